@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.28)
+project(Fixpoint VERSION 0.1.0 DESCRIPTION "A debugger and editor for ONNX graphs" LANGUAGES CXX)
+
+option(FIXPOINT_BUILD_WINDOW "Build the window, which needs Qt" ${PROJECT_IS_TOP_LEVEL})
+option(FIXPOINT_BUILD_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(packaging/cmake/Compiler.cmake)
+
+add_subdirectory(core)
+if(FIXPOINT_BUILD_WINDOW OR FIXPOINT_BUILD_TESTS)
+  find_package(Qt6 6.8 REQUIRED COMPONENTS Widgets Test)
+endif()
+if(FIXPOINT_BUILD_WINDOW)
+  add_subdirectory(widgets)
+endif()
+add_subdirectory(app)
+if(FIXPOINT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,37 @@
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX 1.22 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_path(GRAPHVIZ_INCLUDE graphviz/gvc.h REQUIRED)
+find_library(GRAPHVIZ_CGRAPH cgraph REQUIRED)
+find_library(GRAPHVIZ_GVC gvc REQUIRED)
+find_library(GRAPHVIZ_DOT gvplugin_dot_layout PATH_SUFFIXES graphviz REQUIRED)
+
+add_library(fixpoint_core STATIC)
+add_library(Fixpoint::core ALIAS fixpoint_core)
+fixpoint_add_sources(fixpoint_core .)
+target_compile_features(fixpoint_core PUBLIC cxx_std_23)
+target_include_directories(fixpoint_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
+target_link_libraries(fixpoint_core
+  PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
+          ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
+target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_STANDARD_HEADERS})
+
+# onnx can only register all its schemas at once. This list of them lets ops/onnx_schemas.cpp
+# build just the ones that a model uses.
+get_target_property(onnx_include ONNX::onnx INTERFACE_INCLUDE_DIRECTORIES)
+set(schemas "")
+foreach(header operator_sets.h operator_sets_ml.h operator_sets_preview.h)
+  file(STRINGS ${onnx_include}/onnx/defs/${header} lines REGEX "^class ONNX_.*_CLASS_NAME")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^class ONNX_PREVIEW_[A-Z_]+\\(" "(OnnxPreview, " line "${line}")
+    string(REGEX MATCH "\\(.*\\)" arguments "${line}")
+    string(APPEND schemas "FIXPOINT_SCHEMA${arguments}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT generated/onnx_schema_list.inc CONTENT "${schemas}")
+target_include_directories(fixpoint_core SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

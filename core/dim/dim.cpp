@@ -1,0 +1,209 @@
+#include "core/dim/dim.h"
+
+#include "core/dim/condition.h"
+#include "core/dim/formula.h"
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+/// The operands of a min, max or broadcast of `a` and `b`, with nested ones of that kind opened.
+std::vector<Dim> flattened(Atom::Kind kind, Dim a, Dim b)
+{
+    std::vector<Dim> operands;
+    for (const Dim side : {a, b}) {
+        if (const Atom* atom = soleAtom(side); atom && atom->kind == kind)
+            operands.append_range(atom->operands);
+        else
+            operands.push_back(side);
+    }
+    std::ranges::sort(operands, [](Dim x, Dim y) { return compare(x, y) < 0; });
+    operands.erase(std::ranges::unique(operands).begin(), operands.end());
+    return operands;
+}
+
+/// Joins `a` and `b`, and leaves out each operand that another one makes needless.
+Dim selection(Atom::Kind kind, Dim a, Dim b, bool (*absorbs)(Dim kept, Dim dropped))
+{
+    if (!a.isKnown() || !b.isKnown())
+        return Dim::unknown();
+    if (a == b || absorbs(a, b))
+        return a;
+    if (absorbs(b, a))
+        return b;
+    std::vector<Dim> operands = flattened(kind, a, b);
+    for (std::size_t position = operands.size(); position-- > 0;) {
+        const Dim candidate = operands[position];
+        if (std::ranges::any_of(operands, [&](Dim other) {
+                return other != candidate && absorbs(other, candidate);
+            }))
+            std::erase(operands, candidate);
+    }
+    return operands.size() == 1 ? operands[0] : fromAtom(kind, std::move(operands));
+}
+
+bool absorbsInBroadcast(Dim kept, Dim dropped)
+{
+    if (dropped == 1 || !kept.range().contains(1))
+        return true;
+    // The greater size wins, unless it is 1 and the other is 0.
+    return proves(atLeast(kept, dropped)) && proves(atLeast(dropped, min(kept, 1)));
+}
+
+Dim substituteAtom(const Atom& atom, const Substitution& replacement)
+{
+    if (atom.kind == Atom::Kind::Symbol) {
+        const std::optional<Dim> size = replacement(atom.symbol);
+        return size ? *size / atom.symbol.divisor : Dim(atom.symbol);
+    }
+    Dim result = substitute(atom.operands[0], replacement);
+    for (const Dim operand : std::span(atom.operands).subspan(1)) {
+        const Dim next = substitute(operand, replacement);
+        if (atom.kind == Atom::Kind::Quotient)
+            result = result / next;
+        else if (atom.kind == Atom::Kind::Min)
+            result = min(result, next);
+        else if (atom.kind == Atom::Kind::Max)
+            result = max(result, next);
+        else
+            result = broadcast(result, next);
+    }
+    return result;
+}
+
+void collectSymbols(Dim dim, std::vector<const Symbol*>& symbols)
+{
+    if (!dim.formula())
+        return;
+    for (const Term& term : dim.formula()->terms) {
+        for (const Atom* atom : term.factors) {
+            if (atom->kind == Atom::Kind::Symbol && !std::ranges::contains(symbols, &atom->symbol))
+                symbols.push_back(&atom->symbol);
+            for (const Dim operand : atom->operands)
+                collectSymbols(operand, symbols);
+        }
+    }
+}
+
+} // namespace
+
+const Symbol* Dim::symbol() const
+{
+    const Atom* atom = soleAtom(*this);
+    return atom && atom->kind == Atom::Kind::Symbol ? &atom->symbol : nullptr;
+}
+
+Interval Dim::range(Sizes sizes) const
+{
+    if (formula_)
+        return formula_->ranges[static_cast<std::size_t>(sizes)];
+    return known_ ? Interval{number_, number_} : Interval{};
+}
+
+int Dim::weight() const
+{
+    return formula_ ? formula_->weight : 0;
+}
+
+std::size_t Dim::hash() const
+{
+    return formula_ ? formula_->hash : static_cast<std::size_t>(number_) * 2 + (known_ ? 1 : 0);
+}
+
+Dim operator+(Dim a, Dim b)
+{
+    if (!a.isKnown() || !b.isKnown())
+        return Dim::unknown();
+    if (a.isNumber() && b.isNumber()) {
+        std::int64_t sum = 0;
+        return __builtin_add_overflow(*a.number(), *b.number(), &sum) ? Dim::unknown() : sum;
+    }
+    if (a == 0 || b == 0)
+        return a == 0 ? b : a;
+    Polynomial terms = termsOf(a);
+    terms.append_range(termsOf(b));
+    return fromTerms(std::move(terms));
+}
+
+Dim operator-(Dim a)
+{
+    return a * -1;
+}
+
+Dim operator-(Dim a, Dim b)
+{
+    return a.isKnown() && a == b ? Dim(0) : a + -b;
+}
+
+Dim operator*(Dim a, Dim b)
+{
+    if (a == 0 || b == 0)
+        return 0;
+    if (!a.isKnown() || !b.isKnown())
+        return Dim::unknown();
+    if (a == 1 || b == 1)
+        return a == 1 ? b : a;
+    Polynomial terms;
+    for (const Term& left : termsOf(a)) {
+        for (Term term : termsOf(b)) {
+            if (__builtin_mul_overflow(left.coefficient, term.coefficient, &term.coefficient))
+                return Dim::unknown();
+            term.factors.append_range(left.factors);
+            terms.push_back(std::move(term));
+        }
+    }
+    return fromTerms(std::move(terms));
+}
+
+Dim min(Dim a, Dim b)
+{
+    return selection(Atom::Kind::Min, a, b,
+                     [](Dim kept, Dim dropped) { return proves(atLeast(dropped, kept)); });
+}
+
+Dim max(Dim a, Dim b)
+{
+    return selection(Atom::Kind::Max, a, b,
+                     [](Dim kept, Dim dropped) { return proves(atLeast(kept, dropped)); });
+}
+
+Dim broadcast(Dim a, Dim b)
+{
+    // An unknown size must be 1 or agree with a known one that cannot be 1.
+    if (a.isKnown() != b.isKnown()) {
+        const Dim known = a.isKnown() ? a : b;
+        return known.range().contains(1) ? Dim::unknown() : known;
+    }
+    if (b.isNumber() && b != 1)
+        return b;
+    return selection(Atom::Kind::Broadcast, a, b, absorbsInBroadcast);
+}
+
+Dim product(std::span<const Dim> factors)
+{
+    return std::ranges::fold_left(factors, Dim(1), std::multiplies{});
+}
+
+std::vector<const Symbol*> symbolsOf(Dim dim)
+{
+    std::vector<const Symbol*> symbols;
+    collectSymbols(dim, symbols);
+    return symbols;
+}
+
+Dim substitute(Dim dim, const Substitution& replacement)
+{
+    if (!dim.formula())
+        return dim;
+    Dim sum = 0;
+    for (const Term& term : dim.formula()->terms) {
+        Dim value = term.coefficient;
+        for (const Atom* atom : term.factors)
+            value = value * substituteAtom(*atom, replacement);
+        sum = sum + value;
+    }
+    return sum;
+}
+
+} // namespace fixpoint

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/support/file.h"
+
+#include <optional>
+
+namespace fixpoint {
+
+/// An immutable run of bytes, in memory or still in its file. Copies share it.
+class Bytes {
+public:
+    Bytes() = default;
+    explicit Bytes(std::string bytes);
+    explicit Bytes(std::shared_ptr<const InputFile> file);
+
+    std::uint64_t size() const { return size_; }
+    Bytes slice(std::uint64_t offset, std::uint64_t size) const;
+
+    /// The bytes, where they are in memory.
+    std::optional<std::string_view> inMemory() const;
+    /// The file that holds them, where they are not.
+    const InputFile* file() const { return file_.get(); }
+    /// Whether both are the same place, so that they are equal without being read.
+    bool sharesWith(const Bytes& other) const;
+
+    Result<> read(std::uint64_t offset, std::span<char> into) const;
+    Result<std::string> readAll() const;
+
+private:
+    std::shared_ptr<const std::string> memory_;
+    std::shared_ptr<const InputFile> file_;
+    std::uint64_t offset_ = 0;
+    std::uint64_t size_ = 0;
+};
+
+} // namespace fixpoint

@@ -1,0 +1,173 @@
+#include "core/support/file.h"
+
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <system_error>
+
+namespace fixpoint {
+namespace {
+
+std::unexpected<Error> systemFailure(std::string_view action, const std::filesystem::path& path)
+{
+    const std::string cause = std::generic_category().message(errno);
+    return failure("Cannot {} {}: {}", action, inQuotes(path.string()), lowerCase(cause));
+}
+
+std::int64_t modificationTime(const struct stat& status)
+{
+    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
+}
+
+void syncFolder(const std::filesystem::path& folder)
+{
+    if (const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
+        ::fsync(descriptor);
+        ::close(descriptor);
+    }
+}
+
+} // namespace
+
+InputFile::InputFile(int descriptor, std::filesystem::path path)
+    : descriptor_(descriptor), path_(std::move(path))
+{
+}
+
+InputFile::~InputFile()
+{
+    ::close(descriptor_);
+}
+
+Result<std::shared_ptr<const InputFile>> InputFile::open(const std::filesystem::path& path)
+{
+    // Without O_NONBLOCK, opening a named pipe would wait for its writer.
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return systemFailure("open", path);
+    std::shared_ptr<InputFile> file(new InputFile(descriptor, path));
+    struct stat status{};
+    if (::fstat(descriptor, &status) != 0)
+        return systemFailure("open", path);
+    if (!S_ISREG(status.st_mode))
+        return failure("Cannot open {}: it is {}", inQuotes(path.string()),
+                       S_ISDIR(status.st_mode) ? "a folder" : "not a regular file");
+    file->size_ = static_cast<std::uint64_t>(status.st_size);
+    file->modified_ = modificationTime(status);
+    return file;
+}
+
+Result<> InputFile::read(std::uint64_t offset, std::span<char> into) const
+{
+    while (!into.empty()) {
+        const ssize_t count =
+            ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+        if (count == 0)
+            break;
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return systemFailure("read", path_);
+        offset += static_cast<std::uint64_t>(count);
+        into = into.subspan(static_cast<std::size_t>(count));
+    }
+    if (auto unchanged = checkUnchanged(); !unchanged || into.empty())
+        return unchanged;
+    return failure("Cannot read {}: it is cut short", inQuotes(path_.string()));
+}
+
+Result<> InputFile::checkUnchanged() const
+{
+    struct stat status{};
+    if (::fstat(descriptor_, &status) != 0)
+        return systemFailure("read", path_);
+    if (std::cmp_not_equal(status.st_size, size_) || modificationTime(status) != modified_)
+        return failure("Another program has changed {} since it was opened",
+                       inQuotes(path_.string()));
+    return {};
+}
+
+OutputFile::OutputFile(int descriptor, std::filesystem::path temporary,
+                       std::filesystem::path target)
+    : descriptor_(descriptor), temporary_(std::move(temporary)), target_(std::move(target))
+{
+}
+
+OutputFile::~OutputFile()
+{
+    ::close(descriptor_);
+    if (!temporary_.empty())
+        ::unlink(temporary_.c_str());
+}
+
+Result<std::unique_ptr<OutputFile>> OutputFile::create(const std::filesystem::path& path)
+{
+    struct stat existing{};
+    const bool exists = ::stat(path.c_str(), &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode))
+        return failure("Cannot write {}: it is not a regular file", inQuotes(path.string()));
+    // A rename would get past the protection of a read-only file.
+    if (exists && ::access(path.c_str(), W_OK) != 0)
+        return systemFailure("write", path);
+
+    auto temporary = path.parent_path() / fmt::format(".fixpoint-{:08x}", std::random_device{}());
+    const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return systemFailure("write", path);
+    if (exists)
+        ::fchmod(descriptor, existing.st_mode & 0777U);
+    return std::unique_ptr<OutputFile>(new OutputFile(descriptor, std::move(temporary), path));
+}
+
+Result<> OutputFile::write(std::string_view bytes)
+{
+    while (!bytes.empty()) {
+        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return systemFailure("write", target_);
+        bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+    return {};
+}
+
+Result<> OutputFile::commit()
+{
+    if (::fsync(descriptor_) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0)
+        return systemFailure("write", target_);
+    temporary_.clear();
+    syncFolder(target_.has_parent_path() ? target_.parent_path() : ".");
+    return {};
+}
+
+Result<std::string> readFile(const std::filesystem::path& path, std::uint64_t limit)
+{
+    return attempt([&] {
+        const auto file = orRefuse(InputFile::open(path));
+        if (file->size() > limit)
+            refuse("Cannot read {}: it is larger than the limit of {} MB", inQuotes(path.string()),
+                   limit >> 20U);
+        std::string bytes(file->size(), '\0');
+        orRefuse(file->read(0, bytes));
+        return bytes;
+    });
+}
+
+Result<> writeFile(const std::filesystem::path& path, std::string_view bytes)
+{
+    return attempt([&] {
+        const auto file = orRefuse(OutputFile::create(path));
+        orRefuse(file->write(bytes));
+        orRefuse(file->commit());
+    });
+}
+
+} // namespace fixpoint

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/support/error.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace fixpoint {
+
+/// A file held open and read by offset. It stays readable after it is replaced by a rename.
+class InputFile {
+public:
+    static Result<std::shared_ptr<const InputFile>> open(const std::filesystem::path& path);
+
+    InputFile(const InputFile&) = delete;
+    InputFile& operator=(const InputFile&) = delete;
+    ~InputFile();
+
+    const std::filesystem::path& path() const { return path_; }
+    std::uint64_t size() const { return size_; }
+    Result<> read(std::uint64_t offset, std::span<char> into) const;
+
+    /// Fails where another program has written to the file since it was opened.
+    Result<> checkUnchanged() const;
+
+private:
+    InputFile(int descriptor, std::filesystem::path path);
+
+    int descriptor_;
+    std::filesystem::path path_;
+    std::uint64_t size_ = 0;
+    std::int64_t modified_ = 0;
+};
+
+/// A file that appears under its name whole, on `commit`, or not at all.
+class OutputFile {
+public:
+    static Result<std::unique_ptr<OutputFile>> create(const std::filesystem::path& path);
+
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    Result<> write(std::string_view bytes);
+    Result<> commit();
+
+private:
+    OutputFile(int descriptor, std::filesystem::path temporary, std::filesystem::path target);
+
+    int descriptor_;
+    std::filesystem::path temporary_;
+    std::filesystem::path target_;
+};
+
+/// Reads a whole file, and refuses one of more than `limit` bytes.
+Result<std::string> readFile(const std::filesystem::path& path, std::uint64_t limit);
+Result<> writeFile(const std::filesystem::path& path, std::string_view bytes);
+
+} // namespace fixpoint

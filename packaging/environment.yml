@@ -1,0 +1,24 @@
+# Everything that building, testing and running Fixpoint needs.
+name: fixpoint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - qt6-main=6.12
+  - libonnx=1.22
+  - libprotobuf=7.35
+  - graphviz=14.1
+  - spdlog=1.17
+  - cli11=2.7
+  - nlohmann_json=3
+  - onnxruntime-cpp=1.24=*cpu
+  - gxx=16
+  - cmake=4
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  - clang-tools=22
+  - clang-22
+  # The Python package holds ONNX's own operator tests.
+  - onnx=1.22
