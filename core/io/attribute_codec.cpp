@@ -1,0 +1,145 @@
+#include "core/io/attribute_codec.h"
+
+#include "core/io/onnx_fields.h"
+#include "core/io/type_codec.h"
+#include "core/support/overloaded.h"
+
+#include <cstring>
+
+namespace fixpoint {
+namespace {
+
+template <class List>
+List& listIn(AttributeValue& value)
+{
+    return std::holds_alternative<List>(value) ? std::get<List>(value) : value.emplace<List>();
+}
+
+void appendFloats(const WireReader& field, std::vector<float>& floats)
+{
+    std::string bytes;
+    field.appendFixed(bytes);
+    for (std::size_t offset = 0; offset + sizeof(float) <= bytes.size(); offset += sizeof(float))
+        std::memcpy(&floats.emplace_back(), bytes.data() + offset, sizeof(float));
+}
+
+/// Writers may leave out a zero, an empty string and an empty list.
+AttributeValue emptyValue(AttributeType type)
+{
+    switch (type) {
+    case AttributeType::Float:
+        return 0.0F;
+    case AttributeType::Int:
+        return std::int64_t{0};
+    case AttributeType::String:
+        return std::string();
+    case AttributeType::Floats:
+        return std::vector<float>();
+    case AttributeType::Ints:
+        return std::vector<std::int64_t>();
+    case AttributeType::Strings:
+        return std::vector<std::string>();
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+Attribute readAttribute(WireReader message, ExternalFiles& files,
+                        const std::function<GraphId(WireReader)>& addBody)
+{
+    Attribute attribute;
+    AttributeValue& value = attribute.value;
+    AttributeValue tensorOrGraph;
+    while (message.next()) {
+        switch (message.field()) {
+        case AttributeField::Tensor:
+            tensorOrGraph = Shared(readTensor(message.message(), files));
+            continue;
+        case AttributeField::SparseTensor:
+            tensorOrGraph = Shared(readSparseTensor(message.message(), files));
+            continue;
+        case AttributeField::Graph:
+            tensorOrGraph = addBody(message.message());
+            continue;
+        case AttributeField::Name:
+            attribute.name = message.text();
+            break;
+        case AttributeField::Reference:
+            attribute.reference = message.text();
+            break;
+        case AttributeField::Type:
+            if (static_cast<std::uint64_t>(message.integer()) <=
+                static_cast<std::uint64_t>(AttributeType::TypeProtos))
+                attribute.type = static_cast<AttributeType>(message.integer());
+            break;
+        case AttributeField::Float:
+            value = message.real();
+            break;
+        case AttributeField::Int:
+            value = message.integer();
+            break;
+        case AttributeField::String:
+            value = std::string(message.text());
+            break;
+        case AttributeField::Floats:
+            appendFloats(message, listIn<std::vector<float>>(value));
+            break;
+        case AttributeField::Ints:
+            message.appendIntegers(listIn<std::vector<std::int64_t>>(value));
+            break;
+        case AttributeField::Strings:
+            listIn<std::vector<std::string>>(value).emplace_back(message.text());
+            break;
+        case AttributeField::TypeProto:
+            value = Shared(readType(message.message()));
+            break;
+        default:
+            break;
+        }
+        message.keep(attribute.stored);
+    }
+    if (tensorOrGraph.index() != 0)
+        value = std::move(tensorOrGraph);
+    if (attribute.type == AttributeType::Undefined)
+        attribute.type = Attribute::of({}, value).type;
+    else if (value.index() == 0 && attribute.reference.empty())
+        value = emptyValue(attribute.type);
+    return attribute;
+}
+
+void writePlainFields(WireWriter& writer, const Attribute& attribute)
+{
+    if (!attribute.stored.empty()) {
+        writer.encoded(attribute.stored);
+        return;
+    }
+    writer.text(AttributeField::Name, attribute.name);
+    std::visit(Overloaded{
+                   [&](float real) { writer.real(AttributeField::Float, real); },
+                   [&](std::int64_t integer) { writer.integer(AttributeField::Int, integer); },
+                   [&](const std::string& text) { writer.text(AttributeField::String, text); },
+                   [&](const std::vector<float>& reals) {
+                       for (const float real : reals)
+                           writer.real(AttributeField::Floats, real);
+                   },
+                   [&](const std::vector<std::int64_t>& integers) {
+                       for (const std::int64_t integer : integers)
+                           writer.integer(AttributeField::Ints, integer);
+                   },
+                   [&](const std::vector<std::string>& texts) {
+                       for (const std::string& text : texts)
+                           writer.text(AttributeField::Strings, text);
+                   },
+                   [&](const Shared<Type>& type) {
+                       writer.message(AttributeField::TypeProto, [&] { writeType(writer, *type); });
+                   },
+                   [](const auto&) {},
+               },
+               attribute.value);
+    writer.integer(AttributeField::Type, static_cast<std::int64_t>(attribute.type));
+    writer.textUnlessEmpty(AttributeField::Reference, attribute.reference);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/ir/model.h"
+
+namespace fixpoint {
+
+/// Whether the name ends in .onnxtxt, in any case.
+bool isTextModelPath(const std::filesystem::path& path);
+
+/// Reads an .onnx or .onnxtxt file. Weights stay in their files, which stay open.
+Result<Model> loadModel(const std::filesystem::path& path);
+
+} // namespace fixpoint

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/support/bytes.h"
+
+#include <functional>
+#include <vector>
+
+namespace fixpoint {
+
+/// Encodes protobuf's wire format. Weights are not copied in, but streamed when it is written.
+class WireWriter {
+public:
+    using Sink = std::function<void(std::string_view)>;
+
+    void integer(std::uint32_t field, std::int64_t value);
+    void real(std::uint32_t field, float value);
+    void text(std::uint32_t field, std::string_view value);
+    void textUnlessEmpty(std::uint32_t field, std::string_view value);
+    void payload(std::uint32_t field, const Bytes& bytes);
+
+    /// Bytes that are already encoded.
+    void encoded(std::string_view fields) { buffer_ += fields; }
+    void encoded(const Bytes& bytes);
+
+    template <class WriteFields>
+    void message(std::uint32_t field, const WriteFields& writeFields)
+    {
+        const Mark mark = beginMessage(field);
+        writeFields();
+        endMessage(mark);
+    }
+
+    std::uint64_t size() const { return buffer_.size() + splicedSize_; }
+    /// Throws a Refusal where a source file cannot be read.
+    void writeTo(const Sink& sink) const;
+    std::string toString() const;
+
+private:
+    struct Splice {
+        std::size_t at;
+        Bytes bytes;
+    };
+
+    struct Mark {
+        std::size_t at;
+        std::size_t spliceCount;
+        std::uint64_t size;
+    };
+
+    Mark beginMessage(std::uint32_t field);
+    void endMessage(const Mark& mark);
+
+    std::string buffer_;
+    std::vector<Splice> splices_;
+    std::uint64_t splicedSize_ = 0;
+};
+
+} // namespace fixpoint
