@@ -1,0 +1,95 @@
+#include "app/cli/report.h"
+
+#include "core/ir/type_text.h"
+#include "core/support/text.h"
+
+#include <fmt/color.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+namespace fixpoint::cli {
+namespace {
+
+fmt::text_style styleOf(Severity severity)
+{
+    if (isatty(STDOUT_FILENO) == 0 || std::getenv("NO_COLOR"))
+        return {};
+    return fmt::emphasis::bold |
+           fmt::fg(severity == Severity::Error     ? fmt::terminal_color::red
+                   : severity == Severity::Warning ? fmt::terminal_color::yellow
+                                                   : fmt::terminal_color::cyan);
+}
+
+} // namespace
+
+Json newReport()
+{
+    return {{"version", 1}};
+}
+
+void print(const Json& report)
+{
+    fmt::println("{}", report.dump(1, ' ', true, Json::error_handler_t::replace));
+}
+
+Json toJson(const Type& type)
+{
+    Json json{{"dtype", nullptr}, {"shape", nullptr}};
+    if (type.isContainer()) {
+        json["type"] = toString(type);
+        return json;
+    }
+    if (type.dtype != DType::Unknown)
+        json["dtype"] = toString(type.dtype);
+    if (!type.shape)
+        return json;
+    Json& shape = json["shape"] = Json::array();
+    for (const Dim dim : *type.shape) {
+        if (dim.isNumber())
+            shape.push_back(*dim.number());
+        else
+            shape.push_back(dim.isKnown() ? Json(toString(dim)) : Json());
+    }
+    return json;
+}
+
+Json toJson(const TypedGraph& types, const Problem& problem)
+{
+    const Model& model = types.model();
+    Json json{{"severity", toString(problem.severity)},
+              {"node", problem.node ? Json(model.nameOf(problem.node)) : Json()},
+              {"graph", types.pathOf(problem.scope)},
+              {"message", problem.message},
+              {"suspects", Json::array()}};
+    if (problem.value)
+        json["value"] = model.values[problem.value].name;
+    return json;
+}
+
+Json problemsToJson(const TypedGraph& types)
+{
+    Json problems = Json::array();
+    for (const Problem& problem : types.problems())
+        problems.push_back(toJson(types, problem));
+    return problems;
+}
+
+void printProblem(const TypedGraph& types, const Problem& problem)
+{
+    const std::vector<std::string> path = types.pathOf(problem.scope);
+    fmt::println("{}: {}{}", fmt::styled(toString(problem.severity), styleOf(problem.severity)),
+                 problem.message,
+                 path.empty() ? "" : printable(fmt::format(" (in {})", fmt::join(path, " > "))));
+}
+
+void printProblems(const TypedGraph& types)
+{
+    for (const Problem& problem : types.problems())
+        printProblem(types, problem);
+    fmt::println("{}, {}", counted(types.count(Severity::Error), "error"),
+                 counted(types.count(Severity::Warning), "warning"));
+}
+
+} // namespace fixpoint::cli

@@ -1,0 +1,162 @@
+#include "core/edit/declare.h"
+
+#include "core/infer/analysis.h"
+#include "core/infer/declarations.h"
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+/// Chooses the type to write for each value.
+class Declarer {
+public:
+    explicit Declarer(const TypedGraph& types) : types_(types)
+    {
+        const bool isDisputed = std::ranges::any_of(types.order(), [&](SiteId site) {
+            return types.at(site).result && types.at(site).result->outcome.disputed;
+        });
+        if (isDisputed)
+            byOnnx_ = Inferencer().types(types.model(), {.imitateOnnx = true});
+    }
+
+    /// The scopes to write: a function's types differ from call to call, so it gets none.
+    std::vector<ScopeId> scopes() const
+    {
+        std::vector<ScopeId> result;
+        for (std::size_t position = 0; position < types_.scopes().size(); ++position) {
+            if (!types_.model().functionAround(types_.scopes()[position].graph))
+                result.emplace_back(position);
+        }
+        return result;
+    }
+
+    Type typeFor(ScopeId scope, ValueId value) const
+    {
+        const Type& inferred = types_.type(types_.slot(scope, value));
+        Type type{inferred.category, inferred.dtype, inferred.shape, {}, inferred.held};
+        // Sizes in a branch that cannot run may contradict each other.
+        if (types_.scope(scope).reach == Reach::Never)
+            type.shape.reset();
+        const ScopeId other =
+            byOnnx_ ? byOnnx_->firstScopeOf(types_.scope(scope).graph) : ScopeId{};
+        if (other && type.shape)
+            type.shape = join(type, byOnnx_->type(byOnnx_->slot(other, value))).shape;
+        return type;
+    }
+
+    /// What the model declared stays, where inference neither knows nor doubts it.
+    void rewrite(ScopeId scope, Declaration& declaration) const
+    {
+        Type type = typeFor(scope, declaration.value);
+        const Type& declared = declaration.type;
+        if (!types_.staleDeclarations().contains(declaration.value) && !byOnnx_) {
+            type = completedBy(type, declared);
+            for (std::size_t axis = 0;
+                 type.shape && type.rank() == declared.rank() && axis < type.shape->size();
+                 ++axis) {
+                if (!(*type.shape)[axis].isKnown())
+                    (*type.shape)[axis] = (*declared.shape)[axis];
+            }
+        }
+        if (declared.category == Type::Category::Optional && type.category != declared.category)
+            type = Type::optional(std::move(type));
+        if (isDeclarable(type))
+            declaration.setType(mapDims(type, asText));
+    }
+
+    static bool isDeclarable(const Type& type)
+    {
+        return type.isContainer() ? isDeclarable(type.heldType()) : type.dtype != DType::Unknown;
+    }
+
+private:
+    /// A declaration holds a formula as a name, just as one that was read from a file.
+    static Dim asText(Dim dim)
+    {
+        if (!dim.formula())
+            return dim;
+        thread_local std::unordered_map<const Formula*, Dim> names;
+        const auto [entry, isNew] = names.try_emplace(dim.formula());
+        if (isNew)
+            entry->second = Dim::named(toString(dim));
+        return entry->second;
+    }
+
+    const TypedGraph& types_;
+    std::optional<TypedGraph> byOnnx_;
+};
+
+void declareScope(const TypedGraph& types, const Declarer& declarer, ScopeId scope, Graph& graph)
+{
+    const ModelIndex& index = types.index();
+    std::vector<bool> isDeclared(types.model().values.size());
+    std::erase_if(graph.valueInfo.edit(), [&](const Declaration& entry) {
+        return !index.definition(entry.value).exists();
+    });
+    for (auto* list : {&graph.outputs.edit(), &graph.valueInfo.edit()}) {
+        for (Declaration& declaration : *list) {
+            declarer.rewrite(scope, declaration);
+            isDeclared[declaration.value.index] = true;
+        }
+    }
+    std::vector<Declaration>& valueInfo = graph.valueInfo.edit();
+    for (const NodeId node : index.graph(types.scope(scope).graph).order) {
+        for (const ValueId output : types.model().nodes[node].outputs) {
+            if (!output || isDeclared[output.index])
+                continue;
+            isDeclared[output.index] = true;
+            Declaration declaration{output};
+            declarer.rewrite(scope, declaration);
+            if (Declarer::isDeclarable(declaration.type))
+                valueInfo.push_back(std::move(declaration));
+        }
+    }
+}
+
+} // namespace
+
+Model withSortedNodes(const ModelIndex& index)
+{
+    Model model = index.model();
+    for (const GraphId graph : index.graphs()) {
+        if (index.graph(graph).firstUnsorted)
+            model.graphs.edit(graph).nodes = index.graph(graph).order;
+    }
+    return model;
+}
+
+Model withInferredTypes(const TypedGraph& types)
+{
+    Model model = withSortedNodes(types.index());
+    const Declarer declarer(types);
+    for (const ScopeId scope : declarer.scopes())
+        declareScope(types, declarer, scope, model.graphs.edit(types.scope(scope).graph));
+    return model;
+}
+
+Model withRefreshedDeclarations(const TypedGraph& types, const std::set<ValueId>& values)
+{
+    Model model = types.model();
+    const Declarer declarer(types);
+    for (const ScopeId scope : declarer.scopes()) {
+        const GraphId id = types.scope(scope).graph;
+        for (const auto list : {&Graph::outputs, &Graph::valueInfo}) {
+            const std::vector<Declaration>& declarations = *(types.model().graphs[id].*list);
+            for (std::size_t position = 0; position < declarations.size(); ++position) {
+                const Declaration& declaration = declarations[position];
+                if (values.contains(declaration.value))
+                    declarer.rewrite(scope, (model.graphs.edit(id).*list).edit()[position]);
+            }
+        }
+    }
+    // A function's declarations must hold for every call, so a stale one can only go.
+    for (const Function& function : *types.model().functions) {
+        const auto isStale = [&](const Declaration& entry) { return values.contains(entry.value); };
+        if (std::ranges::any_of(*model.graphs[function.body].valueInfo, isStale))
+            std::erase_if(model.graphs.edit(function.body).valueInfo.edit(), isStale);
+    }
+    return model;
+}
+
+} // namespace fixpoint

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/infer/kind_solver.h"
+
+namespace fixpoint {
+
+/// All that inference knows about one snapshot: types, kinds, problems and the trace. Immutable.
+class Analysis : public TypedGraph {
+public:
+    explicit Analysis(TypedGraph types) : TypedGraph(std::move(types)), kinds_(solveKinds(*this)) {}
+
+    Kind kind(SlotId slot) const { return kinds_.kinds[slot.index]; }
+    /// The constant that a value is, perhaps through Identity nodes and calls; or no id.
+    SlotId constantBehind(SlotId slot) const { return kinds_.constants[slot.index]; }
+    std::span<const Preference> preferences() const { return kinds_.preferences; }
+    std::span<const ReadBack> readBacks() const { return kinds_.readBacks; }
+    const Trace& trace() const { return kinds_.trace; }
+    std::size_t iterations() const { return trace().iterations().size(); }
+
+private:
+    KindSolution kinds_;
+};
+
+/// Infers snapshots one after another, and runs a rule only for what it has not seen before.
+/// It serves one thread at a time.
+class Inferencer {
+public:
+    TypedGraph types(const Model& model, const InferenceOptions& options = {},
+                     const std::stop_token& stop = {});
+    Analysis analyse(const Model& model, const InferenceOptions& options = {},
+                     const std::stop_token& stop = {});
+
+    /// How often a rule had to run.
+    std::size_t evaluations() const { return cache_->evaluations(); }
+
+private:
+    std::shared_ptr<OutcomeCache> cache_ = std::make_shared<OutcomeCache>();
+};
+
+inline Analysis analyse(const Model& model, const InferenceOptions& options = {})
+{
+    return Inferencer().analyse(model, options);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/infer/options.h"
+#include "core/ir/model_index.h"
+
+namespace fixpoint {
+
+/// A dimension that the model's inputs name.
+struct NamedSize {
+    std::string name;
+    /// Whether the name is itself a formula over other names, as "past + sequence" is.
+    bool isFormula = false;
+    /// What it stands for under the bindings and facts.
+    Dim dim;
+};
+
+/// Gives meaning to the dimension names of a model.
+class InputSizes {
+public:
+    /// Bindings that name nothing, or that disagree, are left to `checkBindings`.
+    InputSizes(const ModelIndex& index, const InferenceOptions& options);
+
+    /// In order of appearance.
+    std::span<const NamedSize> all() const { return sizes_; }
+    const NamedSize* find(std::string_view name) const;
+
+    /// The meaning of a dim_param: a named size, a formula over them, or nothing.
+    std::optional<Dim> meaningOf(std::string_view text) const;
+    /// A declared type with its names resolved. Any other name is a size that depends on data.
+    Type resolve(const Type& declared) const;
+
+private:
+    void collectNames(const ModelIndex& index);
+    void applyFact(const Condition& fact);
+    void bindFormula(NamedSize& size, std::int64_t number);
+    void replace(const std::string& name, Dim replacement);
+
+    std::vector<NamedSize> sizes_;
+    std::map<std::string, std::size_t, std::less<>> positions_;
+};
+
+/// Fails for a name that no input has, a size out of range, and a formula that disagrees.
+Result<> checkBindings(const ModelIndex& index, const Bindings& bindings);
+
+/// Whether `InferenceOptions::facts` can make use of a requirement.
+bool canAssume(const Condition& requirement);
+
+/// The symbol and its value, where a condition holds for just one number.
+std::optional<std::pair<const Symbol*, std::int64_t>> pinnedSize(const Condition& condition);
+
+} // namespace fixpoint

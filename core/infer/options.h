@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/dim/condition.h"
+#include "core/ir/ids.h"
+
+#include <map>
+#include <set>
+
+namespace fixpoint {
+
+/// Numbers for named input sizes, by the whole text of the dimension.
+using Bindings = std::map<std::string, std::int64_t, std::less<>>;
+
+struct InferenceOptions {
+    Bindings bindings;
+    /// Requirements that the user takes to hold. They simplify the formulas.
+    std::vector<Condition> facts;
+    /// For a model under edit: the declarations that were stale before the edits. Any other that
+    /// goes stale is rewritten on saving, so it is no problem of the model.
+    std::optional<std::set<ValueId>> staleBeforeEdits;
+    /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
+    bool imitateOnnx = false;
+};
+
+} // namespace fixpoint

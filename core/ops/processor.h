@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/ops/signature.h"
+
+namespace fixpoint {
+
+class RuleContext;
+
+/// Checks a node and gives its output types. It keeps no state, and sees no names: nodes with
+/// the same attributes and input types share one result.
+using Rule = void (*)(RuleContext& node);
+
+/// The values that a string attribute may have.
+struct Choice {
+    std::string_view attribute;
+    std::vector<std::string_view> options;
+};
+
+/// An operator's own part. The registry joins it with the signature and the kind rules.
+struct Processor {
+    std::string_view name;
+    Rule infer = nullptr;
+    std::vector<Choice> choices;
+    /// For the operator reference: where sources disagree, or what cannot be known.
+    std::string_view note;
+    /// Only for an operator, or opsets of one, that the ONNX standard does not define.
+    Signature (*signature)() = nullptr;
+};
+
+/// What a node does, as far as its colour on the canvas tells.
+enum class Purpose { Other, Layer, Activation, Normalization, Pooling, Math, Shape, Data, Control };
+
+/// Operators that share rules, and a file.
+struct Family {
+    std::string_view title;
+    Purpose purpose = Purpose::Other;
+    std::string_view domain;
+    std::vector<Processor> processors;
+};
+
+} // namespace fixpoint

@@ -1,0 +1,49 @@
+#include "core/ops/signature.h"
+
+#include <algorithm>
+
+namespace fixpoint {
+
+const AttributeSpec* Signature::attribute(std::string_view attributeName) const
+{
+    const auto found = std::ranges::find(attributes, attributeName, &AttributeSpec::name);
+    return found == attributes.end() ? nullptr : &*found;
+}
+
+const Formal* formalAt(std::span<const Formal> formals, std::size_t position)
+{
+    if (position < formals.size())
+        return &formals[position];
+    return greatestCount(formals) ? nullptr : &formals.back();
+}
+
+std::size_t leastCount(std::span<const Formal> formals)
+{
+    std::size_t least = 0;
+    for (std::size_t position = 0; position < formals.size(); ++position) {
+        if (formals[position].option == Formal::Option::Required)
+            least = position + 1;
+        else if (formals[position].option == Formal::Option::Variadic)
+            least = position + formals[position].least;
+    }
+    return least;
+}
+
+std::optional<std::size_t> greatestCount(std::span<const Formal> formals)
+{
+    if (!formals.empty() && formals.back().option == Formal::Option::Variadic)
+        return std::nullopt;
+    return formals.size();
+}
+
+bool couldBeSameType(const Type& a, const Type& b)
+{
+    if (a.category == Type::Category::Unknown || b.category == Type::Category::Unknown)
+        return true;
+    const bool dtypesAgree =
+        a.dtype == b.dtype || a.dtype == DType::Unknown || b.dtype == DType::Unknown;
+    return a.category == b.category && dtypesAgree &&
+           (!a.isContainer() || couldBeSameType(a.heldType(), b.heldType()));
+}
+
+} // namespace fixpoint

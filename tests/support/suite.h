@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QTest>
+
+#include <functional>
+#include <memory>
+#include <source_location>
+
+namespace fixpoint::test {
+
+using SuiteFactory = std::function<std::unique_ptr<QObject>()>;
+
+/// Registers a suite under the name of its file, without folder or ending.
+bool registerSuite(SuiteFactory factory,
+                   std::source_location where = std::source_location::current());
+
+/// Runs the suite that the first argument names, or all. Later arguments go to Qt Test.
+int runSuites(int argc, char** argv);
+
+} // namespace fixpoint::test
+
+#define FIXPOINT_SUITE(Suite)                                                                      \
+    [[maybe_unused]] static const bool registered =                                                \
+        fixpoint::test::registerSuite([] { return std::make_unique<Suite>(); });
