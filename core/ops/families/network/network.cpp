@@ -1,10 +1,16 @@
+#include "core/ops/families/network/network.h"
+
 #include "core/ops/families/families.h"
 
 namespace fixpoint {
 
 std::vector<Family> networkFamilies()
 {
-    return {};
+    return {
+        convolutionFamily(),   poolingFamily(),   resizeFamily(),    matrixFamily(),
+        normalizationFamily(), recurrentFamily(), attentionFamily(), previewAttentionFamily(),
+        quantizationFamily(),  signalFamily(),    lossFamily(),      trainingFamily(),
+    };
 }
 
 } // namespace fixpoint

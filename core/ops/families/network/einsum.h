@@ -1,0 +1,9 @@
+#pragma once
+
+namespace fixpoint {
+
+class RuleContext;
+
+void einsum(RuleContext& node);
+
+} // namespace fixpoint

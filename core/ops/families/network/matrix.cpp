@@ -1,0 +1,122 @@
+#include "core/ops/families/network/matrix.h"
+
+#include "core/ops/broadcasting.h"
+#include "core/ops/families/network/einsum.h"
+#include "core/ops/families/network/network.h"
+#include "core/ops/families/network/parameters.h"
+
+namespace fixpoint {
+namespace {
+
+Dim takeLast(Shape& shape)
+{
+    const Dim last = shape.back();
+    shape.pop_back();
+    return last;
+}
+
+void matMul(RuleContext& node)
+{
+    node.setShape(0, matMulShape(node, 0, 1));
+}
+
+/// A scale or zero point of the right operand is one number, or one for each column.
+void requirePerColumn(RuleContext& node, std::size_t parameter, std::size_t operand)
+{
+    const auto& shape = node.shape(operand);
+    if (shape && shape->size() >= 2 && node.input(parameter).rank() == 1)
+        requireOneOrEach(node, parameter, {shape->back(), "the number of columns"});
+}
+
+void matMulInteger(RuleContext& node)
+{
+    matMul(node);
+    requirePerColumn(node, 3, 1);
+}
+
+void qLinearMatMul(RuleContext& node)
+{
+    node.setShape(0, matMulShape(node, 0, 3));
+    requirePerColumn(node, 4, 3);
+    requirePerColumn(node, 5, 3);
+}
+
+void gemm(RuleContext& node)
+{
+    node.setShape(0, gemmShape(node, 0, 1, 2));
+}
+
+void det(RuleContext& node)
+{
+    if (auto shape = node.shape(0, 2)) {
+        const Dim columns = takeLast(*shape);
+        node.require(equal(takeLast(*shape), columns), "the number of rows",
+                     "the number of columns");
+        node.setShape(0, shape);
+    }
+}
+
+} // namespace
+
+Shape matMulShape(RuleContext& node, Shape a, Shape b, std::string_view aName,
+                  std::string_view bName)
+{
+    const std::string left = fmt::format("the last axis of {} {}", aName, toString(a));
+    const std::string right =
+        fmt::format("the {} of {} {}", b.size() > 1 ? "row count" : "length", bName, toString(b));
+    // A vector has no rows or columns to give to the result.
+    Shape matrix;
+    const Dim inner = takeLast(a);
+    if (!a.empty())
+        matrix.push_back(takeLast(a));
+    if (b.size() > 1)
+        matrix.push_back(takeLast(b));
+    node.require(equal(inner, takeLast(b)), left, right);
+
+    Shape result = broadcastShapes(node, a, b, fmt::format("the batch of {}", aName),
+                                   fmt::format("the batch of {}", bName));
+    result.append_range(matrix);
+    return result;
+}
+
+std::optional<Shape> matMulShape(RuleContext& node, std::size_t a, std::size_t b)
+{
+    const auto& left = node.shape(a, 1);
+    const auto& right = node.shape(b, 1);
+    if (!left || !right)
+        return std::nullopt;
+    return matMulShape(node, *left, *right, node.inputName(a), node.inputName(b));
+}
+
+Shape gemmShape(RuleContext& node, std::size_t a, std::size_t b, std::size_t c)
+{
+    const auto left = node.dims<2>(a);
+    const auto right = node.dims<2>(b);
+    const std::size_t leftInner = node.flag("transA") ? 0 : 1;
+    const std::size_t rightInner = node.flag("transB") ? 1 : 0;
+    node.require(equal(left.at(leftInner), right.at(rightInner)), node.axisName(a, leftInner),
+                 node.axisName(b, rightInner));
+    Shape result{left.at(1 - leftInner), right.at(1 - rightInner)};
+    requireStretchesTo(node, c, result, "the product");
+    return result;
+}
+
+Family matrixFamily()
+{
+    return {"Matrix products",
+            Purpose::Layer,
+            "",
+            {
+                {"MatMul", matMul},
+                {"MatMulInteger", matMulInteger},
+                {"QLinearMatMul", qLinearMatMul},
+                {"Gemm", gemm},
+                {.name = "Einsum",
+                 .infer = einsum,
+                 .note = "As in ONNX Runtime, an axis of size 1 broadcasts against the same letter "
+                         "in another input."},
+                {"Det", det},
+            }};
+}
+
+} // namespace fixpoint

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/ops/processor.h"
+
+namespace fixpoint {
+
+Family convolutionFamily();
+Family poolingFamily();
+Family resizeFamily();
+Family matrixFamily();
+Family normalizationFamily();
+Family recurrentFamily();
+Family attentionFamily();
+Family previewAttentionFamily();
+Family quantizationFamily();
+Family signalFamily();
+Family lossFamily();
+Family trainingFamily();
+
+} // namespace fixpoint

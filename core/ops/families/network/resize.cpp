@@ -1,0 +1,261 @@
+#include "core/ops/families/network/network.h"
+#include "core/ops/families/network/parameters.h"
+#include "core/ops/families/network/sliding_window.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace fixpoint {
+namespace {
+
+/// Rounds down; unknown for what no size can be.
+Dim sizeFrom(double real)
+{
+    return real >= 0 && real < 0x1p62 ? Dim(static_cast<std::int64_t>(real)) : Dim::unknown();
+}
+
+/// floor(size * scale) in float32, as a formula; unknown where no short one gives that.
+Dim scaledFormula(Dim size, float scale)
+{
+    // With larger terms, float32 would part from the fraction at sizes that images do have.
+    constexpr std::int64_t greatestNumerator = 256;
+    constexpr std::int64_t greatestDenominator = 4096;
+    if (scale == std::floor(scale))
+        return size * sizeFrom(scale);
+    for (std::int64_t denominator = 2; denominator <= greatestDenominator; ++denominator) {
+        const double stretched = double{scale} * static_cast<double>(denominator);
+        const double numerator = std::round(stretched);
+        if (numerator > greatestNumerator)
+            break;
+        // A scale just below its fraction must still round up to each whole product.
+        if (stretched >= numerator * (1 - 0x1p-25) && stretched <= numerator * (1 + 0x1p-24))
+            return size * sizeFrom(numerator) / denominator;
+    }
+    return Dim::unknown();
+}
+
+Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
+{
+    if (scale.real) {
+        const auto factor = static_cast<float>(*scale.real);
+        if (!std::isfinite(factor) || factor <= 0)
+            node.fail("a scale is {}, but must be a number above 0", factor);
+        const auto number = size.number();
+        if (!number)
+            return scaledFormula(size, factor);
+        return node.disputed(sizeFrom(factor * static_cast<float>(*number)),
+                             sizeFrom(double{factor} * static_cast<double>(*number)));
+    }
+    // A rounded scale can fall just short of a whole product, and so lose one.
+    const Dim stretched = size * scale.value;
+    if (scale.rounded && !refutes(divisible(stretched, scale.denominator), Sizes::NonEmpty))
+        return Dim::unknown();
+    return stretched / scale.denominator;
+}
+
+/// The axes that scales or sizes are given for, and the input's shape.
+struct Resizing {
+    Shape shape;
+    std::vector<std::size_t> axes;
+    std::string_view countName = "the input's rank";
+
+    Expected count() const { return {std::ssize(axes), countName}; }
+};
+
+/// Nothing where neither the input nor the length of input `parameter` tells the rank.
+std::optional<Resizing> resizingOf(RuleContext& node, std::size_t parameter)
+{
+    const auto listed = node.intsAttribute("axes").value_or(std::vector<std::int64_t>{});
+    std::optional<Shape> shape = node.shape(0, 1);
+    const auto length = node.dims<1>(parameter)[0].number();
+    if (!shape && listed.empty() && length && std::cmp_less_equal(*length, maxRank))
+        shape.emplace(static_cast<std::size_t>(*length));
+    if (!shape)
+        return std::nullopt;
+    if (!listed.empty())
+        return Resizing{*shape, node.axes(listed, shape->size()), "the number of axes"};
+    Resizing all{*shape, std::vector<std::size_t>(shape->size())};
+    std::ranges::iota(all.axes, 0UZ);
+    return all;
+}
+
+void applyScales(RuleContext& node, Resizing resizing, const Contents& scales)
+{
+    for (std::size_t entry = 0; entry < resizing.axes.size(); ++entry) {
+        Dim& size = resizing.shape[resizing.axes[entry]];
+        size = scales.size() == resizing.axes.size() ? scaledSize(node, size, scales[entry])
+                                                     : Dim::unknown();
+    }
+    node.setShape(0, resizing.shape);
+}
+
+void resizeByScales(RuleContext& node, std::size_t input)
+{
+    if (const auto resizing = resizingOf(node, input)) {
+        requireShape(node, input, {resizing->count()});
+        applyScales(node, *resizing, node.input(input).contents.value_or(Contents{}));
+    }
+}
+
+/// One float32 scale for all axes: the greatest that stays within the sizes, or the least that
+/// covers them. No formula rounds as that does.
+Shape keepingAspectRatio(const Shape& from, const Shape& sizes, bool staysWithin)
+{
+    if (from.size() == 1)
+        return sizes;
+    const auto before = numbersOf(from);
+    const auto wanted = numbersOf(sizes);
+    Shape result(from.size());
+    if (!before || !wanted || std::ranges::contains(*before, 0))
+        return result;
+    std::vector<float> scales(from.size());
+    std::ranges::transform(*wanted, *before, scales.begin(), [](auto size, auto original) {
+        return static_cast<float>(size) / static_cast<float>(original);
+    });
+    const float scale = staysWithin ? std::ranges::min(scales) : std::ranges::max(scales);
+    std::ranges::transform(*before, result.begin(), [&](std::int64_t size) {
+        return sizeFrom(std::round(scale * static_cast<float>(size)));
+    });
+    return result;
+}
+
+void resizeToSizes(RuleContext& node, std::size_t input)
+{
+    auto resizing = resizingOf(node, input);
+    if (!resizing)
+        return;
+    const std::size_t count = resizing->axes.size();
+    requireShape(node, input, {resizing->count()});
+    Shape sizes = node.integers(input).value_or(Shape{});
+    if (sizes.size() != count)
+        sizes = Shape(count);
+    if (node.opset() >= 18 && node.stringAttribute("keep_aspect_ratio_policy") != "stretch") {
+        Shape from;
+        for (const std::size_t axis : resizing->axes)
+            from.push_back(resizing->shape[axis]);
+        sizes = keepingAspectRatio(
+            from, sizes, node.stringAttribute("keep_aspect_ratio_policy") == "not_larger");
+    }
+    for (std::size_t entry = 0; entry < count; ++entry)
+        resizing->shape[resizing->axes[entry]] = sizes[entry];
+    node.setShape(0, resizing->shape);
+}
+
+void resize(RuleContext& node)
+{
+    if (node.opset() < 11) {
+        resizeByScales(node, 1);
+        return;
+    }
+    // An empty tensor stands for an input that is left out.
+    constexpr std::size_t scales = 2;
+    constexpr std::size_t sizes = 3;
+    const auto lengthOf = [&](std::size_t input) {
+        return node.hasInput(input) ? node.input(input).elementCount() : Dim(0);
+    };
+    const bool hasScales = proves(atLeast(lengthOf(scales), 1));
+    const bool hasSizes = proves(atLeast(lengthOf(sizes), 1));
+    if (hasScales && hasSizes)
+        node.fail("it has both scales and sizes, but one of them must be left out or empty");
+    if (lengthOf(scales) == 0 && lengthOf(sizes) == 0)
+        node.fail("it needs either scales or sizes");
+
+    if (hasSizes || lengthOf(scales) == 0)
+        resizeToSizes(node, sizes);
+    else if (hasScales || lengthOf(sizes) == 0)
+        resizeByScales(node, scales);
+    else if (const auto resizing = resizingOf(node, sizes))
+        applyScales(node, *resizing, {});
+}
+
+void upsample(RuleContext& node)
+{
+    if (node.opset() >= 9) {
+        resizeByScales(node, 1);
+        return;
+    }
+    const std::vector<float> factors =
+        node.opset() >= 7 ? *node.attribute("scales")->get<std::vector<float>>()
+                          : std::vector<float>{1, 1, node.floatAttribute("height_scale"),
+                                               node.floatAttribute("width_scale")};
+    Shape shape = node.dims(0, factors.size());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        shape[axis] = scaledSize(node, shape[axis], Element::ofReal(factors[axis]));
+    node.setShape(0, shape);
+}
+
+void gridSample(RuleContext& node)
+{
+    const std::size_t leastRank = node.opset() >= 20 ? 3 : 4;
+    const auto& data = node.shape(0, leastRank);
+    const auto& known = data ? data : node.shape(1, leastRank);
+    if (!known)
+        return;
+    const std::size_t rank = known->size() - 2;
+    const Images images = imagesOf(node, 0, rank);
+    const auto [batch, coordinates, sizes] = imagesOf(node, 1, rank, Channels::Last);
+    node.require(equal(coordinates, std::ssize(sizes)), node.axisName(1, rank + 1),
+                 "the number of spatial axes");
+    node.setShape(0, Images{node.unify(batch, images.batch, node.axisName(1, 0), "the batch size"),
+                            images.channels, sizes}
+                         .shape());
+}
+
+void affineGrid(RuleContext& node)
+{
+    const auto [matrices, rows, columns] = node.dims<3>(0);
+    const Dim length = node.dims<1>(1)[0];
+    const auto rank = length.isNumber() ? (length - 2).number() : rows.number();
+    if (!rank)
+        return;
+    if (*rank != 2 && *rank != 3)
+        node.fail("the grid would have {} spatial axes, but must have 2 or 3", *rank);
+    const Shape size = node.integers(1).value_or(Shape(static_cast<std::size_t>(*rank + 2)));
+    const Dim batch = requireShape(node, 0,
+                                   {{size[0], "the batch size in size"},
+                                    {*rank, "the number of spatial axes"},
+                                    {*rank + 1, "the number of spatial axes plus 1"}})[0];
+    node.setShape(0,
+                  Images{batch, *rank, Shape(size.begin() + 2, size.end())}.shape(Channels::Last));
+}
+
+void imageDecoder(RuleContext& node)
+{
+    node.shape(0, 1, 1);
+    const Dim channels = node.stringAttribute("pixel_format") == "Grayscale" ? 1 : 3;
+    node.setShape(0, Shape{node.dataDependent(0, 0), node.dataDependent(0, 1), channels});
+}
+
+} // namespace
+
+Family resizeFamily()
+{
+    return {"Resizing and sampling",
+            Purpose::Layer,
+            "",
+            {
+                {"Resize",
+                 resize,
+                 {{"mode", {"nearest", "linear", "cubic"}},
+                  {"coordinate_transformation_mode",
+                   {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                    "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}},
+                  {"nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}},
+                  {"keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}}},
+                 "As in ONNX Runtime, a size is multiplied by its scale in float32, and roi does "
+                 "not change it. A named size stays unknown where no formula rounds the same way."},
+                {"Upsample", upsample, {{"mode", {"nearest", "linear", "bilinear"}}}},
+                {"GridSample",
+                 gridSample,
+                 {{"mode", {"linear", "nearest", "cubic", "bilinear", "bicubic"}},
+                  {"padding_mode", {"zeros", "border", "reflection"}}}},
+                {"AffineGrid", affineGrid},
+                {"ImageDecoder",
+                 imageDecoder,
+                 {{"pixel_format", {"RGB", "BGR", "Grayscale"}}},
+                 "The height and width depend on the data."},
+            }};
+}
+
+} // namespace fixpoint
