@@ -1,0 +1,125 @@
+#include "core/ops/broadcasting.h"
+#include "core/ops/families/tensor/contents.h"
+#include "core/ops/families/tensor/element_math.h"
+#include "core/ops/families/tensor/sizes.h"
+#include "core/ops/families/tensor/tensor.h"
+
+namespace fixpoint {
+namespace {
+
+/// Joins the inputs' elements from the first to the last.
+Element folded(RuleContext& node, BinaryMath compute, const Position& position)
+{
+    const ElementMath math(node, node.input(0).dtype);
+    Element result = elementBroadcastTo(node.input(0), position);
+    for (std::size_t input = 1; input < node.inputCount(); ++input)
+        result = (math.*compute)(result, elementBroadcastTo(node.input(input), position));
+    return result;
+}
+
+/// Up to opset 6 only B is stretched, on request, and it lines up with A from any axis.
+void stretchSecondInput(RuleContext& node)
+{
+    keepShape(node);
+    const auto& target = node.shape(0);
+    if (!target)
+        return;
+    const auto& shape = node.shape(1, 0, target->size());
+    if (!shape || node.input(1).elementCount() == 1)
+        return;
+    const std::int64_t last = std::ssize(*target) - std::ssize(*shape);
+    const auto first = static_cast<std::size_t>(node.intAttributeOr("axis", last, {0, last}));
+    for (std::size_t axis = 0; axis < shape->size(); ++axis)
+        node.require(stretchable((*shape)[axis], (*target)[first + axis]), node.axisName(1, axis),
+                     node.axisName(0, first + axis));
+}
+
+void combine(RuleContext& node, BinaryMath compute)
+{
+    if (node.flag("broadcast")) {
+        stretchSecondInput(node);
+        return;
+    }
+    node.setShape(0, node.opset() >= 7 ? broadcastInputs(node) : unifyShapes(node, 0, 1));
+    computeContents(node, 0, [&](const Position& at) { return folded(node, compute, at); });
+}
+
+template <BinaryMath Compute>
+void binary(RuleContext& node)
+{
+    combine(node, Compute);
+}
+
+void setVariadicShape(RuleContext& node)
+{
+    for (std::size_t input = 1; node.opset() < 8 && input < node.inputCount(); ++input)
+        unifyShapes(node, 0, input);
+    node.setShape(0, broadcastInputs(node));
+}
+
+template <BinaryMath Compute>
+void variadic(RuleContext& node)
+{
+    setVariadicShape(node);
+    computeContents(node, 0, [&](const Position& at) { return folded(node, Compute, at); });
+}
+
+void modulo(RuleContext& node)
+{
+    const bool likeC = node.intAttribute("fmod", {0, 1}) == 1;
+    combine(node, likeC ? &ElementMath::remainder : &ElementMath::modulo);
+}
+
+void bitShift(RuleContext& node)
+{
+    const bool left = node.stringAttribute("direction") == "LEFT";
+    combine(node, left ? &ElementMath::shiftLeft : &ElementMath::shiftRight);
+}
+
+void where(RuleContext& node)
+{
+    node.setShape(0, broadcastInputs(node));
+    const ElementMath math(node, node.output(0).dtype);
+    computeContents(node, 0, [&](const Position& position) {
+        const auto at = [&](std::size_t input) {
+            return elementBroadcastTo(node.input(input), position);
+        };
+        return math.select(at(0), at(1), at(2));
+    });
+}
+
+} // namespace
+
+Family arithmeticFamily()
+{
+    return {"Arithmetic, logic and comparisons",
+            Purpose::Math,
+            "",
+            {
+                {"Add", binary<&ElementMath::add>},
+                {"Sub", binary<&ElementMath::subtract>},
+                {"Mul", binary<&ElementMath::multiply>},
+                {"Div", binary<&ElementMath::divide>},
+                {"Mod", modulo},
+                {"Pow", binary<&ElementMath::power>},
+                {"Min", variadic<&ElementMath::minimum>},
+                {"Max", variadic<&ElementMath::maximum>},
+                {"Sum", variadic<&ElementMath::add>},
+                {"Mean", setVariadicShape},
+                {"And", binary<&ElementMath::bitwiseAnd>},
+                {"Or", binary<&ElementMath::bitwiseOr>},
+                {"Xor", binary<&ElementMath::bitwiseXor>},
+                {"BitwiseAnd", binary<&ElementMath::bitwiseAnd>},
+                {"BitwiseOr", binary<&ElementMath::bitwiseOr>},
+                {"BitwiseXor", binary<&ElementMath::bitwiseXor>},
+                {"BitShift", bitShift, {{"direction", {"LEFT", "RIGHT"}}}},
+                {"Equal", binary<&ElementMath::isEqual>},
+                {"Greater", binary<&ElementMath::isGreater>},
+                {"GreaterOrEqual", binary<&ElementMath::isAtLeast>},
+                {"Less", binary<&ElementMath::isLess>},
+                {"LessOrEqual", binary<&ElementMath::isAtMost>},
+                {"Where", where},
+            }};
+}
+
+} // namespace fixpoint

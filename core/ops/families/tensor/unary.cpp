@@ -1,0 +1,138 @@
+#include "core/ops/broadcasting.h"
+#include "core/ops/families/tensor/contents.h"
+#include "core/ops/families/tensor/element_math.h"
+#include "core/ops/families/tensor/sizes.h"
+#include "core/ops/families/tensor/tensor.h"
+
+namespace fixpoint {
+namespace {
+
+template <UnaryMath Compute>
+void mapElements(RuleContext& node)
+{
+    keepShape(node);
+    const ElementMath math(node, node.input(0).dtype);
+    computeContents(node, 0, [&](const Position& position) {
+        return (math.*Compute)(elementAt(node.input(0), position));
+    });
+}
+
+void identity(RuleContext& node)
+{
+    node.setOutput(0, node.input(0));
+}
+
+std::optional<Element> clipBound(RuleContext& node, std::string_view attribute, std::size_t input)
+{
+    if (node.hasAttribute(attribute))
+        return Element::ofReal(node.floatAttribute(attribute));
+    return node.hasInput(input) ? std::optional(node.single(input)) : std::nullopt;
+}
+
+void clip(RuleContext& node)
+{
+    keepShape(node);
+    const std::optional<Element> least = clipBound(node, "min", 1);
+    const std::optional<Element> greatest = clipBound(node, "max", 2);
+    const ElementMath math(node, node.input(0).dtype);
+    computeContents(node, 0, [&](const Position& position) {
+        const Element x = elementAt(node.input(0), position);
+        const Element raised = least ? math.maximum(x, *least) : x;
+        return greatest ? math.minimum(raised, *greatest) : raised;
+    });
+}
+
+void dropout(RuleContext& node)
+{
+    keepShape(node);
+    node.setShape(1, node.shape(0));
+    for (std::size_t input = 1; input < node.inputCount(); ++input)
+        node.single(input);
+}
+
+void softmax(RuleContext& node)
+{
+    keepShape(node);
+    const auto rank = node.input(0).rank();
+    // Up to opset 10, the axis only splits the dimensions in two, and may be the rank itself.
+    if (rank && (node.opset() >= 11 || std::cmp_not_equal(node.intAttribute("axis"), *rank)))
+        node.axis(node.intAttribute("axis"), *rank);
+}
+
+void parametricRelu(RuleContext& node)
+{
+    keepShape(node);
+    if (const auto& shape = node.shape(0); shape && node.opset() >= 7)
+        requireStretchesTo(node, 1, *shape, node.inputName(0));
+}
+
+} // namespace
+
+Family unaryFamily()
+{
+    return {"Element-wise functions",
+            Purpose::Math,
+            "",
+            {
+                {"Abs", mapElements<&ElementMath::absolute>},
+                {"Acos", keepShape},
+                {"Acosh", keepShape},
+                {"Asin", keepShape},
+                {"Asinh", keepShape},
+                {"Atan", keepShape},
+                {"Atanh", keepShape},
+                {"BitwiseNot", mapElements<&ElementMath::bitwiseNot>},
+                {"Ceil", mapElements<&ElementMath::ceil>},
+                {"Cos", keepShape},
+                {"Cosh", keepShape},
+                {"Erf", keepShape},
+                {"Exp", keepShape},
+                {"Floor", mapElements<&ElementMath::floor>},
+                {"Identity", identity},
+                {"IsInf", keepShape},
+                {"IsNaN", keepShape},
+                {"Log", keepShape},
+                {"Neg", mapElements<&ElementMath::negate>},
+                {"Not", mapElements<&ElementMath::logicalNot>},
+                {"Reciprocal", mapElements<&ElementMath::reciprocal>},
+                {"Round", mapElements<&ElementMath::round>},
+                {"Sign", mapElements<&ElementMath::sign>},
+                {"Sin", keepShape},
+                {"Sinh", keepShape},
+                {"Sqrt", mapElements<&ElementMath::squareRoot>},
+                {"Tan", keepShape},
+            }};
+}
+
+Family activationFamily()
+{
+    return {"Activations",
+            Purpose::Activation,
+            "",
+            {
+                {"Celu", keepShape},
+                {"Clip", clip},
+                {"Dropout", dropout},
+                {"Elu", keepShape},
+                {"Gelu", keepShape, {{"approximate", {"none", "tanh"}}}},
+                {"HardSigmoid", keepShape},
+                {"HardSwish", keepShape},
+                {"Hardmax", softmax},
+                {"LeakyRelu", keepShape},
+                {"LogSoftmax", softmax},
+                {"Mish", keepShape},
+                {"PRelu", parametricRelu},
+                {"Relu", mapElements<&ElementMath::rectify>},
+                {"Selu", keepShape},
+                {"Shrink", keepShape},
+                {"Sigmoid", keepShape},
+                {"Softmax", softmax},
+                {"Softplus", keepShape},
+                {"Softsign", keepShape},
+                {"Swish", keepShape},
+                {"Tanh", keepShape},
+                {"ThresholdedRelu", keepShape},
+            }};
+}
+
+} // namespace fixpoint
