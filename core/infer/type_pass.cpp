@@ -386,6 +386,11 @@ private:
             }));
     }
 
+    std::optional<std::size_t> declaredRank(GraphId body, std::size_t input) const override
+    {
+        return model_.graphs[body].inputs->at(input).type.rank();
+    }
+
     BodyTypes inferBody(GraphId body, std::span<const Type> inputs, Reach reach) override
     {
         std::vector<ScopeTypes>& children = scope_.children;

@@ -23,7 +23,8 @@ std::size_t leastCount(std::span<const Formal> formals)
     for (std::size_t position = 0; position < formals.size(); ++position) {
         if (formals[position].option == Formal::Option::Required)
             least = position + 1;
-        else if (formals[position].option == Formal::Option::Variadic)
+        else if (formals[position].option == Formal::Option::Variadic &&
+                 formals[position].least > 0)
             least = position + formals[position].least;
     }
     return least;

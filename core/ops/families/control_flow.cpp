@@ -9,6 +9,9 @@ namespace {
 
 /// Each round makes something unknown, so only sequences of many items could need more.
 constexpr int maxRounds = 16;
+/// A body is inferred once for each trip or item only where there are this few: nesting multiplies
+/// the work.
+constexpr std::int64_t maxUnrolled = 8;
 
 GraphId bodyOf(RuleContext& node, std::string_view attribute, std::size_t inputCount)
 {
@@ -75,6 +78,14 @@ void branch(RuleContext& node)
     }
 }
 
+/// What one run of a body gives.
+struct Round {
+    /// A Loop's body says whether to go on.
+    Type condition;
+    std::vector<Type> outputs;
+    bool failed = false;
+};
+
 /// Runs a body on types that are true of every round.
 class Recurrence {
 public:
@@ -90,20 +101,21 @@ public:
 
     Recurrence(RuleContext& node, Layout layout) : node_(node), layout_(std::move(layout)) {}
 
-    BodyTypes run(const std::vector<Type>& carried) const
+    Round run(const std::vector<Type>& carried) const
     {
         std::vector<Type> inputs = layout_.before;
         inputs.append_range(carried);
         inputs.append_range(layout_.after);
-        BodyTypes result = node_.host().inferBody(layout_.body, inputs, layout_.reach);
+        const BodyTypes result = node_.host().inferBody(layout_.body, inputs, layout_.reach);
         requireOutputCount(node_, "body", result, layout_.firstOutput + node_.outputCount());
-        result.outputs.erase(result.outputs.begin(),
-                             result.outputs.begin() + std::ptrdiff_t(layout_.firstOutput));
-        return result;
+        const auto first = result.outputs.begin() + std::ptrdiff_t(layout_.firstOutput);
+        return {layout_.firstOutput > 0 ? result.outputs.front() : Type{},
+                {first, result.outputs.end()},
+                result.failed};
     }
 
     /// Widens `carried` until a round changes nothing, and gives that round's outputs.
-    BodyTypes converge(std::vector<Type>& carried) const
+    Round converge(std::vector<Type>& carried) const
     {
         if (node_.outputCount() < carried.size())
             node_.stop({Fault::Subject::Signature,
@@ -111,7 +123,7 @@ public:
                                     counted(node_.outputCount(), "output"))});
         for (int round = 1;; ++round) {
             node_.recordRound(carried);
-            BodyTypes result = run(carried);
+            Round result = run(carried);
             std::vector<Type> widened;
             for (std::size_t index = 0; index < carried.size() && !result.failed; ++index) {
                 requireSameType(node_, carried[index], result.outputs[index],
@@ -141,23 +153,32 @@ std::vector<Dim*> sizesOf(Type& type)
     return sizes;
 }
 
-/// Fills in each widened size that every round changes by the same step.
-void addGrowth(const Recurrence& loop, std::vector<Type> initial, std::vector<Type> widened,
-               Dim trips, std::vector<Type>& results)
+/// Whether nothing is left to find out about its sizes.
+bool isExact(const Type& type)
 {
-    constexpr std::string_view probePrefix = "carried size ";
-    std::size_t probes = 0;
+    return type.isComplete() &&
+           (type.category != Type::Category::Sequence || type.length.isKnown());
+}
+
+/// Fills in each widened size that every round changes by the same step.
+void addGrowth(RuleContext& node, const Recurrence& loop, std::vector<Type> initial,
+               std::vector<Type> widened, Dim trips, std::vector<Type>& results)
+{
+    // Named after the node, since the loops around it have probes of their own.
+    std::vector<const Symbol*> probes;
     for (Type& type : widened) {
         for (Dim* size : sizesOf(type)) {
-            if (!size->isKnown())
-                *size = Dim(
-                    Symbol{.name = fmt::format("{}{}", probePrefix, probes++), .mayBeEmpty = true});
+            if (size->isKnown())
+                continue;
+            *size = Dim(Symbol{.name = "carried " + node.host().sizeName(0, probes.size()),
+                               .mayBeEmpty = true});
+            probes.push_back(size->symbol());
         }
     }
-    if (probes == 0)
+    if (probes.empty())
         return;
-    BodyTypes probed = loop.run(widened);
-    for (std::size_t index = 0; index < widened.size(); ++index) {
+    Round probed = loop.run(widened);
+    for (std::size_t index = 0; index < widened.size() && !probed.failed; ++index) {
         const auto starts = sizesOf(initial[index]);
         const auto before = sizesOf(widened[index]);
         const auto after = sizesOf(probed.outputs[index]);
@@ -168,7 +189,7 @@ void addGrowth(const Recurrence& loop, std::vector<Type> initial, std::vector<Ty
         for (std::size_t axis = 0; axis < before.size(); ++axis) {
             const Dim step = *after[axis] - *before[axis];
             const bool isFixed = std::ranges::none_of(symbolsOf(step), [&](const Symbol* symbol) {
-                return symbol->name.starts_with(probePrefix);
+                return std::ranges::contains(probes, symbol);
             });
             if (!finals[axis]->isKnown() && isFixed)
                 *finals[axis] = *starts[axis] + step * trips;
@@ -186,8 +207,36 @@ Type stacked(RuleContext& node, const Type& item, Dim count, std::int64_t axis =
     return Type::tensor(item.dtype, std::move(shape));
 }
 
+/// The counter or the condition of a Loop's body: a scalar, unless the body declares a vector.
+Type controlInput(RuleContext& node, GraphId body, std::size_t input, Dim value)
+{
+    const DType dtype = input == 0 ? DType::Int64 : DType::Bool;
+    Type type = Type::scalar(dtype, Element::ofInteger(value));
+    if (node.host().declaredRank(body, input) == 1)
+        type.shape = Shape{1};
+    return value.isKnown() ? type : type.withoutContents();
+}
+
+/// The carried types after following each trip by itself; nothing where one of them fails.
+std::optional<std::vector<Type>> unrolled(RuleContext& node, GraphId body,
+                                          std::vector<Type> carried, std::int64_t trips)
+{
+    for (std::int64_t trip = 0; trip < trips; ++trip) {
+        const std::vector control{controlInput(node, body, 0, trip),
+                                  controlInput(node, body, 1, 1)};
+        const Round result = Recurrence(node, {body, control, {}, 1}).run(carried);
+        if (result.failed)
+            return std::nullopt;
+        std::ranges::copy_n(result.outputs.begin(), std::ssize(carried), carried.begin());
+    }
+    return carried;
+}
+
 void loop(RuleContext& node)
 {
+    if (node.inputCount() < 2)
+        node.stop({Fault::Subject::Signature, fmt::format("it has {}, but must have at least 2",
+                                                          counted(node.inputCount(), "input"))});
     const Dim limit = node.hasInput(0) ? max(node.single(0).value, 0) : Dim::unknown();
     const std::optional<bool> starts =
         node.hasInput(1) ? truthOf(node, node.single(1).value) : true;
@@ -197,28 +246,31 @@ void loop(RuleContext& node)
         initial.push_back(node.input(index));
 
     // A round only runs while the condition holds.
-    const Type counter = Type::tensor(DType::Int64, Shape{});
-    const Type holds = Type::scalar(DType::Bool, Element::ofInteger(1));
     const GraphId body = bodyOf(node, "body", initial.size() + 2);
-    const Reach reach = neverRuns ? Reach::Never : Reach::Repeatedly;
-    const Recurrence recurrence(node, {body, {counter, holds}, {}, 1, reach});
+    const std::vector control{controlInput(node, body, 0, Dim::unknown()),
+                              controlInput(node, body, 1, 1)};
+    const Recurrence recurrence(
+        node, {body, control, {}, 1, neverRuns ? Reach::Never : Reach::Repeatedly});
     std::vector<Type> carried = initial;
-    const BodyTypes last = recurrence.converge(carried);
+    const Round last = recurrence.converge(carried);
 
-    std::vector<Type> inputs{counter, holds};
-    inputs.append_range(carried);
-    const auto runOnWidened = [&] { return node.host().inferBody(body, inputs, reach).outputs[0]; };
-    const bool continues = runOnWidened().contents == holds.contents;
-    const Dim trips = neverRuns ? Dim(0) : starts == true && continues ? limit : Dim::unknown();
-    const bool runs = starts == true && (!node.hasInput(0) || node.assume(atLeast(limit, 1)));
-
+    const bool runsToLimit = starts == true && last.condition.contents == control[1].contents;
+    Dim trips = neverRuns ? Dim(0) : runsToLimit ? limit : Dim::unknown();
     std::vector<Type> results = neverRuns ? initial : carried;
-    if (runs)
+    if (starts == true && (!node.hasInput(0) || node.assume(atLeast(limit, 1))))
         std::ranges::copy_n(last.outputs.begin(), std::ssize(results), results.begin());
-    if (trips.isKnown() && !neverRuns && !last.failed) {
-        addGrowth(recurrence, initial, carried, trips, results);
-        runOnWidened();
+    if (trips.isKnown() && !neverRuns && !last.failed && !node.hasFailed() &&
+        !std::ranges::all_of(results, isExact)) {
+        addGrowth(node, recurrence, initial, carried, trips, results);
+        if (trips.isNumber() && trips.number() <= maxUnrolled &&
+            !std::ranges::all_of(results, isExact))
+            results = unrolled(node, body, initial, *trips.number()).value_or(results);
+        // The body keeps the types of its last run, and those must hold for every trip.
+        recurrence.run(carried);
     }
+
+    if (!trips.isKnown() && node.outputCount() > results.size())
+        trips = node.dataDependent(results.size(), 0);
     for (std::size_t index = 0; index < node.outputCount(); ++index)
         node.setOutput(index, index < results.size() ? results[index]
                                                      : stacked(node, last.outputs[index], trips));
@@ -270,7 +322,7 @@ void scan(RuleContext& node)
         else
             slices.push_back(unstacked(node, type, inputAxes[index - states], length, "length"));
     }
-    const BodyTypes last =
+    const Round last =
         Recurrence(node, {.body = bodyOf(node, "body", count), .after = slices}).converge(carried);
 
     const auto outputAxes = scanAxes(node, "scan_output_axes", node.outputCount() - states);
@@ -282,23 +334,45 @@ void scan(RuleContext& node)
     }
 }
 
-void sequenceMap(RuleContext& node)
+/// Runs the body of SequenceMap on the items at one position, or on what all have in common.
+BodyTypes mapItem(RuleContext& node, std::optional<std::size_t> position)
 {
-    Dim length;
     std::vector<Type> inputs;
     for (std::size_t index = 0; index < node.inputCount(); ++index) {
         const Type& type = node.input(index);
-        const bool isSequence = type.category == Type::Category::Sequence;
-        if (isSequence)
-            length = node.unify(type.length, length, "the length of " + node.inputName(index),
-                                "that of the other sequences");
-        inputs.push_back(isSequence ? type.heldType() : type);
+        if (type.category != Type::Category::Sequence)
+            inputs.push_back(type);
+        else if (position && *position < type.items.size())
+            inputs.push_back(type.items[*position]);
+        else
+            inputs.push_back(type.heldType());
     }
-    const BodyTypes body =
-        node.host().inferBody(bodyOf(node, "body", inputs.size()), inputs, Reach::Repeatedly);
+    const Reach reach = node.input(0).length == 0 ? Reach::Never : Reach::Repeatedly;
+    BodyTypes body = node.host().inferBody(bodyOf(node, "body", inputs.size()), inputs, reach);
     requireOutputCount(node, "body", body, node.outputCount());
-    for (std::size_t index = 0; index < node.outputCount(); ++index)
-        node.setOutput(index, Type::sequence(body.outputs[index], length));
+    return body;
+}
+
+void sequenceMap(RuleContext& node)
+{
+    Dim length;
+    for (std::size_t index = 0; index < node.inputCount(); ++index)
+        length =
+            node.unify(node.input(index).length, length, "the length of " + node.inputName(index),
+                       "that of the other sequences");
+
+    std::vector<std::vector<Type>> items(node.outputCount());
+    const std::size_t tracked = node.input(0).items.size();
+    for (std::size_t position = 0; position < tracked && tracked <= maxUnrolled; ++position) {
+        const BodyTypes mapped = mapItem(node, position);
+        for (std::size_t index = 0; index < items.size(); ++index)
+            items[index].push_back(mapped.outputs[index]);
+    }
+    // This run comes last, since the body keeps its types.
+    const BodyTypes common = mapItem(node, std::nullopt);
+    for (std::size_t index = 0; index < items.size(); ++index)
+        node.setOutput(index, items[index].empty() ? Type::sequence(common.outputs[index], length)
+                                                   : Type::sequenceOf(std::move(items[index])));
 }
 
 } // namespace
@@ -316,7 +390,8 @@ Family controlFlowFamily()
                 {.name = "Loop",
                  .infer = loop,
                  .note = "A carried size that grows by a fixed step gets a formula where the trip "
-                         "count is known and the body cannot end the loop early."},
+                         "count is known and the body cannot end the loop early. Up to 8 trips are "
+                         "followed one by one."},
                 {"Scan", scan},
                 {"SequenceMap", sequenceMap},
             }};
