@@ -180,7 +180,8 @@ private:
         for (const auto& [name, options] : op_.processor->choices) {
             const Attribute* attribute = node_.attribute(name);
             const auto* chosen = attribute ? attribute->get<std::string>() : nullptr;
-            if (chosen && !std::ranges::contains(options, *chosen))
+            // Some exporters write an empty string for the default.
+            if (chosen && !chosen->empty() && !std::ranges::contains(options, *chosen))
                 node_.report(
                     {Subject::Signature, fmt::format("{} is {}, but must be one of {}", name,
                                                      inQuotes(*chosen), fmt::join(options, ", "))});

@@ -15,9 +15,12 @@ struct Heads {
     Dim size;
 };
 
-Heads separateHeads(RuleContext& node, std::size_t input)
+/// For an input of rank 4. An attribute may repeat its number of heads.
+Heads separateHeads(RuleContext& node, std::size_t input, std::string_view countAttribute = {})
 {
     const auto [batch, count, length, size] = node.dims<4>(input);
+    if (const std::int64_t stated = node.intAttributeOr(countAttribute, 0); stated > 0)
+        node.require(equal(count, stated), node.axisName(input, 1), countAttribute);
     return {batch, count, length, size};
 }
 
@@ -45,7 +48,8 @@ struct AttentionSizes {
 AttentionSizes attentionSizes(RuleContext& node, bool isPacked)
 {
     const auto headsOf = [&](std::size_t input, std::string_view countAttribute) {
-        return isPacked ? packedHeads(node, input, countAttribute) : separateHeads(node, input);
+        return isPacked ? packedHeads(node, input, countAttribute)
+                        : separateHeads(node, input, countAttribute);
     };
     const Heads query = headsOf(0, "q_num_heads");
     const Heads key = headsOf(1, "kv_num_heads");
@@ -91,7 +95,6 @@ void attention(RuleContext& node)
         rank = node.shape(input, 3, 4).transform(&Shape::size);
     if (node.hasInput(PastKey) != node.hasInput(PastValue))
         node.stop({Fault::Subject::Signature, "past_key and past_value must be given together"});
-    node.intAttribute("qk_matmul_output_mode", {.min = 0, .max = 3});
 
     const AttentionSizes sizes = attentionSizes(node, rank == 3);
     if (rank)

@@ -25,13 +25,18 @@ std::vector<Window> kernelWindows(RuleContext& node, std::size_t weights, Shape 
     for (std::size_t axis = 0; stated && axis < kernel.size(); ++axis)
         kernel[axis] = node.unify(kernel[axis], (*stated)[axis],
                                   spatialAxisName(node, weights, axis), "its kernel_shape");
+    if (padsAutomatically(node) && node.hasAttribute("pads"))
+        node.report(
+            {Fault::Subject::Signature, "it has both auto_pad and pads, but may have only one"});
     return windowsOf(node, kernel);
 }
 
 void requireBias(RuleContext& node, std::optional<std::size_t> bias, Dim channels)
 {
+    // The runtime takes the values in any shape.
     if (bias)
-        requireShape(node, *bias, {{channels, "the number of output channels"}});
+        node.require(equal(node.input(*bias).elementCount(), channels),
+                     "the length of " + node.inputName(*bias), "the number of output channels");
 }
 
 Dim convolvedSize(RuleContext& node, const Window& window, Dim size, std::string_view axisName)

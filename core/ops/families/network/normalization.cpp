@@ -9,16 +9,18 @@
 namespace fixpoint {
 namespace {
 
-/// Requires each input after the first to have one value for each channel. Gives the first input's
-/// shape, with the channels as the inputs together tell them.
+/// Requires each input after the first to have one value for each channel of the first, and gives
+/// the shape of that.
 std::optional<Shape> requirePerChannel(RuleContext& node, std::size_t leastRank)
 {
     std::optional<Shape> shape = node.shape(0, leastRank);
+    Dim channels;
     // A vector is a batch with one channel.
-    Dim channels = !shape ? Dim::unknown() : shape->size() > 1 ? (*shape)[1] : 1;
+    if (shape)
+        channels = shape->size() > 1 ? (*shape)[1] : 1;
     for (std::size_t input = 1; input < node.inputCount(); ++input)
         channels = requireShape(node, input, {{channels, "the number of channels"}})[0];
-    if (shape && shape->size() > 1)
+    if (shape && shape->size() > 1 && !(*shape)[1].isKnown())
         (*shape)[1] = channels;
     return shape;
 }
@@ -30,10 +32,11 @@ void batchNormalization(RuleContext& node)
     node.setShape(0, isPerChannel ? requirePerChannel(node, 1) : node.shape(0, 2));
     for (std::size_t output = 1; output < node.outputCount(); ++output)
         node.setShape(output, isPerChannel ? node.dims(3, 1) : node.shape(3));
-    if (node.opset() >= 14 && !node.flag("training_mode") &&
-        (node.hasOutput(1) || node.hasOutput(2)))
+    const bool isTraining = node.flag("training_mode");
+    if (node.opset() >= 14 && node.outputCount() != (isTraining ? 3 : 1))
         node.report({Fault::Subject::Signature,
-                     "it has running statistics as outputs, but training_mode is 0"});
+                     isTraining ? "in training mode it must have 3 outputs"
+                                : "it has running statistics as outputs, but training_mode is 0"});
 }
 
 void instanceNormalization(RuleContext& node)
@@ -98,15 +101,9 @@ std::optional<Shape> layerStatisticsShape(RuleContext& node, std::size_t data,
     if (!shape)
         return std::nullopt;
     const std::size_t first = node.axis(node.intAttributeOr("axis", -1), shape->size());
-    const std::span<Dim> normalized = std::span(*shape).subspan(first);
-    for (const std::size_t input : parameters) {
-        // The runtime also takes the parameters of several axes as one flat vector.
-        const bool isFlat = normalized.size() > 1 && node.input(input).rank() == 1 &&
-                            !refutes(equal(node.input(input).elementCount(), product(normalized)));
-        if (!isFlat)
-            requireStretchesTo(node, input, *shape, node.inputName(data));
-    }
-    std::ranges::fill(normalized, 1);
+    for (const std::size_t input : parameters)
+        requireStretchesTo(node, input, *shape, node.inputName(data));
+    std::ranges::fill(std::span(*shape).subspan(first), 1);
     return shape;
 }
 

@@ -30,37 +30,48 @@ Dim roundedUpPositions(const Window& window, Dim size)
     return ceilDiv(size + window.padBefore + shortfall, window.stride);
 }
 
-Dim sizeByOnnx(RuleContext& node, Window window, Dim size)
+/// Pads the end as SAME asks; how the padding is split makes no difference to the size.
+Window paddedToSame(Window window, Dim size, Dim reach)
 {
-    if (padsToSame(node)) {
-        const Dim padding = max(window.sizeFor(ceilDiv(size, window.stride)) - size, 0);
-        window.padBefore = padding / 2;
-        window.padAfter = padding - window.padBefore;
-    }
-    if (!node.flag("ceil_mode"))
-        return towardsZero(window.slack(size), window.stride) + 1;
-    return node.opset() >= onnxDropsLastWindowSince
-               ? roundedUpPositions(window, size)
-               : ceilDiv(window.slack(size), window.stride) + 1;
+    window.padAfter = (ceilDiv(size, window.stride) - 1) * window.stride + reach - size;
+    return window;
 }
 
-Dim pooledSize(RuleContext& node, const Window& window, Dim size, std::string_view axisName)
+Dim sizeByOnnx(RuleContext& node, Window window, Dim size)
 {
+    if (padsToSame(node))
+        window.padAfter = max(paddedToSame(window, size, window.reach()).padAfter, 0);
+    if (!node.flag("ceil_mode"))
+        return towardsZero(window.slack(size), window.stride) + 1;
+    if (node.opset() < onnxDropsLastWindowSince)
+        return ceilDiv(window.slack(size), window.stride) + 1;
+    return min(towardsZero(window.slack(size) + window.stride - 1, window.stride) + 1,
+               ceilDiv(size + window.padBefore, window.stride));
+}
+
+Dim pooledSize(RuleContext& node, Window window, Dim size, std::string_view axisName)
+{
+    const Dim padding = max(window.padBefore, window.padAfter);
+    if (proves(atLeast(padding, window.reach())))
+        node.fail("{} is padded by {}, but that must be less than the kernel's size, which is {}",
+                  axisName, padding, window.reach());
+    // The runtime pads for the kernel without its dilation.
+    if (padsToSame(node))
+        window = paddedToSame(window, size, window.kernel);
+    const Dim slack = window.slack(size);
     const bool roundsUp = node.flag("ceil_mode");
-    Dim slack = window.slack(size);
-    if (padsToSame(node)) {
-        // The runtime pads for the kernel without its dilation.
-        slack = (ceilDiv(size, window.stride) - 1) * window.stride + window.kernel - window.reach();
-        if (window.reach() == window.kernel)
-            return ceilDiv(size, window.stride);
-    }
-    // A window may overhang by less than a stride; by more it leaves nothing.
-    if (!node.require(atLeast(size, size - slack - window.stride + 1), axisName,
-                      "the least that the kernel needs"))
-        return Dim::unknown();
-    if (!roundsUp)
-        return towardsZero(slack, window.stride) + 1;
-    return padsToSame(node) ? ceilDiv(slack, window.stride) + 1 : roundedUpPositions(window, size);
+    Dim places = towardsZero(slack, window.stride) + 1;
+    if (roundsUp)
+        places =
+            padsToSame(node) ? ceilDiv(slack, window.stride) + 1 : roundedUpPositions(window, size);
+
+    // The runtime lets a window overhang, even so far that nothing is left. A formula holds only
+    // from the first window on.
+    if (proves(atLeast(places, 0)) && refutes(atLeast(slack, 0)))
+        return places;
+    if (roundsUp && !refutes(atLeast(places, 1)))
+        window.padAfter = window.padAfter + window.stride - 1;
+    return requireWindowFits(node, window, size, axisName) ? places : Dim::unknown();
 }
 
 void pool(RuleContext& node)
@@ -86,7 +97,8 @@ void maxUnpool(RuleContext& node)
 
     if (node.hasInput(2)) {
         requireShape(node, 2, {{std::ssize(axes), "the input's rank"}});
-        Shape stated = node.integers(2).value_or(Shape(axes.size()));
+        Shape stated = node.integers(2).value_or(Shape{});
+        stated.resize(axes.size());
         // Only the spatial axes are unpooled.
         for (std::size_t axis = 0; axis < 2; ++axis)
             stated[axis] = stated[axis].isKnown() ? stated[axis] : axes[axis].size;
@@ -147,7 +159,9 @@ Family poolingFamily()
 {
     constexpr std::string_view note =
         "Sizes are ONNX Runtime's. With ceil_mode, a last window that would start beyond the input "
-        "is dropped in every opset, and SAME padding takes no account of dilations.";
+        "is dropped in every opset, and SAME padding takes no account of dilations. A formula "
+        "holds "
+        "where the window fits, which is stated as a requirement.";
     return {"Pooling",
             Purpose::Pooling,
             "",

@@ -26,11 +26,9 @@ void requireGranularity(RuleContext& node, std::size_t input)
         return;
     if (blockSize != 0) {
         requireBlocks(node, input, *data, blockSize);
-    } else if (node.opset() < 13) {
-        requireSingle(node, input);
     } else if (refutes(equal(count, 1))) {
         // The axis counts only now: its default need not fit a tensor with one scale.
-        const std::size_t axis = node.axis(node.intAttribute("axis"), data->size());
+        const std::size_t axis = node.axis(node.intAttributeOr("axis", 1), data->size());
         requireOneOrEach(node, input, {(*data)[axis], node.axisName(Data, axis)});
     }
 }

@@ -32,6 +32,11 @@ void recurrent(RuleContext& node)
     requireGates(Recurrence, Gates, hidden);
     requireGates(Bias, 2 * Gates, std::nullopt);
     requireGates(Peepholes, 3, std::nullopt);
+    // RNN's default lists two activations whatever its direction, and exporters copy that.
+    if (Gates > 1 && node.hasAttribute("activations"))
+        node.require(equal(static_cast<std::int64_t>(node.listLength("activations")),
+                           directions.size * (Gates - 1)),
+                     "the number of activations");
     requireShape(node, Lengths, {batch});
     for (const std::size_t state : {Hidden, Cell}) {
         const Dim agreed = isBatchFirst ? requireShape(node, state, {batch, directions, hidden})[0]

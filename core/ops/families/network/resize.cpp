@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -41,6 +41,8 @@ Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
         const auto factor = static_cast<float>(*scale.real);
         if (!std::isfinite(factor) || factor <= 0)
             node.fail("a scale is {}, but must be a number above 0", factor);
+        if (factor < 1 && node.opType() == "Upsample")
+            node.fail("a scale is {}, but must be at least 1", factor);
         const auto number = size.number();
         if (!number)
             return scaledFormula(size, factor);
@@ -58,26 +60,25 @@ Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
 struct Resizing {
     Shape shape;
     std::vector<std::size_t> axes;
-    std::string_view countName = "the input's rank";
-
-    Expected count() const { return {std::ssize(axes), countName}; }
 };
 
-/// Nothing where neither the input nor the length of input `parameter` tells the rank.
+/// Requires input `parameter` to have a value for each axis. Nothing where the rank is unknown.
 std::optional<Resizing> resizingOf(RuleContext& node, std::size_t parameter)
 {
     const auto listed = node.intsAttribute("axes").value_or(std::vector<std::int64_t>{});
     std::optional<Shape> shape = node.shape(0, 1);
-    const auto length = node.dims<1>(parameter)[0].number();
-    if (!shape && listed.empty() && length && std::cmp_less_equal(*length, maxRank))
-        shape.emplace(static_cast<std::size_t>(*length));
+    node.shape(parameter, 0, 1);
+    const Dim length = node.input(parameter).elementCount();
+    if (!shape && listed.empty() && length.isNumber() && proves(atLeast(maxRank, length)))
+        shape.emplace(static_cast<std::size_t>(*length.number()));
     if (!shape)
         return std::nullopt;
-    if (!listed.empty())
-        return Resizing{*shape, node.axes(listed, shape->size()), "the number of axes"};
-    Resizing all{*shape, std::vector<std::size_t>(shape->size())};
-    std::ranges::iota(all.axes, 0UZ);
-    return all;
+    std::vector<std::size_t> axes = node.axes(listed, shape->size());
+    if (listed.empty())
+        axes.append_range(std::views::iota(0UZ, shape->size()));
+    node.require(equal(length, std::ssize(axes)), "the length of " + node.inputName(parameter),
+                 listed.empty() ? "the input's rank" : "the number of axes");
+    return Resizing{*shape, axes};
 }
 
 void applyScales(RuleContext& node, Resizing resizing, const Contents& scales)
@@ -92,10 +93,8 @@ void applyScales(RuleContext& node, Resizing resizing, const Contents& scales)
 
 void resizeByScales(RuleContext& node, std::size_t input)
 {
-    if (const auto resizing = resizingOf(node, input)) {
-        requireShape(node, input, {resizing->count()});
+    if (const auto resizing = resizingOf(node, input))
         applyScales(node, *resizing, node.input(input).contents.value_or(Contents{}));
-    }
 }
 
 /// One float32 scale for all axes: the greatest that stays within the sizes, or the least that
@@ -126,19 +125,21 @@ void resizeToSizes(RuleContext& node, std::size_t input)
     if (!resizing)
         return;
     const std::size_t count = resizing->axes.size();
-    requireShape(node, input, {resizing->count()});
     Shape sizes = node.integers(input).value_or(Shape{});
     if (sizes.size() != count)
         sizes = Shape(count);
-    if (node.opset() >= 18 && node.stringAttribute("keep_aspect_ratio_policy") != "stretch") {
-        Shape from;
-        for (const std::size_t axis : resizing->axes)
-            from.push_back(resizing->shape[axis]);
-        sizes = keepingAspectRatio(
-            from, sizes, node.stringAttribute("keep_aspect_ratio_policy") == "not_larger");
+    Shape from;
+    for (const auto [axis, size] : std::views::zip(resizing->axes, sizes)) {
+        from.push_back(resizing->shape[axis]);
+        if (size == 0 && proves(atLeast(from.back(), 1)))
+            node.fail("{} is {}, and cannot be resized to 0", node.axisName(0, axis), from.back());
     }
-    for (std::size_t entry = 0; entry < count; ++entry)
-        resizing->shape[resizing->axes[entry]] = sizes[entry];
+    const std::string policy =
+        node.opset() >= 18 ? node.stringAttribute("keep_aspect_ratio_policy") : "";
+    if (policy.starts_with("not_"))
+        sizes = keepingAspectRatio(from, sizes, policy == "not_larger");
+    for (const auto [axis, size] : std::views::zip(resizing->axes, sizes))
+        resizing->shape[axis] = size;
     node.setShape(0, resizing->shape);
 }
 
@@ -165,8 +166,8 @@ void resize(RuleContext& node)
         resizeToSizes(node, sizes);
     else if (hasScales || lengthOf(sizes) == 0)
         resizeByScales(node, scales);
-    else if (const auto resizing = resizingOf(node, sizes))
-        applyScales(node, *resizing, {});
+    else
+        node.setShape(0, node.input(0).rank().transform([](auto rank) { return Shape(rank); }));
 }
 
 void upsample(RuleContext& node)
@@ -175,10 +176,11 @@ void upsample(RuleContext& node)
         resizeByScales(node, 1);
         return;
     }
-    const std::vector<float> factors =
-        node.opset() >= 7 ? *node.attribute("scales")->get<std::vector<float>>()
-                          : std::vector<float>{1, 1, node.floatAttribute("height_scale"),
-                                               node.floatAttribute("width_scale")};
+    std::vector<float> factors;
+    if (node.opset() < 7)
+        factors = {1, 1, node.floatAttribute("height_scale"), node.floatAttribute("width_scale")};
+    else if (const auto* listed = node.attribute("scales")->get<std::vector<float>>())
+        factors = *listed;
     Shape shape = node.dims(0, factors.size());
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
         shape[axis] = scaledSize(node, shape[axis], Element::ofReal(factors[axis]));

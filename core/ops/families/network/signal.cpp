@@ -95,8 +95,14 @@ Family signalFamily()
             Purpose::Math,
             "",
             {
-                {"DFT", dft},
-                {"STFT", stft},
+                {.name = "DFT",
+                 .infer = dft,
+                 .note = "A one-sided inverse transform gives a real signal of full length, as in "
+                         "ONNX's tests; ONNX Runtime 1.26 differs."},
+                {.name = "STFT",
+                 .infer = stft,
+                 .note = "Without the attribute onesided the result is one-sided, as in ONNX's "
+                         "tests; onnx's inference takes it to be whole."},
                 {"HannWindow", window},
                 {"HammingWindow", window},
                 {"BlackmanWindow", window},

@@ -50,7 +50,7 @@ std::vector<Window> windowsOf(RuleContext& node, const Shape& kernel)
     const Shape strides = spatialAttribute(node, "strides", rank, 1).value_or(Shape(rank, 1));
     const Shape dilations = spatialAttribute(node, "dilations", rank, 1).value_or(Shape(rank, 1));
     Shape pads = spatialAttribute(node, "pads", rank, 0, 2).value_or(Shape(2 * rank, 0));
-    if (padsToSame(node) || autoPadOf(node) == "VALID")
+    if (padsAutomatically(node))
         pads.assign(2 * rank, 0);
     std::vector<Window> windows;
     windows.reserve(rank);
@@ -58,6 +58,11 @@ std::vector<Window> windowsOf(RuleContext& node, const Shape& kernel)
         windows.push_back(
             {kernel[axis], strides[axis], dilations[axis], pads[axis], pads[rank + axis]});
     return windows;
+}
+
+bool padsAutomatically(const RuleContext& node)
+{
+    return padsToSame(node) || autoPadOf(node) == "VALID";
 }
 
 bool padsToSame(const RuleContext& node)

@@ -49,6 +49,8 @@ std::optional<Shape> spatialAttribute(RuleContext& node, std::string_view name,
 /// They are not padded where auto_pad is set.
 std::vector<Window> windowsOf(RuleContext& node, const Shape& kernel);
 
+/// Whether auto_pad takes the place of pads.
+bool padsAutomatically(const RuleContext& node);
 /// Whether auto_pad asks for padding that makes the size depend on the stride alone.
 bool padsToSame(const RuleContext& node);
 Choice autoPadChoice();
