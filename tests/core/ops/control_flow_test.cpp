@@ -1,3 +1,4 @@
+#include "core/ir/type_text.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -78,13 +79,48 @@ private slots:
         addRule("a loop with too few inputs", 17, "(int64 n)",
                 "y = Loop (n) <body = b (i, k) => (k, i) {}>",
                 "error: Loop with output 'y': it has 1 input, but must have at least 2");
+        addRule("an item that only single trips tell", 17,
+                "(float[5] x) <int64 n = {4}, int64[1] one = {1}>",
+                R"(y = Loop (n, "") <body = b (int64 i, bool k) => (k, w) { s = Reshape (i, one) )"
+                "e = Add (s, one) w = Slice (x, s, e) }>",
+                "y: float32[4, 1]");
+        addRule("a loop that may not run keeps its start", 17, "(float[2] x, float[3] u, int64 n)",
+                R"(y = Loop (n, "", x) <body = b (int64 i, bool k, v) => (k, w) { w = Neg (u) }>)",
+                "y: float32[?]");
+        addRule("sizes from data differ between trips", 17, "(float[2] x) <int64 n = {20}>",
+                R"(y = Loop (n, "") <body = b (int64 i, bool k) => (k, w) { w = NonZero (x) }>)",
+                "y: int64[20, 1, ?]");
+        addRule("a fault in the body is reported once", 17,
+                "(float[2] x, float[3] u) <int64 n = {2}>",
+                R"(y = Loop (n, "", x) <body = b (int64 i, bool k, v) => (k, w) { w = Add (v, u) )"
+                "}>",
+                "error: Add with output 'w': axis 0 of input 0 (A) [2] is 2, but must broadcast"
+                " with axis 0 of input 1 (B) [3], which is 3");
     }
 
     void loops() { checkRule(); }
 
+    void aLoopRecordsItsRounds()
+    {
+        using namespace fixpoint;
+        const Analysis analysis = analyse(modelFrom(R"(g (float[N,2] x, int64 n) => (y) {
+            y = Loop (n, "", x) <body = b (i, k, v) => (k, w) { w = Concat <axis = 1> (v, x) }>
+        })"));
+        std::string rounds;
+        for (const SiteId site : analysis.order()) {
+            for (const std::vector<Type>& carried : analysis.at(site).result->outcome.rounds)
+                rounds += toString(carried.at(0)) + ";";
+        }
+        QCOMPARE(rounds, "float32[N, 2];float32[N, ?];");
+    }
+
     void scans_data()
     {
         addRuleColumns();
+        addRule("a state has the shape of its first update", 17, "(float[N] s, float[T,3] x)",
+                "y = Scan (s, x) <num_scan_inputs = 1, body = b (p, q) => (r) { r = Add (p, q) "
+                "}>",
+                "y: float32[3]");
         addRule("Scan moves its axis", 17, "(float[N] s, float[N,T] x)",
                 "y, z = Scan (s, x) <num_scan_inputs = 1, scan_input_axes = [1], "
                 "scan_output_axes = [-1], body = b (p, q) => (r, o) { r = Add (p, q) o = Neg "
