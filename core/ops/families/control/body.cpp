@@ -8,7 +8,7 @@ namespace {
 /// Each round makes something unknown, so only sequences of many items could need more.
 constexpr int maxRounds = 16;
 
-const Type& withoutOptional(const Type& type)
+Type withoutOptional(const Type& type)
 {
     return type.category == Type::Category::Optional ? type.heldType() : type;
 }
