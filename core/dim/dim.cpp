@@ -45,7 +45,8 @@ Dim selection(Atom::Kind kind, Dim a, Dim b, bool (*absorbs)(Dim kept, Dim dropp
 
 bool absorbsInBroadcast(Dim kept, Dim dropped)
 {
-    if (dropped == 1 || !kept.range().contains(1))
+    // Sizes are never negative, so a size and its clamped form are the same.
+    if (dropped == 1 || refutes(equal(kept, 1)) || dropped == max(kept, 0))
         return true;
     // The greater size wins, unless it is 1 and the other is 0.
     return proves(atLeast(kept, dropped)) && proves(atLeast(dropped, min(kept, 1)));
@@ -121,9 +122,8 @@ Dim operator+(Dim a, Dim b)
     }
     if (a == 0 || b == 0)
         return a == 0 ? b : a;
-    Polynomial terms = termsOf(a);
-    terms.append_range(termsOf(b));
-    return fromTerms(std::move(terms));
+    const Dim sum = plainSum(a, b);
+    return a.isNumber() || b.isNumber() ? sum : withHalvesJoined(sum);
 }
 
 Dim operator-(Dim a)
@@ -173,11 +173,24 @@ Dim broadcast(Dim a, Dim b)
     // An unknown size must be 1 or agree with a known one that cannot be 1.
     if (a.isKnown() != b.isKnown()) {
         const Dim known = a.isKnown() ? a : b;
-        return known.range().contains(1) ? Dim::unknown() : known;
+        return refutes(equal(known, 1)) ? known : Dim::unknown();
     }
     if (b.isNumber() && b != 1)
         return b;
+    if (b.weight() < a.weight())
+        std::swap(a, b);
     return selection(Atom::Kind::Broadcast, a, b, absorbsInBroadcast);
+}
+
+bool hasBroadcast(Dim dim)
+{
+    const auto isOrHolds = [](const Atom* atom) {
+        return atom->kind == Atom::Kind::Broadcast ||
+               std::ranges::any_of(atom->operands, hasBroadcast);
+    };
+    return dim.formula() && std::ranges::any_of(dim.formula()->terms, [&](const Term& term) {
+               return std::ranges::any_of(term.factors, isOrHolds);
+           });
 }
 
 Dim product(std::span<const Dim> factors)

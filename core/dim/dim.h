@@ -82,6 +82,8 @@ Dim min(Dim a, Dim b);
 Dim max(Dim a, Dim b);
 /// The size that two sizes broadcast to, given that they do.
 Dim broadcast(Dim a, Dim b);
+/// Whether the formula holds only for sizes that broadcast, and so may vary less than it seems to.
+bool hasBroadcast(Dim dim);
 Dim product(std::span<const Dim> factors);
 
 /// The distinct symbols of a formula, in order of appearance.

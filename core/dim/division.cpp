@@ -17,8 +17,9 @@ std::optional<Dim> mergeNestedQuotient(const Polynomial& terms, std::int64_t div
         const Atom& inner = *term.factors[0];
         if (inner.kind != Atom::Kind::Quotient || !inner.operands[1].isNumber())
             continue;
-        const Dim rest = fromTerms(terms) - fromTerms({term});
-        return (inner.operands[0] + inner.operands[1] * rest) / (inner.operands[1] * divisor);
+        const Dim rest = plainSum(fromTerms(terms), -fromTerms({term}));
+        return plainSum(inner.operands[0], inner.operands[1] * rest) /
+               (inner.operands[1] * divisor);
     }
     return std::nullopt;
 }
@@ -53,10 +54,39 @@ Dim divideByNumber(Dim dividend, std::int64_t divisor)
         else if (rest != 0)
             remainder.push_back(term);
     }
-    return fromTerms(std::move(whole)) + divideRemainder(std::move(remainder), divisor);
+    return plainSum(fromTerms(std::move(whole)), divideRemainder(std::move(remainder), divisor));
+}
+
+std::size_t atomCount(Dim dim)
+{
+    std::size_t count = 0;
+    for (const Term& term : termsOf(dim))
+        count += term.factors.size();
+    return count;
 }
 
 } // namespace
+
+Dim withHalvesJoined(Dim sum)
+{
+    if (!sum.formula() || sum.formula()->terms.size() < 2)
+        return sum;
+    for (const Term& term : sum.formula()->terms) {
+        if (term.factors.size() != 1 || term.factors[0]->kind != Atom::Kind::Quotient)
+            continue;
+        const Dim dividend = term.factors[0]->operands[0];
+        const std::int64_t divisor = term.factors[0]->operands[1].number().value_or(1);
+        if (divisor % 2 != 0)
+            continue;
+        const Dim sameQuotient =
+            plainSum(dividend / (divisor / 2), -((dividend + divisor / 2) / divisor));
+        const Dim other =
+            plainSum(plainSum(sum, -fromTerms({term})), sameQuotient * term.coefficient);
+        if (other.isKnown() && atomCount(other) < atomCount(sum))
+            return withHalvesJoined(other);
+    }
+    return sum;
+}
 
 Dim operator/(Dim a, Dim b)
 {

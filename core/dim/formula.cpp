@@ -205,6 +205,25 @@ Dim cofactor(const Term& term, std::size_t position)
     return fromTerms({std::move(rest)});
 }
 
+Dim plainSum(Dim a, Dim b)
+{
+    if (!a.isKnown() || !b.isKnown())
+        return Dim::unknown();
+    Polynomial terms = termsOf(a);
+    terms.append_range(termsOf(b));
+    return fromTerms(std::move(terms));
+}
+
+Dim multiplierOf(Dim dim, const Atom* atom)
+{
+    Dim sum = 0;
+    for (const Term& term : termsOf(dim)) {
+        if (const auto found = std::ranges::find(term.factors, atom); found != term.factors.end())
+            sum = plainSum(sum, cofactor(term, std::size_t(found - term.factors.begin())));
+    }
+    return sum;
+}
+
 std::int64_t coefficientGcd(const Polynomial& terms, bool withConstant)
 {
     std::int64_t divisor = 0;
@@ -257,8 +276,8 @@ std::optional<Dim> exactQuotient(Dim a, Dim b)
             !std::ranges::includes(leading.factors, divisor.factors, atomLess))
             return std::nullopt;
         const Dim step = fromTerms(dividedBy({leading}, divisor));
-        quotient = quotient + step;
-        a = a - step * b;
+        quotient = plainSum(quotient, step);
+        a = plainSum(a, -step * b);
     }
     return quotient;
 }

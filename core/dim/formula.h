@@ -66,6 +66,13 @@ Monomial commonFactors(const Polynomial& terms);
 /// Each term divided by `divisor`, which must divide it.
 Polynomial dividedBy(Polynomial terms, const Term& divisor);
 
+/// The sum as it stands, without the search for a shorter form that `+` makes.
+Dim plainSum(Dim a, Dim b);
+/// The multiplier of an atom in `dim`, gathered from the terms that have it.
+Dim multiplierOf(Dim dim, const Atom* atom);
+/// Shortens a sum by x//(2k) + (x + k)//(2k) == x//k: `n - n//2` is `(n + 1)//2`.
+Dim withHalvesJoined(Dim sum);
+
 /// a / b as a polynomial, where there is no remainder.
 std::optional<Dim> exactQuotient(Dim a, Dim b);
 

@@ -98,8 +98,9 @@ std::optional<Summand> takeRemainder(Dim& dim)
         if (!divisor || term.coefficient % *divisor != 0)
             continue;
         const std::int64_t times = -term.coefficient / *divisor;
-        const Dim rest = dim - fromTerms({term}) - quotient.operands[0] * times;
-        if (!rest.isKnown() || rest.weight() >= (dim - fromTerms({term})).weight())
+        const Dim others = plainSum(dim, -fromTerms({term}));
+        const Dim rest = plainSum(others, quotient.operands[0] * -times);
+        if (!rest.isKnown() || rest.weight() >= others.weight())
             continue;
         dim = rest;
         return printProduct({times, {}}, printDivision(quotient.operands[0], " % ", *divisor));
@@ -124,6 +125,23 @@ Text printSum(std::vector<Summand> summands)
     return {text, Binding::Sum};
 }
 
+/// A product of sums, such as a height times a width, reads better than its expansion.
+std::optional<Text> printFactored(Dim dim)
+{
+    for (const Atom* atom : dim.formula()->terms[0].factors) {
+        const Dim multiplier = multiplierOf(dim, atom);
+        if (!multiplier.formula() || multiplier.formula()->terms.size() < 2)
+            continue;
+        const Polynomial& terms = multiplier.formula()->terms;
+        const Dim factor = fromTerms(dividedBy(terms, {coefficientGcd(terms, true), {}}));
+        if (const auto other = exactQuotient(dim, factor); other && other->formula())
+            return Text{print(*other).atLeast(Binding::Product) + "*" +
+                            print(factor).atLeast(Binding::Product),
+                        Binding::Product};
+    }
+    return std::nullopt;
+}
+
 Text print(Dim dim)
 {
     if (const auto number = dim.number())
@@ -133,6 +151,8 @@ Text print(Dim dim)
         const Term factor{coefficientGcd(terms, true), common};
         return printSum({printProduct(factor, print(fromTerms(dividedBy(terms, factor))))});
     }
+    if (const auto factored = printFactored(dim))
+        return *factored;
     std::vector<Summand> summands;
     while (const auto remainder = takeRemainder(dim))
         summands.push_back(*remainder);

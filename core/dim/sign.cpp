@@ -46,7 +46,7 @@ private:
         if (!heaviest)
             return false;
         const Dim scale = multiplierOf(dim, heaviest);
-        const Dim rest = dim - scale * fromTerms({{1, {heaviest}}});
+        const Dim rest = plainSum(dim, scale * fromTerms({{-1, {heaviest}}}));
         if (holdsWithBound(rest, scale, *heaviest))
             return true;
         const Interval range = heaviest->range(sizes_);
@@ -55,17 +55,6 @@ private:
                 isNonNegative(rest + scale * range.low)) ||
                (scaleRange.high <= 0 && range.high < maxNamedSize &&
                 isNonNegative(rest + scale * range.high));
-    }
-
-    static Dim multiplierOf(Dim dim, const Atom* atom)
-    {
-        Dim sum = 0;
-        for (const Term& term : dim.formula()->terms) {
-            if (const auto found = std::ranges::find(term.factors, atom);
-                found != term.factors.end())
-                sum = sum + cofactor(term, static_cast<std::size_t>(found - term.factors.begin()));
-        }
-        return sum;
     }
 
     /// Whether rest + scale * atom is at least 0.
@@ -103,9 +92,9 @@ private:
                 const std::int64_t least = atom->range(sizes_).low;
                 if (least == INT64_MIN)
                     return false;
-                value = value * (fromTerms({{1, {atom}}}) + least);
+                value = value * plainSum(fromTerms({{1, {atom}}}), least);
             }
-            shifted = shifted + value;
+            shifted = plainSum(shifted, value);
         }
         return shifted.isKnown() && std::ranges::all_of(termsOf(shifted), [](const Term& term) {
                    return term.coefficient >= 0;

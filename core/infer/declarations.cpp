@@ -13,6 +13,8 @@ bool contradicts(Dim declared, Dim inferred, const InputSizes& sizes)
         const std::optional<Dim> meaning = sizes.meaningOf(name->name);
         return meaning && refutes(equal(*meaning, inferred), Sizes::NonEmpty);
     }
+    if (hasBroadcast(inferred))
+        return refutes(equal(declared, inferred), Sizes::NonEmpty);
     // A number cannot describe a size that varies with the inputs.
     const auto isInputSize = [&](const Symbol* symbol) { return sizes.find(symbol->name); };
     return declared != inferred && std::ranges::all_of(symbolsOf(inferred), isInputSize);

@@ -32,7 +32,7 @@ Dim fromFront(RuleContext& node, Dim bound, Dim size)
 {
     // Exporters write any huge number for "to the end".
     const std::int64_t far = size.number().value_or(maxNamedSize - 1);
-    if (bound.range().low > far)
+    if (bound == size || bound.range().low > far)
         return size;
     if (bound.range().high < -far)
         return -1;
@@ -44,8 +44,9 @@ Dim overlap(RuleContext& node, Dim first, Dim end, Dim size)
 {
     const Dim fromFirst = lesserOf(node, end - first, size - first);
     const Dim fromZero = lesserOf(node, end, size);
-    return greaterOf(
-        node, node.assume(atLeast(first, 0)) ? fromFirst : lesserOf(node, fromFirst, fromZero), 0);
+    const Dim count =
+        node.assume(atLeast(first, 0)) ? fromFirst : lesserOf(node, fromFirst, fromZero);
+    return count == size ? size : greaterOf(node, count, 0);
 }
 
 /// What a slice takes of one axis.
