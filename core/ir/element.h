@@ -13,11 +13,19 @@ struct Element {
     std::optional<double> real;
     /// The runtime holds the float nearest to the fraction, which may differ from it.
     bool rounded = false;
+    /// It is not negative although its formula could be, as the size `S - 4` of a tensor that
+    /// exists.
+    bool isSize = false;
 
     static Element ofInteger(Dim value) { return {.value = value}; }
+    static Element ofSize(Dim size)
+    {
+        return {.value = size, .isSize = size.formula() && size.range().low < 0};
+    }
     static Element ofReal(double real) { return {.real = real}; }
 
     bool isKnown() const { return real || value.isKnown(); }
+    bool isNonNegative() const { return real ? *real >= 0 : isSize || value.range().low >= 0; }
     /// Whether it is the same in every run.
     bool isNumber() const { return real || (value.isNumber() && denominator == 1); }
 

@@ -35,7 +35,7 @@ Item ifSame(const Item& a, const Item& b)
 bool Element::operator==(const Element& other) const
 {
     return value == other.value && denominator == other.denominator && rounded == other.rounded &&
-           bitsOf(real) == bitsOf(other.real);
+           isSize == other.isSize && bitsOf(real) == bitsOf(other.real);
 }
 
 Type Type::tensor(DType dtype, std::optional<Shape> shape)

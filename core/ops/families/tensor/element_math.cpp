@@ -29,6 +29,18 @@ Element truth(bool holds)
     return Element::ofInteger(holds ? 1 : 0);
 }
 
+/// Marks the result of an operation that never makes a negative number from others.
+Element withSignOf(const Element& a, const Element& b, Element result)
+{
+    result.isSize = a.isNonNegative() && b.isNonNegative() && Element::ofSize(result.value).isSize;
+    return result;
+}
+
+bool isNegative(const Element& x)
+{
+    return x.real ? *x.real < 0 : x.value.range().high < 0;
+}
+
 } // namespace
 
 Element ElementMath::integer(Dim value) const
@@ -78,7 +90,9 @@ Element ElementMath::converted(const Element& x, DType from) const
     if (x.real)
         return std::abs(*x.real) < beyondSizes ? integer(static_cast<std::int64_t>(*x.real))
                                                : Element{};
-    return integer(truncatedQuotient(x.value, x.denominator));
+    return withSignOf(
+        x, x,
+        integer(x.isSize ? x.value / x.denominator : truncatedQuotient(x.value, x.denominator)));
 }
 
 Dim ElementMath::truncatedQuotient(Dim a, Dim b) const
@@ -99,7 +113,9 @@ Element ElementMath::negate(const Element& x) const
 
 Element ElementMath::absolute(const Element& x) const
 {
-    return isUnsigned(dtype_) ? x : x.real ? real(std::abs(*x.real)) : maximum(x, negate(x));
+    if (x.real)
+        return real(std::abs(*x.real));
+    return x.isNonNegative() ? x : maximum(x, negate(x));
 }
 
 Element ElementMath::sign(const Element& x) const
@@ -117,12 +133,14 @@ Element ElementMath::rectify(const Element& x) const
 
 Element ElementMath::floor(const Element& x) const
 {
-    return x.real ? real(std::floor(*x.real)) : settled({x.value / x.denominator});
+    return x.real ? real(std::floor(*x.real))
+                  : withSignOf(x, x, settled({x.value / x.denominator}));
 }
 
 Element ElementMath::ceil(const Element& x) const
 {
-    return x.real ? real(std::ceil(*x.real)) : settled({ceilDiv(x.value, x.denominator)});
+    return x.real ? real(std::ceil(*x.real))
+                  : withSignOf(x, x, settled({ceilDiv(x.value, x.denominator)}));
 }
 
 Element ElementMath::round(const Element& x) const
@@ -158,9 +176,10 @@ Element ElementMath::bitwiseNot(const Element& x) const
 
 Element ElementMath::add(const Element& a, const Element& b) const
 {
-    if (!isFloat(dtype_))
-        return integer(a.value + b.value);
-    return a.real && b.real ? real(*a.real + *b.real) : settled(floats::sum(a, b));
+    if (a.real && b.real)
+        return real(*a.real + *b.real);
+    return withSignOf(a, b,
+                      isFloat(dtype_) ? settled(floats::sum(a, b)) : integer(a.value + b.value));
 }
 
 Element ElementMath::subtract(const Element& a, const Element& b) const
@@ -170,16 +189,22 @@ Element ElementMath::subtract(const Element& a, const Element& b) const
 
 Element ElementMath::multiply(const Element& a, const Element& b) const
 {
-    if (!isFloat(dtype_))
-        return integer(a.value * b.value);
-    return a.real && b.real ? real(*a.real * *b.real) : settled(floats::product(a, b, dtype_));
+    if (a.real && b.real)
+        return real(*a.real * *b.real);
+    return withSignOf(a, b,
+                      isFloat(dtype_) ? settled(floats::product(a, b, dtype_))
+                                      : integer(a.value * b.value));
 }
 
 Element ElementMath::divide(const Element& a, const Element& b) const
 {
-    if (!isFloat(dtype_))
-        return integer(truncatedQuotient(a.value, b.value));
-    return a.real && b.real ? real(*a.real / *b.real) : settled(floats::quotient(a, b, dtype_));
+    if (a.real && b.real)
+        return real(*a.real / *b.real);
+    if (isFloat(dtype_))
+        return withSignOf(a, b, settled(floats::quotient(a, b, dtype_)));
+    if (a.isNonNegative() && b.isNonNegative())
+        return withSignOf(a, b, integer(a.value / b.value));
+    return integer(truncatedQuotient(a.value, b.value));
 }
 
 Element ElementMath::modulo(const Element& a, const Element& b) const
@@ -277,6 +302,8 @@ Element ElementMath::isEqual(const Element& a, const Element& b) const
 {
     if (a.real && b.real)
         return truth(*a.real == *b.real);
+    if ((a.isSize && isNegative(b)) || (b.isSize && isNegative(a)))
+        return truth(false);
     const floats::Comparable sides = floats::comparable(a, b);
     return Element::ofInteger(oneIfEqual(node_, sides.left, sides.right));
 }
@@ -285,6 +312,10 @@ Element ElementMath::isAtLeast(const Element& a, const Element& b) const
 {
     if (a.real && b.real)
         return truth(*a.real >= *b.real);
+    if (a.isSize && (isNegative(b) || floats::numberOf(b) == 0))
+        return truth(true);
+    if (b.isSize && isNegative(a))
+        return truth(false);
     const floats::Comparable sides = floats::comparable(a, b);
     return Element::ofInteger(oneIfAtLeast(node_, sides.left, sides.right));
 }

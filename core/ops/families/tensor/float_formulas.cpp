@@ -103,7 +103,7 @@ Element sum(const Element& a, const Element& b)
 Element product(const Element& a, const Element& b, DType dtype)
 {
     if ((a.real && !b.real) || (b.rounded && !a.rounded))
-        return a.real || !b.real ? product(b, a, dtype) : Element{};
+        return product(b, a, dtype);
     const Element factor = asFactor(b, dtype);
     if (!a.value.isKnown() || !factor.isKnown())
         return {};

@@ -96,7 +96,9 @@ void range(RuleContext& node)
     const Element delta = node.single(2);
     if (floats::numberOf(delta) == 0)
         node.fail("{} is 0, so the range never ends", node.inputName(2));
-    node.setShape(0, Shape{greaterOf(node, stepsOfRange(start, limit, delta), 0)});
+    const Dim steps = stepsOfRange(start, limit, delta);
+    const bool countsUp = floats::numberOf(start) == 0 && limit.isSize && delta.isNonNegative();
+    node.setShape(0, Shape{countsUp ? steps : greaterOf(node, steps, 0)});
     const ElementMath math(node, node.output(0).dtype);
     Element next = start;
     computeContents(node, 0,

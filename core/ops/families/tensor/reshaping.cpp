@@ -20,12 +20,16 @@ void shapeOf(RuleContext& node)
     };
     const std::int64_t start = clamped(node.intAttributeOr("start", 0));
     const std::int64_t end = std::max(start, clamped(node.intAttributeOr("end", rank)));
-    node.setOutput(0, Type::vector(DType::Int64, {shape->begin() + start, shape->begin() + end}));
+    Contents sizes;
+    std::transform(shape->begin() + start, shape->begin() + end, std::back_inserter(sizes),
+                   Element::ofSize);
+    node.setShape(0, Shape{end - start});
+    node.setContents(0, std::move(sizes));
 }
 
 void sizeOf(RuleContext& node)
 {
-    node.setOutput(0, Type::scalar(DType::Int64, Element::ofInteger(node.input(0).elementCount())));
+    node.setOutput(0, Type::scalar(DType::Int64, Element::ofSize(node.input(0).elementCount())));
 }
 
 /// Works out a Reshape's output from its target, in which 0 copies a size and -1 takes the rest.

@@ -28,8 +28,11 @@ std::optional<std::vector<std::size_t>> axesOrFirst(RuleContext& node, std::size
 }
 
 /// A bound of a slice, counted from the front. It may still lie outside the axis.
-Dim fromFront(RuleContext& node, Dim bound, Dim size)
+Dim fromFront(RuleContext& node, const Element& entry, Dim size)
 {
+    const Dim bound = entry.value;
+    if (entry.isSize)
+        return bound;
     // Exporters write any huge number for "to the end".
     const std::int64_t far = size.number().value_or(maxNamedSize - 1);
     if (bound == size || bound.range().low > far)
@@ -56,11 +59,13 @@ struct Cut {
     Dim length;
 };
 
-Cut cutAxis(RuleContext& node, Dim size, Dim start, Dim end, Dim step)
+Cut cutAxis(RuleContext& node, Dim size, const Element& start, const Element& end, Dim step)
 {
     if (step == 0)
         node.fail("a step is 0, but must be positive or negative");
     const Dim first = fromFront(node, start, size);
+    if (first == 0 && end.isSize && step == 1)
+        return {0, 1, lesserOf(node, end.value, size)};
     if (node.assume(atLeast(step, 1)))
         return {max(first, 0), step,
                 ceilDiv(overlap(node, first, fromFront(node, end, size), size), step)};
@@ -71,7 +76,7 @@ Cut cutAxis(RuleContext& node, Dim size, Dim start, Dim end, Dim step)
         return ceilDiv(overlap(node, last + 1, top + 1, size), -max(step, -INT64_MAX));
     };
     const Dim length = lengthDownTo(fromFront(node, end, size));
-    const bool isOpenEnded = end == INT32_MAX || end == INT64_MAX;
+    const bool isOpenEnded = end.value == INT32_MAX || end.value == INT64_MAX;
     return {min(top, size - 1), step,
             isOpenEnded ? node.disputed(lengthDownTo(-1), length) : length};
 }
@@ -100,8 +105,14 @@ void slice(RuleContext& node)
     requireLength(node, "steps", steps->size(), count, "that of starts");
 
     std::vector<Cut> cuts(shape->size());
-    for (const auto [axis, start, end, step] : std::views::zip(*axes, *starts, *ends, *steps)) {
-        cuts[axis] = cutAxis(node, (*shape)[axis], start, end, step);
+    for (std::size_t entry = 0; entry < count; ++entry) {
+        const auto bound = [&](std::size_t input, const std::vector<Dim>& values) {
+            const auto& contents = node.input(input).contents;
+            return contents ? contents->at(entry) : Element::ofInteger(values[entry]);
+        };
+        const std::size_t axis = (*axes)[entry];
+        cuts[axis] =
+            cutAxis(node, (*shape)[axis], bound(1, *starts), bound(2, *ends), (*steps)[entry]);
         (*shape)[axis] = cuts[axis].length;
     }
     node.setShape(0, shape);
