@@ -13,6 +13,8 @@ struct Element {
     std::optional<double> real;
     /// The runtime holds the float nearest to the fraction, which may differ from it.
     bool rounded = false;
+    /// A rounded float that may also lie just above a whole fraction, so only its floor is known.
+    bool mayOvershoot = false;
     /// It is not negative although its formula could be, as the size `S - 4` of a tensor that
     /// exists.
     bool isSize = false;

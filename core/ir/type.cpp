@@ -35,7 +35,8 @@ Item ifSame(const Item& a, const Item& b)
 bool Element::operator==(const Element& other) const
 {
     return value == other.value && denominator == other.denominator && rounded == other.rounded &&
-           isSize == other.isSize && bitsOf(real) == bitsOf(other.real);
+           mayOvershoot == other.mayOvershoot && isSize == other.isSize &&
+           bitsOf(real) == bitsOf(other.real);
 }
 
 Type Type::tensor(DType dtype, std::optional<Shape> shape)

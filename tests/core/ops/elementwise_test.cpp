@@ -19,10 +19,8 @@ private slots:
                 "y: float32[N]; m: float32[N]");
         addRule("Softmax checks its axis", 13, "(float[N,3] x)", "y = Softmax <axis = 2> (x)",
                 "error: Softmax with output 'y': axis is 2, but must be from -2 to 1 for rank 2");
-        addRule("PRelu stretches only the slope", 16, "(float[N,4] x, float[3] a)",
-                "y = PRelu (x, a)",
-                "error: PRelu with output 'y': axis 0 of input 1 (slope) [3] is 3, but must be 1 "
-                "or equal axis 1 of input 0 (X) [N, 4], which is 4");
+        addRule("PRelu broadcasts", 16, "(float[N,1] x, float[3] a)", "y = PRelu (x, a)",
+                "y: float32[N, 3]");
         addRule("Clip takes single bounds", 13, "(float[N] x, float[2] a)", "y = Clip (x, a)",
                 "error: Clip with output 'y': the number of elements of input 1 (min) is 2, but "
                 "must equal 1");
@@ -62,6 +60,8 @@ private slots:
                 "y = Mod (a, b)", "y: int64[2] = [2, 1]");
         addRule("fmod has the dividend's", 17, "() <int64[2] a = {-7, 7}, int64 b = {3}>",
                 "y = Mod <fmod = 1> (a, b)", "y: int64[2] = [-1, 1]");
+        addRule("floats need fmod", 17, "(float[N] x)", "y = Mod (x, x)",
+                "error: Mod with output 'y': fmod is 0, but must be 1 for float32");
         addRule("a division by zero is unknown", 17, "() <int64 a = {7}, int64 b = {0}>",
                 "y = Div (a, b)", "y: int64[]");
         addRule("an overflow is unknown", 17, "() <int32 a = {2000000000}>", "y = Add (a, a)",
@@ -93,6 +93,13 @@ private slots:
         addRule("a factor near a fraction", 17, "(float[N] x) <float k = {0.7}>",
                 "s = Shape (x) f = Cast <to = 1> (s) p = Mul (f, k) y = Cast <to = 7> (p)",
                 "y: int64[1] = [7*N//10]");
+        addRule("a factor above its fraction has a floor", 17, "(float[N] x) <float k = {0.3}>",
+                "s = Shape (x) f = Cast <to = 1> (s) p = Mul (f, k) y = Cast <to = 7> (p)",
+                "y: int64[1] = [3*N//10]");
+        addRule(
+            "but no ceiling", 17, "(float[N] x) <float k = {0.3}>",
+            "s = Shape (x) f = Cast <to = 1> (s) p = Mul (f, k) c = Ceil (p) y = Cast <to = 7> (c)",
+            "y: int64[1]");
         addRule("numbers round as float32", 17, "(float[10] x) <float k = {0.7}>",
                 "s = Shape (x) f = Cast <to = 1> (s) p = Mul (f, k) y = Cast <to = 7> (p)",
                 "y: int64[1] = [7]");
@@ -134,6 +141,9 @@ private slots:
                 "n = Size (x) y = Range (a, n, d)", "y: int64[(N + 1)//2]");
         addRule("Range downwards", 17, "() <int64 a = {10}, int64 b = {4}, int64 d = {-2}>",
                 "y = Range (a, b, d)", "y: int64[3] = [10, 8, 6]");
+        addRule("Range subtracts in float32", 17,
+                "() <float a = {0.1}, float b = {1.1}, float d = {0.5}>",
+                "r = Range (a, b, d) y = Shape (r)", "y: int64[1] = [2]");
         addRule("Range needs a step", 17, "(int64 a) <int64 d = {0}>", "y = Range (a, a, d)",
                 "error: Range with output 'y': input 2 (delta) is 0, so the range never ends");
         addRule("EyeLike", 17, "(float[N,M] x)", "y = EyeLike <dtype = 6> (x)", "y: int32[N, M]");

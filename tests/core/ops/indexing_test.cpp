@@ -22,6 +22,10 @@ private slots:
                 "y = GatherElements <axis = 1> (x, i)", "y: float32[N, 2]");
         addRule("GatherND with a batch", 17, "(float[B,S,8] x, int64[B,K,1] i)",
                 "y = GatherND <batch_dims = 1> (x, i)", "y: float32[B, K, 8]");
+        addRule("the batches differ", 17, "(float[3,4] x, int64[2,1] i)",
+                "y = GatherND <batch_dims = 1> (x, i)",
+                "error: GatherND with output 'y': axis 0 of input 0 (data) is 3, but must be 1 or "
+                "equal axis 0 of input 1 (indices), which is 2");
         addRule("a tuple that is too long", 17, "(float[4,8] x, int64[K,3] i)",
                 "y = GatherND (x, i)",
                 "error: GatherND with output 'y': the number of axes that can be indexed is 2, but "

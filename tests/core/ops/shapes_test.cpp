@@ -31,6 +31,13 @@ private slots:
                 "y = Reshape (x, t)",
                 "error: Reshape with output 'y': the number of elements of the input [4, 6] is 24, "
                 "but must equal that of the target shape [1, 6], which is 6");
+        addRule("a scalar is no target", 17, "(float[4] x) <int64 t = {4}>", "y = Reshape (x, t)",
+                "error: Reshape with output 'y': input 1 (shape) has rank 0, as int64[], but must "
+                "have rank 1");
+        addRule("-1 beside an empty axis", 17, "(float[0,4] x) <int64[2] t = {0, -1}>",
+                "y = Reshape (x, t)",
+                "error: Reshape with output 'y': the target shape [0, -1] has a -1 beside an empty "
+                "axis, so any size would fit");
         addRule("two -1", 17, "(float[4,6] x) <int64[2] t = {-1, -1}>", "y = Reshape (x, t)",
                 "error: Reshape with output 'y': the target shape [-1, -1] has more than one -1");
         addRule("Flatten", 17, "(float[N,3,W] x)", "y = Flatten <axis = -1> (x)",
@@ -42,6 +49,8 @@ private slots:
             "error: Squeeze with output 'y': the squeezed axis 1 of [N, 3] is 3, but must equal 1");
         addRule("Unsqueeze counts in the output", 17, "(float[N,3] x) <int64[2] a = {-1, 0}>",
                 "y = Unsqueeze (x, a)", "y: float32[1, N, 3, 1]");
+        addRule("Unsqueeze takes a scalar axis", 17, "(float[N] x) <int64 a = {0}>",
+                "y = Unsqueeze (x, a)", "y: float32[1, N]");
     }
 
     void reshaping() { checkRule(); }

@@ -51,7 +51,7 @@ Selection selectionOf(RuleContext& node)
 
 void compress(RuleContext& node)
 {
-    node.shape(1, 1, 1);
+    node.shape(1, 0, 1);
     auto [shape, axis] = selectionOf(node);
     if (!shape)
         return;
@@ -60,7 +60,7 @@ void compress(RuleContext& node)
     // The part of the condition that lies past the axis counts for nothing.
     Dim count = chosen ? Dim(0) : Dim::unknown();
     for (const Position& position : chosen.value_or(std::vector<Position>{}))
-        count = count + min(max(size - position[0], 0), 1);
+        count = count + min(max(size - (position.empty() ? 0 : position[0]), 0), 1);
     size = count.isKnown() ? count : node.dataDependent(0, axis);
     node.setShape(0, shape);
 }

@@ -139,6 +139,8 @@ Element ElementMath::floor(const Element& x) const
 
 Element ElementMath::ceil(const Element& x) const
 {
+    if (x.mayOvershoot)
+        return {};
     return x.real ? real(std::ceil(*x.real))
                   : withSignOf(x, x, settled({ceilDiv(x.value, x.denominator)}));
 }
@@ -147,9 +149,11 @@ Element ElementMath::round(const Element& x) const
 {
     if (x.real)
         return real(std::nearbyint(*x.real));
+    if (x.mayOvershoot)
+        return {};
     const Dim twice = 2 * x.denominator;
     const Dim halfUp = (2 * x.value + x.denominator) / twice;
-    // A tie goes to the even neighbour: it is the odd one's where 2x + 1 is 2 modulo 4.
+    // A tie goes to the even neighbour, which is the lower one where x is 1/2 modulo 2.
     const Dim tiesToOdd = oneIfEqual(node_, (2 * x.value - x.denominator) % (2 * twice), 0);
     return settled({halfUp - tiesToOdd});
 }

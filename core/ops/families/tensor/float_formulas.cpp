@@ -21,7 +21,7 @@ bool isPowerOfTwo(Dim dim)
 }
 
 /// A factor such as 0.7f, as the fraction 7/10 where it is so near to it that the rounding of a
-/// product hides the difference.
+/// product hides the difference. 0.3f is a little too far above 3/10 for that, and may overshoot.
 Element asFactor(const Element& element, DType dtype)
 {
     const Element exact = asFraction(element);
@@ -31,9 +31,12 @@ Element asFactor(const Element& element, DType dtype)
     for (std::int64_t denominator = 3; denominator <= greatestDenominator; ++denominator) {
         const double scaled = *element.real * static_cast<double>(denominator);
         const double whole = std::round(scaled);
-        if (std::abs(whole) < greatestNumerator &&
-            std::abs(scaled - whole) < hiddenError * std::abs(scaled))
-            return {static_cast<std::int64_t>(whole), denominator};
+        const double error = (scaled - whole) / whole;
+        if (std::abs(whole) < greatestNumerator && error >= -hiddenError &&
+            error <= 2 * hiddenError)
+            return {.value = static_cast<std::int64_t>(whole),
+                    .denominator = denominator,
+                    .mayOvershoot = error > hiddenError};
     }
     return {};
 }
@@ -67,7 +70,7 @@ std::optional<double> numberOf(const Element& element)
 Element asFraction(const Element& element)
 {
     if (!element.real)
-        return element;
+        return element.mayOvershoot ? Element{} : element;
     const double numerator = *element.real * binaryDenominator;
     if (numerator != std::floor(numerator) || std::abs(*element.real) > greatestNumerator)
         return {};
@@ -105,16 +108,20 @@ Element product(const Element& a, const Element& b, DType dtype)
     if ((a.real && !b.real) || (b.rounded && !a.rounded))
         return product(b, a, dtype);
     const Element factor = asFactor(b, dtype);
-    if (!a.value.isKnown() || !factor.isKnown())
+    if (!a.value.isKnown() || a.mayOvershoot || !factor.isKnown())
         return {};
-    return scaled(a, factor, asFraction(b).isKnown());
+    Element result = scaled(a, factor, asFraction(b).isKnown());
+    if (!factor.mayOvershoot)
+        return result;
+    result.rounded = result.mayOvershoot = true;
+    return result.isKnown() && a.isNonNegative() && b.isNonNegative() ? result : Element{};
 }
 
 Element quotient(const Element& a, const Element& b, DType dtype)
 {
     const Element dividend = asFraction(a);
     const Element divisor = asFactor(b, dtype);
-    if (!dividend.isKnown() || !divisor.isKnown())
+    if (!dividend.isKnown() || !divisor.isKnown() || divisor.mayOvershoot)
         return {};
     return scaled(dividend, {divisor.denominator, divisor.value, {}, divisor.rounded},
                   asFraction(b).isKnown());
@@ -123,7 +130,7 @@ Element quotient(const Element& a, const Element& b, DType dtype)
 Element squareRoot(const Element& element)
 {
     const Formula* formula = element.value.formula();
-    if (!formula || formula->terms.size() != 1 || element.denominator != 1)
+    if (!formula || formula->terms.size() != 1 || element.denominator != 1 || element.rounded)
         return {};
     const Term& term = formula->terms[0];
     Term half{wholeRoot(term.coefficient).value_or(0), {}};

@@ -1,4 +1,5 @@
 #include "core/io/tensor_data.h"
+#include "core/ir/small_floats.h"
 #include "core/ops/families/tensor/contents.h"
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/float_formulas.h"
@@ -75,10 +76,13 @@ void constantOfShape(RuleContext& node)
 }
 
 /// ceil((limit - start) / delta), which may be negative.
-Dim stepsOfRange(const Element& start, const Element& limit, const Element& delta)
+Dim stepsOfRange(const Element& start, const Element& limit, const Element& delta, DType dtype)
 {
     if (start.real && limit.real && delta.real) {
-        const double steps = std::ceil((*limit.real - *start.real) / *delta.real);
+        // ONNX Runtime rounds the difference, but divides in double precision.
+        const double span =
+            roundedTo(dtype == DType::Float64 ? dtype : DType::Float32, *limit.real - *start.real);
+        const double steps = std::ceil(span / *delta.real);
         return std::abs(steps) < 0x1p62 ? Dim(static_cast<std::int64_t>(steps)) : Dim::unknown();
     }
     if (start.rounded || delta.rounded || (limit.rounded && delta.real != 1))
@@ -91,12 +95,12 @@ Dim stepsOfRange(const Element& start, const Element& limit, const Element& delt
 void range(RuleContext& node)
 {
     node.setShape(0, Shape(1));
-    const Element start = node.single(0);
-    const Element limit = node.single(1);
-    const Element delta = node.single(2);
+    const Element start = scalarIn(node, 0);
+    const Element limit = scalarIn(node, 1);
+    const Element delta = scalarIn(node, 2);
     if (floats::numberOf(delta) == 0)
         node.fail("{} is 0, so the range never ends", node.inputName(2));
-    const Dim steps = stepsOfRange(start, limit, delta);
+    const Dim steps = stepsOfRange(start, limit, delta, node.output(0).dtype);
     const bool countsUp = floats::numberOf(start) == 0 && limit.isSize && delta.isNonNegative();
     node.setShape(0, Shape{countsUp ? steps : greaterOf(node, steps, 0)});
     const ElementMath math(node, node.output(0).dtype);

@@ -105,6 +105,9 @@ public:
         const auto& indices = node_.shape(1, batchRank_ + 1);
         if (!data || !indices)
             return std::nullopt;
+        for (std::size_t axis = 0; axis < batchRank_; ++axis)
+            node_.require(stretchable((*data)[axis], (*indices)[axis]), node_.axisName(0, axis),
+                          node_.axisName(1, axis));
         const auto room = static_cast<std::int64_t>(data->size() - batchRank_);
         const bool fits =
             node_.require(atLeast(room, indices->back()), "the number of axes that can be indexed",
@@ -220,7 +223,7 @@ void tensorScatter(RuleContext& node)
 void oneHot(RuleContext& node)
 {
     const Dim depth =
-        ElementMath(node, DType::Int64).converted(node.single(1), node.input(1).dtype).value;
+        ElementMath(node, DType::Int64).converted(scalarIn(node, 1), node.input(1).dtype).value;
     const bool hasDepth = node.require(atLeast(depth, 1), node.inputName(1));
     node.require(equal(node.input(2).elementCount(), 2),
                  "the number of elements of " + node.inputName(2));

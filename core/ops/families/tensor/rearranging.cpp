@@ -57,7 +57,7 @@ void expand(RuleContext& node)
 Shape repeatsAlongOneAxis(RuleContext& node, std::size_t rank)
 {
     const auto number = [&](std::size_t input) {
-        const Element element = node.single(input);
+        const Element element = scalarIn(node, input);
         return element.real ? floats::asFraction(element).value : element.value;
     };
     const auto axis = number(2).number();
@@ -74,6 +74,8 @@ void tile(RuleContext& node)
     const auto rank = node.input(0).rank();
     if (node.opset() < 6 && !rank)
         return;
+    if (node.opset() >= 6)
+        node.shape(1, 1, 1);
     const auto repeats = node.opset() < 6 ? repeatsAlongOneAxis(node, *rank) : sizesIn(node, 1);
     if (!repeats)
         return;
@@ -120,7 +122,7 @@ void trilu(RuleContext& node)
 {
     keepShape(node);
     node.shape(0, 2);
-    node.single(1);
+    scalarIn(node, 1);
 }
 
 void reverseSequence(RuleContext& node)

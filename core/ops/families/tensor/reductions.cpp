@@ -94,7 +94,8 @@ void indexOfExtreme(RuleContext& node)
 
 void topK(RuleContext& node)
 {
-    const Dim k = node.opset() < 10 ? Dim(node.intAttribute("k")) : node.single(1).value;
+    node.shape(1, 1, 1);
+    const Dim k = node.opset() < 10 ? Dim(node.intAttribute("k")) : scalarIn(node, 1).value;
     std::optional<Shape> shape = node.shape(0, 1);
     if (!shape)
         return;
@@ -110,7 +111,7 @@ void accumulate(RuleContext& node)
 {
     keepShape(node);
     const Type& input = node.input(0);
-    const auto number = node.single(1).value.number();
+    const auto number = scalarIn(node, 1).value.number();
     if (!node.shape(0, 1) || !number)
         return;
     const std::size_t axis = node.axis(*number, input.shape->size());
@@ -143,7 +144,10 @@ Family reductionFamily()
                 {"ReduceMean", reduce},
                 {"ReduceMin", reduceWithContents<&ElementMath::minimum>},
                 {"ReduceProd", reduceWithContents<&ElementMath::multiply>},
-                {"ReduceSum", reduceWithContents<&ElementMath::add>},
+                {.name = "ReduceSum",
+                 .infer = reduceWithContents<&ElementMath::add>,
+                 .note = "All reductions treat an empty input like any other, as ONNX's tests do. "
+                         "ONNX Runtime then ignores negative axes and noop_with_empty_axes."},
                 {"ReduceSumSquare", reduce},
                 {"ArgMax", indexOfExtreme},
                 {"ArgMin", indexOfExtreme},

@@ -138,6 +138,9 @@ private:
                           "that of the target shape " + toString(target_));
             return;
         }
+        if (taken == 0 && std::ranges::contains(target_, Dim(-1)))
+            node_.fail("the target shape {} has a -1 beside an empty axis, so any size would fit",
+                       toString(target_));
         const bool divides = node_.require(divisible(available, taken), elements,
                                            "the product of the other sizes in the target shape " +
                                                toString(target_));
@@ -213,7 +216,8 @@ void squeeze(RuleContext& node)
 
 void unsqueeze(RuleContext& node)
 {
-    const auto entries = listParameter(node, "axes", 1);
+    // Here alone, ONNX Runtime takes a scalar for a list of one.
+    const auto entries = node.hasInput(1) ? node.integers(1) : listParameter(node, "axes", 1);
     std::optional<Shape> shape = node.shape(0);
     if (!entries || !shape)
         return;

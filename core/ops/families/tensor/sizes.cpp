@@ -58,9 +58,16 @@ std::optional<Shape> unifyShapes(RuleContext& node, std::size_t first, std::size
     return shape;
 }
 
+Element scalarIn(RuleContext& node, std::size_t input)
+{
+    node.shape(input, 0, 1);
+    return node.single(input);
+}
+
 std::optional<std::vector<Dim>> listParameter(RuleContext& node, std::string_view attribute,
                                               std::size_t input)
 {
+    node.shape(input, 1, 1);
     if (node.hasInput(input))
         return node.integers(input);
     const auto numbers = node.intsAttribute(attribute).value_or(std::vector<std::int64_t>{});

@@ -22,6 +22,9 @@ void keepShape(RuleContext& node);
 std::optional<Shape> unifyShapes(RuleContext& node, std::size_t first, std::size_t second,
                                  std::optional<std::size_t> freeAxis = std::nullopt);
 
+/// The element of an input that must be a scalar, or a vector of one.
+Element scalarIn(RuleContext& node, std::size_t input);
+
 /// A list that early opsets give as an attribute, and later ones as an input. It is empty where
 /// the node has neither, and there is nothing where its length is unknown.
 std::optional<std::vector<Dim>> listParameter(RuleContext& node, std::string_view attribute,

@@ -228,12 +228,14 @@ void concat(RuleContext& node)
 
 void setPaddedContents(RuleContext& node, const Shape& before)
 {
+    if (node.stringAttribute("mode") != "constant")
+        return;
     const Type& input = node.input(0);
     const Element zero = ElementMath(node, input.dtype).constant(0);
-    const Element fill = node.hasInput(2)             ? elementBroadcastTo(node.input(2), {0})
+    const Element fill = node.hasInput(2)             ? node.single(2)
                          : node.hasAttribute("value") ? Element{}
                                                       : zero;
-    if (!input.contents || !numbersOf(before) || node.stringAttribute("mode") != "constant")
+    if (!input.contents || !numbersOf(before))
         return;
     computeContents(node, 0, [&](Position position) {
         for (auto [coordinate, amount] : std::views::zip(position, before))
@@ -293,7 +295,9 @@ Family slicingFamily()
                  .note = "An end of INT32_MAX or INT64_MAX runs to the end of the axis in the "
                          "direction of the step, as in ONNX Runtime."},
                 {"Split", split},
-                {"Concat", concat},
+                {.name = "Concat",
+                 .infer = concat,
+                 .note = "An empty input must fit the others too, although ONNX Runtime skips it."},
                 {"Pad", pad, {{"mode", {"constant", "reflect", "edge", "wrap"}}}},
                 {"CenterCropPad", centerCropPad},
             }};

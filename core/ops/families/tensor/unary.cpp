@@ -26,7 +26,7 @@ std::optional<Element> clipBound(RuleContext& node, std::string_view attribute, 
 {
     if (node.hasAttribute(attribute))
         return Element::ofReal(node.floatAttribute(attribute));
-    return node.hasInput(input) ? std::optional(node.single(input)) : std::nullopt;
+    return node.hasInput(input) ? std::optional(scalarIn(node, input)) : std::nullopt;
 }
 
 void clip(RuleContext& node)
@@ -47,7 +47,7 @@ void dropout(RuleContext& node)
     keepShape(node);
     node.setShape(1, node.shape(0));
     for (std::size_t input = 1; input < node.inputCount(); ++input)
-        node.single(input);
+        scalarIn(node, input);
 }
 
 void softmax(RuleContext& node)
@@ -61,9 +61,7 @@ void softmax(RuleContext& node)
 
 void parametricRelu(RuleContext& node)
 {
-    keepShape(node);
-    if (const auto& shape = node.shape(0); shape && node.opset() >= 7)
-        requireStretchesTo(node, 1, *shape, node.inputName(0));
+    node.setShape(0, node.opset() >= 7 ? broadcastInputs(node) : node.shape(0));
 }
 
 } // namespace
@@ -121,7 +119,9 @@ Family activationFamily()
                 {"LeakyRelu", keepShape},
                 {"LogSoftmax", softmax},
                 {"Mish", keepShape},
-                {"PRelu", parametricRelu},
+                {.name = "PRelu",
+                 .infer = parametricRelu,
+                 .note = "The slope may also stretch the input, as in ONNX Runtime."},
                 {"Relu", mapElements<&ElementMath::rectify>},
                 {"Selu", keepShape},
                 {"Shrink", keepShape},
