@@ -18,7 +18,7 @@ std::vector<Dim> flattened(Atom::Kind kind, Dim a, Dim b)
         else
             operands.push_back(side);
     }
-    std::ranges::sort(operands, [](Dim x, Dim y) { return compare(x, y) < 0; });
+    std::ranges::sort(operands, [](Dim x, Dim y) { return std::is_lt(compare(x, y)); });
     operands.erase(std::ranges::unique(operands).begin(), operands.end());
     return operands;
 }

@@ -46,7 +46,7 @@ std::strong_ordering compareMonomials(const Monomial& a, const Monomial& b)
 
 bool atomLess(const Atom* a, const Atom* b)
 {
-    return compare(a, b) < 0;
+    return std::is_lt(compare(a, b));
 }
 
 Interval atomRange(const Atom& atom, Sizes sizes)
@@ -114,7 +114,7 @@ std::strong_ordering compare(const Atom* a, const Atom* b)
         return std::tie(atom->kind, symbol.name, symbol.divisor, symbol.range.low,
                         symbol.range.high, symbol.mayBeEmpty);
     };
-    if (const auto order = key(a) <=> key(b); order != 0)
+    if (const auto order = key(a) <=> key(b); std::is_neq(order))
         return order;
     return std::lexicographical_compare_three_way(a->operands.begin(), a->operands.end(),
                                                   b->operands.begin(), b->operands.end(),
@@ -132,7 +132,7 @@ std::strong_ordering compare(Dim a, Dim b)
     return std::lexicographical_compare_three_way(
         left.begin(), left.end(), right.begin(), right.end(), [](const Term& x, const Term& y) {
             const auto order = compareMonomials(x.factors, y.factors);
-            return order != 0 ? order : x.coefficient <=> y.coefficient;
+            return std::is_neq(order) ? order : x.coefficient <=> y.coefficient;
         });
 }
 
@@ -148,7 +148,7 @@ Dim fromTerms(Polynomial terms)
     for (Term& term : terms)
         std::ranges::sort(term.factors, atomLess);
     std::ranges::sort(terms, [](const Term& a, const Term& b) {
-        return compareMonomials(a.factors, b.factors) < 0;
+        return std::is_lt(compareMonomials(a.factors, b.factors));
     });
 
     Formula formula;

@@ -46,7 +46,7 @@ std::optional<std::vector<bool>> setReducedShape(RuleContext& node)
         node.setShape(0, reducedAlongUnknownAxes(node, *input, entries));
     if (!input || !axes)
         return std::nullopt;
-    const std::vector<bool> isReduced =
+    std::vector<bool> isReduced =
         markedAxes(node, reducesAll ? firstAxes(input->size()) : *axes, input->size());
     node.setShape(0, reducedShape(node, *input, isReduced));
     return isReduced;
