@@ -1,7 +1,8 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
 #include "core/edit/declare.h"
-#include "core/io/save.h"
+#include "core/infer/callee.h"
+#include "core/infer/requirements.h"
 #include "core/ir/type_text.h"
 #include "core/support/text.h"
 
@@ -21,7 +22,13 @@ Json reportOf(const Analysis& analysis)
         entry["kind"] =
             analysis.kind(slot) == Kind::None ? Json() : Json(toString(analysis.kind(slot)));
     }
-    report["problems"] = problemsToJson(analysis);
+    Json& requirements = report["requirements"] = Json::array();
+    for (const Requirement& requirement : requirementsOf(analysis)) {
+        std::vector<std::string> nodes;
+        for (const SiteId site : requirement.sites)
+            nodes.push_back(analysis.model().nameOf(analysis.nodeIdAt(site)));
+        requirements.push_back({{"text", requirement.text}, {"nodes", nodes}});
+    }
     return report;
 }
 
@@ -53,13 +60,19 @@ void printSummary(const Analysis& analysis, const std::string& path)
                  counted(analysis.readBacks().size(), "read-back"));
     printDeclared(analysis, "Inputs", *analysis.model().main().inputs);
     printDeclared(analysis, "Outputs", *analysis.model().main().outputs);
+    const std::vector<Requirement> requirements = requirementsOf(analysis);
+    if (!requirements.empty())
+        fmt::println("\nRequirements");
+    for (const auto& [text, condition, sites] : requirements)
+        fmt::println("  {} ({}{})", text,
+                     describeNode(analysis.model(), analysis.nodeIdAt(sites.front())),
+                     sites.size() > 1 ? " and " + counted(sites.size() - 1, "other") : "");
     fmt::println("");
-    printProblems(analysis);
 }
 
 } // namespace
 
-ExitStatus infer(const Arguments& arguments)
+ExitStatus inferCommand(const Arguments& arguments)
 {
     const Model model = load(arguments.model);
     Inferencer inferencer;
@@ -67,13 +80,11 @@ ExitStatus infer(const Arguments& arguments)
     if (shouldWrite(arguments, analysis)) {
         const Model typed = arguments.bindings.empty() ? withInferredTypes(analysis)
                                                        : withInferredTypes(inferencer.types(model));
-        orRefuse(saveModel(typed, arguments.output));
+        write(typed, arguments);
     }
-    if (arguments.json)
-        print(reportOf(analysis));
-    else
+    if (!arguments.json)
         printSummary(analysis, arguments.model);
-    return statusOf(analysis);
+    return finish(arguments, analysis, arguments.json ? reportOf(analysis) : Json());
 }
 
 } // namespace fixpoint::cli

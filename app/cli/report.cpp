@@ -1,11 +1,12 @@
 #include "app/cli/report.h"
 
+#include "core/explain/diagnosis.h"
 #include "core/ir/type_text.h"
+#include "core/support/process.h"
 #include "core/support/text.h"
 
 #include <fmt/color.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <cstdlib>
 
@@ -14,12 +15,27 @@ namespace {
 
 fmt::text_style styleOf(Severity severity)
 {
-    if (isatty(STDOUT_FILENO) == 0 || std::getenv("NO_COLOR"))
+    if (!outputIsTerminal() || std::getenv("NO_COLOR"))
         return {};
     return fmt::emphasis::bold |
            fmt::fg(severity == Severity::Error     ? fmt::terminal_color::red
                    : severity == Severity::Warning ? fmt::terminal_color::yellow
                                                    : fmt::terminal_color::cyan);
+}
+
+/// Each search takes up to a second, so only the first errors get one.
+std::vector<std::vector<std::string>> suspectsOf(const TypedGraph& types)
+{
+    constexpr int mostSearches = 10;
+    std::vector<std::vector<std::string>> all;
+    for (int searches = 0; const Problem& problem : types.problems()) {
+        std::vector<std::string>& names = all.emplace_back();
+        if (problem.severity != Severity::Error || ++searches > mostSearches)
+            continue;
+        for (const Suspect& suspect : diagnose(types, problem).suspects)
+            names.push_back(suspect.name);
+    }
+    return all;
 }
 
 } // namespace
@@ -71,8 +87,10 @@ Json toJson(const TypedGraph& types, const Problem& problem)
 Json problemsToJson(const TypedGraph& types)
 {
     Json problems = Json::array();
-    for (const Problem& problem : types.problems())
+    for (const auto& [problem, suspects] : std::views::zip(types.problems(), suspectsOf(types))) {
         problems.push_back(toJson(types, problem));
+        problems.back()["suspects"] = suspects;
+    }
     return problems;
 }
 
@@ -86,8 +104,12 @@ void printProblem(const TypedGraph& types, const Problem& problem)
 
 void printProblems(const TypedGraph& types)
 {
-    for (const Problem& problem : types.problems())
+    for (const auto& [problem, suspects] : std::views::zip(types.problems(), suspectsOf(types))) {
         printProblem(types, problem);
+        if (!suspects.empty())
+            fmt::println("  suspects: {}",
+                         fmt::join(suspects | std::views::transform(inQuotes), ", "));
+    }
     fmt::println("{}, {}", counted(types.count(Severity::Error), "error"),
                  counted(types.count(Severity::Warning), "warning"));
 }

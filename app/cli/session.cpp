@@ -1,6 +1,7 @@
 #include "app/cli/session.h"
 
 #include "core/io/model_file.h"
+#include "core/io/save.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -42,6 +43,41 @@ bool shouldWrite(const Arguments& arguments, const TypedGraph& types)
     fmt::println(stderr, "{} was not written, as the model has {}; --force writes it anyway.",
                  inQuotes(arguments.output), counted(types.count(Severity::Error), "error"));
     return false;
+}
+
+void write(const Model& model, const Arguments& arguments)
+{
+    using enum WeightPlacement;
+    orRefuse(saveModel(model, arguments.output,
+                       {.weights = arguments.weights == "inside"   ? Inside
+                                   : arguments.weights == "beside" ? Beside
+                                                                   : AsSource}));
+}
+
+SlotId slotNamed(const TypedGraph& types, const Arguments& arguments)
+{
+    ValueId value = types.index().findValue(arguments.value);
+    if (const NodeId node = types.index().findNode(arguments.value); node && !value)
+        value = types.model().nodes[node].output(0);
+    if (!value)
+        refuse("{} has no value or node called {}", inQuotes(arguments.model),
+               inQuotes(arguments.value));
+    const ScopeId scope = types.firstScopeOf(types.model().values[value].graph);
+    if (!scope)
+        refuse("In {}, {} lies in a function that is never called", inQuotes(arguments.model),
+               inQuotes(arguments.value));
+    return types.slot(scope, value);
+}
+
+ExitStatus finish(const Arguments& arguments, const TypedGraph& types, Json report)
+{
+    if (arguments.json) {
+        report["problems"] = problemsToJson(types);
+        print(report);
+    } else {
+        printProblems(types);
+    }
+    return statusOf(types);
 }
 
 ExitStatus statusOf(const TypedGraph& types)

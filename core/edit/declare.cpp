@@ -62,7 +62,7 @@ public:
         if (declared.category == Type::Category::Optional && type.category != declared.category)
             type = Type::optional(std::move(type));
         if (isDeclarable(type))
-            declaration.setType(mapDims(type, asText));
+            declaration.setType(mapDims(type, asDimParam));
     }
 
     static bool isDeclarable(const Type& type)
@@ -71,18 +71,6 @@ public:
     }
 
 private:
-    /// A declaration holds a formula as a name, just as one that was read from a file.
-    static Dim asText(Dim dim)
-    {
-        if (!dim.formula())
-            return dim;
-        thread_local std::unordered_map<const Formula*, Dim> names;
-        const auto [entry, isNew] = names.try_emplace(dim.formula());
-        if (isNew)
-            entry->second = Dim::named(toString(dim));
-        return entry->second;
-    }
-
     const TypedGraph& types_;
     std::optional<TypedGraph> byOnnx_;
 };
@@ -115,6 +103,64 @@ void declareScope(const TypedGraph& types, const Declarer& declarer, ScopeId sco
 }
 
 } // namespace
+
+Dim asDimParam(Dim dim)
+{
+    if (!dim.formula())
+        return dim;
+    thread_local std::unordered_map<const Formula*, Dim> names;
+    const auto [entry, isNew] = names.try_emplace(dim.formula());
+    if (isNew)
+        entry->second = Dim::named(toString(dim));
+    return entry->second;
+}
+
+TypedGraph typesOf(const ModelIndex& index)
+{
+    // Edits follow each other and differ little, so most outcomes are known from the last one.
+    thread_local Inferencer inferencer;
+    return inferencer.types(index.model(), {.staleBeforeEdits = std::set<ValueId>{}});
+}
+
+Type commonType(const TypedGraph& types, ValueId value)
+{
+    if (!value)
+        return {};
+    const GraphId graph = types.model().values[value].graph;
+    if (graph == Model::mainGraph)
+        return types.type(value);
+    std::optional<Type> common;
+    for (std::size_t scope = 0; scope < types.scopes().size(); ++scope) {
+        if (types.scopes()[scope].graph != graph)
+            continue;
+        const Type& type = types.type(types.slot(ScopeId{scope}, value));
+        common = common ? join(*common, type) : type;
+    }
+    return common.value_or(Type{});
+}
+
+Type declarableType(const TypedGraph& types, ValueId value)
+{
+    const GraphId graph = types.model().values[value].graph;
+    const ScopeId scope = types.firstScopeOf(graph);
+    Declaration declaration{value};
+    if (scope && !types.model().functionAround(graph))
+        Declarer(types).rewrite(scope, declaration);
+    return declaration.type;
+}
+
+Model withCurrentDeclarations(const Model& model, const std::set<ValueId>& kept)
+{
+    const TypedGraph types = Inferencer().types(model, {.staleBeforeEdits = std::set<ValueId>{}});
+    std::set<ValueId> values;
+    std::ranges::set_difference(types.staleDeclarations(), kept,
+                                std::inserter(values, values.end()));
+    for (const Declaration& output : *model.main().outputs) {
+        if (!output.type.isContainer() && !output.type.shape)
+            values.insert(output.value);
+    }
+    return withRefreshedDeclarations(types, values);
+}
 
 Model withSortedNodes(const ModelIndex& index)
 {

@@ -23,6 +23,6 @@ struct Id {
 } // namespace fixpoint
 
 template <class Tag>
-struct std::hash<fixpoint::Id<Tag>> {
+struct std::hash<fixpoint::Id<Tag>> { // NOLINT(bugprone-std-namespace-modification)
     std::size_t operator()(fixpoint::Id<Tag> id) const noexcept { return id.index; }
 };

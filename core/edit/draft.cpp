@@ -1,0 +1,281 @@
+#include "core/edit/draft.h"
+
+#include "core/io/tensor_data.h"
+#include "core/support/refuse.h"
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+std::string takeFreeName(TextMap<int>& taken, TextMap<int>& lastSuffix, std::string_view wanted)
+{
+    std::string name(wanted);
+    while (taken[name] > 0)
+        name = fmt::format("{}_{}", wanted, ++lastSuffix[std::string(wanted)]);
+    ++taken[name];
+    return name;
+}
+
+template <class T, class Predicate>
+void eraseShared(Shared<std::vector<T>>& list, const Predicate& goes)
+{
+    if (std::ranges::any_of(*list, goes))
+        std::erase_if(list.edit(), goes);
+}
+
+} // namespace
+
+Draft::Draft(const ModelIndex& before, std::stop_token stop)
+    : before_(before), model_(before.model()), stop_(std::move(stop))
+{
+}
+
+void Draft::checkStop() const
+{
+    if (stop_.stop_requested())
+        refuse("The edit was cancelled");
+}
+
+Node& Draft::rewire(NodeId id)
+{
+    rewired_.push_back(id);
+    return node(id);
+}
+
+void Draft::collectNames()
+{
+    if (valueNames_)
+        return;
+    valueNames_.emplace();
+    const Model& model = before_.model();
+    for (const GraphId graph : before_.graphs()) {
+        for (const ValueId value : before_.graph(graph).values)
+            (*valueNames_)[model.values[value].name] += before_.contains(value) ? 1 : 0;
+        for (const NodeId node : *model.graphs[graph].nodes)
+            ++nodeNames_[model.nodes[node].name];
+    }
+}
+
+void Draft::releaseNames(GraphId body)
+{
+    collectNames();
+    const Model& model = before_.model();
+    for (const ValueId value : before_.graph(body).values)
+        (*valueNames_)[model.values[value].name] -= before_.contains(value) ? 1 : 0;
+    for (const NodeId node : *model.graphs[body].nodes) {
+        --nodeNames_[model.nodes[node].name];
+        for (const GraphId inner : model.nodes[node].bodies())
+            releaseNames(inner);
+    }
+}
+
+ValueId Draft::addValue(GraphId graph, std::string_view name)
+{
+    collectNames();
+    return model_.values.add(
+        {takeFreeName(*valueNames_, lastSuffix_, name.empty() ? "value" : name), graph});
+}
+
+NodeId Draft::addNode(Node node)
+{
+    collectNames();
+    node.name = takeFreeName(nodeNames_, lastSuffix_, node.name.empty() ? node.opType : node.name);
+    const GraphId owner = node.graph;
+    importDomain(owner, node.domain);
+    const NodeId id = model_.nodes.add(std::move(node));
+    graph(owner).nodes.edit().push_back(id);
+    rewired_.push_back(id);
+    return id;
+}
+
+void Draft::importDomain(GraphId graph, std::string_view domain)
+{
+    if (opsetVersion(model_.opsetsOf(graph), domain))
+        return;
+    const std::optional<int> ofModel = opsetVersion(model_.header->opsets, domain);
+    const OpsetImport opset{std::string(domain), ofModel.value_or(domain == "ai.onnx.ml" ? 3 : 1)};
+    if (!ofModel)
+        model_.header.edit().opsets.push_back(opset);
+    if (const Function* function = model_.functionAround(graph)) {
+        const auto position = static_cast<std::size_t>(function - model_.functions->data());
+        model_.functions.edit()[position].opsets.push_back(opset);
+    }
+}
+
+ValueId Draft::addConstant(GraphId graph, std::string_view name, Tensor tensor)
+{
+    const ValueId value = addValue(graph, name);
+    defineConstant(value, std::move(tensor));
+    return value;
+}
+
+void Draft::defineConstant(ValueId value, Tensor tensor)
+{
+    const GraphId owner = model_.values[value].graph;
+    tensor.name.clear();
+    // A function has no initializers, and an old model would have to list one as an input.
+    const bool isFunction = owner != Model::mainGraph && !model_.graphs[owner].parent;
+    if (isFunction || (model_.listsConstantsAsInputs() && owner != Model::mainGraph)) {
+        const char* name = tensor.sparse ? "sparse_value" : "value";
+        addOperation(owner, "Constant", {}, {Attribute::of(name, Shared(std::move(tensor)))},
+                     value);
+        return;
+    }
+    if (model_.listsConstantsAsInputs())
+        graph(owner).inputs.edit().push_back({value, tensor.type()});
+    graph(owner).initializers.edit().push_back({value, std::move(tensor)});
+}
+
+ValueId Draft::addOperation(GraphId graph, std::string_view opType, std::vector<ValueId> inputs,
+                            std::vector<Attribute> attributes, ValueId output)
+{
+    const ValueId namesake = inputs.empty() ? output : inputs[0];
+    const std::string name = fmt::format("{}_{}", nameOf(namesake), opType);
+    if (!output)
+        output = addValue(graph, name + "_output");
+    addNode({.name = name,
+             .opType = std::string(opType),
+             .inputs = std::move(inputs),
+             .outputs = {output},
+             .attributes = std::move(attributes),
+             .graph = graph});
+    return output;
+}
+
+void Draft::removeNode(NodeId node)
+{
+    removed_.insert(node);
+}
+
+void Draft::redirect(ValueId from, ValueId to)
+{
+    if (resolved(to) != from)
+        redirections_[from] = to;
+}
+
+void Draft::bypass(ValueId from, ValueId to)
+{
+    to = resolved(to);
+    if (!before_.definition(from).isOutput) {
+        redirect(from, to);
+        return;
+    }
+    const GraphId owner = model_.values[from].graph;
+    const Definition source = before_.contains(to) ? before_.definition(to) : Definition{};
+    if (source.producer && !source.isOutput && !isRemoved(source.producer) &&
+        model_.values[to].graph == owner) {
+        rewire(source.producer).outputs[source.output] = from;
+        redirect(to, from);
+    } else {
+        addOperation(owner, "Identity", {to}, {}, from);
+    }
+}
+
+ValueId Draft::resolved(ValueId value) const
+{
+    for (auto next = redirections_.find(value); next != redirections_.end();
+         next = redirections_.find(value))
+        value = next->second;
+    return value;
+}
+
+void Draft::dropIfUnused(ValueId constant)
+{
+    if (before_.contains(constant) && before_.isStoredConstant(constant))
+        perhapsUnused_.push_back(constant);
+}
+
+void Draft::note(std::string text)
+{
+    if (!std::ranges::contains(notes_, text))
+        notes_.push_back(std::move(text));
+}
+
+void Draft::replaceWith(Edited edited)
+{
+    model_ = std::move(edited.model);
+    for (std::string& text : edited.notes)
+        note(std::move(text));
+}
+
+void Draft::applyRedirections()
+{
+    for (const auto& [from, to] : redirections_) {
+        if (!before_.contains(from))
+            continue;
+        for (const Use& use : before_.uses(from))
+            rewired_.push_back(use.node);
+    }
+    for (const NodeId id : redirections_.empty() ? std::span<NodeId>() : std::span(rewired_)) {
+        for (ValueId& input : node(id).inputs)
+            input = resolved(input);
+    }
+}
+
+void Draft::applyRemovals()
+{
+    std::set<GraphId> graphs;
+    for (const NodeId id : removed_)
+        graphs.insert(model_.nodes[id].graph);
+    for (const GraphId id : graphs)
+        std::erase_if(graph(id).nodes.edit(), [&](NodeId node) { return isRemoved(node); });
+}
+
+/// Drops the constants and declarations that the edit left without use, and sorts the nodes again.
+void Draft::tidy()
+{
+    const ModelIndex after(model_);
+    const auto wasSorted = [&](GraphId id) {
+        return id.index >= before_.model().graphs.size() || !before_.graph(id).firstUnsorted;
+    };
+    std::unordered_set<ValueId> unused;
+    for (const ValueId constant : perhapsUnused_) {
+        if (after.uses(constant).empty() && !after.definition(constant).isOutput)
+            unused.insert(constant);
+    }
+    const auto isUnused = [&](const auto& entry) { return unused.contains(entry.value); };
+    for (const GraphId id : after.graphs()) {
+        Graph& edited = graph(id);
+        if (after.graph(id).firstUnsorted && wasSorted(id))
+            edited.nodes = after.graph(id).order;
+        eraseShared(edited.valueInfo, [&](const Declaration& entry) {
+            return isUnused(entry) ||
+                   (!after.definition(entry.value).exists() && before_.contains(entry.value));
+        });
+        if (unused.empty())
+            continue;
+        eraseShared(edited.initializers, isUnused);
+        eraseShared(edited.inputs, isUnused);
+        eraseShared(edited.nodes,
+                    [&](NodeId node) { return unused.contains(model_.nodes[node].output(0)); });
+    }
+}
+
+Edited Draft::finish() &&
+{
+    applyRedirections();
+    applyRemovals();
+    if (!rewired_.empty() || !removed_.empty() || !perhapsUnused_.empty())
+        tidy();
+    return {std::move(model_), std::move(notes_)};
+}
+
+bool isVisible(const Model& model, ValueId value, GraphId graph)
+{
+    while (graph && graph != model.values[value].graph)
+        graph = model.graphs[graph].parent;
+    return static_cast<bool>(graph);
+}
+
+int defaultOpset(const Model& model, GraphId graph)
+{
+    return opsetVersion(model.opsetsOf(graph), "").value_or(1);
+}
+
+Tensor integerVector(std::span<const std::int64_t> integers)
+{
+    return tensorOfIntegers(DType::Int64, {std::ssize(integers)}, integers);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,241 @@
+#pragma once
+
+#include "core/infer/options.h"
+#include "core/ir/model_index.h"
+
+#include <stop_token>
+
+// An edit is a plain value. Its ids refer to the snapshot that it is applied to; a script holds
+// names in their place. docs/scripts.md says what each one does.
+
+namespace fixpoint {
+
+struct SetAttribute {
+    NodeId node;
+    Attribute attribute;
+};
+
+struct RemoveAttribute {
+    NodeId node;
+    std::string name;
+};
+
+/// Turns an attribute into the constant input that the node's opset has in its place.
+struct AttributeToInput {
+    NodeId node;
+    std::string name;
+};
+
+struct SetOperator {
+    NodeId node;
+    std::string opType;
+    std::string domain;
+};
+
+/// No value leaves the input empty.
+struct Connect {
+    NodeId node;
+    std::size_t input = 0;
+    ValueId value;
+};
+
+/// Gives one input a new constant of its own.
+struct ConnectConstant {
+    NodeId node;
+    std::size_t input = 0;
+    Tensor tensor;
+};
+
+/// Later inputs move up.
+struct RemoveNodeInput {
+    NodeId node;
+    std::size_t input = 0;
+};
+
+struct SetOutputCount {
+    NodeId node;
+    std::size_t count = 1;
+};
+
+/// Whatever reads `value` reads `with` from now on.
+struct Redirect {
+    ValueId value;
+    ValueId with;
+};
+
+struct SetConstant {
+    ValueId value;
+    Tensor tensor;
+};
+
+struct TransposeConstant {
+    ValueId value;
+};
+
+struct RenameNode {
+    NodeId node;
+    std::string name;
+};
+
+struct RenameValue {
+    ValueId value;
+    std::string name;
+};
+
+/// What is left empty gets a default: a free name, and the outputs that the operator requires.
+struct AddNode {
+    std::string opType;
+    std::string domain;
+    std::string name;
+    std::vector<ValueId> inputs;
+    std::vector<std::string> outputs;
+    std::vector<Attribute> attributes;
+    GraphId graph = Model::mainGraph;
+};
+
+/// Puts a node on an edge: before one input of `consumer` or, without one, before every reader.
+struct InsertNode {
+    ValueId value;
+    std::string opType;
+    std::string domain;
+    std::vector<Attribute> attributes;
+    /// The new node's inputs after the first.
+    std::vector<Tensor> constants;
+    NodeId consumer;
+    std::size_t input = 0;
+};
+
+struct DeleteNodes {
+    std::vector<NodeId> nodes;
+    /// Whether the readers of each node's first output get its first computed input instead.
+    bool reconnect = false;
+};
+
+/// Deletes all that depends on a value, and makes the value an output.
+struct DeleteAfter {
+    ValueId value;
+};
+
+/// Adds the nodes of another model. Its inputs connect to values of the same name.
+struct Paste {
+    Model fragment;
+    GraphId graph = Model::mainGraph;
+};
+
+/// Declares the type of a graph input or output, or of any other value.
+struct SetType {
+    ValueId value;
+    Type type;
+};
+
+struct AddInput {
+    std::string name;
+    Type type;
+    GraphId graph = Model::mainGraph;
+};
+
+/// Exposes a value as an output, under a new name if one is given.
+struct AddOutput {
+    ValueId value;
+    std::string name;
+};
+
+enum class Side { Input, Output };
+
+struct RemovePort {
+    Side side = Side::Input;
+    ValueId value;
+};
+
+struct MovePort {
+    Side side = Side::Input;
+    ValueId value;
+    std::size_t position = 0;
+};
+
+/// Changes what a caller passes or gets. Casts and Transposes keep the inside as it is.
+struct ConvertPort {
+    Side side = Side::Input;
+    ValueId value;
+    DType dtype = DType::Unknown;
+    /// For each axis of the new layout, its axis in the old one.
+    std::vector<std::int64_t> perm;
+};
+
+struct RenameSize {
+    std::string size;
+    std::string name;
+};
+
+/// No value removes the entry.
+struct SetMetadata {
+    std::string key;
+    std::optional<std::string> value;
+};
+
+struct SetModelInfo {
+    std::optional<std::string> graphName;
+    std::optional<std::string> producer;
+    std::optional<std::string> producerVersion;
+    std::optional<std::string> description;
+};
+
+struct SortNodes {};
+struct RefreshDeclarations {};
+struct InlineFunctions {};
+struct Simplify {};
+
+struct InlineBranch {
+    NodeId node;
+    bool condition = true;
+};
+
+struct Bind {
+    Bindings dims;
+};
+
+struct MakeDynamic {
+    std::vector<ValueId> inputs;
+    std::int64_t axis = 0;
+    std::string name;
+};
+
+/// Keeps what computes `outputs`, starting from `inputs` and any of the model's own that it needs.
+struct Extract {
+    std::vector<ValueId> inputs;
+    std::vector<ValueId> outputs;
+};
+
+struct ConvertToFloat16 {
+    /// Whether the model's inputs and outputs stay float32.
+    bool keepPorts = true;
+};
+
+struct SetOpset {
+    std::int64_t version = 0;
+};
+
+using Edit = std::variant<SetAttribute, RemoveAttribute, AttributeToInput, SetOperator, Connect,
+                          ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
+                          TransposeConstant, RenameNode, RenameValue, AddNode, InsertNode,
+                          DeleteNodes, DeleteAfter, Paste, SetType, AddInput, AddOutput, RemovePort,
+                          MovePort, ConvertPort, RenameSize, SetMetadata, SetModelInfo, SortNodes,
+                          RefreshDeclarations, InlineFunctions, Simplify, InlineBranch, Bind,
+                          MakeDynamic, Extract, ConvertToFloat16, SetOpset>;
+
+struct Edited {
+    Model model;
+    /// What the user should check: where an edit had to guess, and what it left alone.
+    std::vector<std::string> notes;
+};
+
+/// Refuses only what cannot be stored or done. An edit that breaks the model is applied.
+Result<Edited> apply(const ModelIndex& before, const Edit& edit, const std::stop_token& stop = {});
+
+/// Whether it reworks the model as a whole, and so takes time and calls for a new layout.
+bool isWholeModelEdit(const Edit& edit);
+
+/// For menus and the history: "Set perm of Transpose 'to_heads' to [0, 2, 1]".
+std::string describe(const Model& before, const Edit& edit);
+
+} // namespace fixpoint

@@ -1,0 +1,166 @@
+#include "core/edit/fragment.h"
+
+#include "core/edit/changes.h"
+#include "core/edit/declare.h"
+#include "core/edit/graph_copy.h"
+#include "core/infer/callee.h"
+#include "core/io/onnx_text.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+constexpr std::int64_t newModelIrVersion = 10;
+constexpr std::int64_t newModelOpset = 21;
+
+/// Copies the functions that the draft's nodes from `first` on call, and that it lacks.
+void copyCalledFunctions(const Model& source, Draft& draft, std::size_t first)
+{
+    for (std::size_t position = first; position < draft.model().nodes.size(); ++position) {
+        const Node node = draft.model().nodes[NodeId{position}];
+        const Function* original = functionOf(source, node);
+        if (!original || functionOf(draft.model(), node))
+            continue;
+        Function function = *original;
+        function.body = draft.model().graphs.add({.name = function.name});
+        draft.model().functions.edit().push_back(function);
+        GraphCopy copy(source, draft);
+        copy.contents(original->body, function.body);
+        for (const auto list : {&Graph::inputs, &Graph::outputs}) {
+            for (const Declaration& port : *(source.graphs[original->body].*list)) {
+                const ValueId value = copy.value(port.value, function.body);
+                (draft.graph(function.body).*list).edit().push_back({value});
+            }
+        }
+    }
+}
+
+ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_view name)
+{
+    for (; graph; graph = index.model().graphs[graph].parent) {
+        for (const ValueId value : index.graph(graph).values) {
+            if (index.model().values[value].name == name && index.contains(value))
+                return value;
+        }
+    }
+    return {};
+}
+
+Model inOpsetOf(const Model& fragment, Draft& draft, GraphId graph)
+{
+    const int opset = defaultOpset(draft.model(), graph);
+    if (defaultOpset(fragment, Model::mainGraph) == opset)
+        return fragment;
+    Result<Edited> converted = apply(ModelIndex(fragment), SetOpset{opset}, draft.stop());
+    if (!converted)
+        draft.note("The nodes keep the form of their own opset. " + converted.error().message);
+    return converted ? converted->model : fragment;
+}
+
+} // namespace
+
+Model emptyModel()
+{
+    Model model;
+    model.header = ModelHeader{.irVersion = newModelIrVersion,
+                               .opsets = {{.version = newModelOpset}},
+                               .producerName = "Fixpoint"};
+    model.graphs.add({.name = "main"});
+    return model;
+}
+
+Model fragmentOf(const TypedGraph& types, std::span<const NodeId> nodes)
+{
+    const ModelIndex& index = types.index();
+    const Model& source = index.model();
+    std::vector<NodeId> sorted(nodes.begin(), nodes.end());
+    std::ranges::sort(sorted, {}, [&](NodeId node) { return index.position(node); });
+    const std::set<NodeId> chosen(nodes.begin(), nodes.end());
+
+    Model blank = emptyModel();
+    if (!nodes.empty())
+        blank.header.edit().opsets.assign_range(source.opsetsOf(source.nodes[nodes[0]].graph));
+    const ModelIndex blankIndex(blank);
+    Draft draft(blankIndex);
+    GraphCopy copy(source, draft);
+    const auto declared = [&](ValueId value) {
+        const Type type = commonType(types, value);
+        return Declaration{copy.value(value, Model::mainGraph),
+                           mapDims(type.withoutContents(), asDimParam)};
+    };
+    for (const NodeId node : sorted) {
+        for (const ValueId input : index.reads(node)) {
+            const NodeId producer = index.definition(input).producer;
+            if (copy.isMapped(input) || chosen.contains(producer))
+                continue;
+            const Declaration port = declared(input);
+            if (const Tensor* tensor = index.initializerOf(input))
+                draft.defineConstant(port.value, *tensor);
+            else if (index.isStoredConstant(input))
+                copy.node(producer, Model::mainGraph);
+            else
+                draft.graph(Model::mainGraph).inputs.edit().push_back(port);
+        }
+        copy.node(node, Model::mainGraph);
+        for (const ValueId output : source.nodes[node].outputs) {
+            const auto staysInside = [&](const Use& use) { return chosen.contains(use.node); };
+            if (output && (index.uses(output).empty() || index.definition(output).isOutput ||
+                           !std::ranges::all_of(index.uses(output), staysInside)))
+                draft.graph(Model::mainGraph).outputs.edit().push_back(declared(output));
+        }
+    }
+    copyCalledFunctions(source, draft, 0);
+    return std::move(draft).finish().model;
+}
+
+Result<Model> parseFragment(std::string_view text, const Model& target)
+{
+    text = withoutByteOrderMark(text);
+    std::vector<std::string> opsets;
+    for (const OpsetImport& opset : target.header->opsets)
+        opsets.push_back(fmt::format("{:?} : {}", opset.domain, opset.version.value_or(1)));
+    // All on the first line, so that an error names the user's own line.
+    const std::string header = fmt::format("<ir_version: {}, opset_import: [{}]> ",
+                                           newModelIrVersion, fmt::join(opsets, ", "));
+    const bool isGraph =
+        text.substr(0, text.find('{')).contains("=>") && text.find('=') == text.find("=>");
+    const Result<Model> model =
+        parseModelText(trimmed(text).starts_with('<') ? std::string(text)
+                       : isGraph ? header + std::string(text)
+                                 : fmt::format("{}g () => () {{ {}\n}}", header, text));
+    if (!model)
+        return failure("The text cannot be pasted: {}", model.error().message);
+    return model;
+}
+
+void change(Draft& draft, const Paste& edit)
+{
+    const Model fragment = inOpsetOf(edit.fragment, draft, edit.graph);
+    if (fragment.main().nodes->empty())
+        refuse("There are no nodes to paste");
+    const ModelIndex pasted(fragment);
+    GraphCopy copy(fragment, draft);
+    for (const ValueId value : pasted.graph(Model::mainGraph).values) {
+        const Definition& source = pasted.definition(value);
+        if (source.producer || source.isInitializer() || !pasted.contains(value))
+            continue;
+        if (const ValueId same =
+                visibleValueNamed(draft.before(), edit.graph, fragment.values[value].name)) {
+            copy.map(value, same);
+        } else if (source.isInput() && edit.graph == Model::mainGraph) {
+            Declaration input = (*fragment.main().inputs)[source.input];
+            input.value = copy.value(value, edit.graph);
+            draft.graph(edit.graph).inputs.edit().push_back(std::move(input));
+        }
+    }
+    const std::size_t first = draft.model().nodes.size();
+    copy.contents(Model::mainGraph, edit.graph);
+    copyCalledFunctions(fragment, draft, first);
+}
+
+} // namespace fixpoint

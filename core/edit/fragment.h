@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/infer/typed_graph.h"
+
+namespace fixpoint {
+
+/// A model with no nodes, to start from.
+Model emptyModel();
+
+/// Some nodes of one graph as a model of their own, with the constants and functions that they
+/// use. What else they read are its inputs, and what leaves them are its outputs.
+Model fragmentOf(const TypedGraph& types, std::span<const NodeId> nodes);
+
+/// Reads a model in ONNX text, or only its graph, or only some nodes; those are taken to be in the
+/// opsets of `target`.
+Result<Model> parseFragment(std::string_view text, const Model& target);
+
+} // namespace fixpoint

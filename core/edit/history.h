@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/edit/edit.h"
+
+namespace fixpoint {
+
+/// One step of undo: the snapshot after some edits, and those edits as script lines.
+struct Revision {
+    std::string title;
+    Model model;
+    std::vector<std::string> lines;
+    std::vector<std::string> notes;
+    bool isWholeModel = false;
+};
+
+/// Applies all edits or none. Each refers to the snapshot that the one before it gives. The title
+/// is the first edit's description.
+Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
+                        const std::stop_token& stop = {});
+/// The same for the lines of a script. An error is a clause that names the edit's position.
+Result<Revision> replay(const Model& model, std::span<const std::string> lines,
+                        const std::stop_token& stop = {});
+
+/// The snapshots of one model, from the file as opened on.
+class History {
+public:
+    explicit History(Model opened);
+
+    std::span<const Revision> revisions() const { return revisions_; }
+    /// 0 for the model as opened.
+    std::size_t position() const { return position_; }
+    const Model& opened() const { return revisions_.front().model; }
+    const Model& current() const { return revisions_[position_].model; }
+
+    /// Forgets the revisions that were undone.
+    void push(Revision revision);
+    void moveTo(std::size_t position);
+
+    /// The edits that lead to the current snapshot.
+    std::vector<std::string> lines() const;
+
+private:
+    std::vector<Revision> revisions_;
+    std::size_t position_ = 0;
+};
+
+/// What to write for an edited model: the declarations that the edits made stale are rewritten.
+Model readyToSave(const Model& opened, const Model& edited);
+
+} // namespace fixpoint

@@ -1,0 +1,66 @@
+#include "core/edit/moved_attributes.h"
+
+#include "core/edit/constants.h"
+#include "core/io/tensor_data.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+bool correspond(std::string_view attribute, std::string_view input)
+{
+    return attribute == lowerCase(input) || (attribute == "value" && input == "constant_value");
+}
+
+} // namespace
+
+std::optional<std::size_t> inputForAttribute(const Signature& signature, std::string_view name)
+{
+    for (std::size_t input = 1; input < signature.inputs.size(); ++input) {
+        if (correspond(name, signature.inputs[input].name) && !signature.attribute(name))
+            return input;
+    }
+    return std::nullopt;
+}
+
+const AttributeSpec* attributeForInput(const Signature& signature, const Formal& input)
+{
+    const auto found = std::ranges::find_if(signature.attributes, [&](const AttributeSpec& spec) {
+        return correspond(spec.name, input.name);
+    });
+    return found == signature.attributes.end() ? nullptr : &*found;
+}
+
+std::optional<Tensor> attributeAsInput(const Attribute& attribute, const Signature& signature,
+                                       std::size_t input, DType dataType)
+{
+    std::optional<Tensor> tensor = attributeAsTensor(attribute);
+    if (!tensor)
+        return std::nullopt;
+    if (signature.name == "TopK")
+        tensor->dims = {1};
+    if (signature.inputs[input].typeVariable != signature.inputs[0].typeVariable ||
+        dataType == DType::Unknown)
+        return tensor;
+    const Result<Tensor> cast = castTensor(*tensor, dataType);
+    return cast ? std::optional(*cast) : std::nullopt;
+}
+
+std::optional<Attribute> inputAsAttribute(const Tensor& tensor, const AttributeSpec& spec)
+{
+    const auto integers = integersOf(tensor);
+    const auto reals = realsOf(tensor);
+    if (spec.type == AttributeType::Ints && integers)
+        return Attribute::of(spec.name, *integers);
+    if (spec.type == AttributeType::Int && integers && integers->size() == 1)
+        return Attribute::of(spec.name, integers->front());
+    if (spec.type == AttributeType::Floats && reals)
+        return Attribute::of(spec.name, std::vector<float>(reals->begin(), reals->end()));
+    if (spec.type == AttributeType::Float && reals && reals->size() == 1)
+        return Attribute::of(spec.name, static_cast<float>(reals->front()));
+    return std::nullopt;
+}
+
+} // namespace fixpoint

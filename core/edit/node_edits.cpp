@@ -1,0 +1,155 @@
+#include "core/edit/changes.h"
+#include "core/edit/constants.h"
+#include "core/edit/declare.h"
+#include "core/edit/moved_attributes.h"
+#include "core/infer/callee.h"
+#include "core/io/tensor_data.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+
+// Edits of a node or constant that leave the wiring alone.
+
+namespace fixpoint {
+namespace {
+
+GraphId rootOf(const Model& model, GraphId graph)
+{
+    while (model.graphs[graph].parent)
+        graph = model.graphs[graph].parent;
+    return graph;
+}
+
+const Attribute& existingAttribute(const Model& model, NodeId node, std::string_view name)
+{
+    const Attribute* attribute = model.nodes[node].attribute(name);
+    if (!attribute)
+        refuse("{} has no attribute {}", describeNode(model, node), inQuotes(name));
+    return *attribute;
+}
+
+} // namespace
+
+void change(Draft& draft, const SetAttribute& edit)
+{
+    if (edit.attribute.name.empty())
+        refuse("An attribute needs a name");
+    if (edit.attribute.graph())
+        refuse("A body is edited node by node, not set as a whole");
+    std::vector<Attribute>& attributes = draft.node(edit.node).attributes;
+    const auto found = std::ranges::find(attributes, edit.attribute.name, &Attribute::name);
+    Attribute& slot = found == attributes.end() ? attributes.emplace_back() : *found;
+    slot = edit.attribute;
+    slot.stored.clear();
+}
+
+void change(Draft& draft, const RemoveAttribute& edit)
+{
+    existingAttribute(draft.model(), edit.node, edit.name);
+    std::erase_if(draft.node(edit.node).attributes,
+                  [&](const Attribute& attribute) { return attribute.name == edit.name; });
+}
+
+void change(Draft& draft, const AttributeToInput& edit)
+{
+    const Attribute attribute = existingAttribute(draft.model(), edit.node, edit.name);
+    const Operator* op = operatorOf(draft.model(), draft.model().nodes[edit.node]);
+    const auto input = op ? inputForAttribute(*op->signature, edit.name) : std::nullopt;
+    const TypedGraph types = typesOf(draft.before());
+    const auto tensor =
+        input ? attributeAsInput(attribute, *op->signature, *input,
+                                 commonType(types, draft.model().nodes[edit.node].input(0)).dtype)
+              : std::nullopt;
+    if (!tensor)
+        refuse("{} has no input in place of the attribute {}",
+               describeNode(draft.model(), edit.node), inQuotes(edit.name));
+    change(draft, RemoveAttribute{edit.node, edit.name});
+    change(draft, ConnectConstant{edit.node, *input, *tensor});
+}
+
+void change(Draft& draft, const SetOperator& edit)
+{
+    if (edit.opType.empty())
+        refuse("An operator needs a name");
+    Node& node = draft.node(edit.node);
+    node.opType = edit.opType;
+    node.domain = edit.domain;
+    node.overload.clear();
+    draft.importDomain(node.graph, edit.domain);
+}
+
+void change(Draft& draft, const SetConstant& edit)
+{
+    const Definition& definition = draft.before().definition(edit.value);
+    const GraphId graph = draft.model().values[edit.value].graph;
+    if (const auto fault = faultOf(edit.tensor))
+        refuse("The tensor cannot be stored. {}", *fault);
+    if (definition.isInitializer()) {
+        draft.graph(graph).initializers.edit()[definition.initializer].tensor = edit.tensor;
+        if (definition.isInput())
+            draft.graph(graph).inputs.edit()[definition.input].setType(edit.tensor.type());
+    } else if (draft.before().isStoredConstant(edit.value)) {
+        draft.node(definition.producer).attributes = {Attribute::of("value", Shared(edit.tensor))};
+    } else {
+        refuse("{} is not a constant", inQuotes(draft.nameOf(edit.value)));
+    }
+    const auto& declared = *draft.model().graphs[graph].valueInfo;
+    const auto found = std::ranges::find(declared, edit.value, &Declaration::value);
+    if (const auto position = found - declared.begin(); found != declared.end())
+        draft.graph(graph).valueInfo.edit()[position].setType(edit.tensor.type());
+}
+
+void change(Draft& draft, const TransposeConstant& edit)
+{
+    const std::optional<Tensor> tensor = storedTensor(draft.before(), edit.value);
+    if (!tensor || tensor->dims.size() != 2 || tensor->sparse || bitWidth(tensor->dtype) < 8)
+        refuse("{} is not a constant matrix of whole bytes", inQuotes(draft.nameOf(edit.value)));
+    const std::string source = orRefuse(rawData(*tensor));
+    const auto rows = static_cast<std::size_t>(tensor->dims[0]);
+    const auto columns = static_cast<std::size_t>(tensor->dims[1]);
+    const auto width = static_cast<std::size_t>(bitWidth(tensor->dtype) / 8);
+    std::string target(source.size(), '\0');
+    for (std::size_t element = 0; element < source.size() / width; ++element)
+        source.copy(&target[(element % columns * rows + element / columns) * width], width,
+                    element * width);
+    Tensor transposed =
+        tensorOfRaw(tensor->dtype, {tensor->dims[1], tensor->dims[0]}, std::move(target));
+    transposed.external = tensor->external;
+    change(draft, SetConstant{edit.value, std::move(transposed)});
+}
+
+void change(Draft& draft, const RenameNode& edit)
+{
+    const Model& model = draft.model();
+    for (const NodeId other : *model.graphs[model.nodes[edit.node].graph].nodes) {
+        if (other != edit.node && !edit.name.empty() && model.nodes[other].name == edit.name)
+            refuse("Another node is called {}", inQuotes(edit.name));
+    }
+    draft.node(edit.node).name = edit.name;
+}
+
+void change(Draft& draft, const RenameValue& edit)
+{
+    if (edit.name.empty())
+        refuse("A value needs a name");
+    const Model& model = draft.before().model();
+    const GraphId root = rootOf(model, model.values[edit.value].graph);
+    for (const GraphId graph : draft.before().graphs()) {
+        if (rootOf(model, graph) != root)
+            continue;
+        for (const ValueId other : draft.before().graph(graph).values) {
+            if (other == edit.value || model.values[other].name != edit.name)
+                continue;
+            if (draft.before().contains(other))
+                refuse("Another value{} is called {}",
+                       model.graphs[graph].parent ? ", inside a body," : "", inQuotes(edit.name));
+            // A declaration of nothing would come to describe this value.
+            std::erase_if(draft.graph(graph).valueInfo.edit(),
+                          [&](const Declaration& entry) { return entry.value == other; });
+        }
+    }
+    draft.model().values.edit(edit.value).name = edit.name;
+}
+
+} // namespace fixpoint

@@ -1,0 +1,69 @@
+#include "core/dim/parser.h"
+#include "core/edit/changes.h"
+#include "core/edit/declare.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+// Edits of named sizes, which every declaration may mention, also inside formulas.
+
+namespace fixpoint {
+namespace {
+
+/// Rewrites each dim_param that mentions a size which `replacement` changes.
+void rewriteSizes(Draft& draft, const Substitution& replacement)
+{
+    const auto rewrite = [&](Dim dim) {
+        if (!dim.symbol())
+            return dim;
+        if (const auto whole = replacement(*dim.symbol()))
+            return *whole;
+        const auto formula = parseFormula(dim.symbol()->name, [](std::string_view name) {
+            return std::optional(Dim::named(std::string(name)));
+        });
+        const Dim changed = formula ? substitute(*formula, replacement) : Dim::unknown();
+        return !formula || changed == *formula ? dim : asDimParam(changed);
+    };
+    for (const GraphId id : draft.before().graphs()) {
+        for (const auto list : {&Graph::inputs, &Graph::outputs, &Graph::valueInfo}) {
+            const std::vector<Declaration>& declared = *(draft.before().model().graphs[id].*list);
+            for (std::size_t position = 0; position < declared.size(); ++position) {
+                if (Type type = mapDims(declared[position].type, rewrite);
+                    type != declared[position].type)
+                    (draft.graph(id).*list).edit()[position].setType(std::move(type));
+            }
+        }
+    }
+}
+
+} // namespace
+
+void change(Draft& draft, const RenameSize& edit)
+{
+    if (!InputSizes(draft.before(), {}).find(edit.size))
+        refuse("No input has a size called {}", inQuotes(edit.size));
+    const std::string_view name = trimmed(edit.name);
+    if (name.empty() || name.find_first_not_of("0123456789?") == std::string_view::npos)
+        refuse("A size needs a name; to give it a number, bind it");
+    rewriteSizes(draft, [&](const Symbol& symbol) {
+        return symbol.name == edit.size ? std::optional(Dim::named(std::string(name)))
+                                        : std::nullopt;
+    });
+}
+
+void change(Draft& draft, const Bind& edit)
+{
+    orRefuse(checkBindings(draft.before(), edit.dims));
+    const InputSizes sizes(draft.before(), {.bindings = edit.dims});
+    rewriteSizes(draft, [&](const Symbol& symbol) {
+        const NamedSize* size = sizes.find(symbol.name);
+        return size && size->dim.isNumber() ? std::optional(size->dim) : std::nullopt;
+    });
+    // An exporter's own names for output sizes would hide that those are numbers now.
+    std::set<ValueId> outputs;
+    for (const Declaration& output : *draft.model().main().outputs)
+        outputs.insert(output.value);
+    if (const TypedGraph types = typesOf(ModelIndex(draft.model())); !types.hasErrors())
+        draft.model() = withRefreshedDeclarations(types, outputs);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,29 @@
+#include "core/io/node_metadata.h"
+
+#include "core/io/onnx_fields.h"
+#include "core/io/wire_reader.h"
+
+namespace fixpoint {
+
+std::optional<std::string> metadataOf(const Node& node, std::string_view key)
+{
+    constexpr std::uint32_t metadataField = 9;
+    if (!node.otherFields.contains(key))
+        return std::nullopt;
+    const auto find = [&]() -> std::optional<std::string> {
+        WireSource source(Bytes(node.otherFields));
+        for (WireReader fields(source); fields.next();) {
+            if (fields.field() != metadataField)
+                continue;
+            std::array<std::string, 2> pair;
+            for (WireReader entry = fields.message(); entry.next();)
+                pair[entry.field() == PairField::First ? 0 : 1] = entry.text();
+            if (pair[0] == key)
+                return pair[1];
+        }
+        return std::nullopt;
+    };
+    return attempt(find).value_or(std::nullopt);
+}
+
+} // namespace fixpoint

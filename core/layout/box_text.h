@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/infer/kinds.h"
+#include "core/infer/typed_graph.h"
+#include "core/layout/diagram.h"
+
+// What a box says, and the colours that the canvas and SVG share.
+
+namespace fixpoint {
+
+/// Printable, and not yet cut to fit.
+struct BoxText {
+    struct Row {
+        std::string name;
+        std::string text;
+        /// The input that it stands for, if any.
+        ValueId value;
+    };
+
+    std::string title;
+    std::vector<Row> rows;
+    Purpose purpose = Purpose::Other;
+};
+
+/// A row for each input that has no edge, then for the main attributes.
+std::size_t rowCount(const Diagram& diagram, const Node& node);
+/// `scope` is none for a function that is never called.
+BoxText textOf(const Diagram& diagram, const Box& box, const TypedGraph& types, ScopeId scope);
+
+/// "1.2M".
+std::string shortCount(std::uint64_t count);
+
+/// As 0xRRGGBB, dark enough to carry white text.
+std::uint32_t colourOf(Purpose purpose);
+std::uint32_t colourOf(Kind kind);
+
+} // namespace fixpoint

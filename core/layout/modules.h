@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/ir/model_index.h"
+#include "core/support/id.h"
+
+#include <set>
+
+namespace fixpoint {
+
+using ModuleId = Id<struct ModuleTag>;
+
+/// Nodes that belong together, and follow each other in topological order. So a collapsed module
+/// never makes a cycle; a layer that is called twice becomes two modules.
+struct Module {
+    enum class Sort : std::uint8_t {
+        Named,   ///< by the nodes' names or the exporter's metadata
+        Repeats, ///< siblings with the same operators as each other
+        Loose,   ///< a long run of nodes between named modules
+    };
+
+    Sort sort = Sort::Named;
+    std::string name;
+    /// Unique in the graph, and the same after an edit elsewhere.
+    std::string path;
+    ModuleId parent;
+    std::vector<ModuleId> children;
+    /// Its part of `ModuleTree::nodes`.
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::uint64_t parameters = 0;
+
+    std::uint32_t nodeCount() const { return last - first; }
+};
+
+/// The paths of the modules that are open.
+using Expansion = std::set<std::string, std::less<>>;
+
+class ModuleTree {
+public:
+    static constexpr ModuleId root{0};
+
+    ModuleTree(const ModelIndex& index, GraphId graph);
+
+    /// Parents come before their children.
+    std::span<const Module> modules() const { return modules_; }
+    const Module& operator[](ModuleId id) const { return modules_[id.index]; }
+    /// In topological order, without the Constant nodes that others use.
+    std::span<const NodeId> nodes() const { return nodes_; }
+    /// The innermost; the root for a node in no module, or in none of `nodes`.
+    ModuleId moduleOf(NodeId node) const;
+
+    /// A small graph is all open. A large one opens as far as one screen can show it.
+    Expansion defaultExpansion() const;
+    Expansion fullExpansion() const;
+
+private:
+    class Builder;
+
+    std::vector<Module> modules_;
+    std::vector<NodeId> nodes_;
+    std::vector<ModuleId> moduleOf_;
+};
+
+} // namespace fixpoint

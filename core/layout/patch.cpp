@@ -1,0 +1,207 @@
+#include "core/layout/box_text.h"
+#include "core/layout/layout.h"
+#include "core/layout/sketch.h"
+#include "core/support/hash.h"
+
+#include <algorithm>
+#include <map>
+
+namespace fixpoint {
+namespace {
+
+constexpr std::size_t mostNewBoxes = 24;
+constexpr double rowStep = 76;
+constexpr double sideStep = 40;
+constexpr double overhang = 14;
+
+/// Whether the edit changed only attributes, types or tensors, and no box needs another size.
+bool keepsGeometry(const Diagram& diagram, const Model& before, const Model& after)
+{
+    const Graph& was = before.graphs[diagram.graph];
+    const Graph& is = after.graphs[diagram.graph];
+    const auto sameValues = [](const auto& a, const auto& b) {
+        const auto valueOf = [](const auto& entry) { return entry.value; };
+        return a.sharesWith(b) || std::ranges::equal(*a, *b, {}, valueOf, valueOf);
+    };
+    if (!before.values.sharesWith(after.values) || before.nodes.size() != after.nodes.size() ||
+        *was.nodes != *is.nodes || !sameValues(was.inputs, is.inputs) ||
+        !sameValues(was.outputs, is.outputs) || !sameValues(was.initializers, is.initializers))
+        return false;
+    for (std::size_t index = 0; index < after.nodes.size(); ++index) {
+        const Node& a = before.nodes[NodeId{index}];
+        const Node& b = after.nodes[NodeId{index}];
+        if (&a != &b && (a.inputs != b.inputs || a.outputs != b.outputs || a.opType != b.opType ||
+                         rowCount(diagram, a) != rowCount(diagram, b)))
+            return false;
+    }
+    return true;
+}
+
+class Patcher {
+public:
+    Patcher(const Diagram& old, Diagram& diagram) : old_(old), diagram_(diagram) {}
+
+    bool run()
+    {
+        findOldBoxes();
+        if (std::cmp_greater(std::ranges::count(wasBox_, BoxId{}), mostNewBoxes))
+            return false;
+        keepStubs();
+        isPlaced_.resize(diagram_.boxes.size());
+        for (std::size_t box = 0; box < diagram_.boxes.size(); ++box) {
+            if (wasBox_[box])
+                keepPlace(BoxId{box});
+        }
+        for (std::size_t box = 0; box < diagram_.boxes.size(); ++box) {
+            if (!wasBox_[box])
+                findPlace(BoxId{box});
+        }
+        for (Edge& edge : diagram_.edges)
+            route(edge);
+        diagram_.finish();
+        return true;
+    }
+
+private:
+    void findOldBoxes()
+    {
+        std::map<std::pair<Box::Kind, ValueId>, BoxId> terminals;
+        TextMap<BoxId> modules;
+        for (std::size_t index = 0; index < old_.boxes.size(); ++index) {
+            const Box& box = old_.boxes[index];
+            if (box.module)
+                modules.emplace((*old_.modules)[box.module].path, index);
+            else if (box.value && box.kind != Box::Kind::Stub)
+                terminals.emplace(std::pair(box.kind, box.value), index);
+        }
+        for (const Box& box : diagram_.boxes) {
+            BoxId was = box.node     ? old_.boxOf(box.node)
+                        : box.module ? modules[(*diagram_.modules)[box.module].path]
+                                     : terminals[{box.kind, box.value}];
+            wasBox_.push_back(was && old_[was].kind == box.kind ? was : BoxId{});
+        }
+    }
+
+    const Edge* oldEdge(const Edge& edge) const
+    {
+        if (!wasBox_[edge.to.index])
+            return nullptr;
+        for (const Edge& old : old_.edgesInto(wasBox_[edge.to.index])) {
+            if (old.input == edge.input && old_[old.from].value == diagram_[edge.from].value)
+                return &old;
+        }
+        return nullptr;
+    }
+
+    void keepStubs()
+    {
+        for (Edge& edge : diagram_.edges) {
+            const Edge* old = oldEdge(edge);
+            if (old && old_[old_[old->from].box].kind == Box::Kind::Stub) {
+                addStub(diagram_, edge);
+                wasBox_.push_back(old_[old->from].box);
+            }
+        }
+    }
+
+    void keepPlace(BoxId id)
+    {
+        Box& box = diagram_.boxes[id.index];
+        const Box& was = old_[wasBox_[id.index]];
+        placeBox(diagram_, box, was.rect.centre().x, was.rect.y);
+        if (box.portCount == 1 && was.portCount == 1)
+            diagram_.ports[box.firstPort].room = old_.ports[was.firstPort].room;
+        isPlaced_[id.index] = true;
+    }
+
+    Rect cellAt(const Box& box, double x, double top) const
+    {
+        return {x - cellWidth(box) / 2, top, cellWidth(box),
+                box.rect.height + metrics::labelHeight};
+    }
+
+    /// Below what it reads, or above what reads it, and then sideways until it is free.
+    void findPlace(BoxId id)
+    {
+        Box& box = diagram_.boxes[id.index];
+        std::optional<Point> wish;
+        for (const Edge& edge : diagram_.edgesInto(id)) {
+            const Port& port = diagram_[edge.from];
+            const double below = diagram_[port.box].rect.bottom() + rowStep - metrics::titleHeight;
+            if (isPlaced_[port.box.index] && (!wish || below > wish->y))
+                wish = {port.x, below};
+        }
+        for (const Edge& edge : diagram_.edges) {
+            if (diagram_[edge.from].box != id || !isPlaced_[edge.to.index])
+                continue;
+            const Rect& reader = diagram_[edge.to].rect;
+            const double above = reader.y - box.rect.height - rowStep + metrics::titleHeight;
+            // Between neighbouring rows there is no room, so it stands beside them, halfway down.
+            if (wish && above < wish->y && reader.y >= wish->y - rowStep)
+                wish->y = (wish->y + above) / 2;
+            wish = wish.value_or(Point{reader.centre().x, above});
+        }
+        const Point start = wish.value_or(Point{old_.bounds.centre().x, old_.bounds.y});
+        double x = start.x;
+        std::vector<Rect> cells;
+        for (std::size_t other = 0; other < diagram_.boxes.size(); ++other) {
+            const Box& placed = diagram_.boxes[other];
+            if (isPlaced_[other] && std::abs(placed.rect.y - start.y) < 4 * rowStep)
+                cells.push_back(cellAt(placed, placed.rect.centre().x, placed.rect.y));
+        }
+        while (std::ranges::any_of(cells, [&](const Rect& cell) {
+            return cell.intersects(cellAt(box, x, start.y).grown(6));
+        }))
+            x += sideStep;
+        placeBox(diagram_, box, x, start.y);
+        isPlaced_[id.index] = true;
+    }
+
+    void route(Edge& edge)
+    {
+        std::vector<Point>& points = diagram_.points;
+        edge.firstPoint = static_cast<std::uint32_t>(points.size());
+        const Port& port = diagram_[edge.from];
+        const Box& reader = diagram_[edge.to];
+        const Edge* old = oldEdge(edge);
+        const bool isSame = old && old_[old->from].x == port.x &&
+                            old_[old_[old->from].box].rect == diagram_[port.box].rect &&
+                            old_[old->to].rect.width == reader.rect.width;
+        if (isSame) {
+            points.append_range(old_.pointsOf(*old));
+        } else {
+            appendDeparture(diagram_, port, points);
+            const std::span<const Edge> entering = diagram_.edgesInto(edge.to);
+            const Point end = arrivalAt(reader, static_cast<std::size_t>(&edge - entering.data()),
+                                        entering.size());
+            // It enters from above, even where it comes from further down.
+            if (points.back().y > end.y - overhang) {
+                const double between = (points.back().x + end.x) / 2;
+                points.push_back({between, points.back().y + overhang});
+                points.push_back({between, end.y - overhang});
+            }
+            points.push_back(end);
+        }
+        edge.pointCount = static_cast<std::uint32_t>(points.size()) - edge.firstPoint;
+    }
+
+    const Diagram& old_;
+    Diagram& diagram_;
+    std::vector<BoxId> wasBox_;
+    std::vector<bool> isPlaced_;
+};
+
+} // namespace
+
+std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old, const Model& before,
+                                     const ModelIndex& after, const View& view)
+{
+    if (old->graph != view.graph || old->boxes.empty())
+        return nullptr;
+    if (view.hidden.empty() && keepsGeometry(*old, before, after.model()))
+        return old;
+    auto diagram = std::make_shared<Diagram>(sketchOf(after, view));
+    return Patcher(*old, *diagram).run() ? diagram : nullptr;
+}
+
+} // namespace fixpoint

@@ -1,0 +1,286 @@
+#include "core/layout/sketch.h"
+
+#include "core/layout/box_text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace fixpoint {
+namespace {
+
+constexpr double wideBox = 184;
+constexpr double letterWidth = 7.6;
+constexpr double widestCell = 1400;
+/// More inputs or outputs than this of one collapsed module become a single box.
+constexpr std::size_t mostSeparatePorts = 3;
+
+class Sketcher {
+public:
+    Sketcher(const ModelIndex& index, const View& view)
+        : index_(index), model_(index.model()), view_(view), graph_(model_.graphs[view.graph])
+    {
+        diagram_.graph = view.graph;
+        diagram_.modules = std::make_shared<ModuleTree>(index, view.graph);
+        diagram_.expansion =
+            view.expansion ? *view.expansion : diagram_.modules->defaultExpansion();
+        diagram_.boxOfNode.resize(model_.nodes.size());
+        diagram_.portOfValue.resize(model_.values.size());
+    }
+
+    Diagram sketch() &&
+    {
+        assignNodes();
+        addInputs();
+        // The inputs go first, so the other boxes only get their final ids now.
+        const std::size_t inputCount = diagram_.boxes.size();
+        for (BoxId& box : diagram_.boxOfNode)
+            box = box ? BoxId{box.index + inputCount} : box;
+        for (const Box& box : computing_)
+            addPorts(addBox(box));
+        for (std::size_t box = inputCount; box < diagram_.boxes.size(); ++box)
+            addEdges(BoxId{box});
+        addOutputs();
+        for (Box& box : diagram_.boxes)
+            measure(box);
+        return std::move(diagram_);
+    }
+
+private:
+    bool isHidden(NodeId node) const
+    {
+        return node.index < view_.hidden.size() && view_.hidden[node.index];
+    }
+
+    std::span<const NodeId> nodesIn(const Box& box) const
+    {
+        if (box.node)
+            return {&box.node, 1};
+        const Module& module = (*diagram_.modules)[box.module];
+        return diagram_.modules->nodes().subspan(module.first, module.nodeCount());
+    }
+
+    /// The box of the node in this graph that reads a value, perhaps from inside a body.
+    BoxId readerOf(const Use& use) const
+    {
+        NodeId node = use.node;
+        while (node && model_.nodes[node].graph != view_.graph)
+            node = index_.graph(model_.nodes[node].graph).owner;
+        return diagram_.boxOf(node);
+    }
+
+    void assignNodes()
+    {
+        const ModuleTree& tree = *diagram_.modules;
+        std::vector<ModuleId> collapsedInto(tree.modules().size());
+        for (std::size_t index = 1; index < collapsedInto.size(); ++index) {
+            const Module& module = tree.modules()[index];
+            collapsedInto[index] = collapsedInto[module.parent.index];
+            if (!collapsedInto[index] && !diagram_.expansion.contains(module.path))
+                collapsedInto[index] = ModuleId{index};
+        }
+        for (const NodeId node : tree.nodes()) {
+            const ModuleId module = collapsedInto[tree.moduleOf(node).index];
+            if (isHidden(node))
+                continue;
+            if (!module)
+                computing_.push_back({.node = node});
+            else if (computing_.empty() || computing_.back().module != module)
+                computing_.push_back({.kind = Box::Kind::Module, .module = module});
+            diagram_.boxOfNode[node.index] = BoxId{computing_.size() - 1};
+        }
+    }
+
+    BoxId addBox(Box box)
+    {
+        box.firstPort = static_cast<std::uint32_t>(diagram_.ports.size());
+        diagram_.boxes.push_back(box);
+        return BoxId{diagram_.boxes.size() - 1};
+    }
+
+    PortId addPort(BoxId box, ValueId value)
+    {
+        diagram_.ports.push_back({box, value});
+        ++diagram_.boxes[box.index].portCount;
+        return diagram_.portOfValue[value.index] = PortId{diagram_.ports.size() - 1};
+    }
+
+    void addInputs()
+    {
+        std::vector<ValueId> sources;
+        for (const Declaration& input : *graph_.inputs)
+            sources.push_back(input.value);
+        sources.append_range(index_.graph(view_.graph).captures);
+        for (const ValueId value : index_.graph(view_.graph).values) {
+            const Definition& definition = index_.definition(value);
+            if (!definition.producer && !definition.isInput() && index_.contains(value))
+                sources.push_back(value);
+        }
+        std::map<BoxId, std::vector<ValueId>> bySoleReader;
+        for (const ValueId value : sources) {
+            const bool isStored = index_.initializerOf(value) || index_.isStoredConstant(value);
+            if (isStored && !index_.definition(value).isOutput)
+                continue;
+            std::set<BoxId> readers;
+            for (const Use& use : index_.uses(value))
+                readers.insert(readerOf(use));
+            readers.erase(BoxId{});
+            const bool feedsOneModule =
+                readers.size() == 1 && computing_[readers.begin()->index].module;
+            if (!readers.empty() || view_.hidden.empty())
+                bySoleReader[feedsOneModule ? *readers.begin() : BoxId{}].push_back(value);
+        }
+        for (const auto& [reader, values] : bySoleReader) {
+            const bool isMerged = reader && values.size() > mostSeparatePorts;
+            for (const ValueId value : values) {
+                if (isMerged && value != values[0])
+                    diagram_.portOfValue[value.index] = diagram_.portOf(values[0]);
+                else
+                    addPort(
+                        addBox({.kind = Box::Kind::Input,
+                                .value = value,
+                                .count = isMerged ? static_cast<std::uint32_t>(values.size()) : 1}),
+                        value);
+            }
+        }
+    }
+
+    void addPorts(BoxId id)
+    {
+        const Box box = diagram_[id];
+        std::vector<ValueId> onlyOutputs;
+        for (const NodeId node : nodesIn(box)) {
+            for (const ValueId output : model_.nodes[node].outputs) {
+                if (!output || isHidden(node) || index_.definition(output).producer != node)
+                    continue;
+                const auto isOutside = [&](const Use& use) {
+                    return readerOf(use) && readerOf(use) != id;
+                };
+                if (box.node || std::ranges::any_of(index_.uses(output), isOutside))
+                    addPort(id, output);
+                else if (index_.definition(output).isOutput)
+                    onlyOutputs.push_back(output);
+            }
+        }
+        for (const ValueId output : onlyOutputs) {
+            if (output != onlyOutputs[0] && onlyOutputs.size() > mostSeparatePorts)
+                diagram_.portOfValue[output.index] = diagram_.portOf(onlyOutputs[0]);
+            else
+                addPort(id, output);
+        }
+    }
+
+    void addEdges(BoxId id)
+    {
+        const Box& box = diagram_[id];
+        std::set<PortId> entering;
+        const auto add = [&](ValueId value, std::uint32_t input) {
+            const PortId port = diagram_.portOf(value);
+            if (port && (box.node || diagram_[port].box != id) &&
+                (input != Edge::noInput || entering.insert(port).second))
+                diagram_.edges.push_back({port, id, input});
+        };
+        for (const NodeId nodeId : nodesIn(box)) {
+            const Node& node = model_.nodes[nodeId];
+            for (std::uint32_t input = 0; input < node.inputs.size() && !isHidden(nodeId); ++input)
+                add(node.inputs[input], box.node ? input : Edge::noInput);
+            for (const GraphId body : node.bodies()) {
+                for (const ValueId captured : index_.graph(body).captures)
+                    add(captured, Edge::noInput);
+            }
+        }
+    }
+
+    void addOutputs()
+    {
+        std::map<PortId, BoxId> boxOfPort;
+        for (const Declaration& output : *graph_.outputs) {
+            const PortId port = diagram_.portOf(output.value);
+            if (!port)
+                continue;
+            if (const auto merged = boxOfPort.find(port); merged != boxOfPort.end()) {
+                ++diagram_.boxes[merged->second.index].count;
+                continue;
+            }
+            boxOfPort[port] = addBox({.kind = Box::Kind::Output, .value = output.value});
+            diagram_.edges.push_back({port, boxOfPort[port]});
+        }
+    }
+
+    void measure(Box& box) const
+    {
+        const std::size_t rows = box.node     ? rowCount(diagram_, model_.nodes[box.node])
+                                 : box.module ? 1
+                                              : 0;
+        const std::string& title = box.node     ? model_.nodes[box.node].opType
+                                   : box.module ? (*diagram_.modules)[box.module].name
+                                                : model_.values[box.value].name;
+        const auto letters = static_cast<double>(title.size() + (box.count > 1 ? 10 : 0));
+        box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, 280.0);
+        box.rect.width = std::max(box.rect.width, cellWidth(box) - metrics::labelWidth + 40);
+        box.rect.height = metrics::titleHeight +
+                          (rows > 0 ? 6 + metrics::rowHeight * static_cast<double>(rows) : 0);
+    }
+
+    const ModelIndex& index_;
+    const Model& model_;
+    const View& view_;
+    const Graph& graph_;
+    Diagram diagram_;
+    std::vector<Box> computing_;
+};
+
+} // namespace
+
+Diagram sketchOf(const ModelIndex& index, const View& view)
+{
+    return Sketcher(index, view).sketch();
+}
+
+BoxId addStub(Diagram& diagram, Edge& edge)
+{
+    constexpr Rect stubSize{0, 0, 150, 18};
+    const BoxId id{diagram.boxes.size()};
+    const ValueId value = diagram[edge.from].value;
+    ++diagram.ports[edge.from.index].stubs;
+    edge.from = PortId{diagram.ports.size()};
+    diagram.boxes.push_back({.kind = Box::Kind::Stub,
+                             .value = value,
+                             .firstPort = edge.from.index,
+                             .portCount = 1,
+                             .rect = stubSize});
+    diagram.ports.push_back({id, value});
+    return id;
+}
+
+double cellWidth(const Box& box)
+{
+    return std::max(box.rect.width, std::min(metrics::labelWidth * box.portCount, widestCell));
+}
+
+void placeBox(Diagram& diagram, Box& box, double x, double top)
+{
+    box.rect.x = x - box.rect.width / 2;
+    box.rect.y = top;
+    for (std::uint32_t position = 0; position < box.portCount; ++position) {
+        Port& port = diagram.ports[box.firstPort + position];
+        port.room = cellWidth(box) / box.portCount;
+        port.x = x + port.room * (position + 0.5 - box.portCount / 2.0);
+    }
+}
+
+Point arrivalAt(const Box& box, std::size_t position, std::size_t count)
+{
+    const double step = std::min(26.0, (box.rect.width - 16) / static_cast<double>(count));
+    return {box.rect.centre().x +
+                step * (static_cast<double>(position) + 0.5 - static_cast<double>(count) / 2),
+            box.rect.y};
+}
+
+void appendDeparture(const Diagram& diagram, const Port& port, std::vector<Point>& points)
+{
+    const Rect& source = diagram[port.box].rect;
+    points.push_back({std::clamp(port.x, source.x + 8, source.right() - 8), source.bottom()});
+    points.push_back({port.x, source.bottom() + metrics::labelHeight});
+}
+
+} // namespace fixpoint

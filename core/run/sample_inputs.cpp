@@ -1,0 +1,151 @@
+#include "core/run/sample_inputs.h"
+
+#include "core/infer/analysis.h"
+#include "core/infer/requirements.h"
+#include "core/io/tensor_data.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+#include <random>
+
+namespace fixpoint {
+namespace {
+
+constexpr std::uint64_t mostSampleElements = 1U << 28U;
+constexpr std::int64_t unnamedSize = 2;
+
+/// Distinct and odd, so that mixed-up axes show; large enough for images and sound to survive
+/// their strides.
+std::int64_t preferredSize(std::size_t position, std::string_view name)
+{
+    const std::string lower = lowerCase(name);
+    if (lower.contains("height") || lower.contains("width") || lower == "h" || lower == "w")
+        return 64 + 32 * static_cast<std::int64_t>(position % 2);
+    return position == 0 ? 2 : 3 + 2 * static_cast<std::int64_t>(position);
+}
+
+void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Bindings& bindings)
+{
+    for (const auto& [name, tensor] : given) {
+        const ValueId value = index.findValue(name);
+        if (!value || !index.definition(value).isInput())
+            refuse("The model has no input called {}", inQuotes(name));
+        const Type& declared = (*index.model().main().inputs)[index.definition(value).input].type;
+        for (std::size_t axis = 0;
+             declared.rank() == tensor.dims.size() && axis < tensor.dims.size(); ++axis) {
+            if (const Symbol* size = (*declared.shape)[axis].symbol())
+                bindings.try_emplace(size->name, tensor.dims[axis]);
+        }
+    }
+}
+
+/// The size of the smallest table that the input's elements pick from.
+std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
+{
+    constexpr auto passing = std::to_array<std::string_view>(
+        {"Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Expand", "Slice",
+         "Transpose", "Concat", "Tile"});
+    std::optional<std::int64_t> limit;
+    std::vector<SlotId> pending{types.slot(mainScope, input)};
+    for (std::size_t next = 0; next < pending.size() && next < 256; ++next) {
+        const ScopeId scope = types.scopeOf(pending[next]);
+        for (const Use& use : types.index().uses(types.valueAt(pending[next]))) {
+            const Node& node = types.model().nodes[use.node];
+            if (node.graph != types.scope(scope).graph)
+                continue;
+            const SiteId site = types.site(scope, use.node);
+            SlotId table;
+            if (use.input == 1 && node.opType.starts_with("Gather"))
+                table = types.input(site, 0);
+            else if (use.input < 2 && node.opType.ends_with("EmbedLayerNormalization"))
+                table = types.input(site, use.input == 0 ? 2 : 4);
+            else if (std::ranges::contains(passing, node.opType) && node.output(0))
+                pending.push_back(types.output(site, 0));
+            for (const ScopeId callee : types.scopesInside(site)) {
+                const auto& formals = *types.model().graphs[types.scope(callee).graph].inputs;
+                if (types.scope(callee).isCall)
+                    pending.push_back(types.slot(callee, formals[use.input].value));
+            }
+            if (!table || types.type(table).rank().value_or(0) == 0)
+                continue;
+            const Shape& shape = *types.type(table).shape;
+            const Attribute* axis = node.attribute("axis");
+            const std::int64_t along =
+                axis && axis->get<std::int64_t>() ? *axis->get<std::int64_t>() : 0;
+            if (const auto rows =
+                    shape[static_cast<std::size_t>(along + std::ssize(shape)) % shape.size()]
+                        .number())
+                limit = std::min(limit.value_or(*rows), *rows);
+        }
+    }
+    return limit;
+}
+
+Tensor sampleTensor(const TypedGraph& types, ValueId input, std::mt19937_64& random)
+{
+    const Type& type = types.type(input);
+    const std::string& name = types.model().values[input].name;
+    if (!type.isTensor() || !type.shape || type.dtype == DType::Unknown)
+        refuse("The input {} is not a tensor of a known type and rank, so it needs a file",
+               inQuotes(name));
+    Tensor tensor{.dtype = type.dtype};
+    for (const Dim dim : *type.shape)
+        tensor.dims.push_back(dim.number().value_or(unnamedSize));
+    const std::uint64_t count = elementCount(tensor).value_or(UINT64_MAX);
+    if (count > mostSampleElements)
+        refuse("The input {} would have more than {} elements; bind smaller sizes", inQuotes(name),
+               mostSampleElements);
+    if (type.dtype == DType::String)
+        return tensorOfStrings(tensor.dims, std::vector<std::string>(count, "text"));
+
+    std::vector<double> reals(count, 1);
+    const bool isMask = lowerCase(name).contains("mask");
+    const bool isPixel = type.dtype == DType::UInt8 || type.dtype == DType::Int8;
+    const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
+    if (isFloat(type.dtype) && !isMask)
+        std::ranges::generate(reals, [&] { return std::normal_distribution()(random); });
+    else if (limit > 0 && !isMask)
+        std::ranges::generate(reals, [&] {
+            return std::uniform_int_distribution<std::int64_t>(0, limit - 1)(random);
+        });
+    return tensorOfReals(type.dtype, tensor.dims, reals);
+}
+
+} // namespace
+
+Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedTensors& given)
+{
+    return attempt([&] {
+        const ModelIndex index(model);
+        bindFromTensors(index, given, bindings);
+        orRefuse(checkBindings(index, bindings));
+        const TypedGraph types = Inferencer().types(model);
+        for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {
+            const std::int64_t wanted = preferredSize(position++, size.name);
+            if (size.isFormula ||
+                InputSizes(index, {.bindings = bindings}).find(size.name)->dim.isNumber())
+                continue;
+            bindings[size.name] = wanted;
+            if (const NearestSizes nearest = nearestSizes(types, bindings, size.name);
+                !nearest.fits)
+                bindings[size.name] = nearest.above.value_or(nearest.below.value_or(wanted));
+        }
+        return bindings;
+    });
+}
+
+Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed)
+{
+    return attempt([&] {
+        std::mt19937_64 random(seed);
+        for (const Declaration& input : *types.model().main().inputs) {
+            const std::string& name = types.model().values[input.value].name;
+            if (!given.contains(name) && !types.index().initializerOf(input.value))
+                given.emplace(name, sampleTensor(types, input.value, random));
+        }
+        return std::move(given);
+    });
+}
+
+} // namespace fixpoint

@@ -1,0 +1,228 @@
+#include "core/run/verify.h"
+
+#include "core/infer/analysis.h"
+#include "core/infer/callee.h"
+#include "core/io/tensor_data.h"
+#include "core/ir/type_text.h"
+#include "core/run/sample_inputs.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fixpoint {
+namespace {
+
+constexpr double singleTolerance = 1e-4;
+constexpr double halfTolerance = 1e-2;
+
+std::vector<ValueId> computedTensors(const TypedGraph& types)
+{
+    std::vector<ValueId> values;
+    for (const NodeId node : types.index().graph(Model::mainGraph).order) {
+        for (const ValueId output : types.model().nodes[node].outputs) {
+            // ONNX Runtime computes some optional outputs only in training.
+            const bool isUsed = output && (output == types.model().nodes[node].output(0) ||
+                                           !types.index().uses(output).empty() ||
+                                           types.index().definition(output).isOutput);
+            if (isUsed && !types.type(output).isContainer())
+                values.push_back(output);
+        }
+    }
+    return values;
+}
+
+/// Holds real types against inferred ones. A size that depends on data takes its first real value.
+class TypeCheck {
+public:
+    bool agrees(const Type& inferred, const Type& real)
+    {
+        if (inferred.dtype != DType::Unknown && inferred.dtype != real.dtype)
+            return false;
+        const auto fits = [&](Dim claim, Dim fact) { return agrees(claim, fact); };
+        if (inferred.shape && !std::ranges::equal(*inferred.shape, *real.shape, fits))
+            return false;
+        return !inferred.contents || !real.contents || isFloat(real.dtype) ||
+               std::ranges::equal(*inferred.contents, *real.contents, fits, &Element::value,
+                                  &Element::value);
+    }
+
+private:
+    bool agrees(Dim claim, Dim fact)
+    {
+        if (claim.symbol())
+            sizes_.try_emplace(claim.symbol(), fact);
+        const Dim number = substitute(claim, [&](const Symbol& symbol) {
+            const auto found = sizes_.find(&symbol);
+            return found == sizes_.end() ? std::nullopt : std::optional(found->second);
+        });
+        return !number.isNumber() || !fact.isNumber() || number == fact;
+    }
+
+    std::map<const Symbol*, Dim> sizes_;
+};
+
+void observe(const TypedGraph& types, const NamedTensors& results, Verification& verification)
+{
+    TypeCheck check;
+    for (const ValueId value : computedTensors(types)) {
+        const auto found = results.find(types.model().values[value].name);
+        if (found == results.end())
+            continue;
+        const Type real = typeWithContents(found->second);
+        ObservedValue& observed = verification.values.emplace_back(
+            value, real, types.type(value), check.agrees(types.type(value), real));
+        if (const auto statistics = statisticsOf(found->second))
+            observed.statistics = *statistics;
+        if (!verification.firstNaN && observed.statistics && observed.statistics->nans > 0)
+            verification.firstNaN = types.index().definition(value).producer;
+    }
+}
+
+std::optional<std::string> differenceOf(const Tensor& actual, const Tensor& expected,
+                                        double tolerance)
+{
+    if (actual.dims != expected.dims)
+        return fmt::format("{} against {}", actual.type(), expected.type());
+    if (sameTensor(actual, expected))
+        return std::nullopt;
+    const auto a = realsOf(actual);
+    const auto b = realsOf(expected);
+    if (!a || !b || a->size() != b->size())
+        return "in its contents";
+    double largest = 0;
+    double error = 0;
+    for (const auto [x, y] : std::views::zip(*a, *b)) {
+        if (std::isfinite(y))
+            largest = std::max(largest, std::abs(y));
+        if (x != y && !(std::isnan(x) && std::isnan(y)))
+            error = std::isfinite(x - y) ? std::max(error, std::abs(x - y)) : HUGE_VAL;
+    }
+    if (error <= (isFloat(expected.dtype) ? tolerance * largest : 0))
+        return std::nullopt;
+    return fmt::format("by up to {:.3g}, where the largest element is {:.3g}", error, largest);
+}
+
+/// The same inputs for another model, which may call them otherwise or want another element type.
+NamedTensors inputsFor(const Model& other, const Model& model, const NamedTensors& inputs)
+{
+    NamedTensors result;
+    const std::vector<Declaration>& own = *model.main().inputs;
+    for (std::size_t position = 0; const Declaration& input : *other.main().inputs) {
+        const std::string& name = other.values[input.value].name;
+        auto found = inputs.find(name);
+        if (found == inputs.end() && own.size() == other.main().inputs->size())
+            found = inputs.find(model.values[own[position].value].name);
+        ++position;
+        if (found == inputs.end())
+            continue;
+        const Tensor& tensor = found->second;
+        result[name] =
+            tensor.dtype == input.type.dtype
+                ? tensor
+                : tensorOfReals(input.type.dtype, tensor.dims, orRefuse(realsOf(tensor)));
+    }
+    return result;
+}
+
+void compare(const Model& model, const NamedTensors& results, const Model& other,
+             const NamedTensors& expected, const VerifyOptions& options, Verification& verification)
+{
+    const auto isNarrow = [](const auto& entry) {
+        return isFloat(entry.second.dtype) && bitWidth(entry.second.dtype) < 32;
+    };
+    const double tolerance = options.tolerance.value_or(
+        std::ranges::any_of(results, isNarrow) || std::ranges::any_of(expected, isNarrow)
+            ? halfTolerance
+            : singleTolerance);
+    const std::vector<Declaration>& outputs = *model.main().outputs;
+    for (std::size_t position = 0; position < outputs.size(); ++position) {
+        const std::string& name = model.values[outputs[position].value].name;
+        auto partner = expected.find(name);
+        if (partner == expected.end() && outputs.size() == other.main().outputs->size())
+            partner = expected.find(other.values[(*other.main().outputs)[position].value].name);
+        if (partner == expected.end() || !results.contains(name)) {
+            verification.notes.push_back(
+                fmt::format("The output {} was not compared: it is {}", inQuotes(name),
+                            results.contains(name) ? "not in the other model" : "not a tensor"));
+            continue;
+        }
+        verification.wasCompared = true;
+        if (auto how = differenceOf(results.at(name), partner->second, tolerance))
+            verification.differingOutputs.push_back({name, std::move(*how)});
+    }
+    for (const ObservedValue& observed : verification.values) {
+        if (verification.differingOutputs.empty() || verification.firstDifference)
+            break;
+        const std::string& name = model.values[observed.value].name;
+        if (const auto partner = expected.find(name); partner != expected.end()) {
+            if (auto how = differenceOf(results.at(name), partner->second, tolerance))
+                verification.firstDifference = {name, std::move(*how)};
+        }
+    }
+}
+
+} // namespace
+
+std::size_t Verification::disagreements() const
+{
+    return static_cast<std::size_t>(std::ranges::count(values, false, &ObservedValue::agrees));
+}
+
+Result<Verification> verify(const Model& model, const VerifyOptions& options,
+                            const std::stop_token& stop)
+{
+    return attempt([&] {
+        Verification verification{orRefuse(sampleSizes(model, options.bindings, options.inputs))};
+        const TypedGraph types = Inferencer().types(model, {.bindings = verification.sizes});
+        const NamedTensors inputs = orRefuse(sampleInputs(types, options.inputs, options.seed));
+        const NamedTensors results =
+            orRefuse(runModel(model, inputs, computedTensors(types), stop));
+        observe(types, results, verification);
+        if (!options.against)
+            return verification;
+        const Model& other = *options.against;
+        const auto expected = runModel(other, inputsFor(other, model, inputs),
+                                       computedTensors(Inferencer().types(other)), stop);
+        if (expected)
+            compare(model, results, other, *expected, options, verification);
+        else
+            verification.notes.push_back("The other model does not run on these inputs. " +
+                                         expected.error().message);
+        return verification;
+    });
+}
+
+std::vector<std::string> summaryOf(const Model& model, const Verification& verification)
+{
+    std::vector<std::string> sizes;
+    for (const auto& [name, size] : verification.sizes)
+        sizes.push_back(printable(fmt::format("{} {}", name, size)));
+    std::vector<std::string> lines{fmt::format(
+        "The model runs{}{}. {} of {} have the inferred type.", sizes.empty() ? "" : " with ",
+        fmt::join(sizes, ", "), verification.values.size() - verification.disagreements(),
+        counted(verification.values.size(), "value"))};
+    for (const ObservedValue& observed : verification.values) {
+        if (!observed.agrees)
+            lines.push_back(fmt::format("{} is {}, but was inferred as {}.",
+                                        inQuotes(model.values[observed.value].name),
+                                        label(observed.real), label(observed.inferred)));
+    }
+    if (verification.firstNaN)
+        lines.push_back(fmt::format("The first NaN comes from {}.",
+                                    describeNode(model, verification.firstNaN)));
+    if (verification.wasCompared && verification.differingOutputs.empty())
+        lines.emplace_back("The outputs equal the other model's.");
+    for (const auto& [name, how] : verification.differingOutputs)
+        lines.push_back(fmt::format("The output {} differs: {}.", inQuotes(name), how));
+    if (const auto& first = verification.firstDifference)
+        lines.push_back(fmt::format("The first value that differs is {}: {}.",
+                                    inQuotes(first->name), first->how));
+    lines.append_range(verification.notes);
+    return lines;
+}
+
+} // namespace fixpoint

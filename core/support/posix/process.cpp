@@ -1,0 +1,79 @@
+#include "core/support/process.h"
+
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <vector>
+
+namespace fixpoint {
+
+Result<ProcessEnd> runProcess(const std::filesystem::path& program,
+                              std::span<const std::string> arguments,
+                              const std::filesystem::path& log, const std::stop_token& stop)
+{
+    std::vector<std::string> words{program.string()};
+    words.append_range(arguments);
+    std::vector<char*> argv;
+    for (std::string& word : words)
+        argv.push_back(word.data());
+    argv.push_back(nullptr);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
+                                     0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    pid_t child = 0;
+    const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0)
+        return failure("Cannot start {}: {}", inQuotes(program.string()),
+                       lowerCase(std::generic_category().message(error)));
+    {
+        // The child is not reaped while it may be killed, so its number cannot go to another.
+        const std::stop_callback onStop(stop, [child] { ::kill(child, SIGKILL); });
+        siginfo_t ended{};
+        while (::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOWAIT) != 0 &&
+               errno == EINTR) {
+        }
+    }
+    int status = 0;
+    ::waitpid(child, &status, 0);
+    if (WIFSIGNALED(status))
+        return ProcessEnd{.signal = ::strsignal(WTERMSIG(status))};
+    return ProcessEnd{.status = WEXITSTATUS(status)};
+}
+
+std::filesystem::path programFolder()
+{
+    return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+bool outputIsTerminal()
+{
+    return ::isatty(STDOUT_FILENO) != 0;
+}
+
+TemporaryFolder::TemporaryFolder()
+{
+    std::error_code error;
+    std::string pattern = std::filesystem::temp_directory_path(error) / "fixpoint-XXXXXX";
+    if (error || !::mkdtemp(pattern.data()))
+        refuse("Cannot make a temporary folder; check TMPDIR");
+    path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder()
+{
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+} // namespace fixpoint
