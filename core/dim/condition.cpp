@@ -118,6 +118,19 @@ Condition normalizedEquality(Dim a, Dim b)
     return plain;
 }
 
+/// `max(x, 0)` reaches a bound of 1 exactly where `x` does.
+Dim unclamped(Dim dim, Dim bound)
+{
+    const Atom* atom = soleAtom(dim);
+    if (!atom || atom->kind != Atom::Kind::Max || atom->operands.size() != 2)
+        return dim;
+    for (const std::size_t side : {0UZ, 1UZ}) {
+        if (refutes(atLeast(atom->operands[side], bound)))
+            return atom->operands[1 - side];
+    }
+    return dim;
+}
+
 /// Whether a size that broadcasts against `other` can only be 1 where `other` is 1 too.
 bool isOneOnlyWith(Dim size, Dim other)
 {
@@ -180,7 +193,7 @@ Condition normalized(const Condition& condition)
     case Relation::Equal:
         return normalizedEquality(a, b);
     case Relation::AtLeast:
-        return balanced(relation, withoutPositiveFactors(a - b, Sizes::NonEmpty));
+        return balanced(relation, withoutPositiveFactors(unclamped(a, b) - b, Sizes::NonEmpty));
     case Relation::Divisible: {
         const auto [left, right] = cancelled(a, b, Sizes::NonEmpty);
         // What remains of the coefficient shares no factor with a numeric divisor.

@@ -14,6 +14,15 @@ Dim broadcastDims(RuleContext& node, Dim a, Dim b)
             node.assume(atLeast(lesser, 1)))
             return greater;
     }
+    // That also sheds the clamp of a size like max(T - P, 0), which must then not be empty.
+    const Dim greater = max(a, b);
+    if (greater == a || greater == b || greater.weight() >= exact.weight())
+        return exact;
+    for (const auto& [filled, clamped] : {std::pair(a, b), std::pair(b, a)}) {
+        if (node.assume(atLeast(filled, 1)) &&
+            node.require(atLeast(clamped, 1), fmt::format("the size that meets {}", filled)))
+            return greater;
+    }
     return exact;
 }
 

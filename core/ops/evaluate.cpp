@@ -177,11 +177,12 @@ private:
     {
         if (!op_.processor)
             return;
-        for (const auto& [name, options] : op_.processor->choices) {
+        for (const auto& [name, options, since, tolerated] : op_.processor->choices) {
             const Attribute* attribute = node_.attribute(name);
             const auto* chosen = attribute ? attribute->get<std::string>() : nullptr;
             // Some exporters write an empty string for the default.
-            if (chosen && !chosen->empty() && !std::ranges::contains(options, *chosen))
+            if (chosen && !chosen->empty() && !std::ranges::contains(options, *chosen) &&
+                !std::ranges::contains(tolerated, *chosen))
                 node_.report(
                     {Subject::Signature, fmt::format("{} is {}, but must be one of {}", name,
                                                      inQuotes(*chosen), fmt::join(options, ", "))});

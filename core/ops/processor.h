@@ -14,6 +14,10 @@ using Rule = void (*)(RuleContext& node);
 struct Choice {
     std::string_view attribute;
     std::vector<std::string_view> options;
+    /// From this opset on, it replaces an earlier entry for the attribute.
+    int since = 1;
+    /// Values of other opsets that ONNX Runtime runs too. They are accepted, but not offered.
+    std::vector<std::string_view> tolerated;
 };
 
 /// An operator's own part. The registry joins it with the signature and the kind rules.

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <ranges>
+#include <utility>
 
 namespace fixpoint {
 namespace {
@@ -39,8 +40,21 @@ const SchemaVersion* schemaInForce(OperatorName name, int opset)
     return nullptr;
 }
 
+Processor withChoicesOf(Processor processor, int opset)
+{
+    for (const Choice& choice : std::exchange(processor.choices, {})) {
+        if (choice.since > opset)
+            continue;
+        std::erase_if(processor.choices,
+                      [&](const Choice& older) { return older.attribute == choice.attribute; });
+        processor.choices.push_back(choice);
+    }
+    return processor;
+}
+
 struct Assembled {
     Operator op;
+    Processor processor;
     Signature ownSignature;
 };
 
@@ -58,7 +72,8 @@ void assemble(Assembled& assembled, OperatorName name, int opset)
         // The standard's form wins over a vendor's, in the opsets that have one.
         if ((entry.processor->signature == nullptr) != (schema != nullptr))
             continue;
-        op.processor = entry.processor;
+        assembled.processor = withChoicesOf(*entry.processor, opset);
+        op.processor = &assembled.processor;
         op.purpose = entry.family->purpose;
         if (!schema) {
             assembled.ownSignature = entry.processor->signature();

@@ -9,7 +9,8 @@ namespace fixpoint {
 /// An operator in the form that one opset gives it. Instances live as long as the program.
 struct Operator {
     const Signature* signature = nullptr;
-    /// Null where only the signature is known, which then gives the element types.
+    /// Null where only the signature is known, which then gives the element types. It lists only
+    /// the choices of this opset.
     const Processor* processor = nullptr;
     KindRules kinds;
     Purpose purpose = Purpose::Other;

@@ -326,11 +326,21 @@ void RuleContext::setContents(std::size_t index, Contents contents)
         outcome_.outputs[index].contents = std::move(contents);
 }
 
-Dim RuleContext::dataDependent(std::size_t output, std::size_t axis)
+Dim RuleContext::introduce(const Symbol& symbol)
 {
-    const Dim dim(Symbol{.name = host_.sizeName(output, axis), .mayBeEmpty = true});
+    const Dim dim(symbol);
     outcome_.introduced.push_back(dim.symbol());
     return dim;
+}
+
+Dim RuleContext::dataDependent(std::size_t output, std::size_t axis)
+{
+    return introduce({.name = host_.sizeName(output, axis), .mayBeEmpty = true});
+}
+
+Dim RuleContext::withoutFormula(std::size_t output, std::size_t axis)
+{
+    return introduce({.name = host_.sizeName(output, axis)});
 }
 
 Dim RuleContext::disputed(Dim real, Dim byOnnx)

@@ -142,12 +142,15 @@ public:
 
     /// A new symbol for a size that depends on data, named after the output and axis.
     Dim dataDependent(std::size_t output, std::size_t axis);
+    /// The same for a size that follows from the input sizes, but by no formula.
+    Dim withoutFormula(std::size_t output, std::size_t axis);
     /// Gives `real`. Use it where onnx 1.22's inference would give another number, `byOnnx`, so
     /// that an exported file does not fail onnx's check.
     Dim disputed(Dim real, Dim byOnnx);
     void recordRound(std::vector<Type> carried) { outcome_.rounds.push_back(std::move(carried)); }
 
 private:
+    Dim introduce(const Symbol& symbol);
     const Attribute* attributeOrDefault(std::string_view name) const;
     template <class T>
     const T& requiredAttribute(std::string_view name, AttributeType type);

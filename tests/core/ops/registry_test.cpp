@@ -1,10 +1,12 @@
 #include "core/ops/onnx_schemas.h"
+#include "core/ops/reference.h"
 #include "core/ops/registry.h"
+#include "core/support/file.h"
 #include "tests/support/suite.h"
 
 #include <QTest>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace fixpoint;
 
@@ -29,9 +31,32 @@ private slots:
             for (const Processor& processor : family.processors) {
                 const int opset = processor.signature ? 1 : newestOpset(family.domain);
                 const Operator* op = findOperator(family.domain, processor.name, opset);
-                QVERIFY2(op && op->processor == &processor, std::string(processor.name).c_str());
+                QVERIFY2(op && op->processor && op->processor->infer == processor.infer,
+                         std::string(processor.name).c_str());
             }
         }
+    }
+
+    void choicesAreThoseOfTheOpset()
+    {
+        const auto padModes = [](int opset) {
+            std::string modes;
+            for (const Choice& choice : findOperator("", "Pad", opset)->processor->choices)
+                modes += fmt::format("{}", fmt::join(choice.options, " "));
+            return modes;
+        };
+        QCOMPARE(padModes(18), "constant reflect edge");
+        QCOMPARE(padModes(19), "constant reflect edge wrap");
+    }
+
+    void referenceIsCurrent()
+    {
+        const std::filesystem::path path = FIXPOINT_SOURCE_DIR "/docs/operators.md";
+        const std::string reference = operatorReference();
+        if (qEnvironmentVariableIntValue("FIXPOINT_UPDATE_DOCS") == 1)
+            QVERIFY(writeFile(path, reference));
+        QVERIFY2(readFile(path, reference.size()).value_or("") == reference,
+                 "docs/operators.md is out of date. Run this test with FIXPOINT_UPDATE_DOCS=1.");
     }
 
     void vendorSignaturesAreWellFormed()

@@ -16,8 +16,16 @@ private slots:
         addRule("Resize finds the fraction of a scale", 17,
                 "(float[H,W] x) <float[2] s = {0.7,0.33333334}>", "y = Resize (x, , s)",
                 "y: float32[7*H//10, W//3]");
-        addRule("Resize has no formula for a scale that falls short", 17,
-                "(float[H,W] x) <float[2] s = {1,1.3}>", "y = Resize (x, , s)", "y: float32[H, ?]");
+        addRule("Resize names a size whose scale falls short", 17,
+                "(float[H,W] x) <float[2] s = {1,1.3}>", "y = Resize (x, , s)",
+                "y: float32[H, y:1]");
+        addRule("Resize takes a mode of another opset", 13, "(float[H,W] x) <float[2] s = {1,2}>",
+                R"(y = Resize <coordinate_transformation_mode = "half_pixel_symmetric"> (x, , s))",
+                "y: float32[H, 2*W]");
+        addRule("GridSample's modes were renamed", 20, "(float[1,1,3,3] x, float[1,2,2,2] g)",
+                R"(y = GridSample <mode = "bilinear"> (x, g))",
+                "error: GridSample with output 'y': mode is 'bilinear', but must be one of linear, "
+                "nearest, cubic");
         addRule("Resize with unknown scales keeps the other axes", 18,
                 "(float[N,3,H,W] x, float[2] s)", "y = Resize <axes = [2,3]> (x, , s)",
                 "y: float32[N, 3, ?, ?]");

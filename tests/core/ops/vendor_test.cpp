@@ -90,8 +90,11 @@ private slots:
                 "y = com.microsoft.Attention <num_heads = 2, qkv_hidden_sizes = [8, 8, 4]> (x, "
                 "w, b)",
                 "y: float32[B, S, 4]");
-        addRule("heads divide the hidden size", 17, "(float[B,S,8] x, float[8,24] w, float[24] b)",
-                "y = com.microsoft.Attention <num_heads = 3> (x, w, b)",
+        addRule("a head's size is rounded down", 17, "(float[B,S,8] x, float[8,24] w, float[24] b)",
+                "y, p = com.microsoft.Attention <num_heads = 3> (x, w, b)",
+                "y: float32[B, S, 8]; p: float32[2, B, 3, S, 2]");
+        addRule("heads divide listed sizes", 17, "(float[B,S,8] x, float[8,24] w, float[24] b)",
+                "y = com.microsoft.Attention <num_heads = 3, qkv_hidden_sizes = [8,8,8]> (x, w, b)",
                 "error: Attention with output 'y': the hidden size is 8, but must be a multiple"
                 " of the number of heads, which is 3");
         addRule("QAttention", 17, "(uint8[B,S,8] x, int8[8,24] w, float[24] b, float s)",

@@ -1,6 +1,7 @@
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
 #include "core/ops/families/network/sliding_window.h"
+#include "core/ops/families/tensor/float_formulas.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,26 +16,6 @@ Dim sizeFrom(double real)
     return real >= 0 && real < 0x1p62 ? Dim(static_cast<std::int64_t>(real)) : Dim::unknown();
 }
 
-/// floor(size * scale) in float32, as a formula; unknown where no short one gives that.
-Dim scaledFormula(Dim size, float scale)
-{
-    // With larger terms, float32 would part from the fraction at sizes that images do have.
-    constexpr std::int64_t greatestNumerator = 256;
-    constexpr std::int64_t greatestDenominator = 4096;
-    if (scale == std::floor(scale))
-        return size * sizeFrom(scale);
-    for (std::int64_t denominator = 2; denominator <= greatestDenominator; ++denominator) {
-        const double stretched = double{scale} * static_cast<double>(denominator);
-        const double numerator = std::round(stretched);
-        if (numerator > greatestNumerator)
-            break;
-        // A scale just below its fraction must still round up to each whole product.
-        if (stretched >= numerator * (1 - 0x1p-25) && stretched <= numerator * (1 + 0x1p-24))
-            return size * sizeFrom(numerator) / denominator;
-    }
-    return Dim::unknown();
-}
-
 Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
 {
     if (scale.real) {
@@ -44,8 +25,11 @@ Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
         if (factor < 1 && node.opType() == "Upsample")
             node.fail("a scale is {}, but must be at least 1", factor);
         const auto number = size.number();
-        if (!number)
-            return scaledFormula(size, factor);
+        if (!number) {
+            const Element product =
+                floats::product(Element::ofSize(size), Element::ofReal(factor), DType::Float32);
+            return product.value / product.denominator;
+        }
         return node.disputed(sizeFrom(factor * static_cast<float>(*number)),
                              sizeFrom(double{factor} * static_cast<double>(*number)));
     }
@@ -81,20 +65,29 @@ std::optional<Resizing> resizingOf(RuleContext& node, std::size_t parameter)
     return Resizing{*shape, axes};
 }
 
-void applyScales(RuleContext& node, Resizing resizing, const Contents& scales)
+/// A size that float rounding leaves without a formula gets a name, to relate the later ones to.
+void setResized(RuleContext& node, Resizing resizing, const Shape& sizes, std::size_t parameter)
 {
-    for (std::size_t entry = 0; entry < resizing.axes.size(); ++entry) {
-        Dim& size = resizing.shape[resizing.axes[entry]];
-        size = scales.size() == resizing.axes.size() ? scaledSize(node, size, scales[entry])
-                                                     : Dim::unknown();
+    const bool isFollowed = node.input(parameter).contents && !node.hasFailed();
+    for (const auto [axis, size] : std::views::zip(resizing.axes, sizes)) {
+        Dim& resized = resizing.shape[axis];
+        const bool needsName = isFollowed && resized.isKnown() && !size.isKnown();
+        resized = needsName ? node.withoutFormula(0, axis) : size;
     }
     node.setShape(0, resizing.shape);
 }
 
 void resizeByScales(RuleContext& node, std::size_t input)
 {
-    if (const auto resizing = resizingOf(node, input))
-        applyScales(node, *resizing, node.input(input).contents.value_or(Contents{}));
+    const auto resizing = resizingOf(node, input);
+    if (!resizing)
+        return;
+    const auto& scales = node.input(input).contents;
+    Shape sizes(resizing->axes.size());
+    for (std::size_t entry = 0; scales && scales->size() == sizes.size() && entry < sizes.size();
+         ++entry)
+        sizes[entry] = scaledSize(node, resizing->shape[resizing->axes[entry]], (*scales)[entry]);
+    setResized(node, *resizing, sizes, input);
 }
 
 /// One float32 scale for all axes: the greatest that stays within the sizes, or the least that
@@ -121,7 +114,7 @@ Shape keepingAspectRatio(const Shape& from, const Shape& sizes, bool staysWithin
 
 void resizeToSizes(RuleContext& node, std::size_t input)
 {
-    auto resizing = resizingOf(node, input);
+    const auto resizing = resizingOf(node, input);
     if (!resizing)
         return;
     const std::size_t count = resizing->axes.size();
@@ -138,9 +131,7 @@ void resizeToSizes(RuleContext& node, std::size_t input)
         node.opset() >= 18 ? node.stringAttribute("keep_aspect_ratio_policy") : "";
     if (policy.starts_with("not_"))
         sizes = keepingAspectRatio(from, sizes, policy == "not_larger");
-    for (const auto [axis, size] : std::views::zip(resizing->axes, sizes))
-        resizing->shape[axis] = size;
-    node.setShape(0, resizing->shape);
+    setResized(node, *resizing, sizes, input);
 }
 
 void resize(RuleContext& node)
@@ -229,35 +220,48 @@ void imageDecoder(RuleContext& node)
     node.setShape(0, Shape{node.dataDependent(0, 0), node.dataDependent(0, 1), channels});
 }
 
+Choice coordinateModes(int since, std::vector<std::string_view> further,
+                       std::vector<std::string_view> tolerated)
+{
+    further.insert(further.begin(), {"half_pixel", "pytorch_half_pixel", "align_corners",
+                                     "asymmetric", "tf_crop_and_resize"});
+    return {"coordinate_transformation_mode", std::move(further), since, std::move(tolerated)};
+}
+
 } // namespace
 
 Family resizeFamily()
 {
-    return {"Resizing and sampling",
-            Purpose::Layer,
-            "",
-            {
-                {"Resize",
-                 resize,
-                 {{"mode", {"nearest", "linear", "cubic"}},
-                  {"coordinate_transformation_mode",
-                   {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                    "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"}},
-                  {"nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}},
-                  {"keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}}},
-                 "As in ONNX Runtime, a size is multiplied by its scale in float32, and roi does "
-                 "not change it. A named size stays unknown where no formula rounds the same way."},
-                {"Upsample", upsample, {{"mode", {"nearest", "linear", "bilinear"}}}},
-                {"GridSample",
-                 gridSample,
-                 {{"mode", {"linear", "nearest", "cubic", "bilinear", "bicubic"}},
-                  {"padding_mode", {"zeros", "border", "reflection"}}}},
-                {"AffineGrid", affineGrid},
-                {"ImageDecoder",
-                 imageDecoder,
-                 {{"pixel_format", {"RGB", "BGR", "Grayscale"}}},
-                 "The height and width depend on the data."},
-            }};
+    const Choice linearModes{"mode", {"nearest", "linear"}, 7, {"cubic"}};
+    return {
+        "Resizing and sampling",
+        Purpose::Layer,
+        "",
+        {
+            {"Resize",
+             resize,
+             {linearModes,
+              {"mode", {"nearest", "linear", "cubic"}, 11},
+              coordinateModes(11, {"tf_half_pixel_for_nn"}, {"half_pixel_symmetric"}),
+              coordinateModes(13, {}, {"tf_half_pixel_for_nn", "half_pixel_symmetric"}),
+              coordinateModes(19, {"half_pixel_symmetric"}, {"tf_half_pixel_for_nn"}),
+              {"nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}, 11},
+              {"keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}, 18}},
+             "As in ONNX Runtime, a size is multiplied by its scale in float32, and roi does "
+             "not change it. Where no formula rounds the same way, the new size gets a name of its "
+             "own."},
+            {"Upsample", upsample, {{"mode", {"nearest", "bilinear"}, 1, {"linear"}}, linearModes}},
+            {"GridSample",
+             gridSample,
+             {{"mode", {"bilinear", "nearest", "bicubic"}},
+              {"mode", {"linear", "nearest", "cubic"}, 20},
+              {"padding_mode", {"zeros", "border", "reflection"}}}},
+            {"AffineGrid", affineGrid},
+            {"ImageDecoder",
+             imageDecoder,
+             {{"pixel_format", {"RGB", "BGR", "Grayscale"}}},
+             "The height and width depend on the data."},
+        }};
 }
 
 } // namespace fixpoint

@@ -12,7 +12,9 @@ namespace {
 /// Longer constants would use up the 24 bits of a float32 at everyday sizes.
 constexpr double greatestNumerator = 1 << 20;
 constexpr std::int64_t binaryDenominator = 256;
-constexpr std::int64_t greatestDenominator = 100;
+/// With larger terms, float32 would part from a factor's fraction at sizes that images do have.
+constexpr double greatestFactorNumerator = 256;
+constexpr std::int64_t greatestFactorDenominator = 4096;
 
 bool isPowerOfTwo(Dim dim)
 {
@@ -28,12 +30,13 @@ Element asFactor(const Element& element, DType dtype)
     if (exact.isKnown() || !element.real || dtype != DType::Float32)
         return exact;
     constexpr double hiddenError = 0x1p-25;
-    for (std::int64_t denominator = 3; denominator <= greatestDenominator; ++denominator) {
+    for (std::int64_t denominator = 3; denominator <= greatestFactorDenominator; ++denominator) {
         const double scaled = *element.real * static_cast<double>(denominator);
         const double whole = std::round(scaled);
+        if (!(std::abs(whole) <= greatestFactorNumerator))
+            break;
         const double error = (scaled - whole) / whole;
-        if (std::abs(whole) < greatestNumerator && error >= -hiddenError &&
-            error <= 2 * hiddenError)
+        if (error >= -hiddenError && error <= 2 * hiddenError)
             return {.value = static_cast<std::int64_t>(whole),
                     .denominator = denominator,
                     .mayOvershoot = error > hiddenError};
@@ -107,8 +110,8 @@ Element product(const Element& a, const Element& b, DType dtype)
 {
     if ((a.real && !b.real) || (b.rounded && !a.rounded))
         return product(b, a, dtype);
-    const Element factor = asFactor(b, dtype);
-    if (!a.value.isKnown() || a.mayOvershoot || !factor.isKnown())
+    const Element factor = a.value.isKnown() && !a.mayOvershoot ? asFactor(b, dtype) : Element{};
+    if (!factor.isKnown())
         return {};
     Element result = scaled(a, factor, asFraction(b).isKnown());
     if (!factor.mayOvershoot)
@@ -120,8 +123,8 @@ Element product(const Element& a, const Element& b, DType dtype)
 Element quotient(const Element& a, const Element& b, DType dtype)
 {
     const Element dividend = asFraction(a);
-    const Element divisor = asFactor(b, dtype);
-    if (!dividend.isKnown() || !divisor.isKnown() || divisor.mayOvershoot)
+    const Element divisor = dividend.isKnown() ? asFactor(b, dtype) : Element{};
+    if (!divisor.isKnown() || divisor.mayOvershoot)
         return {};
     return scaled(dividend, {divisor.denominator, divisor.value, {}, divisor.rounded},
                   asFraction(b).isKnown());

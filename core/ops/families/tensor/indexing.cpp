@@ -240,7 +240,8 @@ void oneHot(RuleContext& node)
 
 Family indexingFamily()
 {
-    const Choice reduction{"reduction", {"none", "add", "mul", "max", "min"}};
+    const std::vector<Choice> reductions{{"reduction", {"none", "add", "mul"}, 16, {"max", "min"}},
+                                         {"reduction", {"none", "add", "mul", "max", "min"}, 18}};
     return {"Gathering and scattering",
             Purpose::Data,
             "",
@@ -249,8 +250,8 @@ Family indexingFamily()
                 {"GatherElements", gatherElements},
                 {"GatherND", gatherND},
                 {"Scatter", scatterElements},
-                {"ScatterElements", scatterElements, {reduction}},
-                {"ScatterND", scatterND, {reduction}},
+                {"ScatterElements", scatterElements, reductions},
+                {"ScatterND", scatterND, reductions},
                 {"TensorScatter", tensorScatter, {{"mode", {"linear", "circular"}}}},
                 {"OneHot", oneHot},
             }};

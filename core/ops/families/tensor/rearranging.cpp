@@ -42,7 +42,6 @@ void transpose(RuleContext& node)
 
 void expand(RuleContext& node)
 {
-    node.shape(1, 1, 1);
     const auto target = sizesIn(node, 1);
     if (!target || !node.shape(0))
         return;
@@ -148,9 +147,11 @@ Family rearrangingFamily()
             "",
             {
                 {"Transpose", transpose},
-                {"Expand", expand},
+                {.name = "Expand",
+                 .infer = expand,
+                 .note = "A scalar shape counts as a list of one, as in ONNX Runtime."},
                 {"Tile", tile},
-                {"DepthToSpace", depthToSpace, {{"mode", {"DCR", "CRD"}}}},
+                {"DepthToSpace", depthToSpace, {{"mode", {"DCR", "CRD"}, 11}}},
                 {"SpaceToDepth", spaceToDepth},
                 {"Trilu", trilu},
                 {"ReverseSequence", reverseSequence},

@@ -298,7 +298,10 @@ Family slicingFamily()
                 {.name = "Concat",
                  .infer = concat,
                  .note = "An empty input must fit the others too, although ONNX Runtime skips it."},
-                {"Pad", pad, {{"mode", {"constant", "reflect", "edge", "wrap"}}}},
+                {"Pad",
+                 pad,
+                 {{"mode", {"constant", "reflect", "edge"}, 1, {"wrap"}},
+                  {"mode", {"constant", "reflect", "edge", "wrap"}, 19}}},
                 {"CenterCropPad", centerCropPad},
             }};
 }
