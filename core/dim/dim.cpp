@@ -52,6 +52,34 @@ bool absorbsInBroadcast(Dim kept, Dim dropped)
     return proves(atLeast(kept, dropped)) && proves(atLeast(dropped, min(kept, 1)));
 }
 
+/// Shortens a sum by min(a, b) + max(a + c, b + c) == a + b + c, as where a cut axis is rejoined.
+Dim withExtremesJoined(Dim sum)
+{
+    const auto pairIn = [](const Term& term, Atom::Kind kind) {
+        const bool isPair = term.factors.size() == 1 && term.factors[0]->kind == kind &&
+                            term.factors[0]->operands.size() == 2;
+        return isPair ? &term.factors[0]->operands : nullptr;
+    };
+    if (!sum.formula())
+        return sum;
+    for (const Term& lesser : sum.formula()->terms) {
+        const auto* low = pairIn(lesser, Atom::Kind::Min);
+        if (!low)
+            continue;
+        for (const Term& greater : sum.formula()->terms) {
+            const auto* high = pairIn(greater, Atom::Kind::Max);
+            if (!high || greater.coefficient != lesser.coefficient)
+                continue;
+            for (const std::size_t side : {0UZ, 1UZ}) {
+                const Dim both = plainSum(low->front(), (*high)[side]);
+                if (both.isKnown() && both == plainSum(low->back(), (*high)[1 - side]))
+                    return plainSum(sum, -fromTerms({lesser, greater})) + both * lesser.coefficient;
+            }
+        }
+    }
+    return sum;
+}
+
 Dim substituteAtom(const Atom& atom, const Substitution& replacement)
 {
     if (atom.kind == Atom::Kind::Symbol) {
@@ -123,7 +151,7 @@ Dim operator+(Dim a, Dim b)
     if (a == 0 || b == 0)
         return a == 0 ? b : a;
     const Dim sum = plainSum(a, b);
-    return a.isNumber() || b.isNumber() ? sum : withHalvesJoined(sum);
+    return a.isNumber() || b.isNumber() ? sum : withExtremesJoined(withHalvesJoined(sum));
 }
 
 Dim operator-(Dim a)

@@ -34,7 +34,10 @@ public:
     Type typeFor(ScopeId scope, ValueId value) const
     {
         const Type& inferred = types_.type(types_.slot(scope, value));
-        Type type{inferred.category, inferred.dtype, inferred.shape, {}, inferred.held};
+        Type type{.category = inferred.category,
+                  .dtype = inferred.dtype,
+                  .shape = inferred.shape,
+                  .held = inferred.held};
         // Sizes in a branch that cannot run may contradict each other.
         if (types_.scope(scope).reach == Reach::Never)
             type.shape.reset();

@@ -114,13 +114,15 @@ Type Type::withoutContents() const
 {
     Type type = *this;
     type.contents.reset();
+    type.progression.reset();
     return type;
 }
 
 bool Type::operator==(const Type& other) const
 {
     return category == other.category && dtype == other.dtype && shape == other.shape &&
-           contents == other.contents && length == other.length && items == other.items &&
+           contents == other.contents && progression == other.progression &&
+           length == other.length && items == other.items &&
            (held == other.held || heldType() == other.heldType());
 }
 
@@ -135,6 +137,8 @@ std::size_t Type::hash() const
         for (const Element& element : *contents)
             hash = mixHash(hash, bitsOf(element.real).value_or(element.value.hash()));
     }
+    if (progression)
+        hash = mixHash(hash, progression->first.hash());
     return held ? mixHash(hash, held->hash() + length.hash()) : hash;
 }
 
@@ -179,6 +183,10 @@ Type mapDims(const Type& type, const std::function<Dim(Dim)>& change)
             if (!element.isKnown() || !element.denominator.isKnown())
                 element = {};
         }
+    }
+    if (result.progression) {
+        for (Dim* term : {&result.progression->first, &result.progression->step})
+            *term = term->formula() ? change(*term) : *term;
     }
     if (result.held)
         result.held = std::make_shared<const Type>(mapDims(*result.held, change));

@@ -12,6 +12,15 @@ using Shape = std::vector<Dim>;
 /// Ranks above this are refused; NumPy stops at the same number.
 inline constexpr std::size_t maxRank = 64;
 
+/// The integers first, first + step and so on, in row-major order.
+struct Progression {
+    Dim first;
+    Dim step = 0;
+
+    Dim at(Dim offset) const { return first + step * offset; }
+    bool operator==(const Progression&) const = default;
+};
+
 /// What is declared or inferred about a value. Any part may be unknown.
 struct Type {
     enum class Category : std::uint8_t { Unknown, Tensor, SparseTensor, Sequence, Map, Optional };
@@ -23,6 +32,8 @@ struct Type {
     std::optional<Shape> shape;
     /// Only with a shape of numbers, whose product is their count.
     std::optional<Contents> contents;
+    /// In place of contents, for int64 elements whose count is a formula or too great.
+    std::optional<Progression> progression;
     /// What a sequence, map or optional holds; for a sequence, what all its items have in common.
     std::shared_ptr<const Type> held;
     /// How many items a sequence has; for an optional, 0 or 1.

@@ -237,7 +237,7 @@ Outcome evaluate(const Operator& op, const NodeView& node, RuleHost& host)
     }
     if (outcome.fault) {
         for (Type& output : outcome.outputs)
-            output.contents.reset();
+            output = output.withoutContents();
     }
     return outcome;
 }

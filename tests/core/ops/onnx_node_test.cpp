@@ -134,8 +134,8 @@ private slots:
     {
         QTest::addColumn<Form>("form");
         QTest::addColumn<double>("leastExact");
-        // Many sizes here depend on the contents of an input.
-        QTest::newRow("parameters as inputs") << Form::Inputs << 0.75;
+        // A size that depends on data counts as exact where it has a name.
+        QTest::newRow("parameters as inputs") << Form::Inputs << 0.85;
         QTest::newRow("parameters as constants") << Form::Constants << 0.99;
         QTest::newRow("named sizes") << Form::Symbolic << 0.98;
     }

@@ -65,6 +65,11 @@ constexpr auto pieces = std::to_array<const char*>({
     " _p = Div (_f, _k) _r = Ceil (_p) _s = Cast <to = 7> (_r) _y = ConstantOfShape (_s)",
     "_s = Constant <value_floats = [1.0, 1.0, #(0,2).#(1,9), #(1,2).#(0,99)]> ()"
     " _y = Resize (_x, , _s)",
+    "_s = Shape (_x) _i = int(#axis) _n = Gather (_s, _i) _b = int(#(-3,9)) _t = int(#(-2,3))"
+    " _r = Range (_b, _n, _t) _k = ints(#(-2,3)) _m = Sub (_k, _r) _e = ints(#(-9,9))"
+    " _d = ints(#(-2,2)) _a = ints(0) _c = Slice (_m, _k, _e, _a, _d) _g = ReduceMax (_c)"
+    " _j = ints(#(-2,1)) _l = Gather (_m, _j) _p = Concat <axis = 0> (_g, _l) _q = Abs (_p)"
+    " _y = ConstantOfShape (_q)",
     "_y = DepthToSpace <blocksize = 2> (_x)",
     "_y = SpaceToDepth <blocksize = #(2,3)> (_x)",
     "_y = GlobalAveragePool (_x)",

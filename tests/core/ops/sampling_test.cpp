@@ -28,7 +28,7 @@ private slots:
                 "nearest, cubic");
         addRule("Resize with unknown scales keeps the other axes", 18,
                 "(float[N,3,H,W] x, float[2] s)", "y = Resize <axes = [2,3]> (x, , s)",
-                "y: float32[N, 3, ?, ?]");
+                "y: float32[N, 3, y:2, y:3]");
         addRule("Resize with empty scales", 11,
                 "(float[1,3,H,W] x) <float[0] e = {}, int64[4] s = {1,3,8,9}>",
                 "y = Resize (x, e, e, s)", "y: float32[1, 3, 8, 9]");

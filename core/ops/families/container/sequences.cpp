@@ -155,6 +155,13 @@ public:
         return sequenceFrom(std::move(items), node_.input(0));
     }
 
+    Type intoEqualParts(Dim partSize, Dim count) const
+    {
+        node_.require(equal(partSize * count, size()), "the sum of split",
+                      node_.axisName(0, axis_));
+        return Type::sequence(part(partSize), count);
+    }
+
     Type intoUnknownParts(Dim count = Dim::unknown()) const
     {
         return Type::sequence(part(Dim::unknown()), count);
@@ -189,6 +196,8 @@ void splitToSequence(RuleContext& node)
         node.setOutput(0, splitter.intoChunks(node.single(1).value));
     else if (const auto sizes = node.integers(1))
         node.setOutput(0, splitter.intoParts(*sizes));
+    else if (const auto& even = node.input(1).progression; even && even->step == 0)
+        node.setOutput(0, splitter.intoEqualParts(even->first, count));
     else
         node.setOutput(0, splitter.intoUnknownParts(count));
 }

@@ -138,6 +138,9 @@ private:
 
     void bindEllipsis(std::size_t input, const std::optional<Shape>& axes)
     {
+        if (batch_ && axes && !batch_->empty() && !axes->empty() && batch_->size() != axes->size())
+            node_.fail("'...' stands for {} in {} and for {} before it, but they must be as many",
+                       toString(*axes), node_.inputName(input), toString(*batch_));
         if (batch_ && axes)
             batch_ = broadcastShapes(node_, *batch_, *axes, "'...' in the inputs before it",
                                      "'...' in " + node_.inputName(input));

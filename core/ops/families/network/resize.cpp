@@ -65,13 +65,12 @@ std::optional<Resizing> resizingOf(RuleContext& node, std::size_t parameter)
     return Resizing{*shape, axes};
 }
 
-/// A size that float rounding leaves without a formula gets a name, to relate the later ones to.
-void setResized(RuleContext& node, Resizing resizing, const Shape& sizes, std::size_t parameter)
+/// A size without a formula gets a name, to relate the later ones to.
+void setResized(RuleContext& node, Resizing resizing, const Shape& sizes)
 {
-    const bool isFollowed = node.input(parameter).contents && !node.hasFailed();
     for (const auto [axis, size] : std::views::zip(resizing.axes, sizes)) {
         Dim& resized = resizing.shape[axis];
-        const bool needsName = isFollowed && resized.isKnown() && !size.isKnown();
+        const bool needsName = resized.isKnown() && !size.isKnown() && !node.hasFailed();
         resized = needsName ? node.withoutFormula(0, axis) : size;
     }
     node.setShape(0, resizing.shape);
@@ -87,7 +86,7 @@ void resizeByScales(RuleContext& node, std::size_t input)
     for (std::size_t entry = 0; scales && scales->size() == sizes.size() && entry < sizes.size();
          ++entry)
         sizes[entry] = scaledSize(node, resizing->shape[resizing->axes[entry]], (*scales)[entry]);
-    setResized(node, *resizing, sizes, input);
+    setResized(node, *resizing, sizes);
 }
 
 /// One float32 scale for all axes: the greatest that stays within the sizes, or the least that
@@ -131,7 +130,7 @@ void resizeToSizes(RuleContext& node, std::size_t input)
         node.opset() >= 18 ? node.stringAttribute("keep_aspect_ratio_policy") : "";
     if (policy.starts_with("not_"))
         sizes = keepingAspectRatio(from, sizes, policy == "not_larger");
-    setResized(node, *resizing, sizes, input);
+    setResized(node, *resizing, sizes);
 }
 
 void resize(RuleContext& node)

@@ -50,6 +50,30 @@ void binary(RuleContext& node)
     combine(node, Compute);
 }
 
+/// The progression of an input, of which a single element is one without a step.
+Progression progressionOf(const Type& type)
+{
+    if (type.contents && type.contents->size() == 1)
+        return {type.contents->front().value};
+    return type.progression.value_or(Progression{});
+}
+
+/// Adding, subtracting or multiplying by one number keeps the steps of a progression even.
+template <BinaryMath Compute>
+void linear(RuleContext& node)
+{
+    combine(node, Compute);
+    if (node.input(0).progression.has_value() == node.input(1).progression.has_value())
+        return;
+    const ElementMath math(node, DType::Int64);
+    const auto at = [&](Dim offset) {
+        return (math.*Compute)(Element::ofInteger(progressionOf(node.input(0)).at(offset)),
+                               Element::ofInteger(progressionOf(node.input(1)).at(offset)))
+            .value;
+    };
+    setProgression(node, {at(0), at(1) - at(0)});
+}
+
 void setVariadicShape(RuleContext& node)
 {
     for (std::size_t input = 1; node.opset() < 8 && input < node.inputCount(); ++input)
@@ -99,9 +123,9 @@ Family arithmeticFamily()
             Purpose::Math,
             "",
             {
-                {"Add", binary<&ElementMath::add>},
-                {"Sub", binary<&ElementMath::subtract>},
-                {"Mul", binary<&ElementMath::multiply>},
+                {"Add", linear<&ElementMath::add>},
+                {"Sub", linear<&ElementMath::subtract>},
+                {"Mul", linear<&ElementMath::multiply>},
                 {"Div", binary<&ElementMath::divide>},
                 {"Mod", modulo},
                 {"Pow", binary<&ElementMath::power>},

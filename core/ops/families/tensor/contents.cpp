@@ -63,11 +63,29 @@ void computeContents(RuleContext& node, std::size_t output,
     node.setContents(output, std::move(contents));
 }
 
+void setProgression(RuleContext& node, const Progression& progression)
+{
+    Type type = node.output(0);
+    if (type.dtype != DType::Int64 || type.contents || type.elementCount() == 0 ||
+        !progression.first.isKnown() || !progression.step.isKnown())
+        return;
+    Contents contents(positionsIn(type.shape).size());
+    for (std::int64_t offset = 0; Element& element : contents)
+        element.value = progression.at(offset++);
+    if (contents.empty())
+        type.progression = progression;
+    else
+        type.contents = std::move(contents);
+    node.setOutput(0, std::move(type));
+}
+
 void setReshaped(RuleContext& node, Shape shape)
 {
     node.setShape(0, std::move(shape));
     if (const auto& contents = node.input(0).contents)
         node.setContents(0, *contents);
+    if (const auto& progression = node.input(0).progression)
+        setProgression(node, *progression);
 }
 
 } // namespace fixpoint

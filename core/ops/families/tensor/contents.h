@@ -25,6 +25,9 @@ Element elementBroadcastTo(const Type& type, const Position& position);
 void computeContents(RuleContext& node, std::size_t output,
                      const std::function<Element(Position)>& elementFor);
 
+/// Gives output 0, whose shape is set, these elements, unless it has contents already.
+void setProgression(RuleContext& node, const Progression& progression);
+
 /// Sets output 0 to the elements of input 0, in the same order and another shape.
 void setReshaped(RuleContext& node, Shape shape);
 

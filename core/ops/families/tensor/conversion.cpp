@@ -14,6 +14,8 @@ void convertTo(RuleContext& node, DType dtype)
     computeContents(node, 0, [&](const Position& position) {
         return math.converted(elementAt(input, position), input.dtype);
     });
+    if (input.progression)
+        setProgression(node, *input.progression);
 }
 
 /// Up to opset 5, Cast names the type instead of giving its number.

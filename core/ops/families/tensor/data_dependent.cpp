@@ -25,6 +25,13 @@ void nonZero(RuleContext& node)
     const Dim rank = !shape           ? Dim::unknown()
                      : shape->empty() ? node.disputed(1, 0)
                                       : std::ssize(*shape);
+    // Before Range, exporters counted with the positions in a tensor of ones.
+    if (node.input(0).progression == Progression{1} && node.input(0).elementCount().isKnown()) {
+        node.setShape(0, Shape{rank, node.input(0).elementCount()});
+        if (rank == 1)
+            setProgression(node, {0, 1});
+        return;
+    }
     const auto found = nonZeroPositions(node, 0);
     node.setShape(0, Shape{rank, found ? std::ssize(*found) : node.dataDependent(0, 1)});
     if (!found || shape->empty())

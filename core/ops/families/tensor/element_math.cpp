@@ -334,8 +334,6 @@ Element ElementMath::select(const Element& condition, const Element& a, const El
 {
     if (condition.value.isNumber() || a == b)
         return condition.value == 0 ? b : a;
-    if (isFloat(dtype_))
-        return {};
     // Choosing by a comparison of the two themselves is how exporters spell min and max.
     for (const bool greatest : {false, true}) {
         const Element& first = greatest ? a : b;
@@ -344,7 +342,7 @@ Element ElementMath::select(const Element& condition, const Element& a, const El
             (condition == isAtLeast(first, second) || condition == isGreater(first, second)))
             return extreme(a, b, greatest);
     }
-    return integer(b.value + condition.value * (a.value - b.value));
+    return isFloat(dtype_) ? Element{} : integer(b.value + condition.value * (a.value - b.value));
 }
 
 } // namespace fixpoint

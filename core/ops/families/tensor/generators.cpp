@@ -70,9 +70,10 @@ void constantOfShape(RuleContext& node)
         node.stop({Fault::Subject::Signature,
                    fmt::format("value has {} elements, but must have 1", fill.elementCount())});
     node.shape(0, 1, 1);
-    if (fill.contents)
-        node.setContents(0,
-                         Contents(positionsIn(node.output(0).shape).size(), fill.contents->at(0)));
+    if (!fill.contents)
+        return;
+    node.setContents(0, Contents(positionsIn(node.output(0).shape).size(), fill.contents->at(0)));
+    setProgression(node, {fill.contents->at(0).value});
 }
 
 /// ceil((limit - start) / delta), which may be negative.
@@ -107,6 +108,7 @@ void range(RuleContext& node)
     Element next = start;
     computeContents(node, 0,
                     [&](const Position&) { return std::exchange(next, math.add(next, delta)); });
+    setProgression(node, {start.value, delta.value});
 }
 
 void likeInput(RuleContext& node)
@@ -145,7 +147,10 @@ Family generatorFamily()
                 {.name = "ConstantOfShape",
                  .infer = constantOfShape,
                  .note = "A scalar input is an error; inference goes on as if it were a vector."},
-                {"Range", range},
+                {.name = "Range",
+                 .infer = range,
+                 .note = "An int64 range of any length keeps its elements, so that its first, last "
+                         "or greatest one can serve as a size."},
                 {"EyeLike", eyeLike},
                 {"Bernoulli", likeInput},
                 {"Multinomial", multinomial},

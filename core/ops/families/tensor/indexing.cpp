@@ -41,6 +41,19 @@ std::int64_t coordinateOf(const RuleContext& node, std::size_t axis, const Eleme
     return (index.value.range().high < 0 ? index.value + size : index.value).number().value_or(-1);
 }
 
+/// Picks elements of a vector that is a progression, such as the last of a range of positions.
+void gatherFromProgression(RuleContext& node, const Progression& progression, Dim length)
+{
+    computeContents(node, 0, [&](const Position& position) {
+        const Element index = elementAt(node.input(1), position);
+        if (index.isNonNegative())
+            return Element::ofInteger(progression.at(index.value));
+        return index.value.range().high < 0
+                   ? Element::ofInteger(progression.at(length + index.value))
+                   : Element{};
+    });
+}
+
 void gather(RuleContext& node)
 {
     const auto& data = node.shape(0, 1);
@@ -55,6 +68,10 @@ void gather(RuleContext& node)
     shape.append_range(dimsBetween(*data, axis + 1));
     node.setShape(0, shape);
     requireIndicesWithin(node, axis);
+    if (const auto& progression = node.input(0).progression; progression && data->size() == 1) {
+        gatherFromProgression(node, *progression, data->front());
+        return;
+    }
     computeContents(node, 0, [&](Position position) {
         const auto first = position.begin() + static_cast<std::ptrdiff_t>(axis);
         const auto end = first + std::ssize(*indices);

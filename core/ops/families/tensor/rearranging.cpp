@@ -42,6 +42,7 @@ void transpose(RuleContext& node)
 
 void expand(RuleContext& node)
 {
+    node.shape(1, 1, 1);
     const auto target = sizesIn(node, 1);
     if (!target || !node.shape(0))
         return;
@@ -142,20 +143,22 @@ void reverseSequence(RuleContext& node)
 
 Family rearrangingFamily()
 {
-    return {"Rearranging and repeating",
-            Purpose::Shape,
-            "",
-            {
-                {"Transpose", transpose},
-                {.name = "Expand",
-                 .infer = expand,
-                 .note = "A scalar shape counts as a list of one, as in ONNX Runtime."},
-                {"Tile", tile},
-                {"DepthToSpace", depthToSpace, {{"mode", {"DCR", "CRD"}, 11}}},
-                {"SpaceToDepth", spaceToDepth},
-                {"Trilu", trilu},
-                {"ReverseSequence", reverseSequence},
-            }};
+    return {
+        "Rearranging and repeating",
+        Purpose::Shape,
+        "",
+        {
+            {"Transpose", transpose},
+            {.name = "Expand",
+             .infer = expand,
+             .note =
+                 "A scalar shape is an error, although ONNX Runtime takes it for a list of one."},
+            {"Tile", tile},
+            {"DepthToSpace", depthToSpace, {{"mode", {"DCR", "CRD"}, 11}}},
+            {"SpaceToDepth", spaceToDepth},
+            {"Trilu", trilu},
+            {"ReverseSequence", reverseSequence},
+        }};
 }
 
 } // namespace fixpoint

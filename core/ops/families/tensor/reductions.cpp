@@ -83,6 +83,20 @@ void reduceWithContents(RuleContext& node)
     node.setContents(0, Contents(std::from_range, results | std::views::values));
 }
 
+/// The least and the greatest element of a progression are at its ends.
+template <BinaryMath Compute>
+void reduceToExtreme(RuleContext& node)
+{
+    reduceWithContents<Compute>(node);
+    const auto& progression = node.input(0).progression;
+    const Dim count = node.input(0).elementCount();
+    if (!progression || node.output(0).elementCount() != 1 || !node.assume(atLeast(count, 1)))
+        return;
+    const ElementMath math(node, DType::Int64);
+    node.setContents(0, {(math.*Compute)(Element::ofInteger(progression->first),
+                                         Element::ofInteger(progression->at(count - 1)))});
+}
+
 void indexOfExtreme(RuleContext& node)
 {
     if (const auto& input = node.shape(0, 1)) {
@@ -140,9 +154,9 @@ Family reductionFamily()
                 {"ReduceL2", reduce},
                 {"ReduceLogSum", reduce},
                 {"ReduceLogSumExp", reduce},
-                {"ReduceMax", reduceWithContents<&ElementMath::maximum>},
+                {"ReduceMax", reduceToExtreme<&ElementMath::maximum>},
                 {"ReduceMean", reduce},
-                {"ReduceMin", reduceWithContents<&ElementMath::minimum>},
+                {"ReduceMin", reduceToExtreme<&ElementMath::minimum>},
                 {"ReduceProd", reduceWithContents<&ElementMath::multiply>},
                 {.name = "ReduceSum",
                  .infer = reduceWithContents<&ElementMath::add>,

@@ -67,7 +67,7 @@ Cut cutAxis(RuleContext& node, Dim size, const Element& start, const Element& en
     if (first == 0 && end.isSize && step == 1)
         return {0, 1, lesserOf(node, end.value, size)};
     if (node.assume(atLeast(step, 1)))
-        return {max(first, 0), step,
+        return {greaterOf(node, first, 0), step,
                 ceilDiv(overlap(node, first, fromFront(node, end, size), size), step)};
     if (!node.assume(atLeast(-1, step)))
         return {Dim::unknown(), step, Dim::unknown()};
@@ -121,6 +121,8 @@ void slice(RuleContext& node)
             coordinate = (cut.first + cut.step * coordinate).number().value_or(-1);
         return elementAt(node.input(0), position);
     });
+    if (const auto& whole = node.input(0).progression; whole && cuts.size() == 1)
+        setProgression(node, {whole->at(cuts[0].first), whole->step * cuts[0].step});
 }
 
 std::vector<Dim> equalParts(RuleContext& node, Dim size, std::size_t axis)
@@ -244,6 +246,20 @@ void setPaddedContents(RuleContext& node, const Shape& before)
     });
 }
 
+/// Every mode but constant pads with elements of the axis. A mirror leaves out the one at the edge.
+void requireSomethingToCopy(RuleContext& node, std::size_t axis, Dim amount)
+{
+    const std::string& mode = node.stringAttribute("mode");
+    if (mode.empty() || mode == "constant" || !proves(atLeast(amount, 1)))
+        return;
+    const Dim size = node.input(0).shape.value()[axis];
+    if (mode == "reflect")
+        node.require(atLeast(size, amount + 1), node.axisName(0, axis),
+                     fmt::format("what a reflection of {} needs", amount));
+    else if (size == 0)
+        node.fail("{} is empty, so mode {} has nothing to copy", node.axisName(0, axis), mode);
+}
+
 void pad(RuleContext& node)
 {
     std::optional<Shape> shape = node.shape(0);
@@ -259,6 +275,7 @@ void pad(RuleContext& node)
     for (std::size_t entry = 0; entry < count; ++entry) {
         const std::size_t axis = (*axes)[entry];
         before[axis] = amounts[entry];
+        requireSomethingToCopy(node, axis, max(amounts[entry], amounts[entry + count]));
         const Dim padded = (*shape)[axis] + amounts[entry] + amounts[entry + count];
         const bool fits = node.require(atLeast(padded, 0), fmt::format("the padded axis {}", axis));
         (*shape)[axis] = fits ? padded : Dim::unknown();
@@ -301,7 +318,8 @@ Family slicingFamily()
                 {"Pad",
                  pad,
                  {{"mode", {"constant", "reflect", "edge"}, 1, {"wrap"}},
-                  {"mode", {"constant", "reflect", "edge", "wrap"}, 19}}},
+                  {"mode", {"constant", "reflect", "edge", "wrap"}, 19}},
+                 "A reflection must be shorter than its axis, as in ONNX Runtime."},
                 {"CenterCropPad", centerCropPad},
             }};
 }
