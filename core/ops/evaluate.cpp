@@ -162,7 +162,7 @@ private:
 
     std::string describeUnknownAttribute(const std::string& name) const
     {
-        const std::string fact =
+        std::string fact =
             fmt::format("in opset {} it has no attribute {}", op_.opset, inQuotes(name));
         if (std::ranges::contains(signature_.inputs, name, &Formal::name))
             return fact + ", but takes that as an input";

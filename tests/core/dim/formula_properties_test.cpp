@@ -106,6 +106,7 @@ private:
         return sample;
     }
 
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
     std::mt19937 random_{2024};
 };
 
