@@ -1,4 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_executable(fixpoint-cli)
 fixpoint_add_sources(fixpoint-cli cli)
@@ -10,3 +11,10 @@ find_package(onnxruntime CONFIG REQUIRED)
 add_executable(fixpoint-runner runner/main.cpp)
 target_link_libraries(fixpoint-runner PRIVATE Fixpoint::core onnxruntime::onnxruntime)
 add_dependencies(fixpoint-cli fixpoint-runner)
+
+if(FIXPOINT_BUILD_WINDOW)
+  add_executable(fixpoint window/main.cpp)
+  target_link_libraries(fixpoint PRIVATE fixpoint_widgets CLI11::CLI11)
+  target_compile_definitions(fixpoint PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
+  add_dependencies(fixpoint fixpoint-runner)
+endif()

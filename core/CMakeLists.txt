@@ -11,9 +11,11 @@ find_library(GRAPHVIZ_DOT gvplugin_dot_layout PATH_SUFFIXES graphviz REQUIRED)
 
 add_library(fixpoint_core STATIC)
 add_library(Fixpoint::core ALIAS fixpoint_core)
+set_target_properties(fixpoint_core PROPERTIES EXPORT_NAME core)
 fixpoint_add_sources(fixpoint_core .)
 target_compile_features(fixpoint_core PUBLIC cxx_std_23)
-target_include_directories(fixpoint_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(fixpoint_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
 target_link_libraries(fixpoint_core
   PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads

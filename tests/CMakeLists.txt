@@ -1,9 +1,14 @@
 # A few test programs, since each costs a link. Each file *_test.cpp holds one Qt Test class, which
 # CTest runs as a test of its own.
 
+find_package(absl CONFIG REQUIRED)
+find_package(Protobuf CONFIG REQUIRED)
+find_package(ONNX CONFIG REQUIRED)
+
 add_library(test_support STATIC)
 fixpoint_add_sources(test_support support)
-target_link_libraries(test_support PUBLIC Fixpoint::core Qt6::Test)
+target_link_libraries(test_support PUBLIC Fixpoint::core Qt6::Test PRIVATE absl::strings)
+target_precompile_headers(test_support PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QTest>)
 add_dependencies(test_support fixpoint-runner)
 
 file(GLOB python_packages ${CMAKE_PREFIX_PATH}/lib/python3.*/site-packages)
@@ -12,18 +17,45 @@ find_path(ONNX_NODE_TESTS test_abs PATHS ${python_packages} PATH_SUFFIXES onnx/b
 target_compile_definitions(test_support PUBLIC FIXPOINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            FIXPOINT_ONNX_NODE_TESTS="${ONNX_NODE_TESTS}")
 
-function(add_test_program name folder)
+# What clang-tidy needs before it can read the sources.
+add_custom_target(generated_sources)
+
+function(add_test_program name)
   add_executable(${name})
-  fixpoint_add_sources(${name} ${folder})
-  set_target_properties(${name} PROPERTIES AUTOMOC ON)
-  target_link_libraries(${name} PRIVATE test_support ${ARGN})
-  file(GLOB_RECURSE suites CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  fixpoint_add_sources(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  target_link_libraries(${name} PRIVATE test_support)
+  target_precompile_headers(${name} PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QTest>)
+  add_dependencies(generated_sources ${name}_autogen)
+  get_target_property(suites ${name} SOURCES)
+  list(FILTER suites INCLUDE REGEX "_test\\.cpp$")
   foreach(suite IN LISTS suites)
     cmake_path(GET suite STEM stem)
     add_test(NAME ${stem} COMMAND ${name} ${stem})
-    set_tests_properties(${stem} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+    set_tests_properties(${stem} PROPERTIES ENVIRONMENT QT_QPA_PLATFORM=offscreen TIMEOUT 900)
   endforeach()
 endfunction()
 
 add_test_program(core_tests core)
-target_precompile_headers(core_tests PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QTest>)
+
+add_test(NAME install_test
+         COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DDEPENDENCIES=${CMAKE_PREFIX_PATH}
+                 -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install -DCOMPILER=${CMAKE_CXX_COMPILER}
+                 "-DFLAGS=${CMAKE_CXX_FLAGS}"
+                 -DMODEL=${PROJECT_SOURCE_DIR}/resources/examples/broken_attention.onnxtxt
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/install/check.cmake)
+# Also built here, so that the warnings and clang-tidy reach it.
+add_executable(output_types install/output_types.cpp)
+target_link_libraries(output_types PRIVATE Fixpoint::core)
+add_subdirectory(fuzz)
+
+if(FIXPOINT_BUILD_WINDOW)
+  add_test_program(window_tests window app)
+  target_link_libraries(window_tests PRIVATE fixpoint_widgets)
+  add_dependencies(window_tests fixpoint fixpoint-cli)
+
+  add_executable(fixpoint-bench)
+  fixpoint_add_sources(fixpoint-bench bench)
+  target_link_libraries(fixpoint-bench PRIVATE test_support fixpoint_widgets ONNX::onnx
+                        ONNX::onnx_proto protobuf::libprotobuf)
+endif()

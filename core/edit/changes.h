@@ -50,8 +50,11 @@ void change(Draft& draft, const Extract& edit);
 void change(Draft& draft, const InlineBranch& edit);
 void change(Draft& draft, const InlineFunctions& edit);
 
-// Each in a file of its own
+// fragment.cpp
 void change(Draft& draft, const Paste& edit);
+void change(Draft& draft, const ExpandOperator& edit);
+
+// Each in a file of its own
 void change(Draft& draft, const Simplify& edit);
 void change(Draft& draft, const MakeDynamic& edit);
 void change(Draft& draft, const ConvertToFloat16& edit);

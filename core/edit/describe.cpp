@@ -107,6 +107,9 @@ std::string describe(const Model& before, const Edit& edit)
         },
         [&](const Extract&) { return fmt::format("Extract a sub-graph"); },
         [&](const ConvertToFloat16&) { return fmt::format("Convert to float16"); },
+        [&](const ExpandOperator& e) {
+            return fmt::format("Replace {} by its definition", e.opType);
+        },
         [&](const SetOpset& e) { return fmt::format("Convert to opset {}", e.version); },
     };
     return printable(std::visit(sentence, edit));

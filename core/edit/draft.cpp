@@ -268,6 +268,17 @@ bool isVisible(const Model& model, ValueId value, GraphId graph)
     return static_cast<bool>(graph);
 }
 
+ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_view name)
+{
+    for (; graph; graph = index.model().graphs[graph].parent) {
+        for (const ValueId value : index.graph(graph).values) {
+            if (index.model().values[value].name == name && index.contains(value))
+                return value;
+        }
+    }
+    return {};
+}
+
 int defaultOpset(const Model& model, GraphId graph)
 {
     return opsetVersion(model.opsetsOf(graph), "").value_or(1);

@@ -77,6 +77,8 @@ private:
 
 /// Whether a node in `graph` can read the value.
 bool isVisible(const Model& model, ValueId value, GraphId graph);
+/// No id where a node in `graph` can read none of that name.
+ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_view name);
 /// The version of the default domain in force in a graph.
 int defaultOpset(const Model& model, GraphId graph);
 

@@ -24,7 +24,7 @@ Result<Edited> apply(const ModelIndex& before, const Edit& edit, const std::stop
 bool isWholeModelEdit(const Edit& edit)
 {
     return isAnyOf<InlineFunctions, Simplify, InlineBranch, Bind, MakeDynamic, Extract, DeleteAfter,
-                   ConvertToFloat16, SetOpset>(edit);
+                   ConvertToFloat16, ExpandOperator, SetOpset>(edit);
 }
 
 } // namespace fixpoint

@@ -211,6 +211,11 @@ struct ConvertToFloat16 {
     bool keepPorts = true;
 };
 
+/// Replaces every node of a standard operator by the simpler ones that define it.
+struct ExpandOperator {
+    std::string opType;
+};
+
 struct SetOpset {
     std::int64_t version = 0;
 };
@@ -221,7 +226,7 @@ using Edit = std::variant<SetAttribute, RemoveAttribute, AttributeToInput, SetOp
                           DeleteNodes, DeleteAfter, Paste, SetType, AddInput, AddOutput, RemovePort,
                           MovePort, ConvertPort, RenameSize, SetMetadata, SetModelInfo, SortNodes,
                           RefreshDeclarations, InlineFunctions, Simplify, InlineBranch, Bind,
-                          MakeDynamic, Extract, ConvertToFloat16, SetOpset>;
+                          MakeDynamic, Extract, ConvertToFloat16, ExpandOperator, SetOpset>;
 
 struct Edited {
     Model model;

@@ -21,6 +21,21 @@ std::string inputNameAt(const TypedGraph& types, SiteId site, std::size_t input)
                                                                 : fmt::format("input {}", input);
 }
 
+DType dtypeForInput(const TypedGraph& types, SiteId site, std::size_t input)
+{
+    const Operator* op = types.at(site).op;
+    const Formal* formal = op ? formalAt(op->signature->inputs, input) : nullptr;
+    if (!formal)
+        return DType::Unknown;
+    for (std::size_t other = 0; const Type* type : inputTypesAt(types, site)) {
+        const Formal* sibling = formalAt(op->signature->inputs, other);
+        if (other++ != input && type && sibling && !formal->typeVariable.empty() &&
+            sibling->typeVariable == formal->typeVariable)
+            return type->dtype;
+    }
+    return formal->allowed.size() == 1 ? formal->allowed[0].dtype : DType::Unknown;
+}
+
 Result<Type> typeIfConnected(const TypedGraph& types, SiteId site, std::size_t input, SlotId source)
 {
     if (types.producer(source) == site)

@@ -4,6 +4,7 @@
 #include "core/edit/declare.h"
 #include "core/edit/graph_copy.h"
 #include "core/infer/callee.h"
+#include "core/io/onnx_converter.h"
 #include "core/io/onnx_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -38,17 +39,6 @@ void copyCalledFunctions(const Model& source, Draft& draft, std::size_t first)
             }
         }
     }
-}
-
-ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_view name)
-{
-    for (; graph; graph = index.model().graphs[graph].parent) {
-        for (const ValueId value : index.graph(graph).values) {
-            if (index.model().values[value].name == name && index.contains(value))
-                return value;
-        }
-    }
-    return {};
 }
 
 Model inOpsetOf(const Model& fragment, Draft& draft, GraphId graph)
@@ -136,6 +126,57 @@ Result<Model> parseFragment(std::string_view text, const Model& target)
     if (!model)
         return failure("The text cannot be pasted: {}", model.error().message);
     return model;
+}
+
+void replaceByFragment(Draft& draft, NodeId id, const Model& fragment)
+{
+    const Node& node = draft.before().model().nodes[id];
+    const ModelIndex index(fragment);
+    GraphCopy copy(fragment, draft);
+    for (const auto* ports : {&node.inputs, &node.outputs}) {
+        for (const ValueId port : *ports) {
+            const ValueId twin = port ? index.findValue(draft.nameOf(port)) : ValueId{};
+            if (twin)
+                copy.map(twin, port);
+            draft.dropIfUnused(port);
+        }
+    }
+    draft.removeNode(id);
+    // The fragment has copies of the node's own constants, which are still there.
+    for (const Initializer& initializer : *fragment.main().initializers) {
+        if (!copy.isMapped(initializer.value))
+            draft.defineConstant(copy.value(initializer.value, node.graph), *initializer.tensor);
+    }
+    for (const NodeId part : *fragment.main().nodes) {
+        const ValueId output = fragment.nodes[part].output(0);
+        if (!copy.isMapped(output) ||
+            !std::ranges::contains(node.inputs, copy.value(output, node.graph)))
+            copy.node(part, node.graph);
+    }
+}
+
+void change(Draft& draft, const ExpandOperator& edit)
+{
+    const TypedGraph types = typesOf(draft.before());
+    bool found = false;
+    for (const GraphId graph : types.index().graphs()) {
+        for (const NodeId id : types.index().graph(graph).order) {
+            if (!types.model().nodes[id].is(edit.opType))
+                continue;
+            draft.checkStop();
+            replaceByFragment(draft, id, orRefuse(definitionOf(types, id)));
+            found = true;
+        }
+    }
+    if (!found)
+        refuse("The model has no standard operator {}", inQuotes(edit.opType));
+}
+
+Result<Model> definitionOf(const TypedGraph& types, NodeId node)
+{
+    return asCallOfItsDefinition(fragmentOf(types, std::array{node}))
+        .and_then([](const Model& call) { return apply(ModelIndex(call), InlineFunctions{}); })
+        .transform([](Edited inlined) { return std::move(inlined.model); });
 }
 
 void change(Draft& draft, const Paste& edit)

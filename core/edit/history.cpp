@@ -40,7 +40,8 @@ Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
 Result<Revision> replay(const Model& model, std::span<const std::string> lines,
                         const std::stop_token& stop)
 {
-    Revision revision{.title = "Replay " + counted(lines.size(), "edit"), .model = model};
+    Revision revision{.title = lines.size() == 1 ? "" : "Replay " + counted(lines.size(), "edit"),
+                      .model = model};
     for (const std::string& line : lines) {
         const ModelIndex index(revision.model);
         const Result<> applied = attempt(
@@ -68,10 +69,10 @@ void History::moveTo(std::size_t position)
     position_ = std::min(position, revisions_.size() - 1);
 }
 
-std::vector<std::string> History::lines() const
+std::vector<std::string> History::lines(std::size_t from) const
 {
     std::vector<std::string> all;
-    for (const Revision& revision : revisions().first(position_ + 1))
+    for (const Revision& revision : revisions().subspan(from + 1, position_ - from))
         all.append_range(revision.lines);
     return all;
 }

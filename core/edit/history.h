@@ -36,8 +36,8 @@ public:
     void push(Revision revision);
     void moveTo(std::size_t position);
 
-    /// The edits that lead to the current snapshot.
-    std::vector<std::string> lines() const;
+    /// The edits that lead from an earlier position to the current one.
+    std::vector<std::string> lines(std::size_t from = 0) const;
 
 private:
     std::vector<Revision> revisions_;

@@ -1,4 +1,5 @@
 #include "core/edit/changes.h"
+#include "core/edit/declare.h"
 #include "core/edit/graph_copy.h"
 #include "core/infer/callee.h"
 #include "core/io/model_decoder.h"
@@ -99,6 +100,10 @@ void change(Draft& draft, const InlineBranch& edit)
 
 void change(Draft& draft, const InlineFunctions& /*edit*/)
 {
+    const TypedGraph types = typesOf(draft.before());
+    if (const auto limit = std::ranges::find(types.problems(), ProblemKind::Limit, &Problem::kind);
+        limit != types.problems().end())
+        refuse("{}", limit->message);
     Edited state{draft.model()};
     bool found = true;
     for (int depth = 0; found; ++depth) {

@@ -2,7 +2,6 @@
 #include "core/edit/constants.h"
 #include "core/edit/declare.h"
 #include "core/edit/fragment.h"
-#include "core/edit/graph_copy.h"
 #include "core/edit/moved_attributes.h"
 #include "core/infer/callee.h"
 #include "core/infer/rerun.h"
@@ -84,7 +83,9 @@ public:
                 change(draft_, ConnectConstant{id_, input, tensor});
             return true;
         }
-        return node_.bodies().empty() && spliceFromOnnx();
+        return node_.bodies().empty() &&
+               (replaceBy(convertWithOnnx(fragmentOf(types_, std::array{id_}), opset_)) ||
+                replaceBy(convertedDefinition()));
     }
 
 private:
@@ -180,24 +181,20 @@ private:
         return !to_->signature->deprecated && !rerun(*to_, converted.node, inputs).fault;
     }
 
-    bool spliceFromOnnx()
+    bool replaceBy(const Result<Model>& fragment)
     {
-        const auto converted = convertWithOnnx(fragmentOf(types_, std::array{id_}), opset_);
-        if (!converted || typesOf(ModelIndex(*converted)).hasErrors())
+        if (!fragment || typesOf(ModelIndex(*fragment)).hasErrors())
             return false;
-        const ModelIndex index(*converted);
-        GraphCopy copy(*converted, draft_);
-        for (const auto* ports : {&node_.inputs, &node_.outputs}) {
-            for (const ValueId port : *ports) {
-                const ValueId twin = port ? index.findValue(draft_.nameOf(port)) : ValueId{};
-                if (twin && !index.isStoredConstant(twin))
-                    copy.map(twin, port);
-                draft_.dropIfUnused(port);
-            }
-        }
-        draft_.removeNode(id_);
-        copy.contents(Model::mainGraph, node_.graph);
+        replaceByFragment(draft_, id_, *fragment);
         return true;
+    }
+
+    Result<Model> convertedDefinition() const
+    {
+        return definitionOf(types_, id_)
+            .and_then(
+                [&](const Model& parts) { return apply(ModelIndex(parts), SetOpset{opset_}); })
+            .transform([](Edited converted) { return std::move(converted.model); });
     }
 
     Draft& draft_;

@@ -120,6 +120,7 @@ constexpr std::tuple forms{
     form<Extract>("extract", takes("inputs", &Extract::inputs),
                   takes("outputs", &Extract::outputs)),
     form<ConvertToFloat16>("convert_to_float16", takes("keep_ports", &ConvertToFloat16::keepPorts)),
+    form<ExpandOperator>("expand_operator", needs("operator", &ExpandOperator::opType)),
     form<SetOpset>("set_opset", needs("version", &SetOpset::version)),
 };
 static_assert(std::tuple_size_v<decltype(forms)> == std::variant_size_v<Edit>);

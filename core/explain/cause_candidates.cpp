@@ -72,6 +72,15 @@ private:
                problem_.kind == ProblemKind::DeclaredType;
     }
 
+    /// Large sizes that differ by one were meant to be equal, so moving an axis would only hide it.
+    bool isRoundingGap() const
+    {
+        constexpr std::int64_t leastLarge = 6;
+        const auto& condition = problem_.condition;
+        const Dim gap = condition ? condition->left - condition->right : Dim();
+        return (gap == 1 || gap == -1) && condition->left.number() > leastLarge;
+    }
+
     /// Numbers that might stand in place of one: its neighbours, and those that would close the
     /// gap between the two sides of the failed condition.
     std::set<std::int64_t> alternativesTo(std::int64_t number) const
@@ -147,7 +156,9 @@ private:
             for (std::int64_t axis = 0; axis < rank; ++axis) {
                 const std::int64_t written = number < 0 ? axis - rank : axis;
                 const auto gap = static_cast<double>(written) - static_cast<double>(number);
-                offerAttribute(site, name, written, 0.1 * std::min(std::abs(gap) - 1, 4.0));
+                offerAttribute(site, name, written,
+                               0.1 * std::min(std::abs(gap) - 1, 4.0) +
+                                   (site == failing_ && isRoundingGap() ? 2 : 0));
             }
         } else if (name == "group" && types_.nodeAt(site).input(1)) {
             const Type& weight = types_.type(types_.input(site, 1));

@@ -25,6 +25,8 @@ struct Merit {
     /// Minus the position of the first error that the fix uncovers, so that getting further wins.
     std::int64_t uncovered = INT64_MIN;
     std::size_t errors = 0;
+    /// Named sizes that only one number suits.
+    std::ptrdiff_t pinned = 0;
     std::size_t changedOutputs = 0;
     double cost = 0;
 
@@ -130,6 +132,8 @@ private:
                 std::ranges::find(after.order(), after.site(problem.scope, problem.node));
             merit.uncovered = std::max(merit.uncovered, after.order().begin() - position);
         }
+        merit.pinned =
+            std::ranges::count(after.problems(), ProblemKind::PinnedSize, &Problem::kind);
         if (candidate.fix.title.empty())
             candidate.fix.title = describe(types_.model(), candidate.fix.edits.front());
         candidate.fix.effect = effectOn(after, merit);
@@ -182,12 +186,17 @@ private:
         std::ranges::stable_sort(confirmed, {}, &Confirmed::merit);
     }
 
-    /// A fix that only moves the error on is no offer beside one that ends it.
+    /// A change that only moves the error on, or pins a size, is no offer beside one that does not.
+    static bool keepsUp(const Merit& merit, const Merit& best)
+    {
+        return merit.uncovered == best.uncovered && merit.pinned <= best.pinned;
+    }
+
     static std::vector<Fix> fixesOf(const std::vector<Confirmed>& confirmed)
     {
         std::vector<Fix> fixes;
         for (const Confirmed& each : confirmed | std::views::take(mostFixes)) {
-            if (each.merit.uncovered == confirmed.front().merit.uncovered)
+            if (keepsUp(each.merit, confirmed.front().merit))
                 fixes.push_back(each.candidate.fix);
         }
         return fixes;
@@ -209,7 +218,7 @@ private:
                 suspects.push_back(std::move(suspect));
         };
         for (const auto& [candidate, merit, model] : confirmed) {
-            if (candidate.fix.mendsCause && merit.uncovered == confirmed.front().merit.uncovered)
+            if (candidate.fix.mendsCause && keepsUp(merit, confirmed.front().merit))
                 add(candidate.fix.node, candidate.fix.value,
                     candidate.site ? types_.output(candidate.site, 0) : candidate.slot);
         }

@@ -48,30 +48,6 @@ std::vector<Asked> distinctConditions(const TypedGraph& types)
     return all;
 }
 
-std::string sentenceFor(const Condition& condition)
-{
-    auto [relation, left, right] = condition;
-    if (relation == Relation::AtLeast && left.isNumber())
-        return fmt::format("{} is at most {}", right, left);
-    if (left.isNumber() && (relation == Relation::Equal || relation == Relation::Broadcastable))
-        std::swap(left, right);
-    switch (relation) {
-    case Relation::Equal:
-        return fmt::format("{} {} {}", left, right.isNumber() ? "is" : "equals", right);
-    case Relation::AtLeast:
-        return fmt::format("{} is at least {}", left, right);
-    case Relation::Divisible:
-        return fmt::format("{} is a multiple of {}", left, right);
-    case Relation::Broadcastable:
-        if (!right.isNumber())
-            return fmt::format("{} equals {}, or one of them is 1", left, right);
-        [[fallthrough]];
-    case Relation::Stretchable:
-        return fmt::format("{} is {} or 1", left, right);
-    }
-    std::unreachable();
-}
-
 bool allowsSize(const Condition& condition, std::string_view name, std::int64_t size)
 {
     return !refutes(substitute(condition,
@@ -229,6 +205,30 @@ std::optional<Requirement> assumptionsOf(const TypedGraph& types)
 }
 
 } // namespace
+
+std::string sentenceFor(const Condition& condition)
+{
+    auto [relation, left, right] = condition;
+    if (relation == Relation::AtLeast && left.isNumber())
+        return fmt::format("{} is at most {}", right, left);
+    if (left.isNumber() && (relation == Relation::Equal || relation == Relation::Broadcastable))
+        std::swap(left, right);
+    switch (relation) {
+    case Relation::Equal:
+        return fmt::format("{} {} {}", left, right.isNumber() ? "is" : "equals", right);
+    case Relation::AtLeast:
+        return fmt::format("{} is at least {}", left, right);
+    case Relation::Divisible:
+        return fmt::format("{} is a multiple of {}", left, right);
+    case Relation::Broadcastable:
+        if (!right.isNumber())
+            return fmt::format("{} equals {}, or one of them is 1", left, right);
+        [[fallthrough]];
+    case Relation::Stretchable:
+        return fmt::format("{} is {} or 1", left, right);
+    }
+    std::unreachable();
+}
 
 std::vector<Requirement> requirementsOf(const TypedGraph& types)
 {

@@ -6,8 +6,10 @@
 
 namespace fixpoint {
 
+/// "height is a multiple of 32".
+std::string sentenceFor(const Condition& condition);
+
 struct Requirement {
-    /// "height is a multiple of 32".
     std::string text;
     /// What `text` says, where one condition can say it.
     std::optional<Condition> condition;

@@ -2,6 +2,7 @@
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
+#include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -61,6 +62,49 @@ onnx::ModelProto parseProto(std::string_view source)
     return proto;
 }
 
+void normalizeTensor(onnx::TensorProto& proto)
+{
+    WireSource source(Bytes(proto.SerializeAsString()));
+    ExternalFiles none(std::nullopt);
+    const Result<std::string> raw = rawData(readTensor(WireReader(source), none));
+    if (!raw)
+        return;
+    proto.clear_float_data();
+    proto.clear_double_data();
+    proto.clear_int32_data();
+    proto.clear_int64_data();
+    proto.clear_uint64_data();
+    proto.clear_data_location();
+    proto.set_raw_data(*raw);
+}
+
+/// Removes the differences that mean nothing: encodings, and empty strings that are spelled out.
+void normalize(google::protobuf::Message& message, TextFidelity fidelity)
+{
+    using Field = google::protobuf::FieldDescriptor;
+    if (auto* tensor = dynamic_cast<onnx::TensorProto*>(&message))
+        normalizeTensor(*tensor);
+    if (auto* attribute = dynamic_cast<onnx::AttributeProto*>(&message);
+        attribute && attribute->has_t())
+        attribute->mutable_t()->clear_name();
+    const google::protobuf::Reflection& access = *message.GetReflection();
+    std::vector<const Field*> fields;
+    access.ListFields(message, &fields);
+    for (const Field* field : fields) {
+        const bool isRemark = field->name() == "doc_string" || field->name() == "metadata_props";
+        if ((isRemark && fidelity == TextFidelity::SameGraph) ||
+            (field->cpp_type() == Field::CPPTYPE_STRING && !field->is_repeated() &&
+             access.GetString(message, field).empty())) {
+            access.ClearField(&message, field);
+        } else if (field->message_type() && !field->is_repeated()) {
+            normalize(*access.MutableMessage(&message, field), fidelity);
+        } else if (field->message_type()) {
+            for (int index = 0; index < access.FieldSize(message, field); ++index)
+                normalize(*access.MutableRepeatedMessage(&message, field, index), fidelity);
+        }
+    }
+}
+
 } // namespace
 
 Result<Model> parseModelText(std::string_view text,
@@ -75,7 +119,7 @@ Result<Model> parseModelText(std::string_view text,
     });
 }
 
-Result<std::string> modelText(const Model& model)
+Result<std::string> modelText(const Model& model, TextFidelity fidelity)
 {
     return attempt([&] {
         onnx::ModelProto proto;
@@ -83,7 +127,11 @@ Result<std::string> modelText(const Model& model)
             refuse("The model is too large for ONNX text");
         std::ostringstream text;
         text << proto << '\n';
-        const auto readBack = attempt([&] { return parseProto(text.view()); });
+        auto readBack = attempt([&] { return parseProto(text.view()); });
+        if (readBack) {
+            normalize(proto, fidelity);
+            normalize(*readBack, fidelity);
+        }
         if (!readBack || readBack->SerializeAsString() != proto.SerializeAsString())
             refuse("ONNX text cannot hold this model exactly; use .onnx");
         return std::move(text).str();

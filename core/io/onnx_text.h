@@ -10,7 +10,13 @@ namespace fixpoint {
 Result<Model> parseModelText(std::string_view text,
                              const std::optional<std::filesystem::path>& folder = std::nullopt);
 
-/// Fails where the text would not read back as the same model.
-Result<std::string> modelText(const Model& model);
+enum class TextFidelity {
+    SameModel,
+    /// Doc strings and metadata may be left out.
+    SameGraph,
+};
+
+/// Fails where the text would not read back the same. How a tensor is encoded does not count.
+Result<std::string> modelText(const Model& model, TextFidelity fidelity = TextFidelity::SameModel);
 
 } // namespace fixpoint

@@ -49,6 +49,14 @@ Rect Rect::united(const Rect& other) const
             std::max(bottom(), other.bottom()) - top};
 }
 
+std::span<const NodeId> Diagram::nodesIn(const Box& box) const
+{
+    if (!box.module)
+        return {&box.node, box.node ? 1U : 0U};
+    return modules->nodes().subspan((*modules)[box.module].first,
+                                    (*modules)[box.module].nodeCount());
+}
+
 std::span<const Edge> Diagram::edgesInto(BoxId box) const
 {
     return std::ranges::equal_range(edges, box, {}, &Edge::to);

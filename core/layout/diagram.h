@@ -129,6 +129,8 @@ struct Diagram {
     {
         return std::span(ports).subspan(box.firstPort, box.portCount);
     }
+    /// `box` must be one of `boxes`.
+    std::span<const NodeId> nodesIn(const Box& box) const;
     std::span<const Edge> edgesInto(BoxId box) const;
     std::span<const Point> pointsOf(const Edge& edge) const
     {

@@ -51,14 +51,6 @@ private:
         return node.index < view_.hidden.size() && view_.hidden[node.index];
     }
 
-    std::span<const NodeId> nodesIn(const Box& box) const
-    {
-        if (box.node)
-            return {&box.node, 1};
-        const Module& module = (*diagram_.modules)[box.module];
-        return diagram_.modules->nodes().subspan(module.first, module.nodeCount());
-    }
-
     /// The box of the node in this graph that reads a value, perhaps from inside a body.
     BoxId readerOf(const Use& use) const
     {
@@ -148,7 +140,7 @@ private:
     {
         const Box box = diagram_[id];
         std::vector<ValueId> onlyOutputs;
-        for (const NodeId node : nodesIn(box)) {
+        for (const NodeId node : diagram_.nodesIn(box)) {
             for (const ValueId output : model_.nodes[node].outputs) {
                 if (!output || isHidden(node) || index_.definition(output).producer != node)
                     continue;
@@ -179,7 +171,7 @@ private:
                 (input != Edge::noInput || entering.insert(port).second))
                 diagram_.edges.push_back({port, id, input});
         };
-        for (const NodeId nodeId : nodesIn(box)) {
+        for (const NodeId nodeId : diagram_.nodesIn(box)) {
             const Node& node = model_.nodes[nodeId];
             for (std::uint32_t input = 0; input < node.inputs.size() && !isHidden(nodeId); ++input)
                 add(node.inputs[input], box.node ? input : Edge::noInput);

@@ -61,7 +61,7 @@ public:
     std::array<Dim, Rank> dims(std::size_t index)
     {
         std::array<Dim, Rank> result;
-        std::ranges::copy(dims(index, Rank), result.begin());
+        std::ranges::copy_n(dims(index, Rank).begin(), Rank, result.begin());
         return result;
     }
     /// The shape of an input whose rank, where it is known, must lie within the limits.

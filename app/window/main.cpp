@@ -1,0 +1,153 @@
+#include "core/support/process.h"
+#include "widgets/common/settings.h"
+#include "widgets/common/text.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/panels/panels.h"
+#include "widgets/window/main_window.h"
+#include "widgets/window/workspace.h"
+
+#include <QApplication>
+#include <QTemporaryDir>
+#include <QTimer>
+
+#include <CLI/CLI.hpp>
+
+namespace {
+
+using namespace fixpoint;
+
+constexpr int couldNotRun = 2;
+
+struct Options {
+    std::vector<std::string> models;
+    std::string select;
+    std::optional<std::size_t> iteration;
+    std::optional<std::size_t> why;
+    std::string panel;
+    std::string screenshot;
+    std::string theme;
+    std::array<int, 2> size{};
+};
+
+void describeOptions(CLI::App& parser, Options& options)
+{
+    parser.set_version_flag("--version", "fixpoint " FIXPOINT_VERSION);
+    parser.add_option("MODEL", options.models, "The .onnx or .onnxtxt files to open");
+    parser.add_option("--select", options.select, "Go to the node or value with this name")
+        ->type_name("NAME");
+    parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
+        ->type_name("N")
+        ->check(CLI::NonNegativeNumber);
+    parser.add_option("--why", options.why, "Explain this axis of the selected value")
+        ->type_name("AXIS")
+        ->needs("--select");
+    parser.add_option("--panel", options.panel, "Bring this panel to the front")
+        ->type_name("TITLE");
+    parser.add_option("--screenshot", options.screenshot, "Save a picture of the window, and exit")
+        ->type_name("FILE.png");
+    parser.add_option("--theme", options.theme, "For this run only")
+        ->check(CLI::IsMember({"light", "dark"}));
+    parser.add_option("--size", options.size, "Of the window, such as 1280x720")
+        ->delimiter('x')
+        ->type_name("WxH")
+        ->check(CLI::Range(200, 16'000));
+    parser.footer("Example:\n  fixpoint model.onnx --select logits");
+}
+
+/// The libraries in the archive would look for their data where they were built.
+void useBundledData()
+{
+    const std::filesystem::path data = programFolder().parent_path() / "share/fixpoint";
+    if (!std::filesystem::exists(data / "fonts.conf"))
+        return;
+    qputenv("FONTCONFIG_FILE", (data / "fonts.conf").c_str());
+    qputenv("FONTCONFIG_PATH", "/etc/fonts");
+    qputenv("XKB_CONFIG_ROOT", (data / "xkb").c_str());
+}
+
+/// Calls `then` once the window has nothing left to work out.
+void whenIdle(MainWindow& window, const std::function<void()>& then)
+{
+    QTimer::singleShot(5, &window, [&window, then] {
+        if (window.isBusy())
+            whenIdle(window, then);
+        else
+            then();
+    });
+}
+
+void giveUp(const QString& message)
+{
+    fmt::println(stderr, "fixpoint: {}", message.toStdString());
+    QApplication::exit(couldNotRun);
+}
+
+void goToStart(MainWindow& window, const Options& options)
+{
+    if (!window.current() || !window.current()->document().scene())
+        return;
+    Document& document = window.current()->document();
+    if (options.iteration)
+        document.stepper().goToIteration(*options.iteration);
+    if (!options.select.empty() && !document.navigator().revealNamed(options.select))
+        emit window.failed("The model has no node or value called '" + shown(options.select) + "'");
+    if (options.why)
+        document.findings().ask(Question{document.navigator().selection().value(),
+                                         Question::Subject::Size, *options.why});
+    if (!options.panel.empty() && !window.current()->showPanel(shown(options.panel)))
+        emit window.failed("No panel is called '" + shown(options.panel) + "'");
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    Options options;
+    CLI::App parser("A debugger and editor for ONNX graphs.", "fixpoint");
+    describeOptions(parser, options);
+    try {
+        parser.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return parser.exit(error) == 0 ? 0 : couldNotRun;
+    }
+    const bool takesPicture = !options.screenshot.empty();
+    if (takesPicture && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+    useBundledData();
+    const QApplication application(argc, argv);
+    QApplication::setApplicationName("Fixpoint");
+    QApplication::setApplicationVersion(FIXPOINT_VERSION);
+    QApplication::setDesktopFileName("fixpoint");
+    // A picture must not depend on the user's settings, nor change them.
+    std::optional<QTemporaryDir> scratch;
+    if (takesPicture)
+        settings::keepIn(scratch.emplace().path());
+    captureLog();
+    applyScheme(options.theme == "dark"    ? Scheme::Dark
+                : options.theme == "light" ? Scheme::Light
+                                           : settings::scheme());
+
+    MainWindow window;
+    if (options.size[0] > 0)
+        window.resize(options.size[0], options.size[1]);
+    if (takesPicture)
+        QObject::connect(&window, &MainWindow::failed, giveUp);
+    window.show();
+    for (const std::string& model : options.models)
+        window.open(toQString(model));
+    window.offerRecovery();
+    whenIdle(window, [&] {
+        goToStart(window, options);
+        if (takesPicture) {
+            whenIdle(window, [&] {
+                if (window.grab().save(toQString(options.screenshot), "PNG"))
+                    QApplication::exit();
+                else
+                    giveUp("Cannot write '" + shown(options.screenshot) + "'");
+            });
+        }
+    });
+    return QApplication::exec();
+}

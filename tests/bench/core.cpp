@@ -1,0 +1,113 @@
+#include "core/explain/diagnosis.h"
+#include "core/infer/analysis.h"
+#include "core/io/model_file.h"
+#include "tests/bench/measure.h"
+#include "tests/support/editing.h"
+
+#include <QCoreApplication>
+#include <QProcess>
+#include <QTemporaryDir>
+
+#include <onnx/shape_inference/implementation.h>
+
+namespace fixpoint::bench {
+namespace {
+
+using test::must;
+
+constexpr int runs = 5;
+
+void measureOnnx(const std::string& path)
+{
+    const std::string bytes = must(readFile(path, INT32_MAX));
+    std::vector<double> inferring;
+    report("onnx: parse, infer and serialise",
+           percentile(0.5, runs,
+                      [&](int) {
+                          onnx::ModelProto proto;
+                          std::ignore = proto.ParseFromString(bytes);
+                          inferring.push_back(millisecondsOf([&] {
+                              onnx::shape_inference::InferShapes(
+                                  proto, onnx::OpSchemaRegistry::Instance(), {false, 0, true});
+                          }));
+                          std::ignore = proto.SerializeAsString();
+                      }),
+           "ms");
+    std::ranges::sort(inferring);
+    report("onnx: inference alone", inferring[runs / 2], "ms");
+}
+
+/// Swaps the last two axes of a Transpose in the middle of the model.
+void measureFixes(const ModelIndex& index)
+{
+    const std::vector<NodeId>& order = index.graph(Model::mainGraph).order;
+    Inferencer inferencer;
+    inferencer.analyse(index.model());
+    for (const NodeId id : order | std::views::drop(order.size() / 2)) {
+        const Attribute* perm = index.model().nodes[id].attribute("perm");
+        std::vector<std::int64_t> axes =
+            perm ? *perm->get<std::vector<std::int64_t>>() : std::vector<std::int64_t>{};
+        if (axes.size() < 4)
+            continue;
+        std::swap(axes[1], axes[2]);
+        std::swap(axes[2], axes[3]);
+        const Model broken =
+            must(apply(index, SetAttribute{id, Attribute::of("perm", axes)})).model;
+        InferenceOptions options;
+        for (const NamedSize& size : InputSizes(index, {}).all()) {
+            if (!size.isFormula)
+                options.bindings.emplace(size.name, 5 + 2 * options.bindings.size());
+        }
+        std::optional<Analysis> analysis;
+        const double inferring =
+            millisecondsOf([&] { analysis = inferencer.analyse(broken, options); });
+        const auto error =
+            std::ranges::find(analysis->problems(), Severity::Error, &Problem::severity);
+        if (error == analysis->problems().end())
+            continue;
+        report("a planted error is shown", inferring, "ms");
+        report("its fixes follow", millisecondsOf([&] { diagnose(*analysis, *error); }), "ms");
+        return;
+    }
+}
+
+void measureUndo(const ModelIndex& index)
+{
+    const std::vector<NodeId>& order = index.graph(Model::mainGraph).order;
+    History history(index.model());
+    const double before = residentMegabytes();
+    for (std::size_t step = 0; step < 1000 && order.size() < 50'000; ++step) {
+        const ModelIndex current(history.current());
+        const NodeId node = order[step * 7919 % order.size()];
+        const Edit edit = step % 4 == 0
+                              ? Edit(InsertNode{current.model().nodes[node].output(0), "Identity"})
+                              : RenameNode{node, fmt::format("renamed{}", step)};
+        history.push(must(revise(current, std::array{edit})));
+    }
+    if (history.position() > 0)
+        report("1,000 steps of undo", residentMegabytes() - before, "MB");
+}
+
+} // namespace
+
+void measureCore(const QString& path)
+{
+    const QTemporaryDir folder;
+    report("fixpoint-cli infer -o, the whole process",
+           percentile(0.5, runs,
+                      [&](int) {
+                          QProcess cli;
+                          cli.start(QCoreApplication::applicationDirPath() + "/fixpoint-cli",
+                                    {"infer", path, "-o", folder.filePath("out.onnx")});
+                          cli.waitForFinished(-1);
+                      }),
+           "ms");
+    const ModelIndex index(must(loadModel(path.toStdString())));
+    report("inference alone, from an empty cache",
+           percentile(0.5, runs, [&](int) { analyse(index.model()); }), "ms");
+    measureUndo(index);
+    measureFixes(index);
+    measureOnnx(path.toStdString());
+}
+
+} // namespace fixpoint::bench

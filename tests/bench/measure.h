@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QString>
+
+#include <functional>
+#include <vector>
+
+namespace fixpoint::bench {
+
+double millisecondsOf(const std::function<void()>& work);
+/// The time at that share of `runs` runs, sorted: 0.5 is the median.
+double percentile(double share, int runs, const std::function<void(int)>& work);
+double residentMegabytes(bool peak = false);
+void report(const QString& what, double figure, const char* unit);
+
+/// Inference, beside onnx's; fixes; undo.
+void measureCore(const QString& path);
+/// Opening, editing, stepping and painting, in the real window.
+void measureWindow(const QString& path);
+/// Opening, editing and exporting a model with this many gigabytes of weights.
+void measureWeights(const QString& folder, double gigabytes);
+
+} // namespace fixpoint::bench

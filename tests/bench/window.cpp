@@ -1,0 +1,167 @@
+#include "core/io/save.h"
+#include "tests/bench/measure.h"
+#include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "widgets/canvas/canvas.h"
+#include "widgets/common/text.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/document/storage.h"
+#include "widgets/window/main_window.h"
+#include "widgets/window/workspace.h"
+
+#include <QApplication>
+#include <QFile>
+
+#include <cmath>
+
+namespace fixpoint::bench {
+namespace {
+
+using test::must;
+
+void waitUntil(const std::function<bool()>& isDone)
+{
+    while (!isDone())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+class Session {
+public:
+    explicit Session(const QString& path)
+    {
+        window_.show();
+        window_.open(path);
+        waitUntil([&] { return window_.current() && document().scene(); });
+        canvas().repaint();
+    }
+
+    Document& document() const { return window_.current()->document(); }
+    Canvas& canvas() const { return window_.current()->canvas(); }
+
+    void finish() const
+    {
+        waitUntil([&] { return !window_.isBusy(); });
+        QApplication::processEvents();
+    }
+
+    /// Until the next scene is painted.
+    void untilShown(const std::function<void()>& action) const
+    {
+        const auto before = document().scene();
+        action();
+        waitUntil([&] { return document().scene() != before; });
+        canvas().repaint();
+    }
+
+private:
+    MainWindow window_;
+};
+
+void measureEdits(const Session& session)
+{
+    Document& document = session.document();
+    const std::vector<NodeId> order = document.scene()->index().graph(Model::mainGraph).order;
+    const NodeId node =
+        *std::ranges::find_if(order | std::views::drop(order.size() / 2), [&](NodeId id) {
+            return document.scene()->model().nodes[id].is("Softmax");
+        });
+    document.navigator().reveal(node);
+    const auto timeEdits = [&](const char* what, const std::function<void(int)>& edit) {
+        std::vector<double> times;
+        for (int run = 0; run < 20; ++run) {
+            session.finish();
+            times.push_back(millisecondsOf([&] { session.untilShown([&] { edit(run); }); }));
+        }
+        std::ranges::sort(times);
+        report(what, times[18], "ms");
+    };
+    timeEdits("an attribute edit to the picture, p95", [&](int run) {
+        must(document.apply(
+            {SetAttribute{node, Attribute::of("axis", std::int64_t{-1 - run % 2})}}));
+    });
+    timeEdits("a new node to the picture, p95", [&](int) {
+        must(document.apply({InsertNode{document.scene()->model().nodes[node].output(0), "Relu"}}));
+    });
+    const std::string size = document.scene()->analysis->sizes().all().front().name;
+    timeEdits("a change of every shape to the picture, p95",
+              [&](int run) { must(document.trySize(size, run + 2)); });
+    session.finish();
+}
+
+} // namespace
+
+void measureWindow(const QString& path)
+{
+    std::optional<Session> session;
+    report("start to drawn and inferred", millisecondsOf([&] { session.emplace(path); }), "ms");
+    report("  memory", residentMegabytes(true), "MB");
+    session->finish();
+    Document& document = session->document();
+    Canvas& canvas = session->canvas();
+    report("expanding every module",
+           millisecondsOf([&] { session->untilShown([&] { document.navigator().expandAll(); }); }),
+           "ms");
+    report("  memory", residentMegabytes(true), "MB");
+    report("a frame while panning, p95",
+           percentile(0.95, 100,
+                      [&](int) {
+                          canvas.panBy({0, -170});
+                          canvas.repaint();
+                      }),
+           "ms");
+    report("a frame while zooming out to the whole graph, p95",
+           percentile(0.95, 100,
+                      [&](int run) {
+                          canvas.zoomBy(run < 50 ? 0.82 : 1 / 0.82);
+                          canvas.repaint();
+                      }),
+           "ms");
+    canvas.resetZoom();
+    report("a timeline step, p95",
+           percentile(0.95, 100,
+                      [&](int run) {
+                          document.stepper().advance(Direction::Forwards, run % 2 == 0
+                                                                              ? Stride::Phase
+                                                                              : Stride::Iteration);
+                          canvas.repaint();
+                      }),
+           "ms");
+    document.stepper().goTo(UINT32_MAX);
+    if (std::ranges::any_of(
+            *document.scene()->model().main().nodes,
+            [&](NodeId id) { return document.scene()->model().nodes[id].is("Softmax"); }) &&
+        !document.scene()->analysis->sizes().all().empty())
+        measureEdits(*session);
+}
+
+void measureWeights(const QString& folder, double gigabytes)
+{
+    // A file with holes gives any amount of zeros without taking memory.
+    const auto count = static_cast<std::int64_t>(std::round(gigabytes * (1 << 28)));
+    QFile zeros(folder + "/zeros");
+    if (!zeros.open(QIODevice::WriteOnly) || !zeros.resize(4 * count))
+        qFatal("Cannot write to %s", qPrintable(folder));
+    const ModelIndex index(
+        test::modelFrom("g (float[1] x) => (y) <float w = {0}> { [add] y = Add (x, w) }"));
+    const Tensor weight{DType::Float32,
+                        {count},
+                        Tensor::Encoding::Raw,
+                        Bytes(must(InputFile::open(toPath(zeros.fileName()))))};
+    must(saveModel(must(apply(index, SetConstant{index.findValue("w"), weight})).model,
+                   toPath(folder + "/heavy.onnx")));
+
+    report("open, edit and export", millisecondsOf([&] {
+               const Session session(folder + "/heavy.onnx");
+               session.untilShown([&] {
+                   must(session.document().apply({SetOperator{index.findNode("add"), "Mul"}}));
+               });
+               session.document().storage().exportTo(folder + "/out.onnx",
+                                                     WeightPlacement::AsSource);
+               session.finish();
+           }),
+           "ms");
+    report("  memory", residentMegabytes(true), "MB");
+}
+
+} // namespace fixpoint::bench

@@ -1,0 +1,119 @@
+#include "core/layout/box_text.h"
+#include "core/layout/layout.h"
+#include "core/layout/picture.h"
+#include "tests/support/editing.h"
+#include "tests/support/generated.h"
+#include "tests/support/models.h"
+#include "tests/support/suite.h"
+
+#include <QXmlStreamReader>
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+View expanded(const ModelIndex& index)
+{
+    return {.expansion = ModuleTree(index, Model::mainGraph).fullExpansion()};
+}
+
+bool hasOverlap(const Diagram& diagram)
+{
+    for (const Box& box : diagram.boxes) {
+        for (const std::uint32_t other : diagram.between(box.rect.y, box.rect.bottom()).boxes) {
+            if (&box != &diagram.boxes[other] && box.rect.intersects(diagram.boxes[other].rect))
+                return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+class LayoutTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void edgesRunDownAndNothingOverlaps()
+    {
+        const ModelIndex index(generatedTransformer(1000));
+        const Diagram diagram = *layOut(index, expanded(index));
+        QVERIFY(!hasOverlap(diagram));
+        for (const Edge& edge : diagram.edges) {
+            QVERIFY(std::ranges::is_sorted(diagram.pointsOf(edge), {}, &Point::y));
+            QCOMPARE(diagram.pointsOf(edge).back().y, diagram[edge.to].rect.y);
+        }
+        // The mask reaches the first two of 38 layers by edges, and the others by stubs.
+        QCOMPARE(diagram[diagram.portOf(index.findValue("bias"))].stubs, 36U);
+    }
+
+    void aLargeModelOpensAsItsArchitecture()
+    {
+        const Analysis analysis = analyse(generatedTransformer(1000));
+        const Diagram diagram = *layOut(analysis.index(), {});
+        QStringList titles;
+        for (const Box& box : diagram.boxes)
+            titles << QString::fromStdString(textOf(diagram, box, analysis, mainScope).title);
+        QVERIFY(diagram.boxes.size() < 40);
+        VERIFY_CONTAINS(titles.join("|"), "|layers.1 to 37  ×37|");
+        VERIFY_CONTAINS(titles.join("|"), "|past1 +36 more|");
+    }
+
+    void aPatchMovesNothingElse()
+    {
+        const ModelIndex index(generatedTransformer(200));
+        const auto old = std::make_shared<const Diagram>(*layOut(index, expanded(index)));
+        const ModelIndex inserted(
+            must(apply(index, InsertNode{index.findValue("p3"), "Neg"})).model);
+        const auto patched = patch(old, index.model(), inserted, expanded(index));
+        QCOMPARE(patched->boxes.size(), old->boxes.size() + 1);
+        QVERIFY(!hasOverlap(*patched));
+        for (const Box& box : old->boxes)
+            QVERIFY(!box.node || (*patched)[patched->boxOf(box.node)].rect == box.rect);
+        const ModelIndex retyped(
+            must(apply(index, SetType{index.findValue("x"), Type::tensor(DType::Float32)})).model);
+        QCOMPARE(patch(old, index.model(), retyped, expanded(index)), old);
+    }
+
+    void shapeArithmeticFoldsAway()
+    {
+        const Analysis analysis = analyse(example("preference_chain"));
+        const Diagram diagram =
+            *layOut(analysis.index(), {.hidden = shapeArithmetic(analysis, mainScope)});
+        QCOMPARE(diagram.boxes.size(), 4U);
+        QCOMPARE(textOf(diagram, diagram[diagram.boxOf(analysis.index().findNode("to_rows"))],
+                        analysis, mainScope)
+                     .rows.at(0)
+                     .text,
+                 "[-1, 8*length]");
+    }
+
+    void aCycleIsDrawn()
+    {
+        const Diagram diagram = *layOut(
+            ModelIndex(modelFrom("g (float[1] x) => (y) { a = Add (x, y) y = Add (a, y) }")), {});
+        QCOMPARE(diagram.edges.size(), 5U);
+        QVERIFY(!hasOverlap(diagram));
+    }
+
+    void namesStayTextInPictures()
+    {
+        const ModelIndex index(modelFrom("g (float[1] x) => (y) { y = Relu (x) }"));
+        const Analysis analysis = analyse(
+            must(apply(index, RenameValue{index.findValue("x"), "<b>\"&\x01\xFF\\"})).model);
+        const Diagram diagram = *layOut(analysis.index(), {});
+        QXmlStreamReader reader(QByteArray::fromStdString(toSvg(diagram, analysis, mainScope)));
+        QString text;
+        while (!reader.atEnd())
+            text +=
+                reader.readNext() == QXmlStreamReader::Characters ? reader.text().toString() : "";
+        QVERIFY(!reader.hasError());
+        VERIFY_CONTAINS(text, R"(<b>"&\x01\xff\)");
+        VERIFY_CONTAINS(QString::fromStdString(toDot(diagram, analysis, mainScope)),
+                        R"(label="<b>\"&amp;\\x01\\xff\\")");
+    }
+};
+
+FIXPOINT_SUITE(LayoutTest)
+#include "layout_test.moc"

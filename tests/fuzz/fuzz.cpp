@@ -1,0 +1,75 @@
+#include "core/dim/parser.h"
+#include "core/edit/declare.h"
+#include "core/edit/history.h"
+#include "core/edit/script.h"
+#include "core/infer/analysis.h"
+#include "core/io/model_decoder.h"
+#include "core/io/model_encoder.h"
+#include "core/io/model_file.h"
+#include "core/io/tensor_data.h"
+#include "core/io/tensor_file.h"
+
+#include <cstdlib>
+#include <map>
+
+// libFuzzer's entry point. FIXPOINT_FUZZ names the parser to feed.
+
+namespace {
+
+using namespace fixpoint;
+
+void check(bool holds)
+{
+    if (!holds)
+        std::abort();
+}
+
+void inferAndWrite(const Model& model)
+{
+    if (const Result<std::string> bytes = modelBytes(withInferredTypes(analyse(model))))
+        check(decodeModel(Bytes(*bytes), std::nullopt).has_value() || model.header->opsets.empty());
+}
+
+void fuzzModel(const std::string& input)
+{
+    if (const Result<Model> model = decodeModel(Bytes(input), std::nullopt))
+        inferAndWrite(*model);
+}
+
+void fuzzFormula(const std::string& input)
+{
+    const auto anyName = [](std::string_view name) {
+        return std::optional(Dim::named(std::string(name)));
+    };
+    if (const std::optional<Dim> dim = parseFormula(input, anyName); dim && dim->isKnown())
+        check(!toString(substitute(*dim, [](const Symbol&) { return Dim(1); })).empty());
+}
+
+void fuzzScript(const std::string& input)
+{
+    static const Model model =
+        loadModel(FIXPOINT_SOURCE_DIR "/resources/examples/decoder_loop.onnxtxt").value();
+    if (const auto revision =
+            splitScript(input).and_then([](const auto& lines) { return replay(model, lines); }))
+        inferAndWrite(revision->model);
+}
+
+void fuzzNpy(const std::string& input)
+{
+    if (const Result<Tensor> tensor = decodeNpy(Bytes(input)))
+        check(!faultOf(*tensor) && typeWithContents(*tensor).dtype == tensor->dtype);
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
+{
+    static const auto target = std::map<std::string, void (*)(const std::string&)>{
+        {"model", fuzzModel},
+        {"formula", fuzzFormula},
+        {"script", fuzzScript},
+        {"npy", fuzzNpy}}.at(std::getenv("FIXPOINT_FUZZ"));
+    target({data, size});
+    return 0;
+}

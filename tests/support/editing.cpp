@@ -1,0 +1,66 @@
+#include "tests/support/editing.h"
+
+#include "core/edit/script.h"
+#include "core/io/model_file.h"
+#include "core/ir/type_text.h"
+#include "core/run/verify.h"
+
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+namespace fixpoint::test {
+
+Result<Revision> tryEdits(const Model& model, std::string_view edits)
+{
+    return splitScript(fmt::format(R"({{"version": 1, "edits": [{}]}})", edits))
+        .and_then([&](const auto& lines) { return replay(model, lines); })
+        .transform([&](Revision revision) {
+            revision.model = readyToSave(model, revision.model);
+            return revision;
+        });
+}
+
+Model edited(const Model& model, std::string_view edits)
+{
+    return must(tryEdits(model, edits)).model;
+}
+
+QString wiringOf(const Model& model)
+{
+    const auto name = [&](ValueId value) { return value ? model.values[value].name : ""; };
+    std::vector<std::string> lines;
+    for (const NodeId id : *model.main().nodes) {
+        const Node& node = model.nodes[id];
+        lines.push_back(
+            fmt::format("{} = {}({})", fmt::join(node.outputs | std::views::transform(name), ", "),
+                        node.opType, fmt::join(node.inputs | std::views::transform(name), ", ")));
+    }
+    return QString::fromStdString(fmt::format("{}", fmt::join(lines, "; ")));
+}
+
+QString portsOf(const Model& model)
+{
+    const auto text = std::views::transform([&](const Declaration& port) {
+        return fmt::format("{}: {}", model.values[port.value].name, port.type);
+    });
+    return QString::fromStdString(fmt::format("{} -> {}",
+                                              fmt::join(*model.main().inputs | text, ", "),
+                                              fmt::join(*model.main().outputs | text, ", ")));
+}
+
+QString comparisonOf(const Model& model, const Model& against, const Bindings& sizes)
+{
+    const Result<Verification> run = verify(model, {.bindings = sizes, .against = against});
+    if (!run)
+        return errorOf(run);
+    return QString::fromStdString(
+        fmt::format("{}", fmt::join(summaryOf(model, *run) | std::views::drop(1), " ")));
+}
+
+Model example(const std::string& name)
+{
+    return must(loadModel(FIXPOINT_SOURCE_DIR "/resources/examples/" + name + ".onnxtxt"));
+}
+
+} // namespace fixpoint::test

@@ -1,0 +1,151 @@
+#include "tests/window/user.h"
+#include "widgets/canvas/canvas.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/navigator.h"
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+std::string selectedNode(User& user)
+{
+    const NodeId node = user.document().navigator().selection().node();
+    return node ? user.document().scene()->model().nameOf(node) : "";
+}
+
+} // namespace
+
+class DebuggingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theWholeLoop()
+    {
+        User user;
+        user.openExample("broken_attention");
+        COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
+        QCOMPARE(selectedNode(user), "scores");
+
+        user.click("first");
+        VERIFY_CONTAINS(user.textOf("Step"), "Before the first iteration");
+        user.press(Qt::Key_F10);
+        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of 2");
+        user.press(Qt::Key_2, Qt::AltModifier);
+        VERIFY_CONTAINS(user.rowsOf("Changes"), "k | f32[batch, 4, 12, 16], Tensor");
+        user.click("next");
+        VERIFY_CONTAINS(user.textOf("Step"), "Converged in iteration 2");
+
+        user.clickNode("keys_by_head");
+        user.enter("perm", "0, 2, x");
+        COMPARE_TEXT(user.textOf("refusal"), "'x' is not a whole number");
+        user.enter("perm", "0, 2, 3, 1");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+        QVERIFY(user.window().isWindowModified());
+        user.clickNode("keys_by_head");
+        user.press(Qt::Key_Z, Qt::ControlModifier);
+        COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
+        QVERIFY(!user.window().isWindowModified());
+        user.press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
+        COMPARE_TEXT(user.textOf("perm"), "[0, 2, 3, 1]");
+
+        user.press(Qt::Key_E, Qt::ControlModifier);
+        user.enter("File", user.pathOf("mended.onnx"));
+        user.open(user.pathOf("mended.onnx"));
+        QVERIFY(user.window().windowTitle().startsWith("mended.onnx"));
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+        QCOMPARE(user.document().scene()->model().main().valueInfo->size(), 11U);
+    }
+
+    void whyFollowsAClickOnADimension()
+    {
+        User user;
+        user.openExample("image_unet");
+        user.enter("Size height", "12");
+        user.clickNode("up2");
+        user.click("Why axis 2");
+        COMPARE_TEXT(user.rowsOf("Why").simplified(),
+                     "6 is 2*3 from Resize 'up2' 3 is (6 + 1)//2 from Conv 'down2' "
+                     "6 is (12 + 1)//2 from Conv 'down1' 12 is input 'image', axis 2");
+        QVERIFY(user.document().findings().litValues().contains(
+            user.document().scene()->index().findValue("deep")));
+        QTest::mouseClick(&user.canvas(), Qt::LeftButton, {},
+                          user.placeOfLabel("mask") + QPoint(40, 0));
+        user.settle();
+        VERIFY_CONTAINS(user.rowsOf("Why"), "width is input 'image', axis 3");
+    }
+
+    void aBreakpointStopsInBothDirections()
+    {
+        User user;
+        user.openExample("preference_chain");
+        user.clickNode("twice");
+        user.press(Qt::Key_F9);
+        user.press(Qt::Key_F5);
+        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of");
+        user.press(Qt::Key_F5);
+        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 3 of");
+        user.press(Qt::Key_3, Qt::AltModifier);
+        QVERIFY(user.rowsOf("Preferences")
+                    .startsWith("granted | 3 | Mul 'twice' | two | ScalarNative"));
+        user.press(Qt::Key_F5, Qt::ShiftModifier);
+        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of");
+    }
+
+    void aFixIsPreviewedAppliedAndVerified()
+    {
+        User user;
+        user.openExample("broken_attention");
+        user.click("Preview fix 1");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+        QCOMPARE(user.document().history().position(), 0U);
+        user.click("Discard the preview");
+        COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
+        user.click("Apply fix 1");
+        QCOMPARE(user.document().history().revisions().back().title,
+                 "Set perm of Transpose 'keys_by_head' to [0, 2, 3, 1]");
+        user.press(Qt::Key_R, Qt::ControlModifier);
+        VERIFY_CONTAINS(user.rowsOf("Verdict"),
+                        "The model runs with batch 2. 12 of 12 values have the inferred type.");
+        VERIFY_CONTAINS(user.rowsOf("Observed values"), "context | float32[2, 10, 64] | from ");
+    }
+
+    void aRefusedSizeComesWithTheNearestThatFit()
+    {
+        User user;
+        user.openExample("image_unet");
+        user.enter("Size width", "30");
+        COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
+        user.click("Try 32 for width");
+        COMPARE_TEXT(user.textOf("Size width"), "32");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+        QVERIFY(!user.window().isWindowModified());
+        user.press(Qt::Key_6, Qt::AltModifier);
+        user.click("Assume");
+        QVERIFY(
+            user.rowsOf("Requirements")
+                .startsWith(
+                    "assumed | height is a multiple of 4\nrequired | width is a multiple of 4"));
+        user.click("Take back");
+        QVERIFY(user.rowsOf("Requirements").startsWith("required | height"));
+    }
+
+    void bodiesAreEnteredAndFound()
+    {
+        User user;
+        user.openExample("decoder_loop");
+        QTest::mouseDClick(&user.canvas(), Qt::LeftButton, {}, user.placeOfNode("decode"));
+        user.settle();
+        QCOMPARE(user.document().scene()->viewpoint.path.size(), 1U);
+        user.click("main");
+        QCOMPARE(selectedNode(user), "decode");
+        user.enter("Find field", "reducemean");
+        QCOMPARE(selectedNode(user), "summarize");
+        QVERIFY(user.canvas().rect().contains(user.placeOfNode("summarize")));
+        user.press(Qt::Key_Down);
+        QCOMPARE(selectedNode(user), "predict");
+    }
+};
+
+FIXPOINT_SUITE(DebuggingTest)
+#include "debugging_test.moc"

@@ -1,0 +1,199 @@
+#include "core/io/model_file.h"
+#include "core/io/save.h"
+#include "tests/support/generated.h"
+#include "tests/window/user.h"
+#include "widgets/canvas/canvas.h"
+#include "widgets/canvas/picture_export.h"
+#include "widgets/common/text.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/storage.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QMimeData>
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+QString wiring(User& user)
+{
+    return wiringOf(user.document().history().current());
+}
+
+QString savedExample(const User& user, const std::string& name)
+{
+    must(saveModel(example(name), toPath(user.pathOf("model.onnx"))));
+    return user.pathOf("model.onnx");
+}
+
+} // namespace
+
+class EditingTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void editsOnTheCanvas()
+    {
+        User user;
+        user.openExample("image_unet");
+        const QPoint untouched = user.placeOfNode("skip1");
+        user.drag(user.placeOfLabel("quarter"), user.placeOfNode("up2") - QPoint(20, 0));
+        VERIFY_CONTAINS(wiring(user), "half_again = Resize(quarter, , doubled)");
+        user.clickNode("activate");
+        user.press(Qt::Key_Delete);
+        QVERIFY(!wiring(user).contains("Relu"));
+
+        QMimeData dragged;
+        dragged.setData(operatorMimeType, "\nTanh");
+        QDragEnterEvent enter(user.placeOfLabel("logits"), Qt::CopyAction, &dragged, Qt::LeftButton,
+                              {});
+        QDropEvent drop(user.placeOfLabel("logits"), Qt::CopyAction, &dragged, Qt::LeftButton, {});
+        QApplication::sendEvent(&user.canvas(), &enter);
+        QApplication::sendEvent(&user.canvas(), &drop);
+        user.settle();
+        VERIFY_CONTAINS(wiring(user),
+                        "Tanh_output_0 = Tanh(logits); mask = Sigmoid(Tanh_output_0)");
+        QCOMPARE(user.placeOfNode("skip1"), untouched);
+    }
+
+    void aNewModelIsBuiltFromCopiesAndThePalette()
+    {
+        User user;
+        user.openExample("image_unet");
+        user.drag(user.placeOfNode("edges") - QPoint(90, 0), user.placeOfNode("down1"),
+                  Qt::ShiftModifier);
+        user.press(Qt::Key_C, Qt::ControlModifier);
+        user.press(Qt::Key_N, Qt::ControlModifier);
+        user.press(Qt::Key_V, Qt::ControlModifier);
+        user.clickNode("down1");
+        user.press(Qt::Key_A, Qt::ControlModifier | Qt::ShiftModifier);
+        user.enter("Operator filter", "mul");
+        user.enter("input 1", "0.5");
+        user.run("Expose");
+        user.enter("Name", "features");
+        COMPARE_TEXT(wiring(user), "full = Conv(image, edge_filters); half = Conv(full, mixer); "
+                                   "features = Mul(half, Mul_B)");
+        VERIFY_CONTAINS(portsOf(user.document().history().current()),
+                        "-> features: float32[batch, 2, (height + 1)//2, (width + 1)//2]");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+    }
+
+    void aWholeModelEditIsPreviewedAndUndoneAsOne()
+    {
+        User user;
+        user.openExample("preference_chain");
+        user.run("Bind");
+        user.enter("length", "16");
+        VERIFY_CONTAINS(user.rowsOf("Diff"), "removed | Shape 'sizes' is removed");
+        QVERIFY(!user.window().isWindowModified());
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        COMPARE_TEXT(wiring(user), "active = Relu(x); rows = Reshape(active, target)");
+        user.press(Qt::Key_Z, Qt::ControlModifier);
+        QVERIFY(!user.window().isWindowModified());
+    }
+
+    void findOpensTheModulesAroundANode()
+    {
+        User user;
+        must(saveModel(generatedTransformer(600), toPath(user.pathOf("large.onnx"))));
+        user.open(user.pathOf("large.onnx"));
+        QVERIFY(user.document().scene()->diagram->boxes.size() < 40);
+        user.enter("Find field", "/model/layers.17/attention/Softmax");
+        const Scene& scene = *user.document().scene();
+        const NodeId node = user.document().navigator().selection().node();
+        QCOMPARE((*scene.diagram)[scene.diagram->boxOf(node)].node, node);
+        QVERIFY(
+            user.canvas().rect().contains(user.placeOfNode("/model/layers.17/attention/Softmax")));
+    }
+
+    void picturesAreExported()
+    {
+        User user;
+        user.openExample("decoder_loop");
+        for (const auto& [name, start] : {std::pair("p.svg", "<svg"), std::pair("p.PNG", "\x89PNG"),
+                                          std::pair("p.pdf", "%PDF")}) {
+            must(exportPicture(user.document(), user.pathOf(name)));
+            QVERIFY(must(readFile(toPath(user.pathOf(name)), 1U << 24U)).starts_with(start));
+        }
+    }
+
+    void markupInANameStaysText()
+    {
+        User user;
+        user.openExample("broken_attention");
+        user.enter("Name", "<img src=x><b>");
+        const auto labels = user.window().findChildren<QLabel*>();
+        QVERIFY(std::ranges::any_of(labels,
+                                    [](QLabel* label) { return label->text().contains("<img"); }));
+        for (const QLabel* label : labels) {
+            QVERIFY(!label->text().contains("<img") || label->textFormat() == Qt::PlainText);
+            QVERIFY(!label->toolTip().contains("<img"));
+        }
+    }
+
+    void aBadFileIsOneMessage()
+    {
+        User user;
+        user.open(user.pathOf("absent.onnx"));
+        VERIFY_CONTAINS(user.answer("OK"), "absent.onnx': no such file");
+        user.openExample("image_unet");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+    }
+
+    void closingAsksBeforeWorkIsLost()
+    {
+        User user;
+        user.open(savedExample(user, "broken_attention"));
+        user.press(Qt::Key_Period, Qt::ControlModifier);
+        user.press(Qt::Key_W, Qt::ControlModifier);
+        VERIFY_CONTAINS(user.answer("Cancel"), "save the changes to model.onnx");
+        QVERIFY(user.window().current());
+        user.press(Qt::Key_W, Qt::ControlModifier);
+        user.answer("Save");
+        QVERIFY(!user.window().current());
+        QVERIFY(!analyse(must(loadModel(toPath(user.pathOf("model.onnx"))))).hasErrors());
+    }
+
+    void editsComeBackAfterACrash_data()
+    {
+        QTest::addColumn<bool>("hasFile");
+        QTest::newRow("of a file") << true;
+        QTest::newRow("of an example") << false;
+    }
+
+    void editsComeBackAfterACrash()
+    {
+        QFETCH(bool, hasFile);
+        User user;
+        user.open(hasFile ? savedExample(user, "broken_attention")
+                          : ":/examples/broken_attention.onnxtxt");
+        user.press(Qt::Key_Period, Qt::ControlModifier);
+        for (int crash = 0; crash < 2; ++crash) {
+            user.crashAndRestart();
+            VERIFY_CONTAINS(user.answer("Recover"), "1 unsaved edit");
+            COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+            QVERIFY(user.window().isWindowModified());
+        }
+    }
+
+    void aFileThatChangesIsReloadedWithTheEdits()
+    {
+        User user;
+        user.open(savedExample(user, "broken_attention"));
+        user.press(Qt::Key_Period, Qt::ControlModifier);
+        must(saveModel(
+            edited(example("broken_attention"),
+                   R"({"op": "set_operator", "node": "normalize", "operator": "Hardmax"})"),
+            toPath(user.pathOf("model.onnx"))));
+        QTRY_VERIFY(user.document().storage().isChangedOnDisk());
+        user.settle();
+        user.click("Reload and replay my edits");
+        VERIFY_CONTAINS(wiring(user), "Hardmax");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+    }
+};
+
+FIXPOINT_SUITE(EditingTest)
+#include "editing_test.moc"

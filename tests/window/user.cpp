@@ -1,0 +1,191 @@
+#include "tests/window/user.h"
+
+#include "widgets/canvas/canvas.h"
+#include "widgets/common/settings.h"
+#include "widgets/window/workspace.h"
+
+#include <QAbstractItemView>
+#include <QApplication>
+#include <QDir>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+
+namespace fixpoint::test {
+
+User::User()
+{
+    settings::keepIn(pathOf("settings"));
+    start();
+}
+
+void User::start()
+{
+    window_ = std::make_unique<MainWindow>();
+    window_->resize(1500, 1400);
+    window_->show();
+    window_->offerRecovery();
+    settle();
+}
+
+void User::crashAndRestart()
+{
+    // An orderly end removes the recovery files, so they are put back as a crash leaves them.
+    const QDir recovery(settings::recoveryFolder());
+    const QDir aside(pathOf("aside"));
+    aside.mkpath(".");
+    for (const QString& name : recovery.entryList({"*.json", "*.onnx"}))
+        QFile::copy(recovery.filePath(name), aside.filePath(name));
+    window_.reset();
+    for (const QString& name : aside.entryList(QDir::Files))
+        QFile::rename(aside.filePath(name), recovery.filePath(name));
+    start();
+}
+
+Document& User::document()
+{
+    return window_->current()->document();
+}
+
+Canvas& User::canvas()
+{
+    return window_->current()->canvas();
+}
+
+void User::settle()
+{
+    constexpr int patience = 60'000;
+    QTest::qWait(1);
+    if (!QTest::qWaitFor([&] { return !window_->isBusy(); }, patience))
+        qFatal("The window stays busy");
+    QTest::qWait(1);
+    QWidget* front =
+        QApplication::activeModalWidget() ? QApplication::activeModalWidget() : window_.get();
+    front->activateWindow();
+    if (front->isVisible() && !QTest::qWaitForWindowActive(front))
+        qFatal("The window does not become active");
+}
+
+void User::openExample(const QString& name)
+{
+    click(name);
+}
+
+void User::open(const QString& path)
+{
+    window_->open(path);
+    settle();
+}
+
+QWidget& User::find(const QString& name)
+{
+    for (QWidget* widget : window_->findChildren<QWidget*>(name)) {
+        if (widget->isVisible())
+            return *widget;
+    }
+    qFatal("No visible widget is called '%s'", qPrintable(name));
+}
+
+QString User::textOf(const QString& name)
+{
+    return find(name).property("text").toString();
+}
+
+QString User::rowsOf(const QString& name)
+{
+    const QAbstractItemModel& model = *dynamic_cast<QAbstractItemView&>(find(name)).model();
+    QString text;
+    for (int row = 0; row < model.rowCount(); ++row) {
+        for (int column = 0; column < model.columnCount(); ++column)
+            text += model.index(row, column).data().toString() +
+                    (column + 1 < model.columnCount() ? " | " : "\n");
+    }
+    return text;
+}
+
+void User::click(const QString& name)
+{
+    QTest::mouseClick(&find(name), Qt::LeftButton);
+    settle();
+}
+
+QPoint User::placeOfNode(const std::string& name)
+{
+    const Scene& scene = *document().scene();
+    const Rect& rect = (*scene.diagram)[scene.diagram->boxOf(scene.index().findNode(name))].rect;
+    return canvas().toWidget({rect.x + rect.width / 4, rect.y + 8}).toPoint();
+}
+
+QPoint User::placeOfLabel(const std::string& value)
+{
+    const Scene& scene = *document().scene();
+    return canvas()
+        .toWidget(toQt(
+            scene.diagram
+                ->labelOf((*scene.diagram)[scene.diagram->portOf(scene.index().findValue(value))])
+                .centre()))
+        .toPoint();
+}
+
+void User::clickNode(const std::string& name)
+{
+    QTest::mouseClick(&canvas(), Qt::LeftButton, {}, placeOfNode(name));
+    canvas().setFocus();
+    settle();
+}
+
+void User::drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers)
+{
+    QTest::mousePress(&canvas(), Qt::LeftButton, modifiers, from);
+    for (const QPoint place : {(from + to) / 2, to}) {
+        QMouseEvent move(QEvent::MouseMove, place, canvas().mapToGlobal(place), Qt::NoButton,
+                         Qt::LeftButton, modifiers);
+        QApplication::sendEvent(&canvas(), &move);
+        canvas().repaint();
+    }
+    QTest::mouseRelease(&canvas(), Qt::LeftButton, modifiers, to);
+    settle();
+}
+
+void User::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
+{
+    QTest::keyClick(QApplication::focusWidget() ? QApplication::focusWidget() : window_.get(), key,
+                    modifiers);
+    settle();
+}
+
+void User::enter(const QString& field, const QString& text)
+{
+    auto& editor = dynamic_cast<QLineEdit&>(find(field));
+    editor.setFocus();
+    editor.selectAll();
+    QTest::keyClick(&editor, Qt::Key_Delete);
+    QTest::keyClicks(&editor, text);
+    if (QWidget* popup = QApplication::activePopupWidget())
+        popup->hide();
+    QTest::keyClick(&editor, Qt::Key_Return);
+    settle();
+}
+
+void User::run(const QString& command)
+{
+    press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
+    QTest::keyClicks(QApplication::focusWidget(), command);
+    press(Qt::Key_Return);
+}
+
+QString User::answer(const QString& button)
+{
+    const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
+    for (QAbstractButton* each : box ? box->buttons() : QList<QAbstractButton*>()) {
+        if (each->text().remove('&').contains(button)) {
+            QString text = box->text();
+            QTest::mouseClick(each, Qt::LeftButton);
+            settle();
+            return text;
+        }
+    }
+    qFatal("No message box has a button '%s'", qPrintable(button));
+}
+
+} // namespace fixpoint::test

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/layout/box_text.h"
+#include "widgets/canvas/geometry.h"
+#include "widgets/canvas/marks.h"
+
+class QPainter;
+
+namespace fixpoint {
+
+/// What the pointer and the clock add to a picture.
+struct Liveliness {
+    ValueId hovered;
+    /// From 1, just after an edit, down to 0.
+    double flash = 0;
+};
+
+/// Paints a document's scene at its current step, in the diagram's coordinates.
+class ScenePainter {
+public:
+    ScenePainter(QPainter& painter, const Document& document, const Marks& marks,
+                 Liveliness liveliness = {});
+
+    /// With less detail at a smaller scale.
+    void paint(const QRectF& visible, double scale);
+
+private:
+    /// A value at the current step.
+    struct State {
+        SlotId slot;
+        /// Nothing where inference has not reached it.
+        std::optional<Kind> kind;
+        /// The change that has just happened to it.
+        const Event* change = nullptr;
+        bool isDimmed = false;
+    };
+
+    State stateOf(ValueId value) const;
+    bool isSelected(ValueId value) const;
+    bool isBehindError(NodeId node) const;
+    void paintOverview(const Diagram::Slice& slice, double scale);
+    void paintFrame(const Frame& frame, const QRectF& visible);
+    void paintEdge(const Edge& edge, const QRectF& visible);
+    void paintBox(BoxId id);
+    void paintTerminal(const Box& box, const BoxText& text);
+    void paintCard(const Box& box, const BoxText& text, const BoxMarks& marks);
+    void paintRow(const QRectF& rect, const BoxText::Row& row);
+    void paintBadges(const Box& box, const BoxMarks& marks);
+    void paintLabel(const Port& port);
+    void paintArrow(const Box& box, const Preference& preference);
+    void paintPill(QPointF leftCentre, const QString& text, const QColor& colour);
+    void paintText(const QRectF& rect, int alignment, const QString& text, const QColor& colour);
+
+    QPainter& painter_;
+    const Document& document_;
+    const Scene& scene_;
+    const Diagram& diagram_;
+    const Marks& marks_;
+    Liveliness liveliness_;
+    bool showsText_ = true;
+};
+
+QPen penFor(Kind kind);
+/// The axis whose dimension stands at this distance from the middle of a value's label.
+std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset);
+
+} // namespace fixpoint

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/support/error.h"
+
+#include <QWidget>
+
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+
+namespace fixpoint {
+
+/// A column of labelled rows. A field takes effect when it is left, and shows a refusal below.
+class Form : public QWidget {
+public:
+    using Commit = std::function<Result<>(const QString& text)>;
+
+    struct Button {
+        QString text;
+        std::function<void()> action;
+        QString toolTip;
+    };
+
+    explicit Form(QWidget* parent = nullptr);
+
+    void addHeading(const QString& text);
+    /// Without a label, a row takes the whole width.
+    void addRow(const QString& label, QWidget* widget);
+    QLabel* addText(const QString& label, const QString& text);
+    QLabel* addNote(const QString& text);
+    QLabel* addLink(const QString& label, const QString& text, std::function<void()> action);
+    /// The label is also the field's object name, by which the focus returns after a rebuild.
+    QLineEdit* addField(const QString& label, const QString& text, Commit commit,
+                        const std::vector<Button>& buttons = {});
+    QComboBox* addChoice(const QString& label, const QStringList& options, const QString& current,
+                         Commit commit);
+    /// Text that wraps, with buttons at its right.
+    void addWithButtons(const QString& text, const std::vector<Button>& buttons);
+    void addButtons(const std::vector<Button>& buttons, const QString& label = {});
+
+private:
+    QLabel* addRefusal();
+
+    QFormLayout* layout_;
+};
+
+/// Holds a form that is replaced as a whole, even from within one of its own buttons.
+class FormHolder : public QWidget {
+public:
+    /// It starts hidden.
+    explicit FormHolder(const QString& name);
+
+    Form& renew();
+
+private:
+    Form* form_ = nullptr;
+};
+
+/// Suggests these texts while the user types any part of one.
+void addCompletions(QLineEdit* field, std::function<QStringList()> texts);
+
+} // namespace fixpoint

@@ -1,0 +1,98 @@
+#include "widgets/common/form_dialog.h"
+
+#include "widgets/common/text.h"
+
+#include <QCheckBox>
+#include <QDialogButtonBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QVBoxLayout>
+
+namespace fixpoint {
+namespace {
+
+Result<> acceptAnything(const QString& /*text*/)
+{
+    return {};
+}
+
+} // namespace
+
+FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& purpose)
+    : QDialog(parent), form_(new Form)
+{
+    setWindowTitle(title);
+    setAttribute(Qt::WA_DeleteOnClose);
+    setMinimumWidth(520);
+    (new QVBoxLayout(this))->addWidget(form_);
+    form_->addText({}, purpose)->setContentsMargins(0, 0, 0, 8);
+}
+
+QLineEdit* FormDialog::addField(const QString& label, const QString& text)
+{
+    return form_->addField(label, text, acceptAnything);
+}
+
+QLineEdit* FormDialog::addFileField(const QString& label, const QString& path,
+                                    const QString& filter, QFileDialog::AcceptMode mode)
+{
+    const auto browse = [=, this] {
+        auto* field = form_->findChild<QLineEdit*>(label);
+        const QString chosen =
+            mode == QFileDialog::AcceptOpen
+                ? QFileDialog::getOpenFileName(this, windowTitle(), field->text(), filter)
+                : QFileDialog::getSaveFileName(this, windowTitle(), field->text(), filter, nullptr,
+                                               QFileDialog::DontConfirmOverwrite);
+        if (!chosen.isEmpty())
+            field->setText(chosen);
+    };
+    QLineEdit* field = form_->addField(label, path, acceptAnything, {{"Browse…", browse}});
+    field->selectAll();
+    return field;
+}
+
+QComboBox* FormDialog::addChoice(const QString& label, const QStringList& options)
+{
+    return form_->addChoice(label, options, options.value(0), acceptAnything);
+}
+
+QCheckBox* FormDialog::addCheck(const QString& text, bool isChecked)
+{
+    auto* check = new QCheckBox(asCaption(text));
+    check->setObjectName(text);
+    check->setChecked(isChecked);
+    form_->addRow({}, check);
+    return check;
+}
+
+void FormDialog::ask(const QString& verb, std::function<void()> act)
+{
+    QLabel* refusal = form_->addText({}, {});
+    refusal->setForegroundRole(QPalette::BrightText);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Ok)->setText(verb);
+    layout()->addWidget(buttons);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(buttons, &QDialogButtonBox::accepted, this, [this, refusal, act = std::move(act)] {
+        if (const Result<> done = attempt(act))
+            accept();
+        else
+            refusal->setText(shown(done.error().message));
+    });
+    open();
+    if (auto* first = form_->findChild<QLineEdit*>())
+        first->setFocus();
+}
+
+void showMessage(QWidget* parent, const QString& text)
+{
+    auto* box = new QMessageBox(QMessageBox::Warning, "Fixpoint", {}, QMessageBox::Ok, parent);
+    box->setTextFormat(Qt::PlainText);
+    box->setText(text);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+}
+
+} // namespace fixpoint

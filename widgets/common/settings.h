@@ -1,0 +1,28 @@
+#pragma once
+
+#include "widgets/common/theme.h"
+
+#include <QStringList>
+
+// What is remembered between runs. The keys are version 1 of the format, and never change meaning.
+
+namespace fixpoint::settings {
+
+QStringList recentFiles();
+void addRecentFile(const QString& path);
+
+Scheme scheme();
+void setScheme(Scheme scheme);
+
+QByteArray windowGeometry();
+QByteArray dockLayout();
+void setWindowGeometry(const QByteArray& geometry);
+void setDockLayout(const QByteArray& layout);
+
+/// Where unsaved edits are kept.
+QString recoveryFolder();
+
+/// Reads and writes all of this in another folder, for tests and screenshots.
+void keepIn(const QString& folder);
+
+} // namespace fixpoint::settings

@@ -1,0 +1,232 @@
+#include "widgets/document/document.h"
+
+#include "core/support/refuse.h"
+#include "widgets/common/text.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/document/storage.h"
+
+#include <spdlog/spdlog.h>
+
+namespace fixpoint {
+namespace {
+
+Result<Revision> titled(Result<Revision> revision, const QString& title)
+{
+    if (revision && !title.isEmpty())
+        revision->title = title.toStdString();
+    return revision;
+}
+
+/// Edits name what the user sees. Where the history has moved on since, they go through names.
+Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<const Edit> edits,
+                            const std::stop_token& stop = {})
+{
+    Result<Revision> revision = revise(seen.index(), edits, stop);
+    if (!revision || seen.model().sharesWith(current))
+        return revision;
+    return titled(replay(current, revision->lines, stop), shown(revision->title));
+}
+
+} // namespace
+
+Document::Document(Model opened, const QString& title, const QString& path, QObject* parent)
+    : QObject(parent),
+      history_(std::move(opened)),
+      sceneJob_(addJob()),
+      editJob_(addJob()),
+      readingJob_(addJob()),
+      navigator_(std::make_unique<Navigator>(*this)),
+      stepper_(std::make_unique<Stepper>(*this)),
+      findings_(std::make_unique<Findings>(*this)),
+      storage_(std::make_unique<Storage>(*this, title, path))
+{
+    refresh();
+}
+
+Document::~Document()
+{
+    // A job's last words must not reach parts that are gone.
+    jobs_.clear();
+}
+
+Job& Document::addJob()
+{
+    Job& job = *jobs_.emplace_back(std::make_unique<Job>());
+    connect(&job, &Job::runningChanged, this, &Document::busyChanged);
+    connect(&job, &Job::failed, this, &Document::refused);
+    return job;
+}
+
+Job* Document::busyJob() const
+{
+    const auto found = std::ranges::find_if(jobs_, &Job::isRunning);
+    return found == jobs_.end() ? nullptr : found->get();
+}
+
+Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
+{
+    if (preview_ || editJob_.isRunning())
+        return failure("Apply or discard the preview first");
+    return titled(reviseFrom(*scene_, history_.current(), edits), title)
+        .transform([&](Revision revision) { restore(std::move(revision)); });
+}
+
+void Document::applyOrReport(const std::vector<Edit>& edits, const QString& title)
+{
+    if (const Result<> applied = apply(edits, title); !applied)
+        emit refused(shown(applied.error().message));
+}
+
+void Document::applyInPlaceOfPreview(const std::vector<Edit>& edits, const QString& title)
+{
+    discardPreview();
+    if (Result<Revision> revision = titled(revise(ModelIndex(history_.current()), edits), title))
+        restore(std::move(*revision));
+    else
+        emit refused(shown(revision.error().message));
+}
+
+void Document::restore(Revision revision)
+{
+    spdlog::info("{}", revision.title);
+    for (const std::string& note : revision.notes)
+        spdlog::warn("{}", note);
+    const bool needsLayout = revision.isWholeModel;
+    history_.push(std::move(revision));
+    modelChanged(needsLayout);
+}
+
+void Document::moveInHistory(std::size_t position)
+{
+    discardPreview();
+    const std::size_t from = history_.position();
+    history_.moveTo(position);
+    const auto [first, last] = std::minmax({from, history_.position()});
+    if (first != last)
+        modelChanged(std::ranges::any_of(history_.revisions().subspan(first + 1, last - first),
+                                         &Revision::isWholeModel));
+}
+
+void Document::startPreview(const std::vector<Edit>& edits, const QString& title)
+{
+    // A fix was found for the model without any preview, whichever one is on show.
+    const auto seen = preview_ ? nullptr : scene_;
+    editJob_.start(
+        "Editing",
+        [=, current = history_.current()](const std::stop_token& stop) {
+            return titled(seen ? reviseFrom(*seen, current, edits, stop)
+                               : revise(ModelIndex(current), edits, stop),
+                          title);
+        },
+        [this](Result<Revision> revision) { showPreview(std::move(revision)); });
+}
+
+void Document::startPreviewOfScript(const std::vector<std::string>& lines)
+{
+    editJob_.start(
+        "Replaying",
+        [lines, current = history_.current()](const std::stop_token& stop) -> Result<Revision> {
+            Result<Revision> revision = replay(current, lines, stop);
+            return revision ? revision
+                            : failure("The script cannot be applied: {}", revision.error().message);
+        },
+        [this](Result<Revision> revision) { showPreview(std::move(revision)); });
+}
+
+void Document::showPreview(Result<Revision> revision)
+{
+    if (!revision) {
+        emit refused(shown(revision.error().message));
+        return;
+    }
+    const bool needsLayout = revision->isWholeModel || (preview_ && preview_->isWholeModel);
+    preview_ = std::move(*revision);
+    modelChanged(needsLayout);
+}
+
+void Document::acceptPreview()
+{
+    if (!preview_)
+        return;
+    spdlog::info("{}", preview_->title);
+    history_.push(*std::exchange(preview_, std::nullopt));
+    modelChanged(false);
+}
+
+void Document::discardPreview()
+{
+    editJob_.cancel();
+    if (preview_)
+        modelChanged(std::exchange(preview_, std::nullopt)->isWholeModel);
+}
+
+Result<> Document::trySize(const std::string& name, std::optional<std::int64_t> size)
+{
+    Bindings bindings = options_.bindings;
+    bindings.erase(name);
+    if (size)
+        bindings[name] = *size;
+    return checkBindings(scene_->index(), bindings).transform([&] {
+        options_.bindings = bindings;
+        needsInference_ = true;
+        refresh();
+    });
+}
+
+void Document::setFacts(std::vector<Condition> facts)
+{
+    options_.facts = std::move(facts);
+    needsInference_ = true;
+    refresh();
+}
+
+void Document::requestLayout()
+{
+    needsLayout_ = true;
+    refresh();
+}
+
+void Document::modelChanged(bool needsLayout)
+{
+    needsInference_ = true;
+    needsLayout_ = needsLayout_ || needsLayout;
+    refresh();
+    emit historyChanged();
+}
+
+void Document::refresh()
+{
+    // Edits wait for the first scene, which tells what was stale from the start.
+    const bool isFirst = !options_.staleBeforeEdits;
+    const SceneRequest request{isFirst ? history_.opened() : shownModel(), options_,
+                               navigator_->viewpoint(), needsInference_, needsLayout_};
+    sceneJob_.start(
+        needsInference_ ? "Inferring" : "Laying out",
+        [request, inferencer = inferencer_, last = scene_](const std::stop_token& stop) {
+            return buildScene(*inferencer, request, last.get(), stop);
+        },
+        [this](std::shared_ptr<const Scene> scene) { publish(std::move(scene)); });
+}
+
+void Document::publish(std::shared_ptr<const Scene> scene)
+{
+    const auto last = std::exchange(scene_, std::move(scene));
+    needsInference_ = needsLayout_ = false;
+    if (!options_.staleBeforeEdits)
+        options_.staleBeforeEdits = scene_->analysis->staleDeclarations();
+    if (!preview_)
+        std::erase_if(options_.bindings, [&](const auto& binding) {
+            return !scene_->analysis->sizes().find(binding.first);
+        });
+    stepper_->follow(last.get());
+    navigator_->follow(last.get());
+    findings_->follow(last.get());
+    emit sceneChanged();
+    navigator_->finishReveal();
+    if (!scene_->model().sharesWith(shownModel()))
+        modelChanged(true);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "core/edit/history.h"
+#include "widgets/common/job.h"
+#include "widgets/document/scene.h"
+
+namespace fixpoint {
+
+class Findings;
+class Navigator;
+class Stepper;
+class Storage;
+
+/// One open model. It owns the history and the tried sizes, and keeps a scene of them up to date.
+/// Panels talk to it and to its parts, never to each other.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    /// `path` is empty for a model that has no file yet.
+    Document(Model opened, const QString& title, const QString& path, QObject* parent = nullptr);
+    ~Document() override;
+
+    Navigator& navigator() const { return *navigator_; }
+    Stepper& stepper() const { return *stepper_; }
+    Findings& findings() const { return *findings_; }
+    Storage& storage() const { return *storage_; }
+
+    /// Null until the first inference is done. It may lag behind the history for a moment.
+    const std::shared_ptr<const Scene>& scene() const { return scene_; }
+    const History& history() const { return history_; }
+
+    /// The edits refer to the scene. They become one step of undo, or none if one is refused.
+    Result<> apply(const std::vector<Edit>& edits, const QString& title = {});
+    /// The same, for callers with no place to show a refusal.
+    void applyOrReport(const std::vector<Edit>& edits, const QString& title = {});
+    /// For a fix, which refers to the model as it is without any preview.
+    void applyInPlaceOfPreview(const std::vector<Edit>& edits, const QString& title);
+    void moveInHistory(std::size_t position);
+
+    /// Shows the result of edits, or of a script's lines, without making them yet.
+    void startPreview(const std::vector<Edit>& edits, const QString& title = {});
+    void startPreviewOfScript(const std::vector<std::string>& lines);
+    const std::optional<Revision>& preview() const { return preview_; }
+    void acceptPreview();
+    void discardPreview();
+    /// For edits that were made before, in another run or on an older file.
+    void restore(Revision revision);
+
+    const InferenceOptions& options() const { return options_; }
+    /// Nothing takes the number back.
+    Result<> trySize(const std::string& name, std::optional<std::int64_t> size);
+    void setFacts(std::vector<Condition> facts);
+
+    /// Brings the scene up to date after a change of the navigator's viewpoint.
+    void requestLayout();
+
+    /// A job that counts towards `busyJob`.
+    Job& addJob();
+    /// For a panel that reads a file or a tensor.
+    Job& readingJob() const { return readingJob_; }
+    /// Null where nothing is going on.
+    Job* busyJob() const;
+
+signals:
+    void sceneChanged();
+    void historyChanged();
+    void busyChanged();
+    /// Something that the user asked for could not be done.
+    void refused(const QString& message);
+    void announced(const QString& message);
+
+private:
+    const Model& shownModel() const { return preview_ ? preview_->model : history_.current(); }
+    void modelChanged(bool needsLayout);
+    void refresh();
+    void publish(std::shared_ptr<const Scene> scene);
+    void showPreview(Result<Revision> revision);
+
+    History history_;
+    std::optional<Revision> preview_;
+    InferenceOptions options_;
+    std::shared_ptr<const Scene> scene_;
+    bool needsInference_ = true;
+    bool needsLayout_ = true;
+    /// Used on the scene job's thread alone.
+    std::shared_ptr<Inferencer> inferencer_ = std::make_shared<Inferencer>();
+    std::vector<std::unique_ptr<Job>> jobs_;
+    Job& sceneJob_;
+    Job& editJob_;
+    Job& readingJob_;
+    std::unique_ptr<Navigator> navigator_;
+    std::unique_ptr<Stepper> stepper_;
+    std::unique_ptr<Findings> findings_;
+    std::unique_ptr<Storage> storage_;
+};
+
+} // namespace fixpoint

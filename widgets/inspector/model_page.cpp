@@ -1,0 +1,182 @@
+#include "core/layout/box_text.h"
+#include "core/support/refuse.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/document/navigator.h"
+#include "widgets/inspector/pages.h"
+
+#include <QApplication>
+#include <QLineEdit>
+
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+constexpr std::size_t mostRows = 12;
+
+void askForPair(const QString& title, const QString& purpose, const QStringList& labels,
+                const QString& sample, const std::function<Result<>(std::string, std::string)>& act)
+{
+    auto* dialog = new FormDialog(QApplication::activeWindow(), title, purpose);
+    QLineEdit* first = dialog->addField(labels[0]);
+    QLineEdit* second = dialog->addField(labels[1], sample);
+    dialog->ask("Add",
+                [=] { orRefuse(act(first->text().toStdString(), second->text().toStdString())); });
+}
+
+void addPorts(Form& form, Document& document, Side side)
+{
+    const Scene& scene = *document.scene();
+    const Graph& graph = scene.model().graphs[scene.viewpoint.graph()];
+    const std::vector<Declaration>& ports = side == Side::Input ? *graph.inputs : *graph.outputs;
+    form.addHeading(side == Side::Input ? "Inputs" : "Outputs");
+    std::size_t rows = 0;
+    for (std::size_t position = 0; position < ports.size(); ++position) {
+        const ValueId value = ports[position].value;
+        if ((side == Side::Input && scene.index().isStoredConstant(value)) || ++rows > mostRows)
+            continue;
+        const QString name = shown(scene.model().values[value].name);
+        const auto button = [&](const char* text, const QString& purpose, Edit edit) {
+            return Form::Button{
+                text, [&document, edit = std::move(edit)] { document.applyOrReport({edit}); },
+                purpose.arg(name)};
+        };
+        form.addLink({}, name, [&document, value] { document.navigator().reveal(value); });
+        form.addField(
+                {}, shown(toString(ports[position].type)),
+                [&document, value](const QString& text) {
+                    return parseType(text.toStdString()).and_then([&](const Type& type) {
+                        return document.apply({SetType{value, type}});
+                    });
+                },
+                {button("↑", "Move %1 up",
+                        MovePort{side, value, position == 0 ? ports.size() - 1 : position - 1}),
+                 button("×", "Remove %1", RemovePort{side, value})})
+            ->setObjectName("Type of " + name);
+    }
+    if (rows > mostRows)
+        form.addNote(QString("and %1 more, which the outline lists").arg(rows - mostRows));
+    if (side == Side::Output && ports.empty())
+        form.addNote("Select a value to make it an output.");
+    if (side == Side::Input)
+        form.addButtons(
+            {{"Add input…", [&document, id = scene.viewpoint.graph()] {
+                  askForPair("Add input", "A dimension is a number, a name, or ? for unknown.",
+                             {"Name", "Type"}, "float32[batch, 3]",
+                             [&document, id](const std::string& name, const std::string& text) {
+                                 return parseType(text).and_then([&](const Type& type) {
+                                     return document.apply({AddInput{name, type, id}});
+                                 });
+                             });
+              }}});
+}
+
+void addSizeNames(Form& form, Document& document)
+{
+    const std::span<const NamedSize> sizes = document.scene()->analysis->sizes().all();
+    if (!sizes.empty())
+        form.addHeading("Names of sizes");
+    for (const NamedSize& size : sizes.first(std::min(sizes.size(), mostRows))) {
+        if (!size.isFormula)
+            form.addField({}, shown(size.name),
+                          [&document, name = size.name](const QString& text) {
+                              return document.apply({RenameSize{name, text.toStdString()}});
+                          })
+                ->setObjectName("Name of " + shown(size.name));
+    }
+}
+
+void addDescription(Form& form, Document& document)
+{
+    const Model& model = document.scene()->model();
+    const auto addInfo = [&](const char* label, const std::string& text,
+                             std::optional<std::string> SetModelInfo::* field) {
+        form.addField(label, QString::fromStdString(text),
+                      [&document, field](const QString& typed) {
+                          SetModelInfo edit;
+                          edit.*field = typed.toStdString();
+                          return document.apply({edit});
+                      });
+    };
+    form.addHeading("Metadata");
+    addInfo("Graph", model.main().name, &SetModelInfo::graphName);
+    addInfo("Producer", model.header->producerName, &SetModelInfo::producer);
+    addInfo("Version", model.header->producerVersion, &SetModelInfo::producerVersion);
+    addInfo("Description", model.header->docString, &SetModelInfo::description);
+    for (const MetadataEntry& entry : model.header->metadata | std::views::take(4 * mostRows)) {
+        form.addField(
+            shown(entry.key), QString::fromStdString(entry.value),
+            [&document, key = entry.key](const QString& text) {
+                return document.apply({SetMetadata{key, text.toStdString()}});
+            },
+            {{"×", [&document, key = entry.key] { document.applyOrReport({SetMetadata{key}}); },
+              "Remove " + shown(entry.key)}});
+    }
+    form.addButtons({{"Add entry…", [&document] {
+                          askForPair("Add metadata",
+                                     "Runtimes hand these entries to the application.",
+                                     {"Key", "Value"}, {},
+                                     [&document](const std::string& key, const std::string& value) {
+                                         return document.apply({SetMetadata{key, value}});
+                                     });
+                      }}});
+}
+
+} // namespace
+
+void addModelPage(Form& form, Document& document)
+{
+    const Scene& scene = *document.scene();
+    const GraphId graph = scene.viewpoint.graph();
+    const Module& all = (*scene.diagram->modules)[ModuleTree::root];
+    form.addHeading(graph == Model::mainGraph            ? "Model"
+                    : scene.model().graphs[graph].parent ? "Body"
+                                                         : "Function");
+    form.addText("Size", shown(fmt::format("{} nodes, {} parameters",
+                                           scene.model().graphs[graph].nodes->size(),
+                                           shortCount(all.parameters))));
+    QStringList opsets;
+    for (const OpsetImport& opset : scene.model().opsetsOf(graph) | std::views::take(mostRows))
+        opsets << shown(fmt::format("{} {}", opset.domain.empty() ? "ai.onnx" : opset.domain,
+                                    opset.version.value_or(0)));
+    form.addText("Opsets", opsets.join(", "));
+    addPorts(form, document, Side::Input);
+    addPorts(form, document, Side::Output);
+    if (graph == Model::mainGraph) {
+        addSizeNames(form, document);
+        addDescription(form, document);
+    }
+}
+
+void addGroupPage(Form& form, Document& document)
+{
+    const Scene& scene = *document.scene();
+    const Selection& selection = document.navigator().selection();
+    const std::span<const Module> modules = scene.diagram->modules->modules();
+    const auto module = std::ranges::find(modules.subspan(1), selection.module, &Module::path);
+    form.addHeading(module == modules.end() ? "Selection" : shown(module->name));
+    if (module != modules.end()) {
+        const ModuleId id{static_cast<std::size_t>(module - modules.begin())};
+        const bool isOpen = scene.diagram->expansion.contains(module->path);
+        form.addText("Path", shown(module->path));
+        form.addText("Parameters", shown(shortCount(module->parameters)));
+        form.addButtons({{isOpen ? "Collapse" : "Open", [&document, id, isOpen] {
+                              document.navigator().setExpanded(id, !isOpen);
+                          }}});
+    }
+    for (const ValueId value : selection.values | std::views::take(mostRows)) {
+        form.addLink({}, shown(scene.model().values[value].name),
+                     [&document, value] { document.navigator().reveal(value); });
+        form.addText({}, typeAtStep(document, value));
+    }
+    std::map<std::string_view, int> counts;
+    for (const NodeId node : selection.nodes)
+        ++counts[scene.model().nodes[node].opType];
+    if (!counts.empty())
+        form.addHeading(QString("%1 nodes").arg(selection.nodes.size()));
+    for (const auto& [opType, count] : counts | std::views::take(4 * mostRows))
+        form.addText(shown(opType), QString::number(count));
+}
+
+} // namespace fixpoint

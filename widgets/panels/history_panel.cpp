@@ -1,0 +1,74 @@
+#include "core/edit/script.h"
+#include "widgets/common/text.h"
+#include "widgets/common/theme.h"
+#include "widgets/panels/panel.h"
+#include "widgets/panels/panels.h"
+
+#include <QFileDialog>
+
+namespace fixpoint {
+namespace {
+
+class HistoryPanel final : public Panel {
+public:
+    explicit HistoryPanel(Document& document)
+        : Panel(document, "History"), rows_(new RowsView("History", {{"", 620}, {}}))
+    {
+        addButton("Save as script…", [this] { saveScript(); });
+        addButton("Replay a script…", [this] { replayScript(); });
+        setContent(rows_);
+        connect(&document, &Document::historyChanged, this, &HistoryPanel::invalidate);
+    }
+
+    void refresh() override
+    {
+        const History& history = document().history();
+        rows_->setRows(
+            history.revisions().size(),
+            [&history](std::size_t row) {
+                const Revision& revision = history.revisions()[row];
+                return Row{{shown(revision.title),
+                            shown(fmt::format("{}", fmt::join(revision.notes, "; ")))},
+                           row > history.position() ? theme().faint : QColor()};
+            },
+            [this](std::size_t row) { document().moveInHistory(row); });
+        rows_->markRow(history.position());
+    }
+
+private:
+    void saveScript()
+    {
+        const QString path = QFileDialog::getSaveFileName(this, "Save the edits as a script",
+                                                          "edits.json", "Edit scripts (*.json)");
+        if (path.isEmpty())
+            return;
+        if (const Result<> written =
+                writeFile(toPath(path), joinScript(document().history().lines())))
+            emit document().announced("Saved " + path);
+        else
+            emit document().refused(shown(written.error().message));
+    }
+
+    void replayScript()
+    {
+        const QString path = QFileDialog::getOpenFileName(this, "Replay a script", {},
+                                                          "Edit scripts (*.json);;All files (*)");
+        if (path.isEmpty())
+            return;
+        if (const auto lines = readFile(toPath(path), largestScript).and_then(splitScript))
+            document().startPreviewOfScript(*lines);
+        else
+            emit document().refused("Cannot replay " + path + ": " + shown(lines.error().message));
+    }
+
+    RowsView* rows_;
+};
+
+} // namespace
+
+QWidget* newHistoryPanel(Document& document)
+{
+    return new HistoryPanel(document);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "widgets/document/document.h"
+
+#include <QWidget>
+
+namespace fixpoint {
+
+inline constexpr const char* modelFileFilter = "ONNX models (*.onnx *.onnxtxt);;All files (*)";
+
+/// Asks for a second model and loads it. The document reports a failure.
+void chooseModel(QWidget* parent, Document& document,
+                 const std::function<void(Model, const QString& name)>& use);
+
+} // namespace fixpoint

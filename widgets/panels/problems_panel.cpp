@@ -1,0 +1,122 @@
+#include "widgets/common/form.h"
+#include "widgets/common/text.h"
+#include "widgets/common/theme.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/navigator.h"
+#include "widgets/panels/panel.h"
+#include "widgets/panels/panels.h"
+
+#include <QLabel>
+#include <QScrollArea>
+#include <QSplitter>
+
+namespace fixpoint {
+namespace {
+
+/// The problems, and beside them the suspects and fixes of the chosen one.
+class ProblemsPanel final : public Panel {
+public:
+    explicit ProblemsPanel(Document& document)
+        : Panel(document, "Problems"),
+          rows_(new RowsView("Problems", {{"", 70}, {}})),
+          advice_(new QScrollArea)
+    {
+        rows_->setEmptyText("No problems.");
+        rows_->setWordWrap(true);
+        rows_->setUniformRowHeights(false);
+        advice_->setWidgetResizable(true);
+        advice_->setFrameShape(QFrame::NoFrame);
+        auto* splitter = new QSplitter;
+        splitter->addWidget(rows_);
+        splitter->addWidget(advice_);
+        splitter->setSizes({1000, 1300});
+        setContent(splitter);
+        connect(&document.findings(), &Findings::diagnosisChanged, this,
+                &ProblemsPanel::showAdvice);
+    }
+
+    void refresh() override
+    {
+        const auto analysis = scene().analysis;
+        rows_->setEmptyText(document().preview() ? "No problems after this change."
+                                                 : "No problems.");
+        rows_->setRows(
+            analysis->problems().size(),
+            [analysis](std::size_t row) {
+                const Problem& problem = analysis->problems()[row];
+                return Row{{shown(toString(problem.severity)), shown(problem.message)},
+                           theme().of(problem.severity)};
+            },
+            [this, analysis](std::size_t row) {
+                document().findings().diagnose(row);
+                document().navigator().reveal(analysis->problems()[row]);
+            });
+        if (const auto chosen = document().findings().diagnosedProblem())
+            rows_->markRow(*chosen);
+        showAdvice();
+    }
+
+private:
+    void showAdvice()
+    {
+        const Findings& findings = document().findings();
+        auto* form = new Form;
+        if (const std::optional<Diagnosis>& diagnosis = findings.diagnosis()) {
+            addFixes(*form, diagnosis->fixes);
+            addSuspects(*form, diagnosis->suspects);
+        } else {
+            form->addNote("Looking for causes and fixes…");
+        }
+        if (QWidget* old = advice_->takeWidget())
+            old->deleteLater();
+        advice_->setWidget(form);
+        advice_->setVisible(findings.diagnosis() || findings.diagnosedProblem());
+    }
+
+    void addSuspects(Form& form, const std::vector<Suspect>& suspects)
+    {
+        form.addHeading("Suspects, the likeliest first");
+        for (const Suspect& suspect : suspects) {
+            form.addLink({}, shown(suspect.name), [this, suspect] {
+                document().findings().lightPathOf(suspect);
+                if (suspect.node)
+                    document().navigator().reveal(suspect.node);
+                else
+                    document().navigator().reveal(suspect.value);
+            });
+        }
+    }
+
+    void addFixes(Form& form, const std::vector<Fix>& fixes)
+    {
+        if (fixes.empty())
+            form.addNote("No single change resolves this.");
+        for (int number = 1; const Fix& fix : fixes) {
+            const QString title = shown(fix.title);
+            const auto preview = [this, fix, title] {
+                document().startPreview(fix.edits, title);
+                if (fix.node)
+                    document().navigator().reveal(fix.node);
+            };
+            const auto apply = [this, fix, title] {
+                document().applyInPlaceOfPreview(fix.edits, title);
+            };
+            form.addWithButtons(title, {{"Preview", preview, QString("Preview fix %1").arg(number)},
+                                        {"Apply", apply, QString("Apply fix %1").arg(number)}});
+            form.addNote(shown(consequencesOf(fix)));
+            ++number;
+        }
+    }
+
+    RowsView* rows_;
+    QScrollArea* advice_;
+};
+
+} // namespace
+
+QWidget* newProblemsPanel(Document& document)
+{
+    return new ProblemsPanel(document);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,150 @@
+#include "core/io/tensor_file.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/common/theme.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/navigator.h"
+#include "widgets/panels/model_choice.h"
+#include "widgets/panels/panel.h"
+#include "widgets/panels/panels.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <QSplitter>
+#include <QToolButton>
+
+namespace fixpoint {
+namespace {
+
+/// The settings of a run, what came of it, and every value that it computed.
+class VerifyPanel final : public Panel {
+public:
+    explicit VerifyPanel(Document& document)
+        : Panel(document, "Verify"),
+          summary_(new RowsView("Verdict", {{}})),
+          values_(
+              new RowsView("Observed values", {{"Value", 240}, {"Real type", 190}, {"Elements"}})),
+          against_(new QComboBox),
+          seed_(new QSpinBox)
+    {
+        addButton("Run", [&document] { document.findings().verify(); });
+        against_->setAccessibleName("Compare with");
+        against_->addItems({"Compare with the file as opened", "Compare with nothing",
+                            "Compare with another model…"});
+        connect(against_, &QComboBox::activated, this, &VerifyPanel::chooseComparison);
+        addControl(against_);
+        seed_->setPrefix("Seed ");
+        seed_->setAccessibleName("Seed");
+        seed_->setMaximum(999'999);
+        connect(seed_, &QSpinBox::valueChanged, this,
+                [this](int seed) { settings().seed = static_cast<std::uint64_t>(seed); });
+        addControl(seed_);
+        inputs_ = addButton("Inputs from files…", [this] { askForInputs(); });
+        auto* splitter = new QSplitter;
+        splitter->addWidget(summary_);
+        splitter->addWidget(values_);
+        setContent(splitter);
+        summary_->setWordWrap(true);
+        summary_->setUniformRowHeights(false);
+        summary_->setEmptyText("Run the model in ONNX Runtime, at the sizes in the toolbar.");
+        connect(&document.findings(), &Findings::verificationChanged, this,
+                &VerifyPanel::invalidate);
+    }
+
+    void refresh() override
+    {
+        const auto& outcome = document().findings().verification();
+        const auto run = std::make_shared<const Verification>(
+            outcome ? outcome->value_or(Verification{}) : Verification{});
+        std::vector<std::string> lines;
+        if (outcome)
+            lines =
+                *outcome ? summaryOf(scene().model(), *run) : std::vector{outcome->error().message};
+        const bool passed = outcome && *outcome && run->passed() && !run->firstNaN;
+        summary_->setRows(
+            lines.size(),
+            [=](std::size_t row) {
+                return Row{{shown(lines[row])}, passed ? theme().good : theme().error};
+            },
+            [this, run](std::size_t) {
+                if (run->firstNaN)
+                    document().navigator().reveal(run->firstNaN);
+                else if (run->firstDifference)
+                    document().navigator().revealNamed(run->firstDifference->name);
+            });
+        values_->setRows(
+            run->values.size(),
+            [run, model = scene().model()](std::size_t row) {
+                const auto& [value, real, inferred, agrees, statistics] = run->values[row];
+                const bool isOdd = !agrees || (statistics && statistics->nans > 0);
+                return Row{{shown(model.values[value].name), shown(toString(real)),
+                            statistics ? shown(toString(*statistics)) : ""},
+                           isOdd ? theme().error : QColor()};
+            },
+            [this, run](std::size_t row) {
+                document().navigator().reveal(run->values[row].value);
+            });
+    }
+
+private:
+    VerifyOptions& settings() const { return document().findings().verifyOptions(); }
+
+    void chooseComparison(int choice)
+    {
+        settings().against =
+            choice == 0 ? std::optional(document().history().opened()) : std::nullopt;
+        if (choice != 2)
+            return;
+        against_->setCurrentIndex(1);
+        chooseModel(this, document(), [this](Model other, const QString& name) {
+            settings().against = std::move(other);
+            against_->setItemText(2, "Compare with " + name + "…");
+            against_->setCurrentIndex(2);
+        });
+    }
+
+    void askForInputs()
+    {
+        constexpr std::size_t mostInputs = 24;
+        auto* dialog =
+            new FormDialog(this, "Inputs from files",
+                           "Give an .npy or .pb file for any input. The others are random.");
+        std::map<std::string, QLineEdit*> fields;
+        for (const Declaration& input : *scene().model().main().inputs) {
+            const std::string& name = scene().model().values[input.value].name;
+            if (!scene().index().isStoredConstant(input.value) && fields.size() < mostInputs)
+                fields[name] = dialog->addFileField(shown(name), files_[name],
+                                                    "Tensors (*.npy *.pb);;All files (*)",
+                                                    QFileDialog::AcceptOpen);
+        }
+        dialog->ask("Use", [this, fields] {
+            NamedTensors inputs;
+            for (const auto& [name, field] : fields) {
+                if (!(files_[name] = field->text()).isEmpty())
+                    inputs[name] = orRefuse(loadTensor(toPath(field->text())));
+            }
+            inputs_->setText(inputs.empty() ? "Inputs from files…"
+                                            : QString("Inputs from files: %1…").arg(inputs.size()));
+            settings().inputs = std::move(inputs);
+        });
+    }
+
+    RowsView* summary_;
+    RowsView* values_;
+    QComboBox* against_;
+    QSpinBox* seed_;
+    QToolButton* inputs_ = nullptr;
+    std::map<std::string, QString> files_;
+};
+
+} // namespace
+
+QWidget* newVerifyPanel(Document& document)
+{
+    return new VerifyPanel(document);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,47 @@
+#include "widgets/window/busy_indicator.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QProgressBar>
+#include <QToolButton>
+
+namespace fixpoint {
+
+BusyIndicator::BusyIndicator() : title_(new QLabel), progress_(new QProgressBar)
+{
+    auto* cancel = new QToolButton;
+    cancel->setText("Cancel");
+    cancel->setAutoRaise(true);
+    progress_->setFixedSize(140, 12);
+    progress_->setTextVisible(false);
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    for (QWidget* part : std::initializer_list<QWidget*>{title_, progress_, cancel})
+        layout->addWidget(part);
+    connect(cancel, &QToolButton::clicked, this, [this] {
+        if (job_)
+            job_->cancel();
+    });
+    ticker_.setInterval(200);
+    connect(&ticker_, &QTimer::timeout, this, [this] {
+        setVisible(job_);
+        if (!job_)
+            return;
+        title_->setText(job_->title() + "…");
+        progress_->setRange(0, job_->progress() < 0 ? 0 : 100);
+        progress_->setValue(static_cast<int>(100 * job_->progress()));
+    });
+}
+
+void BusyIndicator::follow(Job* job)
+{
+    job_ = job;
+    if (!job) {
+        ticker_.stop();
+        hide();
+    } else if (!ticker_.isActive()) {
+        ticker_.start();
+    }
+}
+
+} // namespace fixpoint

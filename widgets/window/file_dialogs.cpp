@@ -1,0 +1,85 @@
+#include "core/support/refuse.h"
+#include "widgets/canvas/picture_export.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/document/findings.h"
+#include "widgets/document/storage.h"
+#include "widgets/panels/model_choice.h"
+#include "widgets/window/dialogs.h"
+#include "widgets/window/workspace.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDir>
+#include <QLabel>
+#include <QLineEdit>
+
+namespace fixpoint {
+namespace {
+
+QString suggestedPath(const Storage& storage, const QString& ending)
+{
+    const QFileInfo source(storage.path().isEmpty() ? QDir::current().filePath(storage.title())
+                                                    : storage.path());
+    return source.dir().filePath(source.completeBaseName() + ending);
+}
+
+} // namespace
+
+void askToExport(Workspace& workspace)
+{
+    Document& document = workspace.document();
+    auto* dialog = new FormDialog(
+        &workspace, "Export",
+        "Writes the model with every inferred type. A name that ends in .onnxtxt gives ONNX text.");
+    QLineEdit* path = dialog->addFileField("File", suggestedPath(document.storage(), ".fixed.onnx"),
+                                           modelFileFilter, QFileDialog::AcceptSave);
+    QComboBox* weights =
+        dialog->addChoice("Weights", {"Where they are now", "Inside the file", "Beside the file"});
+    QCheckBox* verifies = dialog->addCheck("Then verify it in ONNX Runtime", false);
+    if (document.scene()->analysis->hasErrors())
+        dialog->form()
+            .addText({}, "The model still has errors, at least at the sizes being tried.")
+            ->setForegroundRole(QPalette::BrightText);
+    dialog->ask("Export", [=, &document, confirmed = QString()]() mutable {
+        if (path->text().isEmpty())
+            refuse("Give the file a name");
+        if (QFileInfo::exists(path->text()) &&
+            std::exchange(confirmed, path->text()) != path->text())
+            refuse("That file exists. Press Export again to replace it.");
+        document.storage().exportTo(path->text(),
+                                    static_cast<WeightPlacement>(weights->currentIndex()),
+                                    [&document, runs = verifies->isChecked()] {
+                                        if (runs)
+                                            document.findings().verify();
+                                    });
+    });
+}
+
+void askToExportPicture(Workspace& workspace)
+{
+    Document& document = workspace.document();
+    const QString path = QFileDialog::getSaveFileName(&workspace, "Export the picture",
+                                                      suggestedPath(document.storage(), ".svg"),
+                                                      "Pictures (*.svg *.png *.pdf)");
+    if (path.isEmpty())
+        return;
+    if (const Result<> written = exportPicture(document, path))
+        emit document.announced("Exported " + path);
+    else
+        emit document.refused(shown(written.error().message));
+}
+
+void save(Workspace& workspace, bool asksForPath, const std::function<void()>& then)
+{
+    Storage& storage = workspace.document().storage();
+    QString path = storage.path();
+    // Saving unasked would overwrite what another program has written.
+    if (asksForPath || path.isEmpty() || storage.isChangedOnDisk())
+        path = QFileDialog::getSaveFileName(&workspace, "Save the model",
+                                            suggestedPath(storage, ".onnx"), modelFileFilter);
+    if (!path.isEmpty())
+        storage.save(path, then);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,261 @@
+#include "widgets/window/main_window.h"
+
+#include "core/support/text.h"
+#include "widgets/canvas/canvas.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/settings.h"
+#include "widgets/common/text.h"
+#include "widgets/document/storage.h"
+#include "widgets/panels/find_panel.h"
+#include "widgets/window/busy_indicator.h"
+#include "widgets/window/commands.h"
+#include "widgets/window/dialogs.h"
+#include "widgets/window/size_bar.h"
+#include "widgets/window/start_page.h"
+#include "widgets/window/workspace.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QTabWidget>
+#include <QToolBar>
+#include <QToolButton>
+
+// The window's furniture. tabs.cpp opens and closes what goes into it.
+
+namespace fixpoint {
+
+MainWindow::MainWindow()
+    : commands_(new Commands(this, [this] { return current(); })),
+      pages_(new QStackedWidget),
+      tabs_(new QTabWidget),
+      find_(new QLineEdit),
+      sizes_(new SizeBar),
+      verdict_(new QToolButton),
+      busy_(new BusyIndicator)
+{
+    setWindowIcon(QIcon(":/icons/fixpoint.svg"));
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    connect(this, &MainWindow::failed, this,
+            [this](const QString& message) { showMessage(this, message); });
+    auto* start = new StartPage;
+    connect(start, &StartPage::browseRequested, this, &MainWindow::browse);
+    connect(start, &StartPage::newRequested, this, &MainWindow::createModel);
+    connect(start, &StartPage::openRequested, this, &MainWindow::open);
+    tabs_->setDocumentMode(true);
+    tabs_->setTabsClosable(true);
+    tabs_->setMovable(true);
+    tabs_->setTabBarAutoHide(true);
+    connect(tabs_, &QTabWidget::currentChanged, this, &MainWindow::refresh);
+    connect(tabs_, &QTabWidget::tabCloseRequested, this,
+            [this](int tab) { closeTab(*static_cast<Workspace*>(tabs_->widget(tab))); });
+    pages_->addWidget(start);
+    pages_->addWidget(tabs_);
+    setCentralWidget(pages_);
+    addMenus();
+    addToolBar();
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addPermanentWidget(busy_);
+    if (!restoreGeometry(settings::windowGeometry()))
+        resize(1440, 900);
+    refresh();
+}
+
+MainWindow::~MainWindow()
+{
+    tabs_->disconnect(this);
+    delete tabs_;
+}
+
+Workspace* MainWindow::current() const
+{
+    return static_cast<Workspace*>(tabs_->currentWidget());
+}
+
+bool MainWindow::isBusy() const
+{
+    return !openings_.isEmpty() || (current() && current()->document().busyJob());
+}
+
+void MainWindow::addMenus()
+{
+    addFileCommands(menuBar()->addMenu("&File"));
+    QMenu* edit = menuBar()->addMenu("&Edit");
+    addEditCommands(*commands_, edit);
+    edit->addSeparator();
+    commands_->add(edit, "&Find", QKeySequence::Find, [this](Workspace&) {
+        find_->setFocus();
+        find_->selectAll();
+    });
+    commands_->add(edit, "Find Ne&xt", Qt::Key_F3,
+                   [](Workspace& workspace) { workspace.findPanel().goToNext(); });
+    QMenu* view = menuBar()->addMenu("&View");
+    addViewCommands(*commands_, view);
+    addThemeCommands(view->addMenu("&Theme"));
+    addInferenceCommands(*commands_, menuBar()->addMenu("&Inference"));
+    addToolCommands(*commands_, menuBar()->addMenu("&Tools"));
+    QMenu* help = menuBar()->addMenu("&Help");
+    commands_->add(help, "&Commands…", {"Ctrl+Shift+P"},
+                   [this] { showCommandPalette(this, commands_->all()); });
+    commands_->add(help, "&Mouse and Keys", QKeySequence::HelpContents, [this] {
+        QMessageBox::information(
+            this, "Mouse and keys",
+            "Drag or scroll to pan; Ctrl+scroll to zoom.\nShift+drag selects several nodes; "
+            "Ctrl+click adds one.\n"
+            "Drag from a type label to connect its value to a node.\nClick a dimension to see why "
+            "it is so.\n"
+            "Double-click a module, body or function to open it.\n\n"
+            "On the graph, arrows move the selection, Shift+arrows pan, and Enter opens.");
+    });
+    commands_->add(help, "&About Fixpoint", {}, [this] {
+        QMessageBox::about(this, "Fixpoint",
+                           "Fixpoint " + QApplication::applicationVersion() +
+                               "\nA debugger and editor for ONNX graphs.");
+    });
+}
+
+void MainWindow::addFileCommands(QMenu* menu)
+{
+    commands_->add(menu, "&New Model", QKeySequence::New, [this] { createModel(); });
+    commands_->add(menu, "&Open…", QKeySequence::Open, [this] { browse(); });
+    QMenu* recent = menu->addMenu("Open &Recent");
+    connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+        recent->clear();
+        for (const QString& path : settings::recentFiles())
+            recent->addAction(asCaption(path), this, [this, path] { open(path); });
+        recent->setEnabled(!recent->isEmpty());
+    });
+    menu->addSeparator();
+    const auto hasNoPreview = [](const Document& document) { return !document.preview(); };
+    commands_->add(
+        menu, "&Save", QKeySequence::Save, [](Workspace& workspace) { save(workspace, false); },
+        hasNoPreview);
+    commands_->add(
+        menu, "Save &As…", {"Ctrl+Shift+S"}, [](Workspace& workspace) { save(workspace, true); },
+        hasNoPreview);
+    commands_->add(menu, "&Export…", {"Ctrl+E"}, askToExport, hasNoPreview);
+    commands_->add(menu, "Export the &Picture…", {}, askToExportPicture);
+    menu->addSeparator();
+    commands_->add(menu, "&Close", {"Ctrl+W"}, [this] {
+        if (current())
+            closeTab(*current());
+    });
+    commands_->add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
+}
+
+void MainWindow::addThemeCommands(QMenu* menu)
+{
+    auto* group = new QActionGroup(this);
+    for (const auto& [text, scheme] :
+         {std::pair("&System Theme", Scheme::System), std::pair("&Light Theme", Scheme::Light),
+          std::pair("&Dark Theme", Scheme::Dark)}) {
+        QAction* action = group->addAction(commands_->add(menu, text, {}, [this, scheme] {
+            settings::setScheme(scheme);
+            applyScheme(scheme);
+            refresh();
+        }));
+        action->setCheckable(true);
+        action->setChecked(settings::scheme() == scheme);
+    }
+}
+
+void MainWindow::addToolBar()
+{
+    QToolBar* bar = QMainWindow::addToolBar("Tools");
+    bar->setMovable(false);
+    bar->setIconSize({18, 18});
+    bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    const auto add = [&](const QString& name, bool showsText) {
+        QAction* action = commands_->named(name);
+        action->setIcon(icon(name.toLower()));
+        action->setIconText(name);
+        action->setPriority(showsText ? QAction::NormalPriority : QAction::LowPriority);
+        bar->addAction(action);
+    };
+    add("Open", true);
+    add("Export", true);
+    bar->addSeparator();
+    add("Undo", false);
+    add("Redo", false);
+    bar->addSeparator();
+    find_->setObjectName("Find field");
+    find_->setAccessibleName("Find");
+    find_->setPlaceholderText("Find (Ctrl+F)");
+    find_->setClearButtonEnabled(true);
+    find_->setFixedWidth(230);
+    connect(find_, &QLineEdit::textChanged, this, [this](const QString& query) {
+        current()->showPanel(query.isEmpty() ? "Outline" : "Find");
+        current()->findPanel().setQuery(query);
+    });
+    connect(find_, &QLineEdit::returnPressed, this, [this] {
+        current()->showPanel("Find");
+        current()->findPanel().setQuery(find_->text());
+        current()->findPanel().goToNext();
+        current()->canvas().setFocus();
+    });
+    bar->addWidget(find_);
+    bar->addWidget(sizes_);
+    add("Verify", true);
+    verdict_->setObjectName("Verdict button");
+    verdict_->setToolTip("Go to the next problem (F8)");
+    connect(verdict_, &QToolButton::clicked, commands_->named("Next Problem"), &QAction::trigger);
+    bar->addWidget(verdict_);
+}
+
+void MainWindow::showContextMenu(const QPoint& place)
+{
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    for (const char* name :
+         {"Copy", "Paste", "Add Node", "Delete and Reconnect", "Delete", "Delete Everything After",
+          "", "Expose as an Output", "Extract a Sub-graph", "Inline a Branch",
+          "Replace an Operator by Its Definition", "", "Toggle Breakpoint",
+          "Only This Neighbourhood", "Collapse This Module", "Leave Body"}) {
+        if (*name == '\0')
+            menu->addSeparator();
+        else if (QAction* action = commands_->named(name); action->isEnabled())
+            menu->addAction(action);
+    }
+    menu->popup(current()->canvas().mapToGlobal(place));
+}
+
+void MainWindow::refresh()
+{
+    Document* document = current() ? &current()->document() : nullptr;
+    const Scene* scene = document ? document->scene().get() : nullptr;
+    pages_->setCurrentIndex(document ? 1 : 0);
+    setWindowTitle(document ? QString(document->storage().title()).replace("[*]", "[*][*]") +
+                                  "[*] - Fixpoint"
+                            : "Fixpoint[*]");
+    setWindowModified(document && document->storage().isModified());
+    for (int tab = 0; tab < tabs_->count(); ++tab) {
+        const Storage& storage = static_cast<Workspace*>(tabs_->widget(tab))->document().storage();
+        tabs_->setTabText(tab, asCaption(storage.title()) + (storage.isModified() ? "*" : ""));
+    }
+    commands_->update();
+    find_->setEnabled(scene != nullptr);
+    sizes_->showSizesOf(document);
+    busy_->follow(!openings_.isEmpty() ? openings_.front()
+                  : document           ? document->busyJob()
+                                       : nullptr);
+
+    const std::size_t errors = scene ? scene->analysis->count(Severity::Error) : 0;
+    const std::size_t warnings = scene ? scene->analysis->count(Severity::Warning) : 0;
+    verdict_->setText(!scene         ? ""
+                      : errors > 0   ? shown(counted(errors, "error"))
+                      : warnings > 0 ? shown(counted(warnings, "warning"))
+                                     : "No errors");
+    verdict_->setEnabled(scene != nullptr);
+    QPalette colours;
+    colours.setColor(QPalette::ButtonText, errors > 0     ? theme().error
+                                           : warnings > 0 ? theme().warning
+                                                          : theme().good);
+    verdict_->setPalette(colours);
+}
+
+} // namespace fixpoint

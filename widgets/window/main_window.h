@@ -1,0 +1,75 @@
+#pragma once
+
+#include "widgets/common/job.h"
+#include "widgets/document/recovery.h"
+
+#include <QMainWindow>
+
+class QLineEdit;
+class QStackedWidget;
+class QTabWidget;
+class QToolButton;
+
+namespace fixpoint {
+
+class BusyIndicator;
+class Commands;
+class Document;
+class SizeBar;
+class Workspace;
+
+/// Puts the menus, the toolbar and the tabs together.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    /// A file, or an example among the resources. A failure is shown as a message.
+    void open(const QString& path);
+    /// Asks about each model with edits that a crash has left unsaved.
+    void offerRecovery();
+
+    /// Null on the start page.
+    Workspace* current() const;
+    /// Whether a model is still being opened, or the one in front worked on.
+    bool isBusy() const;
+
+signals:
+    /// The window shows the message itself.
+    void failed(const QString& message);
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+private:
+    void addMenus();
+    void addFileCommands(QMenu* menu);
+    void addThemeCommands(QMenu* menu);
+    void addToolBar();
+    void browse();
+    void createModel();
+    /// Loads `work.base`, and replays `work.lines` on it. `then` is called once the tab is there.
+    void load(const UnsavedWork& work, const std::function<void()>& then = {});
+    Workspace& addTab(std::unique_ptr<Document> document);
+    void reload(Workspace& workspace);
+    /// Asks first where work would be lost. `then` is called if the tab did close.
+    void closeTab(Workspace& workspace, const std::function<void()>& then = {});
+    void removeTab(Workspace& workspace);
+    void showContextMenu(const QPoint& place);
+    void refresh();
+
+    Commands* commands_;
+    QStackedWidget* pages_;
+    QTabWidget* tabs_;
+    QLineEdit* find_;
+    SizeBar* sizes_;
+    QToolButton* verdict_;
+    BusyIndicator* busy_;
+    QList<Job*> openings_;
+};
+
+} // namespace fixpoint
