@@ -185,7 +185,14 @@ private:
             name == "strides" || name == "dilations" || name == "pads" || name == "kernel_shape";
         for (const std::int64_t number : isSpatial ? Integers{0, 1, 2, 3, 4, 5, 7} : Integers{})
             offerAttribute(site, name, Integers(list.size(), number),
-                           (name == "strides" ? 0 : 0.3) + (number > 2 ? 0.2 : 0));
+                           (name == "strides"                   ? 0
+                            : name == "dilations" && number > 1 ? 0.9
+                                                                : 0.3) +
+                               (number > 2 ? 0.3 * static_cast<double>(number - 2) : 0));
+        // A patch embedding moves by its own size.
+        if (const Attribute* kernel = types_.nodeAt(site).attribute("kernel_shape");
+            kernel && name == "strides")
+            offerAttribute(site, name, kernel->value, 0.1);
         for (std::size_t entry = 0; entry < list.size(); ++entry) {
             for (const std::int64_t number : alternativesTo(list[entry])) {
                 Integers changed = list;

@@ -9,6 +9,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace fixpoint {
 namespace {
@@ -18,6 +19,7 @@ constexpr std::size_t visitBudget = 300'000;
 constexpr std::size_t leastConfirmations = 12;
 constexpr std::size_t mostFixes = 6;
 constexpr std::size_t mostSuspects = 5;
+constexpr double plausibleCost = 1.8;
 constexpr std::size_t mostRepairs = 200;
 
 /// How good the model is after a fix; less is better in each member, and the first counts most.
@@ -42,6 +44,36 @@ struct Confirmed {
 bool isSame(const Problem& a, const Problem& b)
 {
     return a.node == b.node && a.kind == b.kind && (a.node || a.value == b.value);
+}
+
+/// Also counts a size that must be one number or 1.
+std::ptrdiff_t pinnedSizesIn(const TypedGraph& types)
+{
+    std::set<const Symbol*> pinned;
+    for (const SiteId site : types.order()) {
+        const NodeResult* result = types.at(site).result;
+        for (const auto& [condition, reason] :
+             result ? std::span(result->outcome.requirements) : std::span<const OpenCondition>()) {
+            const auto [relation, left, right] = condition;
+            if (relation != Condition::Relation::AtLeast &&
+                relation != Condition::Relation::Divisible && (left.isNumber() || right.isNumber()))
+                pinned.insert(left.isNumber() ? right.symbol() : left.symbol());
+        }
+    }
+    pinned.erase(nullptr);
+    return std::ssize(pinned);
+}
+
+std::size_t conditionsIn(const TypedGraph& types)
+{
+    std::set<std::size_t> distinct;
+    for (const SiteId site : types.order()) {
+        if (const NodeResult* result = types.at(site).result) {
+            for (const OpenCondition& open : result->outcome.requirements)
+                distinct.insert(mixHash(open.condition.left.hash(), open.condition.right.hash()));
+        }
+    }
+    return distinct.size();
 }
 
 class Search {
@@ -132,8 +164,7 @@ private:
                 std::ranges::find(after.order(), after.site(problem.scope, problem.node));
             merit.uncovered = std::max(merit.uncovered, after.order().begin() - position);
         }
-        merit.pinned =
-            std::ranges::count(after.problems(), ProblemKind::PinnedSize, &Problem::kind);
+        merit.pinned = pinnedSizesIn(after);
         if (candidate.fix.title.empty())
             candidate.fix.title = describe(types_.model(), candidate.fix.edits.front());
         candidate.fix.effect = effectOn(after, merit);
@@ -165,24 +196,23 @@ private:
     /// A change that suits only the bound sizes is a coincidence, so the best are tried without.
     void rank(std::vector<Confirmed>& confirmed)
     {
+        const auto unbound = [&](const Model& model) {
+            return inferencer_.types(model, {.staleBeforeEdits = std::set<ValueId>{}}, stop_);
+        };
         std::ranges::stable_sort(confirmed, {}, &Confirmed::merit);
+        const TypedGraph before = unbound(types_.model());
+        const std::size_t allowed =
+            before.hasErrors() || pinnedSizesIn(before) > 0 ? SIZE_MAX : conditionsIn(before);
+        std::vector<Confirmed> general;
         for (Confirmed& each : confirmed | std::views::take(2 * mostFixes)) {
-            const TypedGraph general =
-                inferencer_.types(each.model, {.staleBeforeEdits = std::set<ValueId>{}}, stop_);
-            std::set<std::string> conditions;
-            for (const SiteId site : general.order()) {
-                if (const NodeResult* result = general.at(site).result) {
-                    for (const OpenCondition& open : result->outcome.requirements)
-                        conditions.insert(toString(open.condition));
-                }
-            }
-            const auto pinned =
-                std::ranges::count(general.problems(), ProblemKind::PinnedSize, &Problem::kind);
-            each.merit.cost += 2 * static_cast<double>(general.count(Severity::Error)) +
-                               static_cast<double>(pinned) +
-                               0.05 * static_cast<double>(conditions.size());
+            const TypedGraph after = unbound(each.model);
+            each.merit.cost += 2 * static_cast<double>(after.count(Severity::Error)) +
+                               static_cast<double>(pinnedSizesIn(after)) +
+                               0.05 * static_cast<double>(conditionsIn(after));
+            if (conditionsIn(after) <= allowed || !each.candidate.fix.mendsCause)
+                general.push_back(std::move(each));
         }
-        confirmed.resize(std::min(confirmed.size(), 2 * mostFixes));
+        confirmed = std::move(general);
         std::ranges::stable_sort(confirmed, {}, &Confirmed::merit);
     }
 
@@ -217,12 +247,24 @@ private:
                 !std::ranges::contains(suspects, suspect.name, &Suspect::name))
                 suspects.push_back(std::move(suspect));
         };
-        for (const auto& [candidate, merit, model] : confirmed) {
-            if (candidate.fix.mendsCause && keepsUp(merit, confirmed.front().merit))
-                add(candidate.fix.node, candidate.fix.value,
-                    candidate.site ? types_.output(candidate.site, 0) : candidate.slot);
+        const auto addCauses = [&](double greatestCost) {
+            for (const auto& [candidate, merit, model] : confirmed) {
+                if (candidate.fix.mendsCause && candidate.cost <= greatestCost &&
+                    keepsUp(merit, confirmed.front().merit))
+                    add(candidate.fix.node, candidate.fix.value,
+                        candidate.site ? types_.output(candidate.site, 0) : candidate.slot);
+            }
+        };
+        addCauses(plausibleCost);
+        const std::vector<Link> origins = originsOfConflict();
+        // No fix can resize a weight, yet one that does not fit says more than a far-fetched
+        // change.
+        for (const Link& link : origins) {
+            if (link.depth == 0 && types_.index().isStoredConstant(types_.valueAt(link.slot)))
+                add({}, types_.valueAt(link.slot), link.slot);
         }
-        for (const Link& link : originsOfConflict()) {
+        addCauses(HUGE_VAL);
+        for (const Link& link : origins) {
             const ValueId value = types_.valueAt(link.slot);
             const bool isNode = link.site && !types_.index().isStoredConstant(value);
             add(isNode ? types_.nodeIdAt(link.site) : NodeId{}, isNode ? ValueId{} : value,

@@ -179,7 +179,8 @@ private:
                             facet.index));
         } else if (const NodeResult* result = types_.at(site).result;
                    result && std::ranges::contains(result->outcome.introduced, dim.symbol())) {
-            add(facet.slot, depth, fmt::format("{} depends on the data that {} gets", dim, origin));
+            add(facet.slot, depth,
+                fmt::format("{} starts at {}: only a run can tell it", dim, origin));
         } else {
             add(facet.slot, depth,
                 fmt::format("{} is {} {}", dim, result ? "set by" : "declared for", origin));

@@ -64,21 +64,22 @@ class SizeMerger {
 public:
     SizeMerger(const Symbol& symbol, std::span<const Asked> all) : symbol_(symbol), all_(all) {}
 
-    /// Nothing where the accepted sizes are not simply a range with a period.
-    std::optional<std::vector<Requirement>> merge()
+    /// What is neither a bound nor periodic stays as it is.
+    std::vector<Requirement> merge()
     {
+        std::vector<Requirement> merged;
         for (const Asked& asked : all_) {
             if (!classify(asked))
-                return std::nullopt;
+                merged.push_back(requirement(asked.condition, asked.sites));
         }
-        std::vector<Requirement> merged;
-        const Dim size(symbol_);
-        if (!periodic_.empty()) {
-            const std::optional<Requirement> period = describePeriod();
-            if (!period)
-                return std::nullopt;
+        if (const auto period = periodic_.empty() ? std::nullopt : describePeriod()) {
             merged.push_back(*period);
+        } else {
+            period_ = 1;
+            for (const Asked* asked : periodic_)
+                merged.push_back(requirement(asked->condition, asked->sites));
         }
+        const Dim size(symbol_);
         if (least_ && least_ == greatest_) {
             leastSites_.append_range(greatestSites_);
             merged.push_back(requirement(equal(size, *least_), leastSites_));
@@ -109,26 +110,27 @@ private:
             tighten(greatest_, greatestSites_, pinned->second, asked, std::less());
             return true;
         }
-        const auto sizes = std::views::iota(std::int64_t{1}, maxNamedSize);
-        const bool holdsFarOut = std::ranges::any_of(
-            std::views::iota(farOut * farOut / 4, farOut * farOut / 4 + longestPeriod),
-            [&](std::int64_t size) { return holds(asked, size); });
-        if (holdsFarOut && asked.condition.relation != Relation::AtLeast) {
+        const auto farSizes = std::views::iota(maxNamedSize / 2, maxNamedSize / 2 + longestPeriod);
+        const auto holdsAt = [&](std::int64_t size) { return holds(asked, size); };
+        const bool holdsFarOut = std::ranges::any_of(farSizes, holdsAt);
+        if (holdsFarOut && !std::ranges::all_of(farSizes, holdsAt)) {
             periodic_.push_back(&asked);
             return true;
         }
         const std::int64_t edge = *std::ranges::partition_point(
-            sizes, [&](std::int64_t size) { return holds(asked, size) != holdsFarOut; });
+            std::views::iota(std::int64_t{1}, maxNamedSize),
+            [&](std::int64_t size) { return holdsAt(size) != holdsFarOut; });
+        // A bisection only finds a bound if the condition is one.
+        const bool isBound = std::ranges::all_of(
+            std::views::iota(std::max<std::int64_t>(edge - 64, 1), edge + 64),
+            [&](std::int64_t size) { return holdsAt(size) == ((size >= edge) == holdsFarOut); });
+        if (!isBound || (edge == 1 && !holdsFarOut))
+            return false;
         if (holdsFarOut)
             tighten(least_, leastSites_, edge, asked, std::greater());
         else
             tighten(greatest_, greatestSites_, edge - 1, asked, std::less());
-        // A bisection only finds a bound if the condition is one.
-        return edge > 1 && std::ranges::all_of(
-                               std::views::iota(std::max<std::int64_t>(edge - 64, 1), edge + 64),
-                               [&](std::int64_t size) {
-                                   return holds(asked, size) == ((size >= edge) == holdsFarOut);
-                               });
+        return true;
     }
 
     template <class IsTighter>
@@ -239,10 +241,9 @@ std::vector<Requirement> requirementsOf(const TypedGraph& types)
         const auto own = std::ranges::stable_partition(all, [&](const Asked& asked) {
             return symbolsOf(asked.condition) != std::vector{symbol};
         });
-        if (const auto merged = own.empty() ? std::nullopt : SizeMerger(*symbol, own).merge()) {
-            requirements.append_range(*merged);
-            all.erase(own.begin(), own.end());
-        }
+        if (!own.empty())
+            requirements.append_range(SizeMerger(*symbol, own).merge());
+        all.erase(own.begin(), own.end());
     }
     for (Asked& asked : all)
         requirements.push_back({sentenceFor(asked.condition), asked.condition, asked.sites});

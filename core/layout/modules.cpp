@@ -14,7 +14,10 @@ namespace fixpoint {
 namespace {
 
 constexpr std::size_t largestOpenGraph = 120;
-constexpr std::size_t boxesAtAGlance = 30;
+constexpr std::size_t boxesAtAGlance = 10;
+/// So few boxes say nothing, and open even into many.
+constexpr std::size_t tooFewBoxes = 4;
+constexpr std::size_t manyBoxes = 60;
 constexpr std::uint32_t shortestLooseRun = 6;
 constexpr int deepestModule = 32;
 
@@ -80,6 +83,8 @@ private:
         std::string_view name;
         std::uint32_t first = 0;
         std::uint32_t last = 0;
+        /// A layer of one node, such as an embedding, which must not vanish among loose nodes.
+        bool standsAlone = false;
     };
 
     /// Splits by the next part of the paths. A node without a path joins the one after it.
@@ -100,8 +105,12 @@ private:
         std::vector<Run> merged;
         for (Run run : runs | std::views::reverse) {
             if (run.last - run.first == 1)
-                run.name = {};
-            if (!merged.empty() && run.name.empty() && merged.back().name.empty())
+                run.standsAlone = !std::exchange(run.name, {}).empty() &&
+                                  parametersBefore_[run.last] > parametersBefore_[run.first];
+            const auto isLoose = [](const Run& each) {
+                return each.name.empty() && !each.standsAlone;
+            };
+            if (!merged.empty() && isLoose(run) && isLoose(merged.back()))
                 merged.back().last = run.last;
             else
                 merged.push_back(run);
@@ -251,7 +260,7 @@ Expansion ModuleTree::defaultExpansion() const
         const Module& module = (*this)[*largest];
         closed.erase(largest);
         if (module.sort != Module::Sort::Named || module.children.empty() ||
-            boxes + boxesIn(module) > boxesAtAGlance)
+            boxes + boxesIn(module) > (boxes <= tooFewBoxes ? manyBoxes : boxesAtAGlance))
             continue;
         boxes += boxesIn(module) - 1;
         open.insert(module.path);

@@ -28,7 +28,8 @@ void measureOnnx(const std::string& path)
                           std::ignore = proto.ParseFromString(bytes);
                           inferring.push_back(millisecondsOf([&] {
                               onnx::shape_inference::InferShapes(
-                                  proto, onnx::OpSchemaRegistry::Instance(), {false, 0, true});
+                                  proto, onnx::OpSchemaRegistry::Instance(),
+                                  onnx::ShapeInferenceOptions(false, 0, true));
                           }));
                           std::ignore = proto.SerializeAsString();
                       }),

@@ -42,14 +42,13 @@ private slots:
         user.enter("perm", "0, 2, 3, 1");
         COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
         QVERIFY(user.window().isWindowModified());
-        user.clickNode("keys_by_head");
         user.press(Qt::Key_Z, Qt::ControlModifier);
         COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
         QVERIFY(!user.window().isWindowModified());
         user.press(Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
         COMPARE_TEXT(user.textOf("perm"), "[0, 2, 3, 1]");
 
-        user.press(Qt::Key_E, Qt::ControlModifier);
+        user.press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
         user.enter("File", user.pathOf("mended.onnx"));
         user.open(user.pathOf("mended.onnx"));
         QVERIFY(user.window().windowTitle().startsWith("mended.onnx"));

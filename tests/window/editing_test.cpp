@@ -47,8 +47,8 @@ private slots:
 
         QMimeData dragged;
         dragged.setData(operatorMimeType, "\nTanh");
-        QDragEnterEvent enter(user.placeOfLabel("logits"), Qt::CopyAction, &dragged, Qt::LeftButton,
-                              {});
+        QDragEnterEvent enter(QPointF(user.placeOfLabel("logits")), Qt::CopyAction, &dragged,
+                              Qt::LeftButton, {});
         QDropEvent drop(user.placeOfLabel("logits"), Qt::CopyAction, &dragged, Qt::LeftButton, {});
         QApplication::sendEvent(&user.canvas(), &enter);
         QApplication::sendEvent(&user.canvas(), &drop);

@@ -60,6 +60,7 @@ void Canvas::showNewScene()
         keepInPlace(*before);
     if (!before || before->diagram != scene_->diagram)
         minimap_.invalidate();
+    isUntouched_ = isUntouched_ && (!before || before->model().sharesWith(scene_->model()));
     flash_.stop();
     if (!scene_->changed.empty())
         flash_.start();
@@ -197,6 +198,10 @@ bool Canvas::event(QEvent* event)
         const auto* gesture = static_cast<QNativeGestureEvent*>(event);
         if (gesture->gestureType() == Qt::ZoomNativeGesture)
             zoomBy(1 + gesture->value(), gesture->position());
+    } else if (event->type() == QEvent::Move && scene_ && !isUntouched_) {
+        // A banner above the canvas must not push the graph around.
+        const auto* move = static_cast<QMoveEvent*>(event);
+        origin_ += QPointF(move->pos() - move->oldPos()) / scale_;
     } else if (event->type() == QEvent::PaletteChange) {
         minimap_.invalidate();
     } else if (event->type() == QEvent::Leave || event->type() == QEvent::DragLeave) {

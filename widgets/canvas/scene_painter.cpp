@@ -299,9 +299,12 @@ void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks
     const QRectF title(rect.topLeft(), QSizeF(rect.width(), metrics::titleHeight));
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(fill);
-    painter_.drawRoundedRect(title, radius, radius);
+    QPainterPath header;
+    header.setFillRule(Qt::WindingFill);
+    header.addRoundedRect(title, radius, radius);
     if (rect.height() > title.height())
-        painter_.drawRect(title.adjusted(0, radius, 0, 0));
+        header.addRect(title.adjusted(0, radius, 0, 0));
+    painter_.drawPath(header);
     painter_.setFont(canvasFont(12, true));
     const bool opens =
         box.module || !scene_.model().nodes[box.node].bodies().empty() ||

@@ -6,6 +6,7 @@
 #include <QComboBox>
 #include <QCompleter>
 #include <QFormLayout>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QToolButton>
 
@@ -22,6 +23,20 @@ QLabel* narrowable(QLabel* label)
     label->setSizePolicy(policy);
     return label;
 }
+
+/// Until something is typed into it, undo and redo belong to the document.
+class Field final : public QLineEdit {
+protected:
+    bool event(QEvent* event) override
+    {
+        const auto* key =
+            event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+        if (key && !isModified() &&
+            (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)))
+            return false;
+        return QLineEdit::event(event);
+    }
+};
 
 QWidget* rowOf(QWidget* first, const std::vector<Form::Button>& buttons)
 {
@@ -111,10 +126,11 @@ QLabel* Form::addRefusal()
 QLineEdit* Form::addField(const QString& label, const QString& text, Commit commit,
                           const std::vector<Button>& buttons)
 {
-    auto* field = new QLineEdit;
+    auto* field = new Field;
     field->setMaxLength(INT32_MAX);
     field->setText(text);
-    field->setCursorPosition(0);
+    // The end of a path says more than its start.
+    field->setCursorPosition(text.startsWith('/') ? static_cast<int>(text.size()) : 0);
     field->setObjectName(label);
     field->setAccessibleName(label);
     addRow(label, buttons.empty() ? field : rowOf(field, buttons));

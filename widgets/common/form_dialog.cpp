@@ -82,8 +82,11 @@ void FormDialog::ask(const QString& verb, std::function<void()> act)
             refusal->setText(shown(done.error().message));
     });
     open();
-    if (auto* first = form_->findChild<QLineEdit*>())
-        first->setFocus();
+    const QList<QWidget*> parts = form_->findChildren<QWidget*>();
+    const auto first = std::ranges::find_if(
+        parts, [](const QWidget* part) { return (part->focusPolicy() & Qt::TabFocus) != 0; });
+    if (first != parts.end())
+        (*first)->setFocus(Qt::TabFocusReason);
 }
 
 void showMessage(QWidget* parent, const QString& text)

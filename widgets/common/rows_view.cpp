@@ -5,8 +5,30 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QScopedValueRollback>
+#include <QStyledItemDelegate>
 
 namespace fixpoint {
+namespace {
+
+/// In a view that wraps, gives the last column the height that its text needs.
+class WrappingDelegate final : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
+    {
+        const auto* view = static_cast<const QTreeView*>(parent());
+        QSize size = QStyledItemDelegate::sizeHint(option, index);
+        if (view->wordWrap())
+            size.setHeight(option.fontMetrics
+                               .boundingRect(0, 0, view->columnWidth(index.column()) - 10, 0,
+                                             Qt::TextWordWrap, index.data().toString())
+                               .height());
+        return size + QSize(0, 4);
+    }
+};
+
+} // namespace
 
 /// Hands out rows in batches, since the view lays out every row that it knows of.
 class RowsView::Model : public QAbstractTableModel {
@@ -79,6 +101,8 @@ RowsView::RowsView(const QString& name, const std::vector<Column>& columns, QWid
     setObjectName(name);
     setAccessibleName(name);
     QTreeView::setModel(model_);
+    setItemDelegate(new WrappingDelegate(this));
+    connect(header(), &QHeaderView::sectionResized, this, [this] { scheduleDelayedItemsLayout(); });
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setAllColumnsShowFocus(true);

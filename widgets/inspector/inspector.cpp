@@ -18,7 +18,7 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     setWidgetResizable(true);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
-    setMinimumWidth(270);
+    setMinimumWidth(310);
     soon_.setSingleShot(true);
     soon_.setInterval(0);
     const auto rebuildSoon = [this] { soon_.start(); };

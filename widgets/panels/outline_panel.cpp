@@ -69,6 +69,7 @@ public:
 
     void refresh() override
     {
+        const bool isFirst = !diagram_;
         if (std::exchange(diagram_, scene().diagram) == diagram_)
             return;
         const int scrolled = tree_->verticalScrollBar()->value();
@@ -79,6 +80,9 @@ public:
         if (!scene().model().functions->empty())
             new Entry(root, "Functions", {}, [this](Entry* entry) { addFunctions(entry); });
         addContents(root, ModuleTree::root);
+        for (int child = 2; isFirst && root->childCount() < 8 && child < root->childCount();
+             ++child)
+            opened_.insert(static_cast<Entry*>(root->child(child))->path());
         reopen(root);
         tree_->verticalScrollBar()->setValue(scrolled);
     }

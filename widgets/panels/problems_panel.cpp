@@ -62,8 +62,8 @@ private:
         const Findings& findings = document().findings();
         auto* form = new Form;
         if (const std::optional<Diagnosis>& diagnosis = findings.diagnosis()) {
-            addFixes(*form, diagnosis->fixes);
             addSuspects(*form, diagnosis->suspects);
+            addFixes(*form, diagnosis->fixes);
         } else {
             form->addNote("Looking for causes and fixes…");
         }
@@ -75,16 +75,21 @@ private:
 
     void addSuspects(Form& form, const std::vector<Suspect>& suspects)
     {
-        form.addHeading("Suspects, the likeliest first");
-        for (const Suspect& suspect : suspects) {
-            form.addLink({}, shown(suspect.name), [this, suspect] {
+        constexpr int widestName = 140;
+        std::vector<Form::Button> buttons;
+        for (const Suspect& suspect : suspects | std::views::take(3)) {
+            const auto show = [this, suspect] {
                 document().findings().lightPathOf(suspect);
                 if (suspect.node)
                     document().navigator().reveal(suspect.node);
                 else
                     document().navigator().reveal(suspect.value);
-            });
+            };
+            buttons.push_back(
+                {fontMetrics().elidedText(shown(suspect.name), Qt::ElideLeft, widestName), show,
+                 QString("Suspect %1: %2").arg(buttons.size() + 1).arg(shown(suspect.name))});
         }
+        form.addButtons(buttons, "Suspects");
     }
 
     void addFixes(Form& form, const std::vector<Fix>& fixes)

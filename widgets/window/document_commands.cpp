@@ -145,7 +145,7 @@ void addEditCommands(Commands& commands, QMenu* menu)
     commands.add(menu, "Edit in &Inspector", Qt::Key_F2, [](Workspace& w) {
         auto* dock = w.findChild<QDockWidget*>("Inspector dock");
         dock->show();
-        if (auto* field = dock->findChild<QLineEdit*>())
+        if (auto* field = dock->findChildren<QLineEdit*>().value(0))
             field->setFocus(Qt::TabFocusReason);
     });
     commands.add(menu, "&Delete and Reconnect", QKeySequence::Delete, remove(true), hasNodes);

@@ -138,7 +138,7 @@ void MainWindow::addFileCommands(QMenu* menu)
     commands_->add(
         menu, "Save &As…", {"Ctrl+Shift+S"}, [](Workspace& workspace) { save(workspace, true); },
         hasNoPreview);
-    commands_->add(menu, "&Export…", {"Ctrl+E"}, askToExport, hasNoPreview);
+    commands_->add(menu, "&Export…", {"Ctrl+Shift+E"}, askToExport, hasNoPreview);
     commands_->add(menu, "Export the &Picture…", {}, askToExportPicture);
     menu->addSeparator();
     commands_->add(menu, "&Close", {"Ctrl+W"}, [this] {
@@ -240,6 +240,8 @@ void MainWindow::refresh()
     commands_->update();
     find_->setEnabled(scene != nullptr);
     sizes_->showSizesOf(document);
+    for (QWidget* previous = find_; QLineEdit* field : sizes_->findChildren<QLineEdit*>())
+        setTabOrder(std::exchange(previous, field), field);
     busy_->follow(!openings_.isEmpty() ? openings_.front()
                   : document           ? document->busyJob()
                                        : nullptr);

@@ -72,6 +72,8 @@ void Workspace::addPanels()
     Document& shown = *document_;
     for (QTabWidget* tabs : {side_, bottom_})
         tabs->setDocumentMode(true);
+    side_->setUsesScrollButtons(false);
+    side_->setMinimumWidth(190);
     side_->addTab(newOutlinePanel(shown), "Outline");
     side_->addTab(find_, "Find");
     side_->addTab(newOperatorsPanel(shown), "Add");

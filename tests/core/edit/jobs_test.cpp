@@ -194,8 +194,8 @@ private slots:
             m = Cast <to = 1> (mask)  off = Sub (one, m)  penalty = Mul (off, low)  scores = Add (shifted, penalty)  y = Softmax (scores) })");
         const Model half = edited(source, R"({"op": "convert_to_float16"})");
         const Analysis analysis = analyse(half);
-        QCOMPARE(analysis.type(analysis.index().findValue("scores")).dtype, DType::Float16);
-        QCOMPARE(analysis.type(analysis.index().findValue("scales")).dtype, DType::Float32);
+        QVERIFY(analysis.type(analysis.index().findValue("scores")).dtype == DType::Float16);
+        QVERIFY(analysis.type(analysis.index().findValue("scales")).dtype == DType::Float32);
         COMPARE_TEXT(comparisonOf(half, source), same);
         const Model all = edited(source, R"({"op": "convert_to_float16", "keep_ports": false})");
         COMPARE_TEXT(portsOf(all),

@@ -60,7 +60,7 @@ private slots:
             << "3*S is S*3 from Mul 'times'; S is input 'x', axis 1; 3 is the constant 'k', "
                "element 0";
         QTest::newRow("data") << "(float[N] x) => (y) { [pick] n = NonZero (x) y = Transpose (n) }"
-                              << 0 << "n:1 depends on the data that NonZero 'pick' gets";
+                              << 0 << "n:1 starts at NonZero 'pick': only a run can tell it";
         QTest::newRow("unknown")
             << "(float[6] x, int64[2] s) => (y) { [fold] r = Reshape (x, s) y = Relu (r) }" << 1
             << "It is unknown from Reshape 'fold' on: it needs the contents of 's', which only a "
@@ -155,6 +155,10 @@ private slots:
         QTest::newRow("padding") << "(float[N,1,8,8] x, float[1,1,3,3] w) => (y) { [c] f = Conv "
                                     "<pads = [0,0,0,0]> (x, w) y = Add (x, f) }"
                                  << "Set pads of Conv 'c' to [1, 1, 1, 1]";
+        QTest::newRow("patch stride")
+            << "(float[1,1,32,32] x, float[1,1,16,16] w, float[1,1,2,2] p) => (y) { [c] f = Conv "
+               "<kernel_shape = [16,16], strides = [1,1]> (x, w) y = Add (f, p) }"
+            << "Set strides of Conv 'c' to [16, 16]";
         QTest::newRow("transB") << "(float[N,3] x, float[5,3] w) => (y) { [g] y = Gemm (x, w) }"
                                 << "Set transB of Gemm 'g' to 1";
         QTest::newRow("weight")
@@ -199,6 +203,13 @@ private slots:
         const Suspect first = diagnose(analysis, analysis.problems()[0]).suspects.at(0);
         QCOMPARE(first.name, "keys_by_head");
         QCOMPARE(first.path, (std::vector{slotOf(analysis, "k"), slotOf(analysis, "k_scaled")}));
+    }
+
+    void aWeightThatDoesNotFitIsBlamed()
+    {
+        const Analysis analysis = analyse(
+            modelFrom("g (float[7] x) => (y) <float[3] table = {1,2,3}> { y = Add (x, table) }"));
+        QCOMPARE(diagnose(analysis, analysis.problems()[0]).suspects.at(0).name, "table");
     }
 
     void threeFaultsInSeriesAreMended()

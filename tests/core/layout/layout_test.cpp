@@ -109,9 +109,9 @@ private slots:
             text +=
                 reader.readNext() == QXmlStreamReader::Characters ? reader.text().toString() : "";
         QVERIFY(!reader.hasError());
-        VERIFY_CONTAINS(text, R"(<b>"&\x01\xff\)");
+        VERIFY_CONTAINS(text, "<b>\"&\\x01\\xff\\");
         VERIFY_CONTAINS(QString::fromStdString(toDot(diagram, analysis, mainScope)),
-                        R"(label="<b>\"&amp;\\x01\\xff\\")");
+                        "label=\"<b>\\\"&amp;\\\\x01\\\\xff\\\\\"");
     }
 };
 

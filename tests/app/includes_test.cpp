@@ -22,7 +22,7 @@ QStringList matchesIn(const QString& path, const char* pattern)
 
 } // namespace
 
-class LayersTest : public QObject {
+class IncludesTest : public QObject {
     Q_OBJECT
 
 private slots:
@@ -36,7 +36,7 @@ private slots:
                                     QDirIterator::Subdirectories);
                  files.hasNext();) {
                 const QString file = files.next();
-                for (const QString& include : matchesIn(file, R"(^#include "([^"]+/))"))
+                for (const QString& include : matchesIn(file, "^#include \"([^\"]+/)"))
                     QVERIFY2(std::ranges::any_of(allowed,
                                                  [&](const QString& folder) {
                                                      return include.startsWith(folder + "/");
@@ -49,5 +49,5 @@ private slots:
     }
 };
 
-FIXPOINT_SUITE(LayersTest)
-#include "layers_test.moc"
+FIXPOINT_SUITE(IncludesTest)
+#include "includes_test.moc"
