@@ -11,14 +11,13 @@ namespace fixpoint {
 
 std::string describe(const Model& before, const Edit& edit)
 {
-    constexpr std::size_t mostEntries = 8;
     const auto node = [&](NodeId id) { return describeNode(before, id); };
     const auto value = [&](ValueId id) { return inQuotes(before.values[id].name); };
     const auto side = [](Side which) { return which == Side::Input ? "input" : "output"; };
     const Overloaded sentence{
         [&](const SetAttribute& e) {
             return fmt::format("Set {} of {} to {}", e.attribute.name, node(e.node),
-                               valueText(e.attribute, mostEntries));
+                               shortValueText(e.attribute));
         },
         [&](const RemoveAttribute& e) {
             return fmt::format("Remove {} of {}", e.name, node(e.node));

@@ -19,8 +19,6 @@ namespace {
 
 using What = Difference::What;
 
-constexpr std::size_t mostEntries = 8;
-
 class Comparison {
 public:
     Comparison(const TypedGraph& before, const TypedGraph& after)
@@ -128,13 +126,12 @@ private:
                                             : old->graph() || sameValue(*old, attribute));
             if (!isSame)
                 add(What::Attribute, id, {}, "{}: {} was {}, and is {}", subject(), attribute.name,
-                    old ? valueText(*old, mostEntries) : "not set",
-                    valueText(attribute, mostEntries));
+                    old ? shortValueText(*old) : "not set", shortValueText(attribute));
         }
         for (const Attribute& old : was.attributes) {
             if (!is.attribute(old.name))
                 add(What::Attribute, id, {}, "{}: {} was {}, and is not set", subject(), old.name,
-                    valueText(old, mostEntries));
+                    shortValueText(old));
         }
         for (std::size_t input = 0; input < std::max(was.inputs.size(), is.inputs.size()); ++input)
             compareInputs(id, input, was.input(input), is.input(input));

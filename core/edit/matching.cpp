@@ -29,6 +29,7 @@ public:
             const auto [oldGraph, newGraph] = result_.graphs[next];
             matchInputs(oldGraph, newGraph);
             matchByName(oldGraph, newGraph);
+            matchOutputs(oldGraph, newGraph);
             matchByStructure(newGraph);
         }
         return std::move(result_);
@@ -71,6 +72,15 @@ private:
         }
     }
 
+    void matchOutputs(GraphId oldGraph, GraphId newGraph)
+    {
+        for (const auto& [was, is] :
+             std::views::zip(*old_.graphs[oldGraph].outputs, *new_.graphs[newGraph].outputs)) {
+            if (old_.values[was.value].name == new_.values[is.value].name)
+                matchProducersOf(was.value, is.value);
+        }
+    }
+
     void matchByStructure(GraphId newGraph)
     {
         const std::vector<NodeId>& order = after_.graph(newGraph).order;
@@ -105,13 +115,17 @@ private:
     void matchProducers(NodeId was, NodeId is)
     {
         for (const auto [oldInput, newInput] :
-             std::views::zip(old_.nodes[was].inputs, new_.nodes[is].inputs)) {
-            const NodeId a = oldInput ? before_.definition(oldInput).producer : NodeId{};
-            const NodeId b = newInput ? after_.definition(newInput).producer : NodeId{};
-            if (a && b && isFree(a) && !result_.nodes.contains(b) &&
-                old_.nodes[a].opType == new_.nodes[b].opType)
-                pair(a, b);
-        }
+             std::views::zip(old_.nodes[was].inputs, new_.nodes[is].inputs))
+            matchProducersOf(oldInput, newInput);
+    }
+
+    void matchProducersOf(ValueId was, ValueId is)
+    {
+        const NodeId a = was ? before_.definition(was).producer : NodeId{};
+        const NodeId b = is ? after_.definition(is).producer : NodeId{};
+        if (a && b && isFree(a) && !result_.nodes.contains(b) &&
+            old_.nodes[a].opType == new_.nodes[b].opType)
+            pair(a, b);
     }
 
     bool isFree(NodeId oldNode) const

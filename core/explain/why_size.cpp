@@ -135,6 +135,12 @@ private:
         // Of sizes that must be equal, a rule keeps the number, and so hides a single probe.
         if (!equal.empty() && probed(target, equal, true) == probe(0))
             return {equal[0]};
+        // A weight's shape, such as a kernel's, reads better as a plain number in the formula.
+        const auto isWeight = [&](const Facet& facet) {
+            return !facet.isElement && types_.index().isStoredConstant(types_.valueAt(facet.slot));
+        };
+        if (!std::ranges::all_of(causes, isWeight))
+            std::erase_if(causes, isWeight);
         return causes;
     }
 

@@ -9,8 +9,6 @@ namespace {
 
 using Source = ConfigEntry::Source;
 
-constexpr std::size_t mostEntries = 16;
-
 void addLiftedInputs(const Analysis& analysis, const Operator& op, TypedNode& typed)
 {
     std::vector<Operand> operands;
@@ -50,13 +48,12 @@ TypedNode typedNodeAt(const Analysis& analysis, SiteId site)
     for (std::size_t output = 0; output < node.outputs.size(); ++output)
         typed.outputs.push_back(analysis.output(site, output));
     for (const Attribute& attribute : node.attributes)
-        typed.config.push_back(
-            {attribute.name, Source::Attribute, valueText(attribute, mostEntries)});
+        typed.config.push_back({attribute.name, Source::Attribute, shortValueText(attribute)});
     if (const Operator* op = analysis.at(site).op) {
         for (const AttributeSpec& spec : op->signature->attributes) {
             if (spec.fallback && !node.attribute(spec.name))
                 typed.config.push_back(
-                    {spec.name, Source::Default, valueText(*spec.fallback, mostEntries)});
+                    {spec.name, Source::Default, shortValueText(*spec.fallback)});
         }
         addLiftedInputs(analysis, *op, typed);
     }

@@ -282,6 +282,13 @@ NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes, std::s
         starts.insert(
             {condition.left.number().value_or(size), condition.right.number().value_or(size)});
     NearestSizes nearest{fits(size)};
+    if (nearest.fits)
+        return nearest;
+    for (const auto& [text, condition, sites] : requirementsOf(types)) {
+        if (condition)
+            starts.insert({condition->left.number().value_or(size),
+                           condition->right.number().value_or(size)});
+    }
     for (const std::int64_t start : starts) {
         for (const std::int64_t direction : {-1, 1}) {
             for (std::int64_t step = start == size ? 1 : 0; step <= 2 * longestPeriod; ++step) {

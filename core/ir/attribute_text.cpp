@@ -101,6 +101,16 @@ std::string valueText(const Attribute& attribute, std::size_t mostEntries)
         attribute.value);
 }
 
+std::string shortValueText(const Attribute& attribute)
+{
+    constexpr std::size_t mostEntries = 8;
+    const auto* number = attribute.get<std::int64_t>();
+    if (number && (attribute.name == "to" || attribute.name.ends_with("dtype")) &&
+        dtypeFromNumber(*number) != DType::Unknown)
+        return std::string(toString(dtypeFromNumber(*number)));
+    return valueText(attribute, mostEntries);
+}
+
 bool isTyped(AttributeType type)
 {
     using enum AttributeType;

@@ -7,6 +7,9 @@ namespace fixpoint {
 /// "[0, 2, 1]", "0.5", "reflect"; for a tensor, its type. Long lists are cut to `mostEntries`.
 std::string valueText(const Attribute& attribute, std::size_t mostEntries = SIZE_MAX);
 
+/// The same for reading only: an element type has its name, and lists are short.
+std::string shortValueText(const Attribute& attribute);
+
 /// Whether `parseAttribute` reads what `valueText` writes for this type.
 bool isTyped(AttributeType type);
 

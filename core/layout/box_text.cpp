@@ -41,15 +41,6 @@ std::string shortText(const Type& type)
                                                                  : label(type.withoutContents());
 }
 
-std::string shortText(const Attribute& attribute)
-{
-    const auto* number = attribute.get<std::int64_t>();
-    if (number && (attribute.name == "to" || attribute.name == "dtype") &&
-        dtypeFromNumber(*number) != DType::Unknown)
-        return std::string(toString(dtypeFromNumber(*number)));
-    return valueText(attribute, mostEntries);
-}
-
 BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, ScopeId scope)
 {
     const Node& node = types.model().nodes[id];
@@ -71,7 +62,7 @@ BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, S
     for (const Attribute& attribute : node.attributes) {
         if (isMain(attribute) && text.rows.size() < mostRows)
             text.rows.push_back(
-                {printable(elided(attribute.name, 100)), elided(shortText(attribute), 100)});
+                {printable(elided(attribute.name, 100)), elided(shortValueText(attribute), 100)});
     }
     return text;
 }

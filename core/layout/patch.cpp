@@ -1,7 +1,6 @@
 #include "core/layout/box_text.h"
 #include "core/layout/layout.h"
 #include "core/layout/sketch.h"
-#include "core/support/hash.h"
 
 #include <algorithm>
 #include <map>
@@ -37,6 +36,29 @@ bool keepsGeometry(const Diagram& diagram, const Model& before, const Model& aft
     return true;
 }
 
+/// The old boxes of the first and the last of these nodes that had one.
+std::pair<BoxId, BoxId> oldBoxesOf(const Diagram& old, std::span<const NodeId> nodes)
+{
+    const auto wasDrawn = [&](NodeId node) { return static_cast<bool>(old.boxOf(node)); };
+    const auto first = std::ranges::find_if(nodes, wasDrawn);
+    if (first == nodes.end())
+        return {};
+    return {old.boxOf(*first), old.boxOf(std::ranges::find_last_if(nodes, wasDrawn).front())};
+}
+
+/// An edit can regroup modules, so what is open follows from how their nodes were drawn.
+Expansion expansionLike(const Diagram& old, const ModuleTree& tree)
+{
+    Expansion open;
+    for (const Module& module : tree.modules()) {
+        const auto [first, last] =
+            oldBoxesOf(old, tree.nodes().subspan(module.first, module.nodeCount()));
+        if (!first || first != last || old[first].node)
+            open.insert(module.path);
+    }
+    return open;
+}
+
 class Patcher {
 public:
     Patcher(const Diagram& old, Diagram& diagram) : old_(old), diagram_(diagram) {}
@@ -65,20 +87,20 @@ public:
 private:
     void findOldBoxes()
     {
+        std::vector<bool> isTaken(old_.boxes.size());
         std::map<std::pair<Box::Kind, ValueId>, BoxId> terminals;
-        TextMap<BoxId> modules;
         for (std::size_t index = 0; index < old_.boxes.size(); ++index) {
             const Box& box = old_.boxes[index];
-            if (box.module)
-                modules.emplace((*old_.modules)[box.module].path, index);
-            else if (box.value && box.kind != Box::Kind::Stub)
+            if (box.value && box.kind != Box::Kind::Stub)
                 terminals.emplace(std::pair(box.kind, box.value), index);
         }
         for (const Box& box : diagram_.boxes) {
-            BoxId was = box.node     ? old_.boxOf(box.node)
-                        : box.module ? modules[(*diagram_.modules)[box.module].path]
-                                     : terminals[{box.kind, box.value}];
-            wasBox_.push_back(was && old_[was].kind == box.kind ? was : BoxId{});
+            const BoxId was = box.value ? terminals[{box.kind, box.value}]
+                                        : oldBoxesOf(old_, diagram_.nodesIn(box)).first;
+            const bool isKept = was && old_[was].kind == box.kind && !isTaken[was.index];
+            wasBox_.push_back(isKept ? was : BoxId{});
+            if (isKept)
+                isTaken[was.index] = true;
         }
     }
 
@@ -200,7 +222,9 @@ std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old, 
         return nullptr;
     if (view.hidden.empty() && keepsGeometry(*old, before, after.model()))
         return old;
-    auto diagram = std::make_shared<Diagram>(sketchOf(after, view));
+    const auto tree = std::make_shared<const ModuleTree>(after, view.graph);
+    auto diagram = std::make_shared<Diagram>(
+        sketchOf(after, {view.graph, expansionLike(*old, *tree), view.hidden}, tree));
     return Patcher(*old, *diagram).run() ? diagram : nullptr;
 }
 

@@ -16,11 +16,12 @@ constexpr std::size_t mostSeparatePorts = 3;
 
 class Sketcher {
 public:
-    Sketcher(const ModelIndex& index, const View& view)
+    Sketcher(const ModelIndex& index, const View& view, std::shared_ptr<const ModuleTree> modules)
         : index_(index), model_(index.model()), view_(view), graph_(model_.graphs[view.graph])
     {
         diagram_.graph = view.graph;
-        diagram_.modules = std::make_shared<ModuleTree>(index, view.graph);
+        diagram_.modules =
+            modules ? std::move(modules) : std::make_shared<ModuleTree>(index, view.graph);
         diagram_.expansion =
             view.expansion ? *view.expansion : diagram_.modules->defaultExpansion();
         diagram_.boxOfNode.resize(model_.nodes.size());
@@ -223,9 +224,10 @@ private:
 
 } // namespace
 
-Diagram sketchOf(const ModelIndex& index, const View& view)
+Diagram sketchOf(const ModelIndex& index, const View& view,
+                 std::shared_ptr<const ModuleTree> modules)
 {
-    return Sketcher(index, view).sketch();
+    return Sketcher(index, view, std::move(modules)).sketch();
 }
 
 BoxId addStub(Diagram& diagram, Edge& edge)

@@ -7,7 +7,9 @@
 namespace fixpoint {
 
 /// The boxes with their sizes, in topological order, and the edges. Nothing has a place yet.
-Diagram sketchOf(const ModelIndex& index, const View& view);
+/// `modules` saves building them again.
+Diagram sketchOf(const ModelIndex& index, const View& view,
+                 std::shared_ptr<const ModuleTree> modules = {});
 
 /// Cuts an edge: it starts at a new stub box instead, which is returned.
 BoxId addStub(Diagram& diagram, Edge& edge);

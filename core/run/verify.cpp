@@ -185,8 +185,14 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
         if (!options.against)
             return verification;
         const Model& other = *options.against;
-        const auto expected = runModel(other, inputsFor(other, model, inputs),
-                                       computedTensors(Inferencer().types(other)), stop);
+        const auto expected = attempt([&] {
+            const NamedTensors shared = inputsFor(other, model, inputs);
+            const TypedGraph otherTypes =
+                Inferencer().types(other, {.bindings = orRefuse(sampleSizes(other, {}, shared))});
+            return orRefuse(runModel(other,
+                                     orRefuse(sampleInputs(otherTypes, shared, options.seed)),
+                                     computedTensors(otherTypes), stop));
+        });
         if (expected)
             compare(model, results, other, *expected, options, verification);
         else

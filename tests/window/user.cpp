@@ -79,7 +79,9 @@ void User::open(const QString& path)
 
 QWidget& User::find(const QString& name)
 {
-    for (QWidget* widget : window_->findChildren<QWidget*>(name)) {
+    const QWidget* front =
+        QApplication::activeModalWidget() ? QApplication::activeModalWidget() : window_.get();
+    for (QWidget* widget : front->findChildren<QWidget*>(name)) {
         if (widget->isVisible())
             return *widget;
     }

@@ -215,6 +215,10 @@ void Navigator::follow(const Scene* last)
 {
     viewpoint_.path = scene().viewpoint.path;
     viewpoint_.focus = scene().viewpoint.focus;
+    if (const auto chosen = viewpoint_.expansions.find(viewpoint_.graph());
+        chosen != viewpoint_.expansions.end() && !viewpoint_.focus && last &&
+        last->diagram != scene().diagram)
+        chosen->second = scene().diagram->expansion;
     const ModelIndex& index = scene().index();
     std::erase_if(selection_.nodes, [&](NodeId node) { return !index.contains(node); });
     std::erase_if(selection_.values, [&](ValueId value) { return !index.contains(value); });

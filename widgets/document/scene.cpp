@@ -105,15 +105,12 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
         !scene->index().contains(focus) ||
         scene->model().nodes[focus].graph != scene->viewpoint.graph())
         focus = {};
-    View view = viewFor(*scene);
-    if (last && !request.needsLayout) {
-        if (!view.expansion)
-            view.expansion = last->diagram->expansion;
+    const View view = viewFor(*scene);
+    if (last && !request.needsLayout)
         scene->diagram = patch(last->diagram, last->model(), scene->index(), view);
-    }
     if (!scene->diagram) {
         watch.reset();
-        std::optional<Diagram> diagram = layOut(scene->index(), viewFor(*scene), stop);
+        std::optional<Diagram> diagram = layOut(scene->index(), view, stop);
         if (!diagram)
             return nullptr;
         scene->diagram = std::make_shared<const Diagram>(std::move(*diagram));

@@ -42,7 +42,7 @@ private slots:
     {
         VERIFY_CONTAINS(describeInference(analyse(modelFrom(
                             "g (int64[1000000] s, float[1] x) => (y) { y = Reshape (x, s) }"))),
-                        "limit");
+                        "y: float32[...]");
         VERIFY_CONTAINS(
             describeInference(analyse(modelFrom("g () => (y) <float[3] w = {1}> { y = Neg (w) }"))),
             "The initializer 'w' cannot be read");
