@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include <cstdlib>
+#include <ranges>
 
 namespace fixpoint::cli {
 namespace {

@@ -16,8 +16,7 @@ namespace {
 class Liveness {
 public:
     explicit Liveness(const ModelIndex& index)
-        : index_(index),
-          model_(index.model()),
+        : model_(index.model()),
           values_(model_.values.size()),
           nodes_(model_.nodes.size()),
           graphs_(model_.graphs.size())
@@ -63,7 +62,6 @@ private:
             reach(function->body);
     }
 
-    const ModelIndex& index_;
     const Model& model_;
     std::vector<bool> values_;
     std::vector<bool> nodes_;

@@ -8,13 +8,24 @@
 namespace fixpoint {
 namespace {
 
-std::string takeFreeName(TextMap<int>& taken, TextMap<int>& lastSuffix, std::string_view wanted)
+NamePool::Listing valueNamesOf(const ModelIndex& index)
 {
-    std::string name(wanted);
-    while (taken[name] > 0)
-        name = fmt::format("{}_{}", wanted, ++lastSuffix[std::string(wanted)]);
-    ++taken[name];
-    return name;
+    return [&index](const NamePool::Visitor& visit) {
+        for (std::size_t position = 0; position < index.model().values.size(); ++position) {
+            if (index.contains(ValueId{position}))
+                visit(index.model().values[ValueId{position}].name);
+        }
+    };
+}
+
+NamePool::Listing nodeNamesOf(const ModelIndex& index)
+{
+    return [&index](const NamePool::Visitor& visit) {
+        for (const GraphId graph : index.graphs()) {
+            for (const NodeId node : *index.model().graphs[graph].nodes)
+                visit(index.model().nodes[node].name);
+        }
+    };
 }
 
 template <class T, class Predicate>
@@ -27,7 +38,11 @@ void eraseShared(Shared<std::vector<T>>& list, const Predicate& goes)
 } // namespace
 
 Draft::Draft(const ModelIndex& before, std::stop_token stop)
-    : before_(before), model_(before.model()), stop_(std::move(stop))
+    : before_(before),
+      model_(before.model()),
+      stop_(std::move(stop)),
+      valueNames_(valueNamesOf(before)),
+      nodeNames_(nodeNamesOf(before))
 {
 }
 
@@ -43,28 +58,15 @@ Node& Draft::rewire(NodeId id)
     return node(id);
 }
 
-void Draft::collectNames()
-{
-    if (valueNames_)
-        return;
-    valueNames_.emplace();
-    const Model& model = before_.model();
-    for (const GraphId graph : before_.graphs()) {
-        for (const ValueId value : before_.graph(graph).values)
-            (*valueNames_)[model.values[value].name] += before_.contains(value) ? 1 : 0;
-        for (const NodeId node : *model.graphs[graph].nodes)
-            ++nodeNames_[model.nodes[node].name];
-    }
-}
-
 void Draft::releaseNames(GraphId body)
 {
-    collectNames();
     const Model& model = before_.model();
-    for (const ValueId value : before_.graph(body).values)
-        (*valueNames_)[model.values[value].name] -= before_.contains(value) ? 1 : 0;
+    for (const ValueId value : before_.graph(body).values) {
+        if (before_.contains(value))
+            valueNames_.release(model.values[value].name);
+    }
     for (const NodeId node : *model.graphs[body].nodes) {
-        --nodeNames_[model.nodes[node].name];
+        nodeNames_.release(model.nodes[node].name);
         for (const GraphId inner : model.nodes[node].bodies())
             releaseNames(inner);
     }
@@ -72,15 +74,12 @@ void Draft::releaseNames(GraphId body)
 
 ValueId Draft::addValue(GraphId graph, std::string_view name)
 {
-    collectNames();
-    return model_.values.add(
-        {takeFreeName(*valueNames_, lastSuffix_, name.empty() ? "value" : name), graph});
+    return model_.values.add({valueNames_.take(name.empty() ? "value" : name), graph});
 }
 
 NodeId Draft::addNode(Node node)
 {
-    collectNames();
-    node.name = takeFreeName(nodeNames_, lastSuffix_, node.name.empty() ? node.opType : node.name);
+    node.name = nodeNames_.take(node.name.empty() ? node.opType : node.name);
     const GraphId owner = node.graph;
     importDomain(owner, node.domain);
     const NodeId id = model_.nodes.add(std::move(node));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/edit/edit.h"
-#include "core/support/hash.h"
+#include "core/edit/name_pool.h"
 
 #include <unordered_set>
 
@@ -56,7 +56,6 @@ public:
     Edited finish() &&;
 
 private:
-    void collectNames();
     void applyRedirections();
     void applyRemovals();
     void tidy();
@@ -65,10 +64,8 @@ private:
     Model model_;
     std::stop_token stop_;
     std::vector<std::string> notes_;
-    /// How many values, and how many nodes, have each name.
-    std::optional<TextMap<int>> valueNames_;
-    TextMap<int> nodeNames_;
-    TextMap<int> lastSuffix_;
+    NamePool valueNames_;
+    NamePool nodeNames_;
     std::unordered_set<NodeId> removed_;
     std::unordered_map<ValueId, ValueId> redirections_;
     std::vector<NodeId> rewired_;

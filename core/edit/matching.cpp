@@ -3,6 +3,7 @@
 #include "core/support/hash.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace fixpoint {

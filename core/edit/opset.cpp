@@ -15,6 +15,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 // Nodes are converted one by one, so that all else in the model stays as it is.
 

@@ -7,18 +7,21 @@ namespace fixpoint {
 /// All that inference knows about one snapshot: types, kinds, problems and the trace. Immutable.
 class Analysis : public TypedGraph {
 public:
-    explicit Analysis(TypedGraph types) : TypedGraph(std::move(types)), kinds_(solveKinds(*this)) {}
+    explicit Analysis(TypedGraph types);
+    /// For types that were updated from `earlier`'s. Its kinds serve again where nothing that they
+    /// depend on has changed.
+    Analysis(TypedGraph types, const Analysis& earlier);
 
-    Kind kind(SlotId slot) const { return kinds_.kinds[slot.index]; }
+    Kind kind(SlotId slot) const { return kinds_->kinds[slot.index]; }
     /// The constant that a value is, perhaps through Identity nodes and calls; or no id.
-    SlotId constantBehind(SlotId slot) const { return kinds_.constants[slot.index]; }
-    std::span<const Preference> preferences() const { return kinds_.preferences; }
-    std::span<const ReadBack> readBacks() const { return kinds_.readBacks; }
-    const Trace& trace() const { return kinds_.trace; }
+    SlotId constantBehind(SlotId slot) const { return kinds_->constants[slot.index]; }
+    std::span<const Preference> preferences() const { return kinds_->preferences; }
+    std::span<const ReadBack> readBacks() const { return kinds_->readBacks; }
+    const Trace& trace() const { return kinds_->trace; }
     std::size_t iterations() const { return trace().iterations().size(); }
 
 private:
-    KindSolution kinds_;
+    std::shared_ptr<const KindSolution> kinds_;
 };
 
 /// Infers snapshots one after another, and runs a rule only for what it has not seen before.
@@ -29,6 +32,11 @@ public:
                      const std::stop_token& stop = {});
     Analysis analyse(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
+
+    /// The same. Where `earlier`, which this inferencer gave, has the same links and options, only
+    /// the edited nodes are visited, and what their changes reach.
+    Analysis update(const Analysis& earlier, const Model& model,
+                    const InferenceOptions& options = {}, const std::stop_token& stop = {});
 
     /// How often a rule had to run.
     std::size_t evaluations() const { return cache_->evaluations(); }

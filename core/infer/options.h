@@ -20,6 +20,8 @@ struct InferenceOptions {
     std::optional<std::set<ValueId>> staleBeforeEdits;
     /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
     bool imitateOnnx = false;
+
+    bool operator==(const InferenceOptions&) const = default;
 };
 
 } // namespace fixpoint

@@ -7,6 +7,7 @@
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -59,8 +60,8 @@ public:
         const auto opsets =
             call.function ? std::span(call.function->opsets) : std::span(model_.header->opsets);
         callees_ = &pass.callees.try_emplace(opsets.data(), model_, opsets).first->second;
-        scope.types.assign(wiring_.values.size(), pass.unknown);
-        scope.health.assign(wiring_.values.size(), Health::Sound);
+        scope.types.resize(wiring_.values.size(), pass.unknown);
+        scope.health.resize(wiring_.values.size(), Health::Sound);
         scope.sites.resize(wiring_.order.size());
         indexDeclarations();
     }
@@ -86,7 +87,77 @@ public:
         std::ranges::replace(scope_.types, nullptr, pass_.unknown);
     }
 
+    /// For the main graph, whose types are those of an earlier snapshot. False where it gives up.
+    bool update(const Model& earlier)
+    {
+        const auto isLocal = [](const Problem& problem) {
+            using enum ProblemKind;
+            return problem.kind == Signature || problem.kind == ElementType ||
+                   problem.kind == Size || problem.kind == UndeclaredOutput;
+        };
+        if (!scope_.stale.empty() || !std::ranges::all_of(scope_.problems, isLocal))
+            return false;
+        std::set<std::uint32_t> pending;
+        bool staysInGraph = true;
+        const auto reachReaders = [&](ValueId value) {
+            for (const Use& use : pass_.index.uses(value)) {
+                staysInGraph = staysInGraph && model_.nodes[use.node].graph == scope_.graph;
+                pending.insert(pass_.index.position(use.node));
+            }
+            // A body may return a captured value without any node that reads it.
+            staysInGraph = staysInGraph &&
+                           (scope_.children.empty() || !pass_.index.definition(value).isOutput);
+        };
+        for (const auto& [was, is] :
+             std::views::zip(*earlier.main().initializers, *graph_.initializers)) {
+            if (was.tensor.sharesWith(is.tensor))
+                continue;
+            if (faultOf(*is.tensor) || pass_.index.definition(is.value).isInput())
+                return false;
+            scope_.types[slotOf(is.value)] = pass_.cache.intern(typeWithContents(*is.tensor));
+            reachReaders(is.value);
+        }
+        for (const NodeId node : perhapsEditedNodes(earlier, model_)) {
+            if (pass_.index.contains(node))
+                pending.insert(pass_.index.position(node));
+        }
+        while (staysInGraph && !pending.empty()) {
+            current_ = wiring_.order[pending.extract(pending.begin()).value()];
+            const std::optional<std::vector<ValueId>> changed = revisit();
+            if (!changed)
+                return false;
+            std::ranges::for_each(*changed, reachReaders);
+        }
+        return staysInGraph;
+    }
+
 private:
+    /// The outputs whose type or health changed; nothing where the node needs a whole pass.
+    std::optional<std::vector<ValueId>> revisit()
+    {
+        const Node& node = model_.nodes[current_];
+        const Callee& callee = callees_->find(node);
+        if (!site().op || !callee.op || !node.bodies().empty())
+            return std::nullopt;
+        std::erase_if(scope_.problems, [&](const Problem& problem) {
+            return problem.node == current_ && problem.kind != ProblemKind::UndeclaredOutput;
+        });
+        std::vector<std::tuple<ValueId, const Type*, Health>> before;
+        for (const ValueId output : node.outputs) {
+            if (output)
+                before.emplace_back(output, typeOf(output),
+                                    std::exchange(scope_.health[slotOf(output)], Health::Sound));
+        }
+        site() = {};
+        visit();
+        std::vector<ValueId> changed;
+        for (const auto& [output, type, health] : before) {
+            if (typeOf(output) != type || scope_.health[slotOf(output)] != health)
+                changed.push_back(output);
+        }
+        return scope_.stale.empty() ? std::optional(changed) : std::nullopt;
+    }
+
     std::uint32_t slotOf(ValueId value) const { return pass_.index.definition(value).slot; }
 
     const ScopeTypes& scopeOf(ValueId value) const
@@ -455,6 +526,17 @@ ScopeTypes inferTypes(const ModelIndex& index, const InputSizes& sizes,
     const Call none;
     ScopePass(pass, nullptr, none, main).run({}, false);
     return main;
+}
+
+std::optional<ScopeTypes> updateTypes(const ModelIndex& index, const InputSizes& sizes,
+                                      const InferenceOptions& options, OutcomeCache& cache,
+                                      const Model& earlier, ScopeTypes types)
+{
+    const std::stop_token never;
+    Pass pass{index, sizes, options, cache, never, cache.intern({}), spareVisits};
+    const Call none;
+    return ScopePass(pass, nullptr, none, types).update(earlier) ? std::optional(std::move(types))
+                                                                 : std::nullopt;
 }
 
 } // namespace fixpoint

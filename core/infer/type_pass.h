@@ -46,4 +46,11 @@ ScopeTypes inferTypes(const ModelIndex& index, const InputSizes& sizes,
                       const InferenceOptions& options, OutcomeCache& cache,
                       const std::stop_token& stop);
 
+/// What `inferTypes` would give, from its result for an earlier snapshot with the same links and
+/// options. It visits only the edited nodes and what their changes reach. Nothing where that takes
+/// in a body, a call, a stale declaration or broken wiring, which need a whole pass.
+std::optional<ScopeTypes> updateTypes(const ModelIndex& index, const InputSizes& sizes,
+                                      const InferenceOptions& options, OutcomeCache& cache,
+                                      const Model& earlier, ScopeTypes types);
+
 } // namespace fixpoint

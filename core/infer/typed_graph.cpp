@@ -14,13 +14,46 @@ TypedGraph::TypedGraph(std::shared_ptr<const ModelIndex> index, InferenceOptions
       sizes_(*index_, options_),
       cache_(std::move(cache))
 {
-    ScopeTypes main = inferTypes(*index_, sizes_, options_, *cache_, stop);
-    addScope(main, {});
+    adopt(inferTypes(*index_, sizes_, options_, *cache_, stop));
+    if (stop.stop_requested())
+        main_.reset();
+}
+
+TypedGraph::TypedGraph(std::shared_ptr<const ModelIndex> index, const TypedGraph& earlier)
+    : index_(std::move(index)),
+      options_(earlier.options_),
+      sizes_(*index_, options_),
+      cache_(earlier.cache_)
+{
+}
+
+std::optional<TypedGraph> TypedGraph::updatedFor(const Model& later) const
+{
+    std::optional<ModelIndex> index = main_ ? index_->carriedOverTo(later) : std::nullopt;
+    if (!index)
+        return std::nullopt;
+    TypedGraph updated(std::make_shared<const ModelIndex>(std::move(*index)), *this);
+    // An edit of a Concat can turn a size into a cache's, which may be empty.
+    if (!std::ranges::equal(sizes_.all(), updated.sizes_.all(), {}, &NamedSize::dim,
+                            &NamedSize::dim))
+        return std::nullopt;
+    std::optional<ScopeTypes> types =
+        updateTypes(*updated.index_, updated.sizes_, options_, *cache_, model(), *main_);
+    if (!types)
+        return std::nullopt;
+    updated.adopt(std::move(*types));
+    return updated;
+}
+
+void TypedGraph::adopt(ScopeTypes main)
+{
+    main_ = std::make_shared<const ScopeTypes>(std::move(main));
+    addScope(*main_, {});
     reportPinnedSizes();
     sortProblems();
 }
 
-void TypedGraph::addScope(ScopeTypes& types, ScopeId parent)
+void TypedGraph::addScope(const ScopeTypes& types, ScopeId parent)
 {
     const ScopeId id{scopes_.size()};
     const auto firstSite = static_cast<std::uint32_t>(sites_.size());
@@ -29,7 +62,7 @@ void TypedGraph::addScope(ScopeTypes& types, ScopeId parent)
     sites_.append_range(types.sites);
     types_.append_range(types.types);
     stale_.insert_range(types.stale);
-    for (Problem& problem : types.problems) {
+    for (Problem problem : types.problems) {
         problem.scope = id;
         problems_.push_back(std::move(problem));
     }

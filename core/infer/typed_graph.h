@@ -9,6 +9,8 @@ class TypedGraph {
 public:
     TypedGraph(std::shared_ptr<const ModelIndex> index, InferenceOptions options,
                std::shared_ptr<OutcomeCache> cache, const std::stop_token& stop = {});
+    /// The types of a later snapshot under the same options, where a local update can give them.
+    std::optional<TypedGraph> updatedFor(const Model& later) const;
 
     const ModelIndex& index() const { return *index_; }
     const std::shared_ptr<const ModelIndex>& sharedIndex() const { return index_; }
@@ -60,7 +62,9 @@ private:
         NodeId node;
     };
 
-    void addScope(ScopeTypes& types, ScopeId parent);
+    TypedGraph(std::shared_ptr<const ModelIndex> index, const TypedGraph& earlier);
+    void adopt(ScopeTypes main);
+    void addScope(const ScopeTypes& types, ScopeId parent);
     void reportPinnedSizes();
     void sortProblems();
 
@@ -69,6 +73,8 @@ private:
     InputSizes sizes_;
     /// Owns the types and the outcomes.
     std::shared_ptr<OutcomeCache> cache_;
+    /// As the pass left them, for the next update.
+    std::shared_ptr<const ScopeTypes> main_;
     std::vector<Scope> scopes_;
     std::vector<SiteTypes> sites_;
     std::vector<Place> places_;

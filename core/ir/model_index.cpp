@@ -12,6 +12,17 @@ constexpr std::uint32_t inProgress = UINT32_MAX - 2;
 
 } // namespace
 
+std::vector<NodeId> perhapsEditedNodes(const Model& earlier, const Model& later)
+{
+    std::vector<NodeId> nodes;
+    for (std::size_t index = 0; index < std::min(earlier.nodes.size(), later.nodes.size());
+         ++index) {
+        if (&earlier.nodes[NodeId{index}] != &later.nodes[NodeId{index}])
+            nodes.emplace_back(index);
+    }
+    return nodes;
+}
+
 ModelIndex::ModelIndex(Model model)
     : model_(std::move(model)),
       graphs_(model_.graphs.size()),
@@ -141,6 +152,37 @@ void ModelIndex::sort(GraphId id)
             begin(producer);
         }
     }
+}
+
+std::optional<ModelIndex> ModelIndex::carriedOverTo(const Model& later) const
+{
+    if (!model_.values.sharesWith(later.values) || !model_.header.sharesWith(later.header) ||
+        !model_.functions.sharesWith(later.functions) ||
+        model_.nodes.size() != later.nodes.size() || model_.graphs.size() != later.graphs.size())
+        return std::nullopt;
+    for (const GraphId id : graphIds_) {
+        const Graph& was = model_.graphs[id];
+        const Graph& is = later.graphs[id];
+        const bool sameInitializers =
+            was.initializers.sharesWith(is.initializers) ||
+            (id == Model::mainGraph &&
+             std::ranges::equal(*was.initializers, *is.initializers, {}, &Initializer::value,
+                                &Initializer::value));
+        if (!was.nodes.sharesWith(is.nodes) || !was.inputs.sharesWith(is.inputs) ||
+            !was.outputs.sharesWith(is.outputs) || !was.valueInfo.sharesWith(is.valueInfo) ||
+            !sameInitializers)
+            return std::nullopt;
+    }
+    for (const NodeId id : perhapsEditedNodes(model_, later)) {
+        const Node& was = model_.nodes[id];
+        const Node& is = later.nodes[id];
+        if (was.inputs != is.inputs || was.outputs != is.outputs || is.graph != Model::mainGraph ||
+            hasBodies_[id.index] || was.is("Constant") != is.is("Constant"))
+            return std::nullopt;
+    }
+    ModelIndex index = *this;
+    index.model_ = later;
+    return index;
 }
 
 std::span<const Use> ModelIndex::uses(ValueId value) const

@@ -45,12 +45,18 @@ struct GraphIndex {
     NodeId owner;
 };
 
+/// The nodes of both snapshots that they do not share: the edited ones, and a few neighbours.
+std::vector<NodeId> perhapsEditedNodes(const Model& earlier, const Model& later);
+
 /// The links that a snapshot implies, built once in linear time.
 class ModelIndex {
 public:
     explicit ModelIndex(Model model);
 
     const Model& model() const { return model_; }
+    /// The index of a later snapshot with the same links, at the cost of a copy. Nothing where an
+    /// edit changed more than the attributes, operators and initializers of the main graph.
+    std::optional<ModelIndex> carriedOverTo(const Model& later) const;
     /// The main graph, the functions and all bodies, each after the graph around it.
     std::span<const GraphId> graphs() const { return graphIds_; }
     const GraphIndex& graph(GraphId graph) const { return graphs_[graph.index]; }

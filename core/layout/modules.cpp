@@ -21,18 +21,20 @@ constexpr std::size_t manyBoxes = 60;
 constexpr std::uint32_t shortestLooseRun = 6;
 constexpr int deepestModule = 32;
 
-/// "['', 'model', 'model.layers.0', 'linear']" becomes "model/layers.0/linear".
+/// "['', 'model', 'model.layers.0', 'linear']" becomes "model/layers.0/linear". A node that the
+/// exporter placed in no module gets no slash.
 std::string pathFromScopes(std::string_view scopes)
 {
     std::string path;
     std::string_view outer;
     for (const auto [position, part] : std::views::split(scopes, '\'') | std::views::enumerate) {
         const std::string_view scope(part);
-        if (position % 2 == 0 || scope.empty())
+        if (position % 2 == 0 || scope.empty() || scope.starts_with("_empty_nn_module_stack"))
             continue;
         const bool isInside =
             scope.starts_with(outer) && scope.substr(outer.size()).starts_with('.');
-        path += fmt::format("/{}", isInside ? scope.substr(outer.size() + 1) : scope);
+        path += fmt::format("{}{}", path.empty() ? "" : "/",
+                            isInside ? scope.substr(outer.size() + 1) : scope);
         outer = scope;
     }
     return path;

@@ -26,14 +26,12 @@ bool keepsGeometry(const Diagram& diagram, const Model& before, const Model& aft
         *was.nodes != *is.nodes || !sameValues(was.inputs, is.inputs) ||
         !sameValues(was.outputs, is.outputs) || !sameValues(was.initializers, is.initializers))
         return false;
-    for (std::size_t index = 0; index < after.nodes.size(); ++index) {
-        const Node& a = before.nodes[NodeId{index}];
-        const Node& b = after.nodes[NodeId{index}];
-        if (&a != &b && (a.inputs != b.inputs || a.outputs != b.outputs || a.opType != b.opType ||
-                         rowCount(diagram, a) != rowCount(diagram, b)))
-            return false;
-    }
-    return true;
+    return std::ranges::all_of(perhapsEditedNodes(before, after), [&](NodeId id) {
+        const Node& a = before.nodes[id];
+        const Node& b = after.nodes[id];
+        return a.inputs == b.inputs && a.outputs == b.outputs && a.opType == b.opType &&
+               rowCount(diagram, a) == rowCount(diagram, b);
+    });
 }
 
 /// The old boxes of the first and the last of these nodes that had one.

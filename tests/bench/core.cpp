@@ -10,6 +10,8 @@
 
 #include <onnx/shape_inference/implementation.h>
 
+#include <ranges>
+
 namespace fixpoint::bench {
 namespace {
 

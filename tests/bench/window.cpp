@@ -14,6 +14,7 @@
 #include <QFile>
 
 #include <cmath>
+#include <ranges>
 
 namespace fixpoint::bench {
 namespace {

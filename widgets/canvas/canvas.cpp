@@ -58,6 +58,8 @@ void Canvas::showNewScene()
         showStart();
     else if (before->diagram != scene_->diagram)
         keepInPlace(*before);
+    if (!before)
+        showSelection();
     if (!before || before->diagram != scene_->diagram)
         minimap_.invalidate();
     isUntouched_ = isUntouched_ && (!before || before->model().sharesWith(scene_->model()));

@@ -38,6 +38,14 @@ Findings::Findings(Document& document)
       verifyJob_(document.addJob()),
       verifyOptions_{.against = document.history().opened()}
 {
+    // A fix holds ids of one snapshot, so it goes before the next scene is there.
+    connect(&document, &Document::historyChanged, this, [this] {
+        diagnosisJob_.cancel();
+        if (document_.preview())
+            return;
+        diagnosis_.reset();
+        emit diagnosisChanged();
+    });
 }
 
 void Findings::light(std::span<const SlotId> path)

@@ -90,9 +90,12 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
     auto scene = std::make_shared<Scene>();
     spdlog::stopwatch watch;
     const bool infers = request.needsInference || !last;
-    scene->analysis = infers ? std::make_shared<const Analysis>(
-                                   inferencer.analyse(request.model, request.options, stop))
-                             : last->analysis;
+    if (!infers)
+        scene->analysis = last->analysis;
+    else
+        scene->analysis = std::make_shared<const Analysis>(
+            last ? inferencer.update(*last->analysis, request.model, request.options, stop)
+                 : inferencer.analyse(request.model, request.options, stop));
     if (stop.stop_requested())
         return nullptr;
     if (infers)

@@ -46,17 +46,19 @@ public:
                 : QString("%1 against %2")
                       .arg(shown(counted(findings.differences().size(), "difference")), other));
         rows_->setEmptyText(other.isEmpty() ? "Choose a model to compare this one with." : "");
+        const auto differences =
+            std::make_shared<const std::vector<Difference>>(findings.differences());
         rows_->setRows(
-            findings.differences().size(),
-            [&findings](std::size_t row) {
-                const Difference& difference = findings.differences()[row];
+            differences->size(),
+            [differences](std::size_t row) {
+                const Difference& difference = (*differences)[row];
                 const QColor colour = difference.what == What::Removed ? theme().error
                                       : difference.what == What::Type  ? theme().faint
                                                                        : theme().good;
                 return Row{{shown(toString(difference.what)), shown(difference.text)}, colour};
             },
-            [this, &findings](std::size_t row) {
-                if (const Difference& difference = findings.differences()[row]; difference.value)
+            [this, differences](std::size_t row) {
+                if (const Difference& difference = (*differences)[row]; difference.value)
                     document().navigator().reveal(difference.value);
                 else
                     document().navigator().reveal(difference.node);

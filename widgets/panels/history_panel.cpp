@@ -23,14 +23,13 @@ public:
     void refresh() override
     {
         const History& history = document().history();
+        std::vector<Row> rows;
+        for (const Revision& revision : history.revisions())
+            rows.push_back(
+                {{shown(revision.title), shown(fmt::format("{}", fmt::join(revision.notes, "; ")))},
+                 rows.size() > history.position() ? theme().faint : QColor()});
         rows_->setRows(
-            history.revisions().size(),
-            [&history](std::size_t row) {
-                const Revision& revision = history.revisions()[row];
-                return Row{{shown(revision.title),
-                            shown(fmt::format("{}", fmt::join(revision.notes, "; ")))},
-                           row > history.position() ? theme().faint : QColor()};
-            },
+            rows.size(), [rows](std::size_t row) { return rows[row]; },
             [this](std::size_t row) { document().moveInHistory(row); });
         rows_->markRow(history.position());
     }

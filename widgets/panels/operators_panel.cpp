@@ -14,6 +14,8 @@
 #include <QPlainTextEdit>
 #include <QSplitter>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -10,6 +10,8 @@
 #include <QScrollArea>
 #include <QSplitter>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -12,6 +12,7 @@
 #include <QToolButton>
 
 #include <cmath>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

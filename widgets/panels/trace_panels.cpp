@@ -9,6 +9,8 @@
 
 #include <QCheckBox>
 
+#include <ranges>
+
 // The panels that list parts of the trace.
 
 namespace fixpoint {

@@ -9,6 +9,8 @@
 #include <QRegularExpressionValidator>
 #include <QToolTip>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

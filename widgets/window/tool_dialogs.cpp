@@ -13,6 +13,8 @@
 #include <QLineEdit>
 #include <QListWidget>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

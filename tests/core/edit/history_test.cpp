@@ -3,6 +3,7 @@
 #include "core/io/tensor_data.h"
 #include "core/layout/layout.h"
 #include "tests/support/editing.h"
+#include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -116,12 +117,13 @@ private slots:
         const std::string original = must(modelBytes(history.opened()));
         RandomEdits edits(seed);
         Inferencer live;
+        Analysis analysis = live.analyse(history.opened());
         auto diagram = std::make_shared<const Diagram>(*layOut(ModelIndex(history.opened()), {}));
         for (int step = 0; step < 25; ++step) {
             const ModelIndex index(history.current());
             if (Result<Revision> revision = revise(index, std::array{edits.next(index)}))
                 history.push(std::move(*revision));
-            const Analysis analysis = live.analyse(history.current());
+            analysis = live.update(analysis, history.current());
             QVERIFY2(areSame(analysis, analyse(history.current())),
                      joinScript(history.lines()).c_str());
             if (!(diagram = patch(diagram, index.model(), analysis.index(), {})))
@@ -135,6 +137,33 @@ private slots:
                  script.c_str());
         history.moveTo(0);
         QVERIFY(must(modelBytes(history.current())) == original);
+    }
+
+    void localUpdatesEqualFreshRuns()
+    {
+        const Model start = generatedTransformer(80);
+        const Analysis first = analyse(start);
+        int updates = 0;
+        std::size_t errors = 0;
+        for (unsigned seed = 0; seed < 60; ++seed) {
+            RandomEdits edits(seed);
+            Analysis analysis = first;
+            for (int step = 0; step < 30; ++step) {
+                const Edit edit = edits.next(analysis.index());
+                const Result<Edited> next = isWholeModelEdit(edit) ? std::unexpected(Error{})
+                                                                   : apply(analysis.index(), edit);
+                std::optional<TypedGraph> updated =
+                    next ? analysis.updatedFor(next->model) : std::nullopt;
+                if (!updated)
+                    continue;
+                analysis = Analysis(std::move(*updated), analysis);
+                QVERIFY2(areSame(analysis, analyse(next->model)),
+                         qPrintable(QString::number(seed)));
+                ++updates;
+                errors += analysis.count(Severity::Error);
+            }
+        }
+        QVERIFY(updates > 100 && errors > 0);
     }
 
     void anEditRunsOnlyTheRulesThatItAffects()

@@ -207,8 +207,8 @@ private slots:
 
     void aWeightThatDoesNotFitIsBlamed()
     {
-        const Analysis analysis = analyse(
-            modelFrom("g (float[7] x) => (y) <float[3] table = {1,2,3}> { y = Add (x, table) }"));
+        const Analysis analysis = analyse(modelFrom(
+            "g (float[7] x) => (float[7] y) <float[3] table = {1,2,3}> { y = Add (x, table) }"));
         QCOMPARE(diagnose(analysis, analysis.problems()[0]).suspects.at(0).name, "table");
     }
 
