@@ -19,6 +19,7 @@ namespace {
 using namespace fixpoint;
 
 constexpr int couldNotRun = 2;
+constexpr int layoutRounds = 8;
 
 struct Options {
     std::vector<std::string> models;
@@ -142,6 +143,9 @@ int main(int argc, char** argv)
         goToStart(window, options);
         if (takesPicture) {
             whenIdle(window, [&] {
+                // Each round of events may post another layout of the panels.
+                for (int round = 0; round < layoutRounds; ++round)
+                    QApplication::processEvents();
                 if (window.grab().save(toQString(options.screenshot), "PNG"))
                     QApplication::exit();
                 else

@@ -92,8 +92,7 @@ public:
     {
         const auto isLocal = [](const Problem& problem) {
             using enum ProblemKind;
-            return problem.kind == Signature || problem.kind == ElementType ||
-                   problem.kind == Size || problem.kind == UndeclaredOutput;
+            return problem.kind == Signature || problem.kind == ElementType || problem.kind == Size;
         };
         if (!scope_.stale.empty() || !std::ranges::all_of(scope_.problems, isLocal))
             return false;
@@ -139,9 +138,8 @@ private:
         const Callee& callee = callees_->find(node);
         if (!site().op || !callee.op || !node.bodies().empty())
             return std::nullopt;
-        std::erase_if(scope_.problems, [&](const Problem& problem) {
-            return problem.node == current_ && problem.kind != ProblemKind::UndeclaredOutput;
-        });
+        std::erase_if(scope_.problems,
+                      [&](const Problem& problem) { return problem.node == current_; });
         std::vector<std::tuple<ValueId, const Type*, Health>> before;
         for (const ValueId output : node.outputs) {
             if (output)

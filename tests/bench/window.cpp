@@ -11,6 +11,7 @@
 #include "widgets/window/workspace.h"
 
 #include <QApplication>
+#include <QElapsedTimer>
 #include <QFile>
 
 #include <cmath>
@@ -46,13 +47,22 @@ public:
         QApplication::processEvents();
     }
 
-    /// Until the next scene is painted.
-    void untilShown(const std::function<void()>& action) const
+    /// The milliseconds until the next scene is painted.
+    double untilShown(const std::function<void()>& action) const
     {
-        const auto before = document().scene();
+        QElapsedTimer timer;
+        std::optional<double> elapsed;
+        QObject::connect(
+            &document(), &Document::sceneChanged, &canvas(),
+            [&] {
+                canvas().repaint();
+                elapsed = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+            },
+            Qt::SingleShotConnection);
+        timer.start();
         action();
-        waitUntil([&] { return document().scene() != before; });
-        canvas().repaint();
+        waitUntil([&] { return elapsed.has_value(); });
+        return *elapsed;
     }
 
 private:
@@ -70,12 +80,12 @@ void measureEdits(const Session& session)
     document.navigator().reveal(node);
     const auto timeEdits = [&](const char* what, const std::function<void(int)>& edit) {
         std::vector<double> times;
-        for (int run = 0; run < 20; ++run) {
+        for (int run = 0; run < 40; ++run) {
             session.finish();
-            times.push_back(millisecondsOf([&] { session.untilShown([&] { edit(run); }); }));
+            times.push_back(session.untilShown([&] { edit(run); }));
         }
         std::ranges::sort(times);
-        report(what, times[18], "ms");
+        report(what, times[37], "ms");
     };
     timeEdits("an attribute edit to the picture, p95", [&](int run) {
         must(document.apply(
@@ -100,8 +110,7 @@ void measureWindow(const QString& path)
     session->finish();
     Document& document = session->document();
     Canvas& canvas = session->canvas();
-    report("expanding every module",
-           millisecondsOf([&] { session->untilShown([&] { document.navigator().expandAll(); }); }),
+    report("expanding every module", session->untilShown([&] { document.navigator().expandAll(); }),
            "ms");
     report("  memory", residentMegabytes(true), "MB");
     report("a frame while panning, p95",

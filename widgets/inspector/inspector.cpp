@@ -23,8 +23,8 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     soon_.setInterval(0);
     const auto rebuildSoon = [this] { soon_.start(); };
     connect(&soon_, &QTimer::timeout, this, &Inspector::rebuild);
-    // At once, since the old page's buttons hold ids of the old scene.
-    connect(&document, &Document::sceneChanged, this, &Inspector::rebuild);
+    // Not at once, so that the canvas is painted first.
+    connect(&document, &Document::sceneChanged, this, rebuildSoon);
     connect(&document.findings(), &Findings::explanationChanged, this, rebuildSoon);
     connect(&document.findings(), &Findings::verificationChanged, this, rebuildSoon);
     connect(&document.stepper(), &Stepper::changed, this, [this] {
