@@ -70,6 +70,25 @@ void printSummary(const Analysis& analysis, const std::string& path)
     fmt::println("");
 }
 
+/// For each bound size that the model refuses, the nearest ones that it accepts.
+void addRefusedSizes(const Arguments& arguments, const TypedGraph& unbound,
+                     const Bindings& bindings, Json& report)
+{
+    for (const auto& [name, size] : bindings) {
+        const NearestSizes nearest = nearestSizes(unbound, bindings, name);
+        std::vector<std::int64_t> sizes;
+        for (const auto& fitting : {nearest.below, nearest.above}) {
+            if (fitting)
+                sizes.push_back(*fitting);
+        }
+        if (!sizes.empty() && arguments.json)
+            report["nearest_sizes"][name] = sizes;
+        else if (!sizes.empty())
+            fmt::println("{} {} is refused; the nearest that fit: {}", printable(name), size,
+                         fmt::join(sizes, ", "));
+    }
+}
+
 } // namespace
 
 ExitStatus inferCommand(const Arguments& arguments)
@@ -84,7 +103,10 @@ ExitStatus inferCommand(const Arguments& arguments)
     }
     if (!arguments.json)
         printSummary(analysis, arguments.model);
-    return finish(arguments, analysis, arguments.json ? reportOf(analysis) : Json());
+    Json report = arguments.json ? reportOf(analysis) : Json();
+    if (analysis.hasErrors() && !arguments.bindings.empty())
+        addRefusedSizes(arguments, inferencer.types(model), analysis.options().bindings, report);
+    return finish(arguments, analysis, std::move(report));
 }
 
 } // namespace fixpoint::cli

@@ -5,6 +5,8 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
+#include <cmath>
+
 namespace fixpoint::cli {
 namespace {
 
@@ -20,11 +22,11 @@ NamedTensors loadInputs(const Arguments& arguments)
     return inputs;
 }
 
-Json reportOf(const Model& model, const Verification& verification)
+Json reportOf(const Model& model, const Verification& verification, bool passed)
 {
     Json report = newReport();
     report.update(
-        {{"passed", verification.passed()},
+        {{"passed", passed},
          {"sizes", verification.sizes},
          {"summary", summaryOf(model, verification)},
          {"first_nan", verification.firstNaN ? Json(model.nameOf(verification.firstNaN)) : Json()},
@@ -47,6 +49,8 @@ Json reportOf(const Model& model, const Verification& verification)
 
 ExitStatus verifyCommand(const Arguments& arguments)
 {
+    if (arguments.tolerance && !std::isfinite(*arguments.tolerance))
+        refuse("--tolerance needs a number, not {}", *arguments.tolerance);
     const Model model = load(arguments.model);
     VerifyOptions options{optionsFor(model, arguments).bindings,
                           loadInputs(arguments),
@@ -66,9 +70,10 @@ ExitStatus verifyCommand(const Arguments& arguments)
         report["passed"] = false;
         return finish(arguments, types, std::move(report));
     }
-    const ExitStatus status = verification->passed() ? ExitStatus::Clean : ExitStatus::HasErrors;
+    const bool passed = verification->passed() && (!options.against || verification->wasCompared);
+    const ExitStatus status = passed ? ExitStatus::Clean : ExitStatus::HasErrors;
     if (arguments.json) {
-        print(reportOf(model, *verification));
+        print(reportOf(model, *verification, passed));
         return status;
     }
     for (const auto& [value, real, inferred, agrees, statistics] : verification->values) {

@@ -131,6 +131,8 @@ int main(int argc, char** argv)
                                            : settings::scheme());
 
     MainWindow window;
+    if (takesPicture && options.size[0] == 0)
+        options.size = {1440, 900};
     if (options.size[0] > 0)
         window.resize(options.size[0], options.size[1]);
     if (takesPicture)

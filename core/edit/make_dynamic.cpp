@@ -21,6 +21,18 @@ struct DynamicAxis {
     std::int64_t axis = 0;
     /// The scalar count of slices, as a vector of one, once some node needs it.
     ValueId atRunTime;
+
+    /// Whether a node fails, or would at the next larger size.
+    bool isRestrictedBy(const Outcome& outcome) const
+    {
+        const auto larger = [&](const Symbol& symbol) {
+            return symbol.name == size.name ? std::optional(Dim(fixed + 1)) : std::nullopt;
+        };
+        return outcome.fault ||
+               std::ranges::any_of(outcome.requirements, [&](const OpenCondition& open) {
+                   return refutes(substitute(open.condition, larger), Sizes::NonEmpty);
+               });
+    }
 };
 
 /// One sweep over the graph. It mends the first nodes that have the number baked in; those after
@@ -65,18 +77,6 @@ private:
         return types_.index().graph(types_.model().nodes[node].graph).owner;
     }
 
-    bool restrictsSize(const Outcome& outcome) const
-    {
-        return outcome.fault ||
-               std::ranges::any_of(outcome.requirements, [&](const OpenCondition& open) {
-                   const auto number = [&](const Symbol& symbol) {
-                       return symbol.name == name_ ? std::optional(Dim(dynamic_.fixed + 1))
-                                                   : std::nullopt;
-                   };
-                   return refutes(substitute(open.condition, number), Sizes::NonEmpty);
-               });
-    }
-
     bool mend(SiteId site)
     {
         const Node& node = types_.nodeAt(site);
@@ -88,7 +88,7 @@ private:
             axis && node.output(0) && !axisWith(types_.type(types_.output(site, 0)), name_);
         if (losesSize && node.is("Resize") && node.input(3) && !node.attribute("axes"))
             return scaleEntry(site, 3, *axis);
-        if (!restrictsSize(types_.at(site).result->outcome))
+        if (!dynamic_.isRestrictedBy(types_.at(site).result->outcome))
             return false;
         if (axis && node.is("Expand")) {
             const auto length = types_.type(types_.input(site, 1)).elementCount().number();
@@ -120,7 +120,7 @@ private:
                                     describeNode(types_.model(), id), inQuotes(name_),
                                     guess->axis));
         if (axisWith(types_.type(types_.output(site, 0)), name_) == guess->axis &&
-            !restrictsSize(types_.at(site).result->outcome))
+            !dynamic_.isRestrictedBy(types_.at(site).result->outcome))
             return false;
         auto target = numbersOf(*fixed);
         if (!target || std::ranges::contains(*target, 0))
@@ -216,7 +216,8 @@ private:
             std::vector<const Type*> tried = inputs;
             for (const auto& [input, type] : repeated)
                 tried[input] = &type;
-            if (repeated.empty() || restrictsSize(rerun(*types_.at(site).op, node, tried)))
+            if (repeated.empty() ||
+                dynamic_.isRestrictedBy(rerun(*types_.at(site).op, node, tried)))
                 continue;
             for (const auto& [input, type] : repeated)
                 change(draft_, Connect{types_.nodeIdAt(site), input,
@@ -269,12 +270,20 @@ DynamicAxis nameTheAxis(Draft& draft, const MakeDynamic& edit)
     return dynamic;
 }
 
-void noteDoubts(Draft& draft, const MakeDynamic& edit)
+void noteDoubts(Draft& draft, const MakeDynamic& edit, const DynamicAxis& dynamic)
 {
     const TypedGraph types = typesOf(draft.before());
-    for (const Problem& problem : types.problems()) {
-        if (problem.kind == ProblemKind::PinnedSize || problem.kind == ProblemKind::Size)
-            draft.note("Check " + problem.message);
+    for (const SiteId site : dynamic.input ? types.order() : std::span<const SiteId>()) {
+        const NodeResult* result = types.at(site).result;
+        if (!result || types.at(site).health == Health::Silenced ||
+            !dynamic.isRestrictedBy(result->outcome))
+            continue;
+        const Outcome& outcome = result->outcome;
+        draft.note(fmt::format("Check {}: it does not work for every {}: {}",
+                               describeNode(types.model(), types.nodeIdAt(site)),
+                               inQuotes(edit.name),
+                               printable(outcome.fault ? outcome.fault->message
+                                                       : outcome.requirements.front().reason)));
     }
     // Along other axes, such as a sequence, mixing is what a model is for.
     const bool holdsSamples = edit.axis == 0 || lowerCase(edit.name).contains("batch");
@@ -306,7 +315,7 @@ void change(Draft& draft, const MakeDynamic& edit)
             changed = Sweep(pass, original, dynamic, mended).run();
         });
     }
-    runPass(state, draft.stop(), [&](Draft& pass) { noteDoubts(pass, edit); });
+    runPass(state, draft.stop(), [&](Draft& pass) { noteDoubts(pass, edit, dynamic); });
     state.model = withCurrentDeclarations(state.model, {});
     draft.replaceWith(std::move(state));
 }

@@ -65,7 +65,7 @@ std::string describeStep(const Analysis& analysis, Step step)
         changes += event.what == Event::What::Typed || event.what == Event::What::Moved ? 1 : 0;
         asked += event.what == Event::What::Asked ? 1 : 0;
     }
-    return fmt::format("Iteration {} of {}, {}: {} changed{}", last.iteration,
+    return fmt::format("Iteration {} of {}, {}: {} changed so far{}", last.iteration,
                        analysis.iterations(),
                        last.phase == Phase::Converge ? "not converged" : toString(last.phase),
                        changes, asked > 0 ? ", " + counted(asked, "new preference") : "");

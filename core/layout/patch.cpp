@@ -169,12 +169,41 @@ private:
             if (isPlaced_[other] && std::abs(placed.rect.y - start.y) < 4 * rowStep)
                 cells.push_back(cellAt(placed, placed.rect.centre().x, placed.rect.y));
         }
-        while (std::ranges::any_of(cells, [&](const Rect& cell) {
+        const auto isInTheWay = [&](const Rect& cell) {
             return cell.intersects(cellAt(box, x, start.y).grown(6));
-        }))
-            x += sideStep;
+        };
+        for (int attempt = 1; std::ranges::any_of(cells, isInTheWay); ++attempt)
+            x += (attempt % 2 == 0 ? -sideStep : sideStep) * attempt;
         placeBox(diagram_, box, x, start.y);
         isPlaced_[id.index] = true;
+    }
+
+    /// Leads a new edge down the nearer side of the boxes that stand in its way.
+    void goAround(std::vector<Point>& points, Point end) const
+    {
+        const Point start = points.back();
+        const Rect direct = Rect{start.x, start.y + 1}.united({end.x, end.y - 1});
+        std::optional<Rect> blocked;
+        for (bool grows = start.y < end.y; std::exchange(grows, false);) {
+            for (const Box& box : diagram_.boxes) {
+                const Rect cell = cellAt(box, box.rect.centre().x, box.rect.y);
+                const bool isBetween = cell.y > start.y && cell.bottom() < end.y;
+                if (!isBetween || !cell.intersects(blocked ? Rect{blocked->x, direct.y,
+                                                                  blocked->width, direct.height}
+                                                           : direct))
+                    continue;
+                const Rect wider = blocked.value_or(cell).united(cell);
+                grows = grows || !blocked || wider.width > blocked->width + 1;
+                blocked = wider;
+            }
+        }
+        if (!blocked)
+            return;
+        const double middle = (start.x + end.x) / 2;
+        const double x =
+            middle - blocked->x < blocked->right() - middle ? blocked->x - 4 : blocked->right() + 4;
+        points.push_back({x, blocked->y});
+        points.push_back({x, blocked->bottom()});
     }
 
     void route(Edge& edge)
@@ -194,6 +223,7 @@ private:
             const std::span<const Edge> entering = diagram_.edgesInto(edge.to);
             const Point end = arrivalAt(reader, static_cast<std::size_t>(&edge - entering.data()),
                                         entering.size());
+            goAround(points, end);
             // It enters from above, even where it comes from further down.
             if (points.back().y > end.y - overhang) {
                 const double between = (points.back().x + end.x) / 2;

@@ -6,6 +6,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
+#include <absl/strings/str_replace.h>
 #include <spdlog/spdlog.h>
 
 #include <unordered_set>
@@ -52,10 +53,12 @@ Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
             refuse("The run was cancelled");
         if (!end.signal.empty())
             refuse("ONNX Runtime crashed on this model ({})", lowerCase(end.signal));
-        if (end.status != 0)
-            refuse(
-                "ONNX Runtime cannot run the model: {}",
-                printable(elided(trimmed(orRefuse(readFile(folder / "log", longestLog))), 1000)));
+        if (end.status != 0) {
+            const std::string log =
+                absl::StrReplaceAll(orRefuse(readFile(folder / "log", longestLog)),
+                                    {{"Load model from " + files[0] + " failed:", ""}});
+            refuse("ONNX Runtime cannot run the model: {}", printable(elided(trimmed(log), 1000)));
+        }
         // The file stays open, and so readable, after its folder is gone.
         return orRefuse(loadTensors(files[2]));
     });

@@ -60,6 +60,11 @@ private slots:
                              << "1. Set perm of Transpose 'keys_by_head' to [0, 2, 3, 1]";
         QTest::newRow("verify") << QStringList{"verify", unet, "--against", unet} << 0
                                 << "The outputs equal the other model's.";
+        QTest::newRow("verify against what cannot run")
+            << QStringList{"verify", unet, "--against", broken} << 1
+            << "The other model does not run";
+        QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
+                                       << "height 30 is refused; the nearest that fit: 28, 32";
         QTest::newRow("diff") << QStringList{"diff", unet, unet} << 0 << "0 differences";
         QTest::newRow("render") << QStringList{"render", unet, "-o", folder_.filePath("g.SVG")} << 0
                                 << "0 errors";

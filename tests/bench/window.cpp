@@ -32,6 +32,7 @@ class Session {
 public:
     explicit Session(const QString& path)
     {
+        window_.resize(1440, 900);
         window_.show();
         window_.open(path);
         waitUntil([&] { return window_.current() && document().scene(); });

@@ -281,6 +281,7 @@ void Canvas::keyPressEvent(QKeyEvent* event)
     } else if (key == Qt::Key_Escape) {
         tool_.reset();
         pressedAt_.reset();
+        document_.discardPreview();
         pick(document_, {}, {}, false);
     } else {
         QWidget::keyPressEvent(event);

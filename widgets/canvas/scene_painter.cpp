@@ -376,8 +376,7 @@ void ScenePainter::paintBadges(const Box& box, const BoxMarks& marks)
     add(marks.warnings, marks.warnings > 1 ? "warnings" : "warning", theme().warning);
     add(box.module ? marks.changes : 0, "changed", theme().warning);
     if (const auto what = box.node ? document_.findings().differenceAt(box.node) : std::nullopt)
-        add(1, *what == Difference::What::Added ? "added" : shown(toString(*what)) + " differs",
-            theme().good);
+        add(1, *what == Difference::What::Added ? "added" : "changed", theme().good);
 }
 
 void ScenePainter::paintLabel(const Port& port)

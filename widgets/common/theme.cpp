@@ -71,6 +71,10 @@ const Theme& theme()
 
 void applyScheme(Scheme scheme)
 {
+    QGuiApplication::styleHints()->setColorScheme(
+        scheme == Scheme::System ? Qt::ColorScheme::Unknown
+        : scheme == Scheme::Dark ? Qt::ColorScheme::Dark
+                                 : Qt::ColorScheme::Light);
     const bool isDark = scheme == Scheme::System
                             ? QGuiApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
                             : scheme == Scheme::Dark;
@@ -82,7 +86,7 @@ void applyScheme(Scheme scheme)
         palette.setColor(role, colours.text);
         palette.setColor(QPalette::Disabled, role, withAlpha(colours.text, 0.4));
     }
-    palette.setColor(QPalette::Base, colours.card);
+    palette.setColor(QPalette::Base, isDark ? colours.window.lighter(140) : colours.card);
     palette.setColor(QPalette::AlternateBase, colours.window);
     palette.setColor(QPalette::ToolTipBase, colours.card);
     palette.setColor(QPalette::PlaceholderText, colours.faint);

@@ -1,5 +1,7 @@
+#include "core/io/tensor_data.h"
 #include "core/layout/box_text.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -129,18 +131,24 @@ void addModelPage(Form& form, Document& document)
 {
     const Scene& scene = *document.scene();
     const GraphId graph = scene.viewpoint.graph();
-    const Module& all = (*scene.diagram->modules)[ModuleTree::root];
+    std::uint64_t parameters = 0;
+    for (const GraphId each : scene.index().graphs()) {
+        for (const Initializer& initializer : *scene.model().graphs[each].initializers)
+            parameters += initializer.tensor->dtype == DType::Int64
+                              ? 0
+                              : elementCount(*initializer.tensor).value_or(0);
+    }
     form.addHeading(graph == Model::mainGraph            ? "Model"
                     : scene.model().graphs[graph].parent ? "Body"
                                                          : "Function");
-    form.addText("Size", shown(fmt::format("{} nodes, {} parameters",
-                                           scene.model().graphs[graph].nodes->size(),
-                                           shortCount(all.parameters))));
+    form.addText("Nodes", QString::number(scene.model().graphs[graph].nodes->size()));
+    if (graph == Model::mainGraph)
+        form.addText("Parameters", shown(shortCount(parameters)));
     QStringList opsets;
     for (const OpsetImport& opset : scene.model().opsetsOf(graph) | std::views::take(mostRows))
         opsets << shown(fmt::format("{} {}", opset.domain.empty() ? "ai.onnx" : opset.domain,
                                     opset.version.value_or(0)));
-    form.addText("Opsets", opsets.join(", "));
+    form.addText("Opsets", opsets.join('\n'));
     addPorts(form, document, Side::Input);
     addPorts(form, document, Side::Output);
     if (graph == Model::mainGraph) {
@@ -174,7 +182,7 @@ void addGroupPage(Form& form, Document& document)
     for (const NodeId node : selection.nodes)
         ++counts[scene.model().nodes[node].opType];
     if (!counts.empty())
-        form.addHeading(QString("%1 nodes").arg(selection.nodes.size()));
+        form.addHeading(shown(counted(selection.nodes.size(), "node")));
     for (const auto& [opType, count] : counts | std::views::take(4 * mostRows))
         form.addText(shown(opType), QString::number(count));
 }

@@ -175,6 +175,7 @@ void addTensorDetails(Form& form, Document& document, const Tensor& tensor,
             table));
         table->verticalHeader()->setDefaultSectionSize(20);
         table->horizontalHeader()->setDefaultSectionSize(86);
+        table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
         table->setTabKeyNavigation(false);
         table->setFixedHeight(190);
         form.addRow({}, table);

@@ -26,7 +26,7 @@ public:
         : Panel(document, "Verify"),
           summary_(new RowsView("Verdict", {{}})),
           values_(
-              new RowsView("Observed values", {{"Value", 240}, {"Real type", 190}, {"Elements"}})),
+              new RowsView("Observed values", {{"Value", 150}, {"Real type", 150}, {"Elements"}})),
           against_(new QComboBox),
           seed_(new QSpinBox)
     {
@@ -46,6 +46,7 @@ public:
         auto* splitter = new QSplitter;
         splitter->addWidget(summary_);
         splitter->addWidget(values_);
+        splitter->setSizes({1000, 2000});
         setContent(splitter);
         summary_->setWordWrap(true);
         summary_->setUniformRowHeights(false);
@@ -67,7 +68,11 @@ public:
         summary_->setRows(
             lines.size(),
             [=](std::size_t row) {
-                return Row{{shown(lines[row])}, passed ? theme().good : theme().error};
+                const bool isNote = row + run->notes.size() >= lines.size();
+                return Row{{shown(lines[row])},
+                           isNote   ? theme().faint
+                           : passed ? theme().good
+                                    : theme().error};
             },
             [this, run](std::size_t) {
                 if (run->firstNaN)

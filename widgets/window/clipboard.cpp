@@ -4,6 +4,7 @@
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
 #include "core/io/onnx_text.h"
+#include "core/support/text.h"
 #include "widgets/common/text.h"
 #include "widgets/document/document.h"
 #include "widgets/document/navigator.h"
@@ -37,8 +38,7 @@ void copySelection(Document& document)
         data->setText(QString::fromStdString(*text));
     QGuiApplication::clipboard()->setMimeData(data);
     emit document.announced(
-        QString(text ? "Copied %1 nodes" : "Copied %1 nodes, though not as text")
-            .arg(nodes.size()));
+        shown("Copied " + counted(nodes.size(), "node") + (text ? "" : ", though not as text")));
 }
 
 void paste(Document& document)

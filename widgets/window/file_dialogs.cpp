@@ -24,11 +24,21 @@ QString suggestedPath(const Storage& storage, const QString& ending)
     return source.dir().filePath(source.completeBaseName() + ending);
 }
 
+/// What is on show would not be what is written.
+bool refusesForPreview(Document& document)
+{
+    if (document.preview())
+        emit document.refused("Apply or discard the preview first");
+    return document.preview().has_value();
+}
+
 } // namespace
 
 void askToExport(Workspace& workspace)
 {
     Document& document = workspace.document();
+    if (refusesForPreview(document))
+        return;
     auto* dialog = new FormDialog(
         &workspace, "Export",
         "Writes the model with every inferred type. A name that ends in .onnxtxt gives ONNX text.");
@@ -72,6 +82,8 @@ void askToExportPicture(Workspace& workspace)
 
 void save(Workspace& workspace, bool asksForPath, const std::function<void()>& then)
 {
+    if (refusesForPreview(workspace.document()))
+        return;
     Storage& storage = workspace.document().storage();
     QString path = storage.path();
     // Saving unasked would overwrite what another program has written.

@@ -19,6 +19,7 @@
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QScreen>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QTabWidget>
@@ -62,7 +63,7 @@ MainWindow::MainWindow()
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(busy_);
     if (!restoreGeometry(settings::windowGeometry()))
-        resize(1440, 900);
+        resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.95));
     refresh();
 }
 
@@ -131,14 +132,11 @@ void MainWindow::addFileCommands(QMenu* menu)
         recent->setEnabled(!recent->isEmpty());
     });
     menu->addSeparator();
-    const auto hasNoPreview = [](const Document& document) { return !document.preview(); };
-    commands_->add(
-        menu, "&Save", QKeySequence::Save, [](Workspace& workspace) { save(workspace, false); },
-        hasNoPreview);
-    commands_->add(
-        menu, "Save &As…", {"Ctrl+Shift+S"}, [](Workspace& workspace) { save(workspace, true); },
-        hasNoPreview);
-    commands_->add(menu, "&Export…", {"Ctrl+Shift+E"}, askToExport, hasNoPreview);
+    commands_->add(menu, "&Save", QKeySequence::Save,
+                   [](Workspace& workspace) { save(workspace, false); });
+    commands_->add(menu, "Save &As…", {"Ctrl+Shift+S"},
+                   [](Workspace& workspace) { save(workspace, true); });
+    commands_->add(menu, "&Export…", {"Ctrl+Shift+E"}, askToExport);
     commands_->add(menu, "Export the &Picture…", {}, askToExportPicture);
     menu->addSeparator();
     commands_->add(menu, "&Close", {"Ctrl+W"}, [this] {

@@ -89,6 +89,16 @@ private slots:
                 "Check ReduceMean 'centre': it mixes or drops samples along 'batch'"});
     }
 
+    void aDynamicAxisNamesWhatStillFixesIt()
+    {
+        const Model model = modelFrom("g (float[1,3] x) => (y) <float[1,3] table = {1,2,3}> { "
+                                      "[positions] y = Add (x, table) }");
+        const Revision revision = must(
+            tryEdits(model, R"({"op": "make_dynamic", "inputs": ["x"], "axis": 1, "name": "s"})"));
+        QVERIFY(revision.notes.at(0).starts_with(
+            "Check Add 'positions': it does not work for every 's'"));
+    }
+
     void freeze()
     {
         const Model source = example("preference_chain");

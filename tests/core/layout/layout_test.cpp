@@ -76,6 +76,22 @@ private slots:
         QCOMPARE(patch(old, index.model(), retyped, expanded(index)), old);
     }
 
+    void aNewEdgeGoesAroundTheBoxesInItsWay()
+    {
+        const ModelIndex index(modelFrom(
+            "g (float[1] x) => (y) { a = Neg (x) [middle] b = Abs (a) [last] y = Add (b, b) }"));
+        const auto old = std::make_shared<const Diagram>(*layOut(index, {}));
+        const ModelIndex skipping(
+            must(apply(index, Connect{index.findNode("last"), 1, index.findValue("x")})).model);
+        const auto patched = patch(old, index.model(), skipping, {});
+        const Rect middle = (*patched)[patched->boxOf(index.findNode("middle"))].rect;
+        const std::span<const Point> points =
+            patched->pointsOf(patched->edgesInto(patched->boxOf(index.findNode("last")))[1]);
+        QVERIFY(std::ranges::any_of(points, [&](Point point) {
+            return point.y >= middle.bottom() && (point.x < middle.x || point.x > middle.right());
+        }));
+    }
+
     void shapeArithmeticFoldsAway()
     {
         const Analysis analysis = analyse(example("preference_chain"));
