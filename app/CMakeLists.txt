@@ -1,5 +1,7 @@
 find_package(CLI11 CONFIG REQUIRED)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake pads the path with an empty entry, which loads libraries from the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 add_executable(fixpoint-cli)
 fixpoint_add_sources(fixpoint-cli cli)

@@ -10,6 +10,7 @@ namespace fixpoint {
 namespace {
 
 constexpr int longestKindChain = 12;
+constexpr std::size_t mostLinks = 48;
 
 bool passesTypeOn(const TypedGraph& types, SlotId from, SlotId to)
 {
@@ -95,8 +96,7 @@ Explanation whyKind(const Analysis& analysis, SlotId slot)
         for (const Preference& preference : analysis.preferences()) {
             const bool asksForIt =
                 preference.slot == slot || analysis.constantBehind(preference.slot) == slot;
-            if (asksForIt && (depth == 0 || !decisive) &&
-                result.links.size() < 4 * longestKindChain)
+            if (asksForIt && (depth == 0 || !decisive) && result.links.size() < mostLinks)
                 result.links.push_back({fmt::format("In iteration {}, {}", preference.iteration,
                                                     describe(analysis, preference)),
                                         preference.slot, preference.site, depth + 1});

@@ -98,7 +98,7 @@ const Function* functionOf(const Model& model, const Node& node)
 std::string describeNode(const Model& model, NodeId id)
 {
     const Node& node = model.nodes[id];
-    const std::string opType = printable(elided(node.opType, 100));
+    std::string opType = printable(elided(node.opType, 100));
     if (model.nameOf(id).empty())
         return opType;
     return fmt::format("{} {}{}", opType, node.name.empty() ? "with output " : "",

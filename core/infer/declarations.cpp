@@ -2,6 +2,8 @@
 
 #include "core/ops/signature.h"
 
+#include <algorithm>
+
 namespace fixpoint {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "core/io/attribute_codec.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace fixpoint {

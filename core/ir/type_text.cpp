@@ -149,7 +149,7 @@ std::string contentsText(const Type& type)
 
 std::string label(const Type& type)
 {
-    const std::string text = describe(type, shortName);
+    std::string text = describe(type, shortName);
     if (!type.contents || type.contents->empty() || type.contents->size() > longestLabelContents)
         return text;
     return fmt::format("{} = {}", type.rank() == 0 ? shortName(type.dtype) : text,

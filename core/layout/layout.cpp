@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 
 // Plain dot takes minutes on a transformer, since masks feed every layer. So the rows are chosen
 // here, far edges become stubs, and Graphviz only arranges a few rows at a time.
@@ -238,18 +239,21 @@ private:
         }
     }
 
-    /// A label may reach to a lane, and halfway to another box.
+    /// A label may cover lanes, and reach halfway to the next box.
     double roomAt(std::span<const std::uint32_t> members, std::size_t member) const
     {
         const Item& item = items_[members[member]];
         double room = std::max(widestLabel, item.width);
-        for (const std::size_t neighbour : {member - 1, member + 1}) {
-            if (neighbour >= members.size())
-                continue;
-            const Item& other = items_[members[neighbour]];
-            const double free = std::abs(other.x - item.x) - (item.width + other.width) / 2 - 6;
-            room = std::min(room, item.width + (other.box ? free : 2 * free));
-        }
+        const auto stopAtBox = [&](auto neighbours) {
+            const auto next = std::ranges::find_if(neighbours, [&](std::uint32_t each) {
+                return static_cast<bool>(items_[each].box);
+            });
+            if (next != neighbours.end())
+                room = std::min(room, std::abs(items_[*next].x - item.x) +
+                                          (item.width - items_[*next].width) / 2 - 6);
+        };
+        stopAtBox(members.subspan(member + 1));
+        stopAtBox(members.first(member) | std::views::reverse);
         return room;
     }
 

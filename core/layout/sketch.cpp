@@ -154,11 +154,13 @@ private:
                     onlyOutputs.push_back(output);
             }
         }
+        std::map<std::string_view, PortId> byStem;
         for (const ValueId output : onlyOutputs) {
-            if (output != onlyOutputs[0] && onlyOutputs.size() > mostSeparatePorts)
-                diagram_.portOfValue[output.index] = diagram_.portOf(onlyOutputs[0]);
-            else
-                addPort(id, output);
+            const std::string_view name = model_.values[output].name;
+            PortId& port = byStem[name.substr(0, name.find_first_of("0123456789"))];
+            if (!port || onlyOutputs.size() <= mostSeparatePorts)
+                port = addPort(id, output);
+            diagram_.portOfValue[output.index] = port;
         }
     }
 

@@ -20,6 +20,7 @@ namespace {
 
 constexpr double greatestScale = 4;
 constexpr double leastReadableScale = 0.72;
+constexpr double comfortableScale = 0.9;
 constexpr double margin = 24;
 constexpr double keyStep = 90;
 
@@ -97,11 +98,11 @@ void Canvas::showSelection()
     if (!box)
         return;
     const QRectF rect = toQt((*scene_->diagram)[box].rect);
-    if (scale_ >= leastReadableScale * 0.8 &&
+    if (scale_ >= (isUntouched_ ? comfortableScale : leastReadableScale * 0.8) &&
         visibleRect().contains(rect.adjusted(-margin, -margin, margin, margin)))
         return;
-    scale_ = std::max(scale_, 0.9);
-    origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.6) / scale_;
+    scale_ = std::max(scale_, comfortableScale);
+    origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.7) / scale_;
     update();
 }
 

@@ -50,7 +50,7 @@ QString toolTipAt(const Scene& scene, const Hit& hit)
 
 void pick(Document& document, const Hit& hit, QPointF point, bool adds)
 {
-    const auto scene = document.scene();
+    const auto& scene = document.scene();
     const Diagram& diagram = *scene->diagram;
     Navigator& navigator = document.navigator();
     Selection selection = adds ? navigator.selection() : Selection{};
@@ -103,7 +103,7 @@ BoxId selectedBox(const Document& document, const Scene& scene)
 void moveSelection(Document& document, QPointF direction, QPointF fallback)
 {
     constexpr double reach = 1500;
-    const auto scene = document.scene();
+    const auto& scene = document.scene();
     const Diagram& diagram = *scene->diagram;
     const BoxId current = selectedBox(document, *scene);
     const QPointF from =

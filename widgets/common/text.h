@@ -5,6 +5,7 @@
 #include <filesystem>
 
 class QLabel;
+class QWidget;
 
 // Names come from models, so nothing here lets Qt read them as markup.
 

@@ -37,7 +37,7 @@ void addWhy(Form& form, Document& document, ValueId value)
 {
     using Subject = Question::Subject;
     constexpr std::size_t perRow = 26;
-    const auto scene = document.scene();
+    const auto& scene = document.scene();
     const SlotId slot = scene->slotOf(value);
     if (!slot || !scene->analysis->type(slot).isTensor())
         return;

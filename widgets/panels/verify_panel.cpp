@@ -128,7 +128,8 @@ private:
         dialog->ask("Use", [this, fields] {
             NamedTensors inputs;
             for (const auto& [name, field] : fields) {
-                if (!(files_[name] = field->text()).isEmpty())
+                files_[name] = field->text();
+                if (!field->text().isEmpty())
                     inputs[name] = orRefuse(loadTensor(toPath(field->text())));
             }
             inputs_->setText(inputs.empty() ? "Inputs from files…"

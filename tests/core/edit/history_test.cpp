@@ -126,7 +126,8 @@ private slots:
             analysis = live.update(analysis, history.current());
             QVERIFY2(areSame(analysis, analyse(history.current())),
                      joinScript(history.lines()).c_str());
-            if (!(diagram = patch(diagram, index.model(), analysis.index(), {})))
+            diagram = patch(diagram, index.model(), analysis.index(), {});
+            if (!diagram)
                 diagram = std::make_shared<const Diagram>(*layOut(analysis.index(), {}));
         }
         QVERIFY(history.position() > 5);

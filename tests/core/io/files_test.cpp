@@ -109,7 +109,7 @@ private slots:
     void alteredBytesGiveAModelOrAnError()
     {
         const std::string whole = must(modelBytes(example("decoder_loop")));
-        std::mt19937 random(1);
+        std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): it must repeat
         int opened = 0;
         for (int round = 0; round < 1500; ++round) {
             std::string bytes = whole;

@@ -125,7 +125,7 @@ private slots:
             text +=
                 reader.readNext() == QXmlStreamReader::Characters ? reader.text().toString() : "";
         QVERIFY(!reader.hasError());
-        VERIFY_CONTAINS(text, "<b>\"&\\x01\\xff\\");
+        VERIFY_CONTAINS(text.trimmed(), "<b>\"&\\x01\\xff\\");
         VERIFY_CONTAINS(QString::fromStdString(toDot(diagram, analysis, mainScope)),
                         "label=\"<b>\\\"&amp;\\\\x01\\\\xff\\\\\"");
     }
