@@ -1,6 +1,7 @@
 #include "core/dim/condition.h"
 
 #include "core/dim/formula.h"
+#include "core/dim/printer.h"
 #include "core/dim/sign.h"
 
 #include <fmt/format.h>
@@ -230,16 +231,13 @@ std::vector<const Symbol*> symbolsOf(const Condition& condition)
 std::string toString(const Condition& condition)
 {
     const auto [relation, a, b] = condition;
-    const auto operand = [](Dim dim) {
-        return dim.weight() > 1 ? fmt::format("({})", dim) : toString(dim);
-    };
     switch (relation) {
     case Relation::Equal:
         return fmt::format("{} == {}", a, b);
     case Relation::AtLeast:
         return a.isNumber() ? fmt::format("{} <= {}", b, a) : fmt::format("{} >= {}", a, b);
     case Relation::Divisible:
-        return fmt::format("{} % {} == 0", operand(a), operand(b));
+        return fmt::format("{} % {} == 0", asOperand(a), asOperand(b));
     case Relation::Broadcastable:
         return fmt::format("{} broadcasts with {}", a, b);
     case Relation::Stretchable:

@@ -1,3 +1,5 @@
+#include "core/dim/printer.h"
+
 #include "core/dim/formula.h"
 #include "core/dim/parser.h"
 
@@ -175,6 +177,11 @@ std::string toString(Dim dim)
             return atom.symbol.name;
     }
     return print(dim).text;
+}
+
+std::string asOperand(Dim dim)
+{
+    return dim.weight() > 1 ? "(" + toString(dim) + ")" : toString(dim);
 }
 
 } // namespace fixpoint

@@ -46,9 +46,8 @@ Dim blocksOutside(const TypedGraph& types, SlotId slot, const Symbol& size)
 
 std::int64_t axisAttribute(const TypedGraph& types, SiteId site)
 {
-    const Attribute* own = types.nodeAt(site).attribute("axis");
-    const AttributeSpec* spec = types.at(site).op->signature->attribute("axis");
-    const Attribute* axis = own ? own : spec && spec->fallback ? &*spec->fallback : nullptr;
+    const Attribute* axis =
+        types.at(site).op->signature->attributeOrDefault(types.nodeAt(site).attributes, "axis");
     return axis && axis->get<std::int64_t>() ? *axis->get<std::int64_t>() : -1;
 }
 

@@ -9,6 +9,8 @@ namespace fixpoint {
 // node_edits.cpp
 void change(Draft& draft, const SetAttribute& edit);
 void change(Draft& draft, const RemoveAttribute& edit);
+void change(Draft& draft, const AddBody& edit);
+void change(Draft& draft, const RemoveBody& edit);
 void change(Draft& draft, const AttributeToInput& edit);
 void change(Draft& draft, const SetOperator& edit);
 void change(Draft& draft, const SetConstant& edit);

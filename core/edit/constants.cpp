@@ -17,6 +17,12 @@ std::optional<Tensor> storedTensor(const ModelIndex& index, ValueId value)
     return node.attributes.size() == 1 ? attributeAsTensor(node.attributes[0]) : std::nullopt;
 }
 
+Attribute constantAttribute(Tensor tensor)
+{
+    const char* name = tensor.sparse ? "sparse_value" : "value";
+    return Attribute::of(name, Shared(std::move(tensor)));
+}
+
 std::optional<Tensor> attributeAsTensor(const Attribute& attribute)
 {
     using Maybe = std::optional<Tensor>;

@@ -7,6 +7,9 @@ namespace fixpoint {
 /// The tensor of an initializer or a Constant node, in whichever attribute that holds it.
 std::optional<Tensor> storedTensor(const ModelIndex& index, ValueId value);
 
+/// What a Constant node holds the tensor in.
+Attribute constantAttribute(Tensor tensor);
+
 /// The tensor that a number, a string or a list of them stands for.
 std::optional<Tensor> attributeAsTensor(const Attribute& attribute);
 

@@ -2,8 +2,10 @@
 
 #include "core/infer/analysis.h"
 #include "core/infer/declarations.h"
+#include "core/io/type_codec.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace fixpoint {
 namespace {
@@ -13,10 +15,9 @@ class Declarer {
 public:
     explicit Declarer(const TypedGraph& types) : types_(types)
     {
-        const bool isDisputed = std::ranges::any_of(types.order(), [&](SiteId site) {
-            return types.at(site).result && types.at(site).result->outcome.disputed;
-        });
-        if (isDisputed)
+        if (std::ranges::any_of(types.order(), [&](SiteId site) {
+                return types.at(site).result && types.at(site).result->outcome.disputed;
+            }))
             byOnnx_ = Inferencer().types(types.model(), {.imitateOnnx = true});
     }
 
@@ -68,6 +69,20 @@ public:
             declaration.setType(mapDims(type, asDimParam));
     }
 
+    /// For a value that has none yet.
+    Declaration declarationOf(ScopeId scope, ValueId value) const
+    {
+        Declaration declaration{value};
+        rewrite(scope, declaration);
+        WireWriter encoded;
+        writeType(encoded, declaration.type);
+        declaration.storedType = encoded.toString();
+        return declaration;
+    }
+
+    /// Whether onnx's checker would infer other shapes somewhere.
+    bool isDisputed() const { return byOnnx_.has_value(); }
+
     static bool isDeclarable(const Type& type)
     {
         return type.isContainer() ? isDeclarable(type.heldType()) : type.dtype != DType::Unknown;
@@ -92,15 +107,20 @@ void declareScope(const TypedGraph& types, const Declarer& declarer, ScopeId sco
         }
     }
     std::vector<Declaration>& valueInfo = graph.valueInfo.edit();
-    for (const NodeId node : index.graph(types.scope(scope).graph).order) {
-        for (const ValueId output : types.model().nodes[node].outputs) {
+    const std::vector<NodeId>& order = index.graph(types.scope(scope).graph).order;
+    valueInfo.reserve(valueInfo.size() + order.size());
+    // Layers repeat, so few types have to be spelled out.
+    std::unordered_map<const Type*, Declaration> byType;
+    for (const NodeId node : order) {
+        for (const ValueId output : index.ports().outputs(node)) {
             if (!output || isDeclared[output.index])
                 continue;
             isDeclared[output.index] = true;
-            Declaration declaration{output};
-            declarer.rewrite(scope, declaration);
-            if (Declarer::isDeclarable(declaration.type))
-                valueInfo.push_back(std::move(declaration));
+            const auto [known, isNew] = byType.try_emplace(&types.type(types.slot(scope, output)));
+            if (isNew || declarer.isDisputed())
+                known->second = declarer.declarationOf(scope, output);
+            if (Declarer::isDeclarable(known->second.type))
+                valueInfo.emplace_back(known->second).value = output;
         }
     }
 }

@@ -22,6 +22,12 @@ std::string describe(const Model& before, const Edit& edit)
         [&](const RemoveAttribute& e) {
             return fmt::format("Remove {} of {}", e.name, node(e.node));
         },
+        [&](const AddBody& e) {
+            return fmt::format("Add a body to {} of {}", e.name, node(e.node));
+        },
+        [&](const RemoveBody& e) {
+            return fmt::format("Remove the body {}", inQuotes(before.graphs[e.graph].name));
+        },
         [&](const AttributeToInput& e) {
             return fmt::format("Move {} of {} to an input", e.name, node(e.node));
         },

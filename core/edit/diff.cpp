@@ -19,6 +19,18 @@ namespace {
 
 using What = Difference::What;
 
+/// What lies inside bodies is compared apart.
+bool holdTheSame(const Attribute& a, const Attribute& b)
+{
+    const auto sameElements = [](const Shared<Tensor>& x, const Shared<Tensor>& y) {
+        return sameTensor(*x, *y);
+    };
+    if (a.tensors().empty() && a.graphs().empty())
+        return sameValue(a, b);
+    return a.type == b.type && a.graphs().size() == b.graphs().size() &&
+           std::ranges::equal(a.tensors(), b.tensors(), sameElements);
+}
+
 class Comparison {
 public:
     Comparison(const TypedGraph& before, const TypedGraph& after)
@@ -121,10 +133,7 @@ private:
             add(What::Name, id, {}, "{} was called {}", subject(), inQuotes(was.name));
         for (const Attribute& attribute : is.attributes) {
             const Attribute* old = was.attribute(attribute.name);
-            const bool isSame = old && (old->tensor() && attribute.tensor()
-                                            ? sameTensor(*old->tensor(), *attribute.tensor())
-                                            : old->graph() || sameValue(*old, attribute));
-            if (!isSame)
+            if (!old || !holdTheSame(*old, attribute))
                 add(What::Attribute, id, {}, "{}: {} was {}, and is {}", subject(), attribute.name,
                     old ? shortValueText(*old) : "not set", shortValueText(attribute));
         }

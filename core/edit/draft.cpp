@@ -1,5 +1,6 @@
 #include "core/edit/draft.h"
 
+#include "core/edit/constants.h"
 #include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 
@@ -116,9 +117,7 @@ void Draft::defineConstant(ValueId value, Tensor tensor)
     // A function has no initializers, and an old model would have to list one as an input.
     const bool isFunction = owner != Model::mainGraph && !model_.graphs[owner].parent;
     if (isFunction || (model_.listsConstantsAsInputs() && owner != Model::mainGraph)) {
-        const char* name = tensor.sparse ? "sparse_value" : "value";
-        addOperation(owner, "Constant", {}, {Attribute::of(name, Shared(std::move(tensor)))},
-                     value);
+        addOperation(owner, "Constant", {}, {constantAttribute(std::move(tensor))}, value);
         return;
     }
     if (model_.listsConstantsAsInputs())
@@ -222,9 +221,9 @@ void Draft::applyRemovals()
 }
 
 /// Drops the constants and declarations that the edit left without use, and sorts the nodes again.
-void Draft::tidy()
+ModelIndex Draft::tidy()
 {
-    const ModelIndex after(model_);
+    ModelIndex after(model_, before_);
     const auto wasSorted = [&](GraphId id) {
         return id.index >= before_.model().graphs.size() || !before_.graph(id).firstUnsorted;
     };
@@ -249,15 +248,17 @@ void Draft::tidy()
         eraseShared(edited.nodes,
                     [&](NodeId node) { return unused.contains(model_.nodes[node].output(0)); });
     }
+    return after;
 }
 
 Edited Draft::finish() &&
 {
     applyRedirections();
     applyRemovals();
+    std::optional<ModelIndex> nearby;
     if (!rewired_.empty() || !removed_.empty() || !perhapsUnused_.empty())
-        tidy();
-    return {std::move(model_), std::move(notes_)};
+        nearby = tidy();
+    return {std::move(model_), std::move(notes_), std::move(nearby)};
 }
 
 bool isVisible(const Model& model, ValueId value, GraphId graph)

@@ -58,7 +58,7 @@ public:
 private:
     void applyRedirections();
     void applyRemovals();
-    void tidy();
+    ModelIndex tidy();
 
     const ModelIndex& before_;
     Model model_;

@@ -20,6 +20,17 @@ struct RemoveAttribute {
     std::string name;
 };
 
+/// Gives a node an empty body: as the attribute of that name, or at the end of its list of bodies.
+struct AddBody {
+    NodeId node;
+    std::string name;
+    bool inList = false;
+};
+
+struct RemoveBody {
+    GraphId graph;
+};
+
 /// Turns an attribute into the constant input that the node's opset has in its place.
 struct AttributeToInput {
     NodeId node;
@@ -220,18 +231,21 @@ struct SetOpset {
     std::int64_t version = 0;
 };
 
-using Edit = std::variant<SetAttribute, RemoveAttribute, AttributeToInput, SetOperator, Connect,
-                          ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
-                          TransposeConstant, RenameNode, RenameValue, AddNode, InsertNode,
-                          DeleteNodes, DeleteAfter, Paste, SetType, AddInput, AddOutput, RemovePort,
-                          MovePort, ConvertPort, RenameSize, SetMetadata, SetModelInfo, SortNodes,
-                          RefreshDeclarations, InlineFunctions, Simplify, InlineBranch, Bind,
-                          MakeDynamic, Extract, ConvertToFloat16, ExpandOperator, SetOpset>;
+using Edit =
+    std::variant<SetAttribute, RemoveAttribute, AddBody, RemoveBody, AttributeToInput, SetOperator,
+                 Connect, ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
+                 TransposeConstant, RenameNode, RenameValue, AddNode, InsertNode, DeleteNodes,
+                 DeleteAfter, Paste, SetType, AddInput, AddOutput, RemovePort, MovePort,
+                 ConvertPort, RenameSize, SetMetadata, SetModelInfo, SortNodes, RefreshDeclarations,
+                 InlineFunctions, Simplify, InlineBranch, Bind, MakeDynamic, Extract,
+                 ConvertToFloat16, ExpandOperator, SetOpset>;
 
 struct Edited {
     Model model;
     /// What the user should check: where an edit had to guess, and what it left alone.
     std::vector<std::string> notes;
+    /// The index of a snapshot that is likely wired alike, where the edit had to build one.
+    std::optional<ModelIndex> nearby;
 };
 
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.

@@ -50,8 +50,8 @@ bool foldNode(Draft& draft, const TypedGraph& types, NodeId id)
     for (auto& [value, tensor] : constants) {
         // Not every runtime takes an initializer for an output.
         if (index.definition(value).isOutput)
-            draft.addOperation(node.graph, "Constant", {},
-                               {Attribute::of("value", Shared(std::move(tensor)))}, value);
+            draft.addOperation(node.graph, "Constant", {}, {constantAttribute(std::move(tensor))},
+                               value);
         else
             draft.defineConstant(value, std::move(tensor));
     }

@@ -39,13 +39,16 @@ std::optional<Attribute> GraphCopy::attribute(const Attribute& source, GraphId g
         const Attribute* argument = findAttribute(*arguments_, source.reference);
         if (!argument)
             return std::nullopt;
-        if (argument->graph())
+        if (!argument->graphs().empty())
             refuse("The body {} is passed to a function, which cannot be inlined",
                    inQuotes(argument->name));
         return Attribute{source.name, argument->type, argument->value, argument->reference};
     }
-    if (source.graph())
-        copy.value = body(source.graph(), graph);
+    std::vector<GraphId> bodies;
+    for (const GraphId original : source.graphs())
+        bodies.push_back(body(original, graph));
+    if (!bodies.empty())
+        copy.value = source.graph() ? AttributeValue(bodies[0]) : bodies;
     return copy;
 }
 

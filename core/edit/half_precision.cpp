@@ -22,8 +22,8 @@ bool allowsHalf(const Formal* formal)
            });
 }
 
-/// Decides for each node of the main graph whether it computes in float16, then joins the two
-/// precisions with Casts.
+/// Decides for each node whether it computes in float16, then joins the two precisions with Casts.
+/// The inputs and outputs of bodies stay float32.
 class HalfConverter {
 public:
     HalfConverter(Draft& draft, bool keepPorts)
@@ -37,34 +37,40 @@ public:
 
     void convert()
     {
-        const std::vector<NodeId>& order = index_.graph(Model::mainGraph).order;
-        for (const NodeId node : order | std::views::reverse) {
-            if (canBeHalf(node) && !computesSizes(node))
-                halfNodes_.insert(node);
+        for (const Scope& scope : types_.scopes() | std::views::reverse) {
+            for (const NodeId node : index_.graph(scope.graph).order | std::views::reverse) {
+                if (canBeHalf(node) && !computesSizes(node)) {
+                    halfNodes_.insert(node);
+                    convertAttributes(node);
+                }
+            }
         }
-        for (const NodeId node : order) {
-            if (halfNodes_.contains(node))
-                convertAttributes(node);
-            else if (!model_.nodes[node].bodies().empty())
-                draft_.note(
-                    fmt::format("What lies inside {} stays float32", describeNode(model_, node)));
-        }
-        for (const ValueId value : index_.graph(Model::mainGraph).values) {
-            draft_.checkStop();
-            if (index_.definition(value).exists() && isSingle(value))
-                convertValue(value);
+        for (const Scope& scope : types_.scopes()) {
+            for (const ValueId value : index_.graph(scope.graph).values) {
+                draft_.checkStop();
+                if (index_.definition(value).exists() && isSingle(value))
+                    convertValue(value);
+            }
         }
     }
 
 private:
+    GraphId graphOf(ValueId value) const { return model_.values[value].graph; }
+    const Type& typeOf(ValueId value) const
+    {
+        return types_.type(types_.slot(types_.firstScopeOf(graphOf(value)), value));
+    }
+    bool keepsPort(ValueId value) const { return keepPorts_ || graphOf(value) != Model::mainGraph; }
+
     bool isSingle(ValueId value) const
     {
-        return value && types_.type(value).isTensor() && types_.type(value).dtype == DType::Float32;
+        return value && typeOf(value).isTensor() && typeOf(value).dtype == DType::Float32;
     }
 
     const Signature* signatureAt(NodeId node) const
     {
-        const Operator* op = types_.at(types_.site(mainScope, node)).op;
+        const Operator* op =
+            types_.at(types_.site(types_.firstScopeOf(model_.nodes[node].graph), node)).op;
         return op ? op->signature : nullptr;
     }
 
@@ -74,7 +80,7 @@ private:
         const Signature* signature = signatureAt(id);
         if (!signature || node.is("Constant") || !node.bodies().empty() || node.is("BitCast") ||
             std::ranges::any_of(index_.reads(id),
-                                [&](ValueId input) { return types_.type(input).isContainer(); }))
+                                [&](ValueId input) { return typeOf(input).isContainer(); }))
             return false;
         for (std::size_t output = 0; output < node.outputs.size(); ++output) {
             if (isSingle(node.outputs[output]) && !allowsHalf(formalAt(signature->outputs, output)))
@@ -87,7 +93,7 @@ private:
     bool computesSizes(NodeId id) const
     {
         const Node& node = model_.nodes[id];
-        const auto isExact = [&](ValueId value) { return value && types_.type(value).contents; };
+        const auto isExact = [&](ValueId value) { return value && typeOf(value).contents; };
         return std::ranges::any_of(node.outputs, [&](ValueId output) {
             return isExact(output) && (!isSingle(output) || wantsSingle(output));
         });
@@ -101,7 +107,7 @@ private:
 
     bool wantsSingle(ValueId value) const
     {
-        return (keepPorts_ && index_.definition(value).isOutput) ||
+        return (keepsPort(value) && index_.definition(value).isOutput) ||
                !std::ranges::all_of(index_.uses(value),
                                     [&](const Use& use) { return takesHalf(use); });
     }
@@ -133,7 +139,8 @@ private:
 
     ValueId addCast(ValueId from, DType dtype, ValueId to = {})
     {
-        return draft_.addOperation(Model::mainGraph, "Cast", {from}, {castTo(dtype)}, to);
+        return draft_.addOperation(draft_.model().values[from].graph, "Cast", {from},
+                                   {castTo(dtype)}, to);
     }
 
     void convertValue(ValueId value)
@@ -142,17 +149,17 @@ private:
         const bool needsSingle = wantsSingle(value);
         const bool needsHalf =
             std::ranges::any_of(index_.uses(value), [&](const Use& use) { return takesHalf(use); });
-        const bool isHalfOutput = source.isOutput && !keepPorts_;
+        const bool isHalfOutput = source.isOutput && !keepsPort(value);
         if (const auto tensor = needsHalf ? storedTensor(index_, value) : std::nullopt;
             tensor && !tensor->sparse) {
             Tensor half = orRefuse(castTensor(*tensor, DType::Float16));
             half.external = tensor->external;
             if (needsSingle)
-                connectUses(value, draft_.addConstant(Model::mainGraph, halfName(value), half),
+                connectUses(value, draft_.addConstant(graphOf(value), halfName(value), half),
                             value);
             else
                 change(draft_, SetConstant{value, half});
-        } else if (source.isInput() && !source.isInitializer() && !keepPorts_) {
+        } else if (source.isInput() && !source.isInitializer() && !keepsPort(value)) {
             Declaration& input = draft_.graph(Model::mainGraph).inputs.edit()[source.input];
             input.setType(Type::tensor(DType::Float16, input.type.shape));
             connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value);
@@ -162,7 +169,7 @@ private:
             const bool movesName = source.producer && isHalf != isHalfOutput && source.isOutput;
             const DType other = isHalf ? DType::Float32 : DType::Float16;
             const ValueId own =
-                movesName ? draft_.addValue(Model::mainGraph, halfName(value)) : value;
+                movesName ? draft_.addValue(graphOf(value), halfName(value)) : value;
             if (movesName)
                 draft_.rewire(source.producer).outputs[source.output] = own;
             const ValueId cast = addCast(own, other, movesName ? value : ValueId{});

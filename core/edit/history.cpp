@@ -8,16 +8,23 @@
 namespace fixpoint {
 namespace {
 
-void extend(Revision& revision, const ModelIndex& before, const Edit& edit, std::string line,
-            const std::stop_token& stop)
+Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
+                    const std::stop_token& stop)
 {
     Edited edited = orRefuse(apply(before, edit, stop));
+    return {describe(before.model(), edit), std::move(edited.model), {std::move(line)},
+            std::move(edited.notes),        isWholeModelEdit(edit),  std::move(edited.nearby)};
+}
+
+void extend(Revision& revision, Revision next)
+{
     if (revision.title.empty())
-        revision.title = describe(before.model(), edit);
-    revision.model = std::move(edited.model);
-    revision.lines.push_back(std::move(line));
-    revision.notes.append_range(edited.notes);
-    revision.isWholeModel = revision.isWholeModel || isWholeModelEdit(edit);
+        revision.title = std::move(next.title);
+    revision.model = std::move(next.model);
+    revision.nearby = std::move(next.nearby);
+    revision.lines.append_range(next.lines);
+    revision.notes.append_range(next.notes);
+    revision.isWholeModel = revision.isWholeModel || next.isWholeModel;
 }
 
 } // namespace
@@ -27,14 +34,20 @@ Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
 {
     return attempt([&] {
         Revision revision{.model = before.model()};
-        std::optional<ModelIndex> later;
+        ModelIndex index = before;
         for (const Edit& edit : edits) {
-            const ModelIndex& index =
-                revision.lines.empty() ? before : later.emplace(revision.model);
-            extend(revision, index, edit, orRefuse(scriptLine(index, edit)), stop);
+            index = ModelIndex(revision.model, revision.nearby.value_or(index));
+            extend(revision, revisionOf(index, edit, orRefuse(scriptLine(index, edit)), stop));
         }
         return revision;
     });
+}
+
+Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
+                            const std::stop_token& stop)
+{
+    return attempt(
+        [&] { return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, stop); });
 }
 
 Result<Revision> replay(const Model& model, std::span<const std::string> lines,
@@ -42,13 +55,14 @@ Result<Revision> replay(const Model& model, std::span<const std::string> lines,
 {
     Revision revision{.title = lines.size() == 1 ? "" : "Replay " + counted(lines.size(), "edit"),
                       .model = model};
+    ModelIndex index(model);
     for (const std::string& line : lines) {
-        const ModelIndex index(revision.model);
-        const Result<> applied = attempt(
-            [&] { extend(revision, index, orRefuse(parseScriptLine(index, line)), line, stop); });
-        if (!applied)
+        index = ModelIndex(revision.model, revision.nearby.value_or(index));
+        Result<Revision> next = replayLine(index, line, stop);
+        if (!next)
             return failure("edit {} of {} fails: {}", revision.lines.size() + 1, lines.size(),
-                           applied.error().message);
+                           next.error().message);
+        extend(revision, std::move(*next));
     }
     return revision;
 }
@@ -60,6 +74,7 @@ History::History(Model opened)
 
 void History::push(Revision revision)
 {
+    revision.nearby.reset();
     revisions_.resize(++position_);
     revisions_.push_back(std::move(revision));
 }
@@ -77,11 +92,13 @@ std::vector<std::string> History::lines(std::size_t from) const
     return all;
 }
 
-Model readyToSave(const Model& opened, const Model& edited)
+Model readyToSave(const Model& opened, const Model& edited,
+                  const std::optional<std::set<ValueId>>& staleAsOpened)
 {
     if (edited.sharesWith(opened))
         return edited;
-    return withCurrentDeclarations(edited, typesOf(ModelIndex(opened)).staleDeclarations());
+    return withCurrentDeclarations(
+        edited, staleAsOpened ? *staleAsOpened : typesOf(ModelIndex(opened)).staleDeclarations());
 }
 
 } // namespace fixpoint

@@ -11,12 +11,17 @@ struct Revision {
     std::vector<std::string> lines;
     std::vector<std::string> notes;
     bool isWholeModel = false;
+    /// As in `Edited`. The history does not keep it.
+    std::optional<ModelIndex> nearby;
 };
 
 /// Applies all edits or none. Each refers to the snapshot that the one before it gives. The title
 /// is the first edit's description.
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
                         const std::stop_token& stop = {});
+/// The same for one line of a script.
+Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
+                            const std::stop_token& stop = {});
 /// The same for the lines of a script. An error is a clause that names the edit's position.
 Result<Revision> replay(const Model& model, std::span<const std::string> lines,
                         const std::stop_token& stop = {});
@@ -45,6 +50,8 @@ private:
 };
 
 /// What to write for an edited model: the declarations that the edits made stale are rewritten.
-Model readyToSave(const Model& opened, const Model& edited);
+/// `staleAsOpened` saves inferring `opened` to learn which were stale before.
+Model readyToSave(const Model& opened, const Model& edited,
+                  const std::optional<std::set<ValueId>>& staleAsOpened = std::nullopt);
 
 } // namespace fixpoint

@@ -144,8 +144,8 @@ private:
         }
         for (const Attribute& attribute : new_.nodes[is].attributes) {
             const Attribute* other = old_.nodes[was].attribute(attribute.name);
-            if (attribute.graph() && other && other->graph())
-                result_.graphs.emplace_back(other->graph(), attribute.graph());
+            if (other)
+                result_.graphs.append_range(std::views::zip(other->graphs(), attribute.graphs()));
         }
     }
 

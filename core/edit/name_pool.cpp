@@ -4,21 +4,22 @@
 
 namespace fixpoint {
 
-bool NamePool::isTaken(const std::string& name)
-{
-    int inModel = 0;
-    if (scansLeft_ > 0)
-        listing_([&](const std::string& other) { inModel += other == name ? 1 : 0; });
-    else if (scansLeft_ == 0)
-        listing_([&](const std::string& other) { ++counts_[other]; });
-    scansLeft_ = std::max(scansLeft_ - 1, -1);
-    return inModel + counts_[name] > 0;
-}
-
 std::string NamePool::take(std::string_view wanted)
 {
+    constexpr std::size_t longestSuffix = 11;
+    TextMap<int> similar;
+    if (scansLeft_ > 0) {
+        listing_([&](const std::string& other) {
+            if (other.size() <= wanted.size() + longestSuffix && other.starts_with(wanted))
+                ++similar[other];
+        });
+    } else if (scansLeft_ == 0) {
+        listing_([&](const std::string& other) { ++counts_[other]; });
+    }
+    scansLeft_ = std::max(scansLeft_ - 1, -1);
+
     std::string name(wanted);
-    while (isTaken(name))
+    while (similar[name] + counts_[name] > 0)
         name = fmt::format("{}_{}", wanted, ++lastSuffix_[std::string(wanted)]);
     ++counts_[name];
     return name;

@@ -18,8 +18,6 @@ public:
     void release(const std::string& name) { --counts_[name]; }
 
 private:
-    bool isTaken(const std::string& name);
-
     Listing listing_;
     /// Counts the model's own names too once `scansLeft_` is negative.
     TextMap<int> counts_;

@@ -3,6 +3,7 @@
 #include "core/edit/declare.h"
 #include "core/edit/moved_attributes.h"
 #include "core/infer/callee.h"
+#include "core/io/model_decoder.h"
 #include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -29,19 +30,63 @@ const Attribute& existingAttribute(const Model& model, NodeId node, std::string_
     return *attribute;
 }
 
+void store(Draft& draft, NodeId node, Attribute attribute)
+{
+    if (attribute.name.empty())
+        refuse("An attribute needs a name");
+    std::vector<Attribute>& attributes = draft.node(node).attributes;
+    const auto found = std::ranges::find(attributes, attribute.name, &Attribute::name);
+    attribute.stored.clear();
+    (found == attributes.end() ? attributes.emplace_back() : *found) = std::move(attribute);
+}
+
 } // namespace
 
 void change(Draft& draft, const SetAttribute& edit)
 {
-    if (edit.attribute.name.empty())
-        refuse("An attribute needs a name");
-    if (edit.attribute.graph())
+    if (!edit.attribute.graphs().empty())
         refuse("A body is edited node by node, not set as a whole");
-    std::vector<Attribute>& attributes = draft.node(edit.node).attributes;
-    const auto found = std::ranges::find(attributes, edit.attribute.name, &Attribute::name);
-    Attribute& slot = found == attributes.end() ? attributes.emplace_back() : *found;
-    slot = edit.attribute;
-    slot.stored.clear();
+    if (!edit.attribute.reference.empty() &&
+        !draft.model().functionAround(draft.model().nodes[edit.node].graph))
+        refuse("Only a node inside a function can refer to its caller's attribute");
+    const auto isSparse = [](const Shared<Tensor>& tensor) { return tensor->sparse != nullptr; };
+    if (const auto tensors = edit.attribute.tensors();
+        std::ranges::any_of(tensors, isSparse) && !std::ranges::all_of(tensors, isSparse))
+        refuse("A list cannot hold both sparse and dense tensors");
+    store(draft, edit.node, edit.attribute);
+}
+
+void change(Draft& draft, const AddBody& edit)
+{
+    const Model& model = draft.before().model();
+    const Node& node = model.nodes[edit.node];
+    int depth = 0;
+    for (GraphId graph = node.graph; graph; graph = model.graphs[graph].parent)
+        ++depth;
+    if (depth > maxGraphNesting)
+        refuse("Bodies lie at most {} deep", maxGraphNesting);
+    std::vector<GraphId> bodies;
+    if (const Attribute* old = node.attribute(edit.name))
+        bodies.assign_range(old->graphs());
+    if (!bodies.empty() && !edit.inList)
+        refuse("{} has the body {} already", describeNode(model, edit.node), inQuotes(edit.name));
+    bodies.push_back(draft.model().graphs.add({.name = edit.name, .parent = node.graph}));
+    store(draft, edit.node,
+          Attribute::of(edit.name, edit.inList ? AttributeValue(bodies) : bodies[0]));
+}
+
+void change(Draft& draft, const RemoveBody& edit)
+{
+    const NodeId owner = draft.before().graph(edit.graph).owner;
+    if (!owner)
+        refuse("The graph is no body of a node");
+    const Attribute& holder = *draft.before().model().nodes[owner].attributeHolding(edit.graph);
+    std::vector<GraphId> bodies(std::from_range, holder.graphs());
+    std::erase(bodies, edit.graph);
+    if (holder.graph())
+        change(draft, RemoveAttribute{owner, holder.name});
+    else
+        store(draft, owner, Attribute::of(holder.name, bodies));
 }
 
 void change(Draft& draft, const RemoveAttribute& edit)
@@ -90,7 +135,7 @@ void change(Draft& draft, const SetConstant& edit)
         if (definition.isInput())
             draft.graph(graph).inputs.edit()[definition.input].setType(edit.tensor.type());
     } else if (draft.before().isStoredConstant(edit.value)) {
-        draft.node(definition.producer).attributes = {Attribute::of("value", Shared(edit.tensor))};
+        draft.node(definition.producer).attributes = {constantAttribute(edit.tensor)};
     } else {
         refuse("{} is not a constant", inQuotes(draft.nameOf(edit.value)));
     }

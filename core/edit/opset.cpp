@@ -73,20 +73,29 @@ public:
     {
     }
 
-    bool convert()
+    /// An error is a clause that says what stands in the way.
+    Result<> convert()
     {
-        if (const auto converted = to_ && keepsMeaning() ? reformed() : std::nullopt;
-            converted && isValid(*converted)) {
+        const std::optional<Converted> converted =
+            to_ && keepsMeaning() ? reformed() : std::nullopt;
+        const std::optional<std::string> obstacle =
+            converted ? faultIn(*converted)
+            : !to_    ? "there is no such operator yet"
+            : keepsMeaning()
+                ? "an input would have to become an attribute, but is no constant or has none"
+                : "the operator means something else there";
+        if (!obstacle) {
             for (const ValueId input : node_.inputs)
                 draft_.dropIfUnused(input);
             draft_.rewire(id_) = converted->node;
             for (const auto& [input, tensor] : converted->constants)
                 change(draft_, ConnectConstant{id_, input, tensor});
-            return true;
+        } else if (!node_.bodies().empty() ||
+                   !(replaceBy(convertWithOnnx(fragmentOf(types_, std::array{id_}), opset_)) ||
+                     replaceBy(convertedDefinition()))) {
+            return failure("{}", printable(*obstacle));
         }
-        return node_.bodies().empty() &&
-               (replaceBy(convertWithOnnx(fragmentOf(types_, std::array{id_}), opset_)) ||
-                replaceBy(convertedDefinition()));
+        return {};
     }
 
 private:
@@ -98,9 +107,8 @@ private:
         if (!node_.opType.ends_with("max"))
             return false;
         // The older form flattens all axes from `axis` on, which is the same for the last one.
-        const Attribute* axis = node_.attribute("axis");
         const auto* number =
-            (axis ? *axis : *from_.signature->attribute("axis")->fallback).get<std::int64_t>();
+            from_.signature->attributeOrDefault(node_.attributes, "axis")->get<std::int64_t>();
         const auto rank = commonType(types_, node_.input(0)).rank();
         return number && (*number == -1 || (rank && std::cmp_equal(*number + 1, *rank)));
     }
@@ -162,13 +170,17 @@ private:
         }
     }
 
-    bool isValid(const Converted& converted) const
+    std::optional<std::string> faultIn(const Converted& converted) const
     {
-        const auto isReference = [](const Attribute& each) { return !each.reference.empty(); };
-        if (!node_.bodies().empty() || std::ranges::any_of(node_.attributes, isReference))
-            return std::ranges::all_of(converted.node.attributes, [&](const Attribute& each) {
-                return to_->signature->attribute(each.name) != nullptr;
-            });
+        if (hasBodies(node_.attributes) || hasReferences(node_.attributes)) {
+            for (const Attribute& attribute : converted.node.attributes) {
+                if (!to_->signature->attribute(attribute.name))
+                    return "it has no attribute " + inQuotes(attribute.name) + " there";
+            }
+            return std::nullopt;
+        }
+        if (to_->signature->deprecated)
+            return "the operator is deprecated there";
         std::map<std::size_t, Type> types;
         for (std::size_t input = 0; input < converted.node.inputs.size(); ++input) {
             if (converted.node.inputs[input])
@@ -179,7 +191,9 @@ private:
         std::vector<const Type*> inputs(types.empty() ? 0 : types.rbegin()->first + 1);
         for (const auto& [input, type] : types)
             inputs[input] = &type;
-        return !to_->signature->deprecated && !rerun(*to_, converted.node, inputs).fault;
+        return rerun(*to_, converted.node, inputs).fault.transform([](const Fault& fault) {
+            return fault.message;
+        });
     }
 
     bool replaceBy(const Result<Model>& fragment)
@@ -238,9 +252,13 @@ void change(Draft& draft, const SetOpset& edit)
             if (!versions.empty() && versions[0].since > opset && from &&
                 versions[0].since <= from->opset)
                 to = nullptr;
-            if (from && (!to || to->signature != from->signature) &&
-                !NodeConverter(draft, types, id, *from, to, opset).convert())
-                failures.push_back(describeNode(model, id));
+            if (!from || (to && to->signature == from->signature))
+                continue;
+            if (const Result<> converted =
+                    NodeConverter(draft, types, id, *from, to, opset).convert();
+                !converted)
+                failures.push_back(
+                    fmt::format("{} ({})", describeNode(model, id), converted.error().message));
         }
     }
     if (!failures.empty())

@@ -11,7 +11,8 @@ namespace fixpoint {
 using ScriptJson = nlohmann::ordered_json;
 
 /// A node or value is its name or, where several have that, {"name": ..., "occurrence": 1}.
-/// A graph is {"node": ..., "attribute": "body"} or {"function": name}; the main graph is null.
+/// A graph is {"node": ..., "attribute": "body"}, with a "position" in a list of bodies, or
+/// {"function": name}; the main graph is null.
 ScriptJson toScript(const ModelIndex& index, NodeId node);
 ScriptJson toScript(const ModelIndex& index, ValueId value);
 ScriptJson toScript(const ModelIndex& index, GraphId graph);
@@ -73,5 +74,19 @@ void fromScript(const ModelIndex& index, const ScriptJson& json, std::vector<T>&
     for (const ScriptJson& entry : json)
         fromScript(index, entry, list.emplace_back());
 }
+
+template <class T>
+T read(const ModelIndex& index, const ScriptJson& json)
+{
+    T value{};
+    fromScript(index, json, value);
+    return value;
+}
+
+[[noreturn]] void refuseValue(const ScriptJson& json, std::string_view needed);
+/// Refuses where there is none.
+const ScriptJson& member(const ScriptJson& json, const char* key);
+ScriptJson toBase64(std::string_view bytes);
+std::string fromBase64(const ScriptJson& json);
 
 } // namespace fixpoint

@@ -97,10 +97,13 @@ std::optional<std::string> keyOf(const Draft& draft, const Node& node)
     for (const Attribute& attribute : node.attributes) {
         WireWriter fields;
         writePlainFields(fields, attribute);
-        const auto data = attribute.tensor() ? keyOf(*attribute.tensor()) : "";
-        if (!data)
-            return std::nullopt;
-        key += fields.toString() + *data;
+        key += fields.toString();
+        for (const Shared<Tensor>& tensor : attribute.tensors()) {
+            const auto data = keyOf(*tensor);
+            if (!data)
+                return std::nullopt;
+            key += *data;
+        }
     }
     return key;
 }

@@ -133,8 +133,8 @@ private:
             return;
         }
         for (const AttributeSpec& spec : op->signature->attributes) {
-            const Attribute* own = node.attribute(spec.name);
-            const Attribute* current = own ? own : spec.fallback ? &*spec.fallback : nullptr;
+            const Attribute* current =
+                op->signature->attributeOrDefault(node.attributes, spec.name);
             if (const auto* number = current ? current->get<std::int64_t>() : nullptr)
                 varyNumber(site, spec.name, *number, input);
             else if (const auto* list = current ? current->get<Integers>() : nullptr)

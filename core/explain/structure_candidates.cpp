@@ -83,7 +83,7 @@ void offerForAttribute(const Problem& problem, const Operator& op, const Attribu
             offer({SetAttribute{node, Attribute::of(attribute.name, std::string(option))}},
                   1.5 + differenceOf(lowerCase(option), lowerCase(valueText(attribute))) / 10);
     }
-    if (!attribute.graph())
+    if (attribute.graphs().empty())
         offer({RemoveAttribute{node, attribute.name}}, 3);
 }
 

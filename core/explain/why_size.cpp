@@ -1,3 +1,4 @@
+#include "core/dim/printer.h"
 #include "core/explain/sources.h"
 #include "core/explain/why.h"
 #include "core/infer/rerun.h"
@@ -150,8 +151,7 @@ private:
         std::string text = formula.isKnown() ? toString(formula) : "";
         for (std::size_t number = 0; number < causes.size(); ++number) {
             const std::string name = probe(number).symbol()->name;
-            const Dim dim = dimOf(causes[number]);
-            const std::string value = dim.weight() > 1 ? fmt::format("({})", dim) : toString(dim);
+            const std::string value = asOperand(dimOf(causes[number]));
             for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos;
                  at += value.size())
                 text.replace(at, name.size(), value);

@@ -8,8 +8,7 @@ namespace fixpoint {
 class Analysis : public TypedGraph {
 public:
     explicit Analysis(TypedGraph types);
-    /// For types that were updated from `earlier`'s. Its kinds serve again where nothing that they
-    /// depend on has changed.
+    /// The kinds of `earlier` serve again where nothing that they depend on has changed.
     Analysis(TypedGraph types, const Analysis& earlier);
 
     Kind kind(SlotId slot) const { return kinds_->kinds[slot.index]; }
@@ -33,15 +32,16 @@ public:
     Analysis analyse(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
 
-    /// The same. Where `earlier`, which this inferencer gave, has the same links and options, only
-    /// the edited nodes are visited, and what their changes reach.
-    Analysis update(const Analysis& earlier, const Model& model,
-                    const InferenceOptions& options = {}, const std::stop_token& stop = {});
+    /// The same, but it visits only the nodes edited since `earlier`, and what their changes reach.
+    Analysis update(const Analysis& earlier, ModelIndex index, const InferenceOptions& options = {},
+                    const std::stop_token& stop = {});
 
     /// How often a rule had to run.
     std::size_t evaluations() const { return cache_->evaluations(); }
 
 private:
+    void trimCache(const Model& model);
+
     std::shared_ptr<OutcomeCache> cache_ = std::make_shared<OutcomeCache>();
 };
 

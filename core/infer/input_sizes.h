@@ -12,6 +12,8 @@ struct NamedSize {
     bool isFormula = false;
     /// What it stands for under the bindings and facts.
     Dim dim;
+
+    bool operator==(const NamedSize&) const = default;
 };
 
 /// Gives meaning to the dimension names of a model.

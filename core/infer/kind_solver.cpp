@@ -1,6 +1,7 @@
 #include "core/infer/kind_solver.h"
 
 #include "core/infer/kind_flow.h"
+#include "core/infer/kind_tasks.h"
 
 #include <queue>
 
@@ -10,40 +11,23 @@
 namespace fixpoint {
 namespace {
 
-/// A node, or one value standing for another across the edge of a function or a branch.
-struct Task {
-    enum class Role : std::uint8_t {
-        Source, ///< an input or initializer
-        Node,
-        Alias, ///< the output is the input
-        Merge, ///< the output is on the host where all inputs are
-    };
-
-    Role role = Role::Node;
-    SiteId site;
-    const KindRules* rules = nullptr;
-    /// Runs in `links_`: the inputs, then the outputs.
-    std::uint32_t firstInput = 0;
-    std::uint32_t firstOutput = 0;
-    std::uint32_t end = 0;
-};
+using Task = KindTasks::Task;
 
 /// Ends for any graph: a preference is only new after a kind changed, and each changes once.
 class KindSolver {
 public:
     explicit KindSolver(const TypedGraph& graph)
         : graph_(graph),
+          tasks_(graph),
           solution_{.kinds = std::vector<Kind>(graph.slotCount()),
                     .constants = std::vector<SlotId>(graph.slotCount()),
                     .trace = Trace(graph.slotCount())},
+          asked_(tasks_.linkCount()),
           grantedBy_(graph.slotCount(), Event::noDetail),
-          definedBy_(graph.slotCount())
+          queued_(tasks_.all().size())
     {
-        tasks_.reserve(graph.slotCount());
-        addScope(mainScope);
-        indexReaders();
-        asked_.resize(links_.size());
-        queued_.resize(tasks_.size());
+        for (const SlotId constant : tasks_.constants())
+            solution_.constants[constant.index] = constant;
     }
 
     KindSolution solve() &&
@@ -69,133 +53,6 @@ public:
     }
 
 private:
-    void addTask(Task::Role role, SiteId site, std::span<const SlotId> inputs,
-                 std::span<const SlotId> outputs, const KindRules* rules = nullptr)
-    {
-        const auto first = static_cast<std::uint32_t>(links_.size());
-        const auto middle = static_cast<std::uint32_t>(first + inputs.size());
-        for (const SlotId input : inputs)
-            links_.push_back(input);
-        for (const SlotId output : outputs) {
-            if (!output)
-                continue;
-            links_.push_back(output);
-            definedBy_[output.index] = static_cast<std::uint32_t>(tasks_.size());
-        }
-        tasks_.push_back({role, site, rules, first, middle, std::uint32_t(links_.size())});
-    }
-
-    void addScope(ScopeId id)
-    {
-        const Scope& scope = graph_.scope(id);
-        const ModelIndex& index = graph_.index();
-        const SiteId caller = scope.parent ? graph_.site(scope.parent, scope.caller) : SiteId{};
-        for (const ValueId value : index.graph(scope.graph).values) {
-            const Definition& definition = index.definition(value);
-            if (definition.producer || !index.contains(value))
-                continue;
-            const SlotId slot = graph_.slot(id, value);
-            const SlotId actual = scope.isCall && definition.isInput()
-                                      ? graph_.input(caller, definition.input)
-                                      : SlotId{};
-            if (actual)
-                addTask(Task::Role::Alias, {}, {&actual, 1}, {&slot, 1});
-            else
-                addTask(Task::Role::Source, {}, {}, {&slot, 1});
-            if (index.isStoredConstant(value))
-                solution_.constants[slot.index] = slot;
-            else if (definition.isInput() && startsOnHost(scope, caller, definition.input))
-                nativeInputs_.insert(slot);
-        }
-        for (const NodeId node : index.graph(scope.graph).order)
-            addNode(id, node);
-    }
-
-    bool startsOnHost(const Scope& scope, SiteId caller, std::uint32_t input) const
-    {
-        return !scope.parent || (input < 2 && graph_.nodeAt(caller).is("Loop"));
-    }
-
-    void addNode(ScopeId scope, NodeId id)
-    {
-        const Node& node = graph_.model().nodes[id];
-        const SiteId site = graph_.site(scope, id);
-        const std::vector<ScopeId> inner = graph_.scope(scope).children.empty()
-                                               ? std::vector<ScopeId>()
-                                               : graph_.scopesInside(site);
-        for (const ScopeId child : inner)
-            addScope(child);
-
-        inputs_.clear();
-        outputs_.clear();
-        for (const ValueId input : node.inputs)
-            inputs_.push_back(input ? graph_.slot(scope, input) : SlotId{});
-        for (const ValueId output : node.outputs) {
-            const bool defines = output && graph_.index().definition(output).producer == id;
-            outputs_.push_back(defines ? graph_.slot(scope, output) : SlotId{});
-        }
-        const Operator* op = graph_.at(site).op;
-        const bool isCall = !inner.empty() && graph_.scope(inner[0]).isCall;
-        if (isCall || (inner.size() == 2 && op->kinds.placement == Placement::BothBranches)) {
-            addTask(Task::Role::Node, site, inputs_, {}, op ? &op->kinds : nullptr);
-            addResults(isCall ? Task::Role::Alias : Task::Role::Merge, site, inner);
-            return;
-        }
-        const bool isIdentity = inputs_.size() == 1 && inputs_[0] && node.is("Identity");
-        addTask(isIdentity ? Task::Role::Alias : Task::Role::Node, site, inputs_, outputs_,
-                op ? &op->kinds : nullptr);
-        if (inputs_.empty() && !outputs_.empty() && outputs_[0] && node.is("Constant"))
-            solution_.constants[outputs_[0].index] = outputs_[0];
-    }
-
-    void addResults(Task::Role role, SiteId site, std::span<const ScopeId> inner)
-    {
-        for (std::size_t position = 0; position < outputs_.size(); ++position) {
-            std::vector<SlotId> results;
-            for (const ScopeId child : inner) {
-                if (const SlotId result = resultOf(child, position))
-                    results.push_back(result);
-            }
-            addTask(results.size() == inner.size() ? role : Task::Role::Node, site, results,
-                    {&outputs_[position], 1});
-        }
-    }
-
-    SlotId resultOf(ScopeId scope, std::size_t position) const
-    {
-        const auto& outputs = *graph_.model().graphs[graph_.scope(scope).graph].outputs;
-        return position < outputs.size() ? graph_.slot(scope, outputs[position].value) : SlotId{};
-    }
-
-    std::span<const SlotId> inputsOf(const Task& task) const
-    {
-        return {links_.begin() + task.firstInput, links_.begin() + task.firstOutput};
-    }
-
-    std::span<const SlotId> outputsOf(const Task& task) const
-    {
-        return {links_.begin() + task.firstOutput, links_.begin() + task.end};
-    }
-
-    void indexReaders()
-    {
-        firstReader_.resize(graph_.slotCount() + 2);
-        for (const Task& task : tasks_) {
-            for (const SlotId input : inputsOf(task)) {
-                if (input)
-                    ++firstReader_[input.index + 2];
-            }
-        }
-        std::partial_sum(firstReader_.begin(), firstReader_.end(), firstReader_.begin());
-        readers_.resize(firstReader_.back());
-        for (std::uint32_t task = 0; task < tasks_.size(); ++task) {
-            for (const SlotId input : inputsOf(tasks_[task])) {
-                if (input)
-                    readers_[firstReader_[input.index + 1]++] = task;
-            }
-        }
-    }
-
     void begin(Phase phase)
     {
         phase_ = phase;
@@ -221,9 +78,9 @@ private:
     {
         std::vector<std::uint32_t> visited;
         if (iteration_ == 1) {
-            visited.resize(tasks_.size());
+            visited.resize(tasks_.all().size());
             std::ranges::iota(visited, 0U);
-            for (const Task& task : tasks_)
+            for (const Task& task : tasks_.all())
                 infer(task);
         }
         while (!queue_.empty()) {
@@ -238,7 +95,7 @@ private:
     void gatherOperands(const Task& task)
     {
         operands_.clear();
-        for (const SlotId input : inputsOf(task)) {
+        for (const SlotId input : tasks_.inputsOf(task)) {
             operands_.push_back(input ? Operand{&graph_.type(input), solution_.kinds[input.index],
                                                 bool(solution_.constants[input.index])}
                                       : Operand{});
@@ -250,25 +107,29 @@ private:
         if (grantedBy_[output.index] != Event::noDetail)
             return true;
         if (task.role == Task::Role::Source)
-            return graph_.type(output).rank() == 0 && nativeInputs_.contains(output);
+            return graph_.type(output).rank() == 0 && tasks_.startsOnHost(output);
         if (task.role != Task::Role::Node)
             return std::ranges::all_of(operands_, isOnHost, &Operand::kind);
-        return task.rules && placesOnHost(task.rules->placement, operands_, graph_.type(output));
+        return task.rules && task.rules->placement != Placement::Never &&
+               placesOnHost(task.rules->placement, operands_, graph_.type(output));
     }
 
     void infer(const Task& task)
     {
-        gatherOperands(task);
-        if (iteration_ == 1 && task.site)
+        // Most operators compute on the device whatever their inputs are.
+        if (task.role != Task::Role::Node ||
+            (task.rules && task.rules->placement != Placement::Never))
+            gatherOperands(task);
+        if (iteration_ == 1 && task.site && graph_.scopes().size() > 1)
             recordLoopRounds(task.site);
-        for (const SlotId output : outputsOf(task)) {
+        for (const SlotId output : tasks_.outputsOf(task)) {
             const Type& type = graph_.type(output);
             const Kind after = belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
             Kind& kind = solution_.kinds[output.index];
             if (iteration_ == 1) {
                 if (task.role == Task::Role::Alias)
                     solution_.constants[output.index] =
-                        solution_.constants[inputsOf(task)[0].index];
+                        solution_.constants[tasks_.inputsOf(task)[0].index];
                 record({.what = Event::What::Typed,
                         .after = after,
                         .site = task.site,
@@ -280,9 +141,8 @@ private:
                         .site = task.site,
                         .slot = output,
                         .detail = grantedBy_[output.index]});
-                for (auto reader = firstReader_[output.index];
-                     reader < firstReader_[output.index + 1]; ++reader)
-                    enqueue(readers_[reader]);
+                for (const std::uint32_t reader : tasks_.readersOf(output))
+                    enqueue(reader);
             } else {
                 continue;
             }
@@ -308,7 +168,7 @@ private:
             if (kind == Kind::None || asked_[task.firstInput + input])
                 continue;
             asked_[task.firstInput + input] = true;
-            const SlotId slot = inputsOf(task)[input];
+            const SlotId slot = tasks_.inputsOf(task)[input];
             const bool lifted = isLifted(task.rules->lifting, operands_, input);
             const auto number = static_cast<std::uint32_t>(solution_.preferences.size());
             solution_.preferences.push_back(
@@ -321,17 +181,17 @@ private:
             const SlotId constant = solution_.constants[slot.index];
             if (constant && !lifted && grantedBy_[constant.index] == Event::noDetail) {
                 grantedBy_[constant.index] = number;
-                enqueue(definedBy_[constant.index]);
+                enqueue(tasks_.definerOf(constant));
             }
         }
     }
 
     bool isGraphInput(SlotId slot) const
     {
-        const Task* task = &tasks_[definedBy_[slot.index]];
+        const Task* task = &tasks_[tasks_.definerOf(slot)];
         while (task->role == Task::Role::Alias && !task->site) {
-            slot = inputsOf(*task)[0];
-            task = &tasks_[definedBy_[slot.index]];
+            slot = tasks_.inputsOf(*task)[0];
+            task = &tasks_[tasks_.definerOf(slot)];
         }
         return task->role == Task::Role::Source && !solution_.constants[slot.index];
     }
@@ -363,18 +223,18 @@ private:
             counted[slot.index] = true;
             solution_.readBacks.push_back({slot, site, reason});
         };
-        for (const Task& task : tasks_) {
+        for (const Task& task : tasks_.all()) {
             if (!task.rules)
                 continue;
             const auto [lifting, asking, placement] = *task.rules;
             const bool feedsHost = placement != Placement::Always &&
-                                   std::ranges::any_of(outputsOf(task), [&](SlotId output) {
+                                   std::ranges::any_of(tasks_.outputsOf(task), [&](SlotId output) {
                                        return isOnHost(solution_.kinds[output.index]);
                                    });
             const std::size_t controls = asking == Asking::NativeLoopControl ? 2
                                          : asking == Asking::NativeCondition ? 1
                                                                              : 0;
-            for (std::size_t input = 0; const SlotId slot : inputsOf(task)) {
+            for (std::size_t input = 0; const SlotId slot : tasks_.inputsOf(task)) {
                 if (lifting.role == Lifting::Role::Parameter && lifting.covers(input))
                     note(slot, task.site, Parameter);
                 else if (input < controls || feedsHost)
@@ -383,36 +243,58 @@ private:
             }
             if (asking == Asking::NativeLoopControl) {
                 for (const ScopeId body : graph_.scopesInside(task.site))
-                    note(resultOf(body, 0), task.site, Control);
+                    note(resultOf(graph_, body, 0), task.site, Control);
             }
         }
     }
 
     const TypedGraph& graph_;
+    KindTasks tasks_;
     KindSolution solution_;
     std::uint32_t iteration_ = 1;
     Phase phase_ = Phase::Build;
 
-    /// In topological order.
-    std::vector<Task> tasks_;
-    std::vector<SlotId> links_;
     /// By link: whether the node has asked for that input.
     std::vector<bool> asked_;
-    std::vector<std::uint32_t> firstReader_;
-    std::vector<std::uint32_t> readers_;
     /// By slot: the first preference that reached a constant.
     std::vector<std::uint32_t> grantedBy_;
-    std::vector<std::uint32_t> definedBy_;
-    std::set<SlotId> nativeInputs_;
 
     std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> queue_;
     std::vector<bool> queued_;
-    std::vector<SlotId> inputs_;
-    std::vector<SlotId> outputs_;
     std::vector<Operand> operands_;
 };
 
+bool decidesKindsAlike(const Type& a, const Type& b)
+{
+    return &a == &b || (a.category == b.category && a.dtype == b.dtype && a.rank() == b.rank() &&
+                        hostKind(a) == hostKind(b));
+}
+
 } // namespace
+
+bool solveAlike(const TypedGraph& a, const TypedGraph& b)
+{
+    const auto sameScope = [](const Scope& x, const Scope& y) {
+        return x.graph == y.graph && x.parent == y.parent && x.caller == y.caller &&
+               x.isCall == y.isCall;
+    };
+    const auto sameSite = [&](SiteId site) {
+        const auto roundsIn = [&](const TypedGraph& graph) {
+            return graph.at(site).result ? graph.at(site).result->outcome.rounds.size() : 0;
+        };
+        return a.at(site).op == b.at(site).op &&
+               (a.at(site).result == b.at(site).result || roundsIn(a) == roundsIn(b));
+    };
+    if (!a.index().sharesLinksWith(b.index()) ||
+        a.model().listsConstantsAsInputs() != b.model().listsConstantsAsInputs() ||
+        !std::ranges::equal(a.scopes(), b.scopes(), sameScope))
+        return false;
+    for (std::size_t slot = 0; slot < a.slotCount(); ++slot) {
+        if (!decidesKindsAlike(a.type(SlotId{slot}), b.type(SlotId{slot})))
+            return false;
+    }
+    return std::ranges::all_of(a.order(), sameSite);
+}
 
 KindSolution solveKinds(const TypedGraph& graph)
 {

@@ -18,4 +18,7 @@ struct KindSolution {
 /// Iterates preferences and kinds to their fixed point, and records all of inference as a trace.
 KindSolution solveKinds(const TypedGraph& graph);
 
+/// Whether both are sure to have the same solution.
+bool solveAlike(const TypedGraph& a, const TypedGraph& b);
+
 } // namespace fixpoint

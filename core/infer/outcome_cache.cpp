@@ -37,7 +37,7 @@ bool appendAttribute(std::string& key, const Attribute& attribute)
     }
     const Tensor* tensor = attribute.tensor();
     if (!tensor)
-        return true;
+        return attribute.tensors().empty();
     const auto data = tensor->data.inMemory();
     if (!data || data->size() > longestKeyPart || tensor->sparse || tensor->external)
         return false;

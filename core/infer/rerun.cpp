@@ -1,7 +1,5 @@
 #include "core/infer/rerun.h"
 
-#include <algorithm>
-
 namespace fixpoint {
 
 std::string LoneHost::sizeName(std::size_t output, std::size_t axis)
@@ -26,10 +24,8 @@ std::vector<const Type*> inputTypesAt(const TypedGraph& types, SiteId site)
 
 bool canRerun(const TypedGraph& types, SiteId site)
 {
-    return types.at(site).op &&
-           std::ranges::none_of(types.nodeAt(site).attributes, [](const Attribute& attribute) {
-               return attribute.graph() || !attribute.reference.empty();
-           });
+    const std::vector<Attribute>& attributes = types.nodeAt(site).attributes;
+    return types.at(site).op && !hasBodies(attributes) && !hasReferences(attributes);
 }
 
 Outcome rerun(const Operator& op, const Node& node, std::span<const Type* const> inputs)

@@ -31,6 +31,8 @@ struct ScopeTypes {
     /// By the slots of the graph's index.
     std::vector<const Type*> types;
     std::vector<Health> health;
+    /// Whether a stale shape was already reported there or upstream.
+    std::vector<bool> followsStale;
     /// By position in the graph's order.
     std::vector<SiteTypes> sites;
     std::vector<Problem> problems;
@@ -41,16 +43,20 @@ struct ScopeTypes {
     bool failed = false;
 };
 
+/// What a pass was given, and what it gave.
+struct EarlierPass {
+    const ModelIndex& index;
+    const InputSizes& sizes;
+    const InferenceOptions& options;
+    const ScopeTypes& types;
+};
+
 /// Infers every type in one pass in topological order. After a stop request the rest is unknown.
+///
+/// `earlier` is a whole pass over another snapshot, with the same cache. The result is the same
+/// with it, but only the edited nodes are visited, and those that their changes reach.
 ScopeTypes inferTypes(const ModelIndex& index, const InputSizes& sizes,
                       const InferenceOptions& options, OutcomeCache& cache,
-                      const std::stop_token& stop);
-
-/// What `inferTypes` would give, from its result for an earlier snapshot with the same links and
-/// options. It visits only the edited nodes and what their changes reach. Nothing where that takes
-/// in a body, a call, a stale declaration or broken wiring, which need a whole pass.
-std::optional<ScopeTypes> updateTypes(const ModelIndex& index, const InputSizes& sizes,
-                                      const InferenceOptions& options, OutcomeCache& cache,
-                                      const Model& earlier, ScopeTypes types);
+                      const std::stop_token& stop, const EarlierPass* earlier = nullptr);
 
 } // namespace fixpoint

@@ -7,50 +7,26 @@
 
 namespace fixpoint {
 
-TypedGraph::TypedGraph(std::shared_ptr<const ModelIndex> index, InferenceOptions options,
-                       std::shared_ptr<OutcomeCache> cache, const std::stop_token& stop)
+TypedGraph::TypedGraph(ModelIndex index, InferenceOptions options,
+                       std::shared_ptr<OutcomeCache> cache, const std::stop_token& stop,
+                       const TypedGraph* earlier)
     : index_(std::move(index)),
       options_(std::move(options)),
-      sizes_(*index_, options_),
+      sizes_(index_, options_),
       cache_(std::move(cache))
 {
-    adopt(inferTypes(*index_, sizes_, options_, *cache_, stop));
-    if (stop.stop_requested())
-        main_.reset();
-}
-
-TypedGraph::TypedGraph(std::shared_ptr<const ModelIndex> index, const TypedGraph& earlier)
-    : index_(std::move(index)),
-      options_(earlier.options_),
-      sizes_(*index_, options_),
-      cache_(earlier.cache_)
-{
-}
-
-std::optional<TypedGraph> TypedGraph::updatedFor(const Model& later) const
-{
-    std::optional<ModelIndex> index = main_ ? index_->carriedOverTo(later) : std::nullopt;
-    if (!index)
-        return std::nullopt;
-    TypedGraph updated(std::make_shared<const ModelIndex>(std::move(*index)), *this);
-    // An edit of a Concat can turn a size into a cache's, which may be empty.
-    if (!std::ranges::equal(sizes_.all(), updated.sizes_.all(), {}, &NamedSize::dim,
-                            &NamedSize::dim))
-        return std::nullopt;
-    std::optional<ScopeTypes> types =
-        updateTypes(*updated.index_, updated.sizes_, options_, *cache_, model(), *main_);
-    if (!types)
-        return std::nullopt;
-    updated.adopt(std::move(*types));
-    return updated;
-}
-
-void TypedGraph::adopt(ScopeTypes main)
-{
-    main_ = std::make_shared<const ScopeTypes>(std::move(main));
+    std::optional<EarlierPass> pass;
+    if (earlier && earlier->main_ && earlier->cache_ == cache_)
+        pass.emplace(earlier->index_, earlier->sizes_, earlier->options_, *earlier->main_);
+    main_ = std::make_shared<const ScopeTypes>(
+        inferTypes(index_, sizes_, options_, *cache_, stop, pass ? &*pass : nullptr));
+    places_.reserve(main_->sites.size());
+    order_.reserve(main_->sites.size());
     addScope(*main_, {});
     reportPinnedSizes();
     sortProblems();
+    if (stop.stop_requested())
+        main_.reset();
 }
 
 void TypedGraph::addScope(const ScopeTypes& types, ScopeId parent)
@@ -66,7 +42,7 @@ void TypedGraph::addScope(const ScopeTypes& types, ScopeId parent)
         problem.scope = id;
         problems_.push_back(std::move(problem));
     }
-    const std::vector<NodeId>& nodes = index_->graph(types.graph).order;
+    const std::vector<NodeId>& nodes = index_.graph(types.graph).order;
     for (const NodeId node : nodes)
         places_.push_back({id, node});
     auto child = types.children.begin();
@@ -148,8 +124,8 @@ ScopeId TypedGraph::scopeOf(SlotId slot) const
 std::vector<ScopeId> TypedGraph::scopesInside(SiteId site) const
 {
     const auto found = std::ranges::equal_range(
-        scope(scopeOf(site)).children, index_->position(nodeIdAt(site)), {},
-        [&](ScopeId child) { return index_->position(scope(child).caller); });
+        scope(scopeOf(site)).children, index_.position(nodeIdAt(site)), {},
+        [&](ScopeId child) { return index_.position(scope(child).caller); });
     return {found.begin(), found.end()};
 }
 
@@ -166,29 +142,15 @@ std::vector<std::string> TypedGraph::pathOf(ScopeId id) const
         return {};
     std::vector<std::string> path = pathOf(inner.parent);
     path.push_back(model().nameOf(inner.caller));
-    for (const Attribute& attribute : model().nodes[inner.caller].attributes) {
-        if (attribute.graph() == inner.graph)
-            path.push_back(attribute.name);
-    }
+    if (const Attribute* holder = model().nodes[inner.caller].attributeHolding(inner.graph))
+        path.push_back(holder->name);
     return path;
-}
-
-SiteId TypedGraph::site(ScopeId id, NodeId node) const
-{
-    return SiteId{scope(id).firstSite + index_->position(node)};
-}
-
-SlotId TypedGraph::slot(ScopeId id, ValueId value) const
-{
-    while (id != mainScope && scope(id).graph != model().values[value].graph)
-        id = scope(id).parent;
-    return SlotId{scope(id).firstSlot + index_->definition(value).slot};
 }
 
 ValueId TypedGraph::valueAt(SlotId slot) const
 {
     const Scope& owner = scope(scopeOf(slot));
-    return index_->graph(owner.graph).values[slot.index - owner.firstSlot];
+    return index_.graph(owner.graph).values[slot.index - owner.firstSlot];
 }
 
 SlotId TypedGraph::input(SiteId site, std::size_t index) const
@@ -205,7 +167,7 @@ SlotId TypedGraph::output(SiteId site, std::size_t index) const
 
 SiteId TypedGraph::producer(SlotId slot) const
 {
-    const NodeId node = index_->definition(valueAt(slot)).producer;
+    const NodeId node = index_.definition(valueAt(slot)).producer;
     return node ? site(scopeOf(slot), node) : SiteId{};
 }
 

@@ -7,14 +7,12 @@ namespace fixpoint {
 /// The result of the type pass, laid out flat: every site and slot of every scope.
 class TypedGraph {
 public:
-    TypedGraph(std::shared_ptr<const ModelIndex> index, InferenceOptions options,
-               std::shared_ptr<OutcomeCache> cache, const std::stop_token& stop = {});
-    /// The types of a later snapshot under the same options, where a local update can give them.
-    std::optional<TypedGraph> updatedFor(const Model& later) const;
+    /// What `earlier` has found serves again, if it was inferred with the same cache.
+    TypedGraph(ModelIndex index, InferenceOptions options, std::shared_ptr<OutcomeCache> cache,
+               const std::stop_token& stop = {}, const TypedGraph* earlier = nullptr);
 
-    const ModelIndex& index() const { return *index_; }
-    const std::shared_ptr<const ModelIndex>& sharedIndex() const { return index_; }
-    const Model& model() const { return index_->model(); }
+    const ModelIndex& index() const { return index_; }
+    const Model& model() const { return index_.model(); }
     const InferenceOptions& options() const { return options_; }
     const InputSizes& sizes() const { return sizes_; }
 
@@ -31,9 +29,18 @@ public:
 
     std::size_t siteCount() const { return sites_.size(); }
     std::size_t slotCount() const { return types_.size(); }
-    SiteId site(ScopeId scope, NodeId node) const;
+    SiteId site(ScopeId id, NodeId node) const
+    {
+        return SiteId{scope(id).firstSite + index_.position(node)};
+    }
     /// The value as that scope sees it: its own, or captured.
-    SlotId slot(ScopeId scope, ValueId value) const;
+    SlotId slot(ScopeId id, ValueId value) const
+    {
+        while (id != mainScope && scope(id).graph != model().values[value].graph)
+            id = scope(id).parent;
+        return SlotId{scope(id).firstSlot + index_.definition(value).slot};
+    }
+
     NodeId nodeIdAt(SiteId site) const { return places_[site.index].node; }
     const Node& nodeAt(SiteId site) const { return model().nodes[nodeIdAt(site)]; }
     ValueId valueAt(SlotId slot) const;
@@ -62,18 +69,16 @@ private:
         NodeId node;
     };
 
-    TypedGraph(std::shared_ptr<const ModelIndex> index, const TypedGraph& earlier);
-    void adopt(ScopeTypes main);
     void addScope(const ScopeTypes& types, ScopeId parent);
     void reportPinnedSizes();
     void sortProblems();
 
-    std::shared_ptr<const ModelIndex> index_;
+    ModelIndex index_;
     InferenceOptions options_;
     InputSizes sizes_;
     /// Owns the types and the outcomes.
     std::shared_ptr<OutcomeCache> cache_;
-    /// As the pass left them, for the next update.
+    /// As the pass left them, for the next update. Null after a stop request.
     std::shared_ptr<const ScopeTypes> main_;
     std::vector<Scope> scopes_;
     std::vector<SiteTypes> sites_;

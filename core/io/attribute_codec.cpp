@@ -39,6 +39,13 @@ AttributeValue emptyValue(AttributeType type)
         return std::vector<std::int64_t>();
     case AttributeType::Strings:
         return std::vector<std::string>();
+    case AttributeType::Tensors:
+    case AttributeType::SparseTensors:
+        return std::vector<Shared<Tensor>>();
+    case AttributeType::Graphs:
+        return std::vector<GraphId>();
+    case AttributeType::TypeProtos:
+        return std::vector<Type>();
     default:
         return {};
     }
@@ -62,6 +69,17 @@ Attribute readAttribute(WireReader message, ExternalFiles& files,
             continue;
         case AttributeField::Graph:
             tensorOrGraph = addBody(message.message());
+            continue;
+        case AttributeField::Tensors:
+            listIn<std::vector<Shared<Tensor>>>(tensorOrGraph)
+                .emplace_back(readTensor(message.message(), files));
+            continue;
+        case AttributeField::SparseTensors:
+            listIn<std::vector<Shared<Tensor>>>(tensorOrGraph)
+                .emplace_back(readSparseTensor(message.message(), files));
+            continue;
+        case AttributeField::Graphs:
+            listIn<std::vector<GraphId>>(tensorOrGraph).push_back(addBody(message.message()));
             continue;
         case AttributeField::Name:
             attribute.name = message.text();
@@ -94,6 +112,9 @@ Attribute readAttribute(WireReader message, ExternalFiles& files,
             break;
         case AttributeField::TypeProto:
             value = Shared(readType(message.message()));
+            break;
+        case AttributeField::TypeProtos:
+            listIn<std::vector<Type>>(value).push_back(readType(message.message()));
             break;
         default:
             break;
@@ -134,6 +155,11 @@ void writePlainFields(WireWriter& writer, const Attribute& attribute)
                    },
                    [&](const Shared<Type>& type) {
                        writer.message(AttributeField::TypeProto, [&] { writeType(writer, *type); });
+                   },
+                   [&](const std::vector<Type>& types) {
+                       for (const Type& type : types)
+                           writer.message(AttributeField::TypeProtos,
+                                          [&] { writeType(writer, type); });
                    },
                    [](const auto&) {},
                },

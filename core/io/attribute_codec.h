@@ -5,11 +5,11 @@
 
 namespace fixpoint {
 
-/// `addBody` is given the GraphProto of an attribute that holds one.
+/// `addBody` is given each GraphProto that the attribute holds.
 Attribute readAttribute(WireReader message, ExternalFiles& files,
                         const std::function<GraphId(WireReader)>& addBody);
 
-/// Writes all fields of an AttributeProto but its tensor or graph.
+/// Writes all fields of an AttributeProto but its tensors and graphs.
 void writePlainFields(WireWriter& writer, const Attribute& attribute);
 
 } // namespace fixpoint

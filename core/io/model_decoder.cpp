@@ -3,8 +3,9 @@
 #include "core/io/attribute_codec.h"
 #include "core/io/onnx_fields.h"
 #include "core/io/type_codec.h"
-#include "core/support/hash.h"
 #include "core/support/refuse.h"
+
+#include <unordered_map>
 
 namespace fixpoint {
 namespace {
@@ -149,7 +150,7 @@ private:
     ValueId addValue(std::string_view name)
     {
         const ValueId value = model_.values.add({std::string(name), id_});
-        names_.emplace(name, value);
+        names_.emplace(model_.values[value].name, value);
         return value;
     }
 
@@ -241,7 +242,8 @@ private:
     GraphDecoder* outer_;
     int depth_;
     Graph graph_;
-    TextMap<ValueId> names_;
+    /// The keys lie in the model's table, whose rows never move.
+    std::unordered_map<std::string_view, ValueId> names_;
 };
 
 Model readModel(WireReader message, ExternalFiles& files)

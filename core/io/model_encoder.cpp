@@ -7,6 +7,13 @@
 namespace fixpoint {
 namespace {
 
+std::uint32_t tensorField(const Attribute& holder, const Tensor& tensor)
+{
+    if (holder.tensor())
+        return tensor.sparse ? AttributeField::SparseTensor : AttributeField::Tensor;
+    return tensor.sparse ? AttributeField::SparseTensors : AttributeField::Tensors;
+}
+
 /// Kept fields come first in each message: where one repeats a modelled field, the last wins.
 class ModelEncoder {
 public:
@@ -109,14 +116,13 @@ private:
         for (const Attribute& attribute : attributes) {
             writer_.message(field, [&] {
                 writePlainFields(writer_, attribute);
-                if (const Tensor* tensor = attribute.tensor()) {
-                    writer_.message(tensor->sparse ? AttributeField::SparseTensor
-                                                   : AttributeField::Tensor,
+                for (const Shared<Tensor>& tensor : attribute.tensors())
+                    writer_.message(tensorField(attribute, *tensor),
                                     [&] { tensors_.write(writer_, *tensor, tensor->name); });
-                } else if (const GraphId body = attribute.graph()) {
-                    writer_.message(AttributeField::Graph,
+                for (const GraphId body : attribute.graphs())
+                    writer_.message(attribute.graph() ? AttributeField::Graph
+                                                      : AttributeField::Graphs,
                                     [&] { writeGraph(model_.graphs[body]); });
-                }
             });
         }
     }

@@ -7,13 +7,12 @@ namespace fixpoint {
 
 std::optional<std::string> metadataOf(const Node& node, std::string_view key)
 {
-    constexpr std::uint32_t metadataField = 9;
     if (!node.otherFields.contains(key))
         return std::nullopt;
     const auto find = [&]() -> std::optional<std::string> {
         WireSource source(Bytes(node.otherFields));
         for (WireReader fields(source); fields.next();) {
-            if (fields.field() != metadataField)
+            if (fields.field() != NodeField::Metadata)
                 continue;
             std::array<std::string, 2> pair;
             for (WireReader entry = fields.message(); entry.next();)

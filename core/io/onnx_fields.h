@@ -69,10 +69,14 @@ struct AttributeField {
         Floats = 7,
         Ints = 8,
         Strings = 9,
+        Tensors = 10,
+        Graphs = 11,
         TypeProto = 14,
+        TypeProtos = 15,
         Type = 20,
         Reference = 21,
         SparseTensor = 22,
+        SparseTensors = 23,
     };
 };
 

@@ -4,8 +4,10 @@
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace fixpoint {
 namespace {
@@ -146,6 +148,13 @@ Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& 
 {
     if (isTextModelPath(path))
         return modelText(model).and_then([&](const auto& text) { return writeFile(path, text); });
+    // onnx picks its parser by these endings, and would fail on the binary form.
+    constexpr auto otherFormats = std::to_array<std::string_view>(
+        {".json", ".onnxjson", ".txtpb", ".textproto", ".prototxt", ".pbtxt"});
+    if (std::ranges::contains(otherFormats, lowerCase(path.extension().string())))
+        return failure(
+            "Cannot write {}: its ending stands for another format; use .onnx or .onnxtxt",
+            inQuotes(path.string()));
     return attempt([&] { Saver(model, path, options).save(); });
 }
 

@@ -24,8 +24,6 @@ std::string realText(double real, DType dtype)
 std::vector<std::string> elementTexts(const Tensor& tensor)
 {
     std::vector<std::string> texts;
-    if (tensor.sparse)
-        refuse("A sparse tensor cannot be typed in");
     if (tensor.dtype == DType::String) {
         for (const std::string& text : orRefuse(stringsOf(tensor)))
             texts.push_back(fmt::format("{:?}", text));

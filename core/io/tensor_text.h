@@ -2,7 +2,7 @@
 
 #include "core/ir/tensor.h"
 
-// The elements of tensors, as users read and type them.
+// The elements of dense tensors, as users read and type them.
 
 namespace fixpoint {
 

@@ -70,6 +70,8 @@ void WireWriter::encoded(const Bytes& bytes)
 WireWriter::Mark WireWriter::beginMessage(std::uint32_t field)
 {
     appendTag(buffer_, field, WireType::Delimited);
+    // Most lengths take one byte, and then nothing has to move.
+    buffer_ += '\0';
     return {buffer_.size(), splices_.size(), size()};
 }
 
@@ -77,9 +79,12 @@ void WireWriter::endMessage(const Mark& mark)
 {
     std::string length;
     appendVarint(length, size() - mark.size);
-    buffer_.insert(mark.at, length);
+    buffer_[mark.at - 1] = length[0];
+    if (length.size() == 1)
+        return;
+    buffer_.insert(mark.at, length, 1);
     for (Splice& splice : std::span(splices_).subspan(mark.spliceCount))
-        splice.at += length.size();
+        splice.at += length.size() - 1;
 }
 
 void WireWriter::writeTo(const Sink& sink) const

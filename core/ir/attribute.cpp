@@ -20,15 +20,33 @@ std::string_view toString(AttributeType type)
     return names.at(static_cast<std::size_t>(type));
 }
 
+bool isList(AttributeType type)
+{
+    using enum AttributeType;
+    return (type >= Floats && type <= Graphs) || type == SparseTensors || type == TypeProtos;
+}
+
+bool holdsTensors(AttributeType type)
+{
+    using enum AttributeType;
+    return type == Tensor || type == Tensors || type == SparseTensor || type == SparseTensors;
+}
+
+bool holdsGraphs(AttributeType type)
+{
+    return type == AttributeType::Graph || type == AttributeType::Graphs;
+}
+
 Attribute Attribute::of(std::string name, AttributeValue value)
 {
     using enum AttributeType;
-    static constexpr std::array byAlternative{Undefined, Float,  Int,  String,  Tensor,
-                                              Graph,     Floats, Ints, Strings, TypeProto};
+    static constexpr std::array byAlternative{Undefined, Float,  Int,       String,  Tensor,
+                                              Graph,     Floats, Ints,      Strings, TypeProto,
+                                              Tensors,   Graphs, TypeProtos};
     static_assert(byAlternative.size() == std::variant_size_v<AttributeValue>);
     Attribute attribute{std::move(name), byAlternative.at(value.index()), std::move(value)};
-    if (attribute.tensor() && attribute.tensor()->sparse)
-        attribute.type = SparseTensor;
+    if (!attribute.tensors().empty() && attribute.tensors()[0]->sparse)
+        attribute.type = attribute.tensor() ? SparseTensor : SparseTensors;
     return attribute;
 }
 
@@ -48,6 +66,18 @@ const Attribute* findAttribute(std::span<const Attribute> attributes, std::strin
 {
     const auto found = std::ranges::find(attributes, name, &Attribute::name);
     return found == attributes.end() ? nullptr : &*found;
+}
+
+bool hasBodies(std::span<const Attribute> attributes)
+{
+    return std::ranges::any_of(attributes,
+                               [](const Attribute& each) { return !each.graphs().empty(); });
+}
+
+bool hasReferences(std::span<const Attribute> attributes)
+{
+    return std::ranges::any_of(attributes,
+                               [](const Attribute& each) { return !each.reference.empty(); });
 }
 
 } // namespace fixpoint

@@ -29,12 +29,17 @@ enum class AttributeType : std::uint8_t {
 
 /// "int", "list of ints".
 std::string_view toString(AttributeType type);
+bool isList(AttributeType type);
+/// One or several, dense or sparse.
+bool holdsTensors(AttributeType type);
+bool holdsGraphs(AttributeType type);
 
-/// Empty for a reference, and for lists of tensors, graphs and types, which are only kept.
+/// Empty for a reference.
 using AttributeValue =
     std::variant<std::monostate, float, std::int64_t, std::string, Shared<Tensor>, GraphId,
                  std::vector<float>, std::vector<std::int64_t>, std::vector<std::string>,
-                 Shared<Type>>;
+                 Shared<Type>, std::vector<Shared<Tensor>>, std::vector<GraphId>,
+                 std::vector<Type>>;
 
 struct Attribute {
     std::string name;
@@ -42,7 +47,7 @@ struct Attribute {
     AttributeValue value;
     /// Inside a function: the caller's attribute that gives the value.
     std::string reference;
-    /// The message as it was read, less its tensor or graph. Empty for a new attribute.
+    /// The message as it was read, less its tensors and graphs. Empty for a new attribute.
     std::string stored;
 
     /// A new attribute, whose type follows from its value.
@@ -54,11 +59,26 @@ struct Attribute {
         return std::get_if<T>(&value);
     }
 
+    /// Its one tensor, or null.
     const Tensor* tensor() const;
-    /// The graph that it holds, or no id.
+    /// Its one graph, or no id.
     GraphId graph() const;
+    /// However many it holds.
+    std::span<const Shared<Tensor>> tensors() const { return oneOrMany<Shared<Tensor>>(); }
+    std::span<const GraphId> graphs() const { return oneOrMany<GraphId>(); }
+
+private:
+    template <class T>
+    std::span<const T> oneOrMany() const
+    {
+        if (const auto* list = get<std::vector<T>>())
+            return *list;
+        return {get<T>(), get<T>() ? 1U : 0U};
+    }
 };
 
 const Attribute* findAttribute(std::span<const Attribute> attributes, std::string_view name);
+bool hasBodies(std::span<const Attribute> attributes);
+bool hasReferences(std::span<const Attribute> attributes);
 
 } // namespace fixpoint

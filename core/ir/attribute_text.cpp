@@ -8,6 +8,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <bit>
 #include <charconv>
 #include <ranges>
 
@@ -56,6 +58,20 @@ std::vector<std::string> readStrings(std::string_view text)
     return strings;
 }
 
+std::vector<Type> readTypes(std::string_view text)
+{
+    std::vector<Type> types;
+    for (const auto part : std::views::split(trimmed(text), ';'))
+        types.push_back(orRefuse(parseType(std::string_view(part))));
+    return types;
+}
+
+/// By their bits, so that NaN equals itself and -0 is not 0.
+bool sameFloat(float a, float b)
+{
+    return std::bit_cast<std::uint32_t>(a) == std::bit_cast<std::uint32_t>(b);
+}
+
 AttributeValue readValue(AttributeType type, std::string_view text)
 {
     switch (type) {
@@ -73,6 +89,8 @@ AttributeValue readValue(AttributeType type, std::string_view text)
         return readStrings(text);
     case AttributeType::TypeProto:
         return Shared(orRefuse(parseType(text)));
+    case AttributeType::TypeProtos:
+        return readTypes(text);
     default:
         refuse("An attribute of type {} cannot be typed in", toString(type));
     }
@@ -91,6 +109,11 @@ std::string valueText(const Attribute& attribute, std::size_t mostEntries)
             [](const std::string& text) { return printable(text); },
             [](const Shared<Tensor>& tensor) { return toString(tensor->type()); },
             [](const Shared<Type>& type) { return toString(*type); },
+            [](const std::vector<GraphId>& graphs) { return counted(graphs.size(), "graph"); },
+            [](const std::vector<Shared<Tensor>>& list) { return counted(list.size(), "tensor"); },
+            [](const std::vector<Type>& types) {
+                return fmt::format("{}", fmt::join(types, "; "));
+            },
             [&]<class T>(const std::vector<T>& list) {
                 std::string text =
                     fmt::format("{}", std::span(list).first(std::min(list.size(), mostEntries)));
@@ -114,8 +137,8 @@ std::string shortValueText(const Attribute& attribute)
 bool isTyped(AttributeType type)
 {
     using enum AttributeType;
-    return std::ranges::contains(std::array{Int, Ints, Float, Floats, String, Strings, TypeProto},
-                                 type);
+    return std::ranges::contains(
+        std::array{Int, Ints, Float, Floats, String, Strings, TypeProto, TypeProtos}, type);
 }
 
 Result<Attribute> parseAttribute(std::string name, AttributeType type, std::string_view text)
@@ -137,13 +160,21 @@ bool sameValue(const Attribute& a, const Attribute& b)
 {
     if (a.type != b.type || a.reference != b.reference || a.value.index() != b.value.index())
         return false;
-    return std::visit(Overloaded{
-                          [&](std::monostate) { return a.stored == b.stored; },
-                          [&](const Shared<Tensor>& own) { return &*own == b.tensor(); },
-                          [&](const Shared<Type>& own) { return *own == **b.get<Shared<Type>>(); },
-                          [&]<class T>(const T& own) { return own == *b.get<T>(); },
-                      },
-                      a.value);
+    return std::visit(
+        Overloaded{
+            [&](std::monostate) { return a.stored == b.stored; },
+            [&](float own) { return sameFloat(own, *b.get<float>()); },
+            [&](const std::vector<float>& own) {
+                return std::ranges::equal(own, *b.get<std::vector<float>>(), sameFloat);
+            },
+            [&](const Shared<Tensor>& own) { return &*own == b.tensor(); },
+            [&](const std::vector<Shared<Tensor>>& own) {
+                return std::ranges::equal(own, b.tensors(), &Shared<Tensor>::sharesWith);
+            },
+            [&](const Shared<Type>& own) { return *own == **b.get<Shared<Type>>(); },
+            [&]<class T>(const T& own) { return own == *b.get<T>(); },
+        },
+        a.value);
 }
 
 } // namespace fixpoint

@@ -13,7 +13,8 @@ std::string shortValueText(const Attribute& attribute);
 /// Whether `parseAttribute` reads what `valueText` writes for this type.
 bool isTyped(AttributeType type);
 
-/// Reads a value as a user types it. Lists need no brackets, and strings no quotes.
+/// Reads a value as a user types it. Lists need no brackets, and strings no quotes. Semicolons
+/// part the entries of a list of types.
 Result<Attribute> parseAttribute(std::string name, AttributeType type, std::string_view text);
 
 /// The entries of a list such as "[1, 2]" or "1 2". Brackets at any depth are ignored.

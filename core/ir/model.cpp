@@ -28,11 +28,17 @@ bool Node::is(std::string_view standardOperator) const
 std::vector<GraphId> Node::bodies() const
 {
     std::vector<GraphId> graphs;
-    for (const Attribute& attribute : attributes) {
-        if (attribute.graph())
-            graphs.push_back(attribute.graph());
-    }
+    for (const Attribute& attribute : attributes)
+        graphs.append_range(attribute.graphs());
     return graphs;
+}
+
+const Attribute* Node::attributeHolding(GraphId body) const
+{
+    const auto found = std::ranges::find_if(attributes, [&](const Attribute& attribute) {
+        return std::ranges::contains(attribute.graphs(), body);
+    });
+    return found == attributes.end() ? nullptr : &*found;
 }
 
 void Declaration::setType(Type newType)

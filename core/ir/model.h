@@ -33,6 +33,8 @@ struct Node {
     /// Whether this is the operator of the default domain with that name.
     bool is(std::string_view standardOperator) const;
     std::vector<GraphId> bodies() const;
+    /// Null where the graph is none of its bodies.
+    const Attribute* attributeHolding(GraphId body) const;
 };
 
 /// A ValueInfoProto: a claim about a value's type. A dim_param is a symbol with its whole text.

@@ -87,11 +87,6 @@ Type Type::optional(Type held, Dim length)
             .length = length};
 }
 
-std::optional<std::size_t> Type::rank() const
-{
-    return shape ? std::optional(shape->size()) : std::nullopt;
-}
-
 Dim Type::elementCount() const
 {
     return shape ? product(*shape) : Dim::unknown();

@@ -53,7 +53,10 @@ struct Type {
 
     bool isTensor() const { return category == Category::Tensor; }
     bool isContainer() const { return category >= Category::Sequence; }
-    std::optional<std::size_t> rank() const;
+    std::optional<std::size_t> rank() const
+    {
+        return shape ? std::optional(shape->size()) : std::nullopt;
+    }
     /// The number of elements of a tensor.
     Dim elementCount() const;
     /// Whether the element type and every dimension are known.

@@ -1,5 +1,6 @@
 #include "core/ir/type_text.h"
 
+#include "core/dim/printer.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -131,10 +132,7 @@ std::string toString(const Element& element, DType dtype)
         return element.value == 0 ? "false" : "true";
     if (element.denominator == 1)
         return printable(toString(element.value));
-    const auto operand = [](Dim dim) {
-        return dim.weight() > 1 ? fmt::format("({})", dim) : toString(dim);
-    };
-    return printable(operand(element.value) + "/" + operand(element.denominator));
+    return printable(asOperand(element.value) + "/" + asOperand(element.denominator));
 }
 
 std::string contentsText(const Type& type)

@@ -25,7 +25,7 @@ bool isMain(const Attribute& attribute)
         return list ? std::ranges::count(*list, usual) == std::ssize(*list)
                     : number && *number == usual;
     };
-    const std::string& name = attribute.name;
+    const std::string_view name = attribute.name;
     if (name == "dilations" || name == "strides" || name == "group" || name == "saturate" ||
         name == "stash_type")
         return !isAll(1);
@@ -69,11 +69,12 @@ BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, S
 
 } // namespace
 
-std::size_t rowCount(const Diagram& diagram, const Node& node)
+std::size_t rowCount(const Diagram& diagram, const ModelIndex& index, NodeId node)
 {
-    const auto count = std::ranges::count_if(
-                           node.inputs, [&](ValueId input) { return isFolded(diagram, input); }) +
-                       std::ranges::count_if(node.attributes, isMain);
+    const auto count =
+        std::ranges::count_if(index.ports().inputs(node),
+                              [&](ValueId input) { return isFolded(diagram, input); }) +
+        std::ranges::count_if(index.model().nodes[node].attributes, isMain);
     return std::min(static_cast<std::size_t>(count), mostRows);
 }
 

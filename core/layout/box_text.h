@@ -23,14 +23,16 @@ struct BoxText {
 };
 
 /// A row for each input that has no edge, then for the main attributes.
-std::size_t rowCount(const Diagram& diagram, const Node& node);
+std::size_t rowCount(const Diagram& diagram, const ModelIndex& index, NodeId node);
 /// `scope` is none for a function that is never called.
 BoxText textOf(const Diagram& diagram, const Box& box, const TypedGraph& types, ScopeId scope);
 
 /// "1.2M".
 std::string shortCount(std::uint64_t count);
 
-/// As 0xRRGGBB, dark enough to carry white text.
+// As 0xRRGGBB, dark enough to carry white text.
+inline constexpr std::uint32_t moduleColour = 0x34506e;
+inline constexpr std::uint32_t failedColour = 0xc4202c;
 std::uint32_t colourOf(Purpose purpose);
 std::uint32_t colourOf(Kind kind);
 

@@ -6,7 +6,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr double bandHeight = 1024;
+constexpr double bandHeight = 4096;
 constexpr double framePadding = 7;
 
 std::vector<Frame> framesOf(const Diagram& diagram)
@@ -39,6 +39,28 @@ std::vector<Frame> framesOf(const Diagram& diagram)
     return frames;
 }
 
+Rect boundsOf(const Diagram& diagram)
+{
+    if (diagram.boxes.empty())
+        return {};
+    Point least = diagram.boxes[0].rect.centre();
+    Point greatest = least;
+    const auto include = [&](const Rect& rect) {
+        least = {std::min(least.x, rect.x), std::min(least.y, rect.y)};
+        greatest = {std::max(greatest.x, rect.right()), std::max(greatest.y, rect.bottom())};
+    };
+    for (const Box& box : diagram.boxes) {
+        include(box.rect);
+        for (const Port& port : diagram.portsOf(box))
+            include(diagram.labelOf(port));
+    }
+    for (const Point& point : diagram.points)
+        include({point.x, point.y});
+    for (const Frame& frame : diagram.frames)
+        include(frame.rect);
+    return {least.x, least.y, greatest.x - least.x, greatest.y - least.y};
+}
+
 } // namespace
 
 Rect Rect::united(const Rect& other) const
@@ -57,11 +79,6 @@ std::span<const NodeId> Diagram::nodesIn(const Box& box) const
                                     (*modules)[box.module].nodeCount());
 }
 
-std::span<const Edge> Diagram::edgesInto(BoxId box) const
-{
-    return std::ranges::equal_range(edges, box, {}, &Edge::to);
-}
-
 Rect Diagram::labelOf(const Port& port) const
 {
     return {port.x - port.room / 2, (*this)[port.box].rect.bottom() + 5, port.room,
@@ -71,16 +88,7 @@ Rect Diagram::labelOf(const Port& port) const
 void Diagram::finish()
 {
     frames = framesOf(*this);
-    bounds = boxes.empty() ? Rect{} : boxes[0].rect;
-    for (const Box& box : boxes)
-        bounds = bounds.united(box.rect);
-    for (const Port& port : ports)
-        bounds = bounds.united(labelOf(port));
-    for (const Point& point : points)
-        bounds = bounds.united({point.x, point.y});
-    for (const Frame& frame : frames)
-        bounds = bounds.united(frame.rect);
-
+    bounds = boundsOf(*this);
     bands_.assign(static_cast<std::size_t>(bounds.height / bandHeight) + 1, {});
     const auto enter = [&](std::vector<std::uint32_t> Slice::* list, std::size_t item, double top,
                            double bottom) {

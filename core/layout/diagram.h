@@ -59,6 +59,9 @@ struct Box {
     std::uint32_t count = 1;
     std::uint32_t firstPort = 0;
     std::uint32_t portCount = 0;
+    /// Of the edges that enter it.
+    std::uint32_t firstEdge = 0;
+    std::uint32_t edgeCount = 0;
     Rect rect;
 };
 
@@ -94,7 +97,7 @@ struct Frame {
 struct View {
     GraphId graph = Model::mainGraph;
     /// Nothing picks the default.
-    std::optional<Expansion> expansion;
+    std::optional<Shared<Expansion>> expansion;
     /// By node; may be empty. What hidden nodes compute is written into the boxes that read it.
     std::vector<bool> hidden;
 };
@@ -102,7 +105,7 @@ struct View {
 struct Diagram {
     GraphId graph;
     std::shared_ptr<const ModuleTree> modules;
-    Expansion expansion;
+    Shared<Expansion> expansion;
     std::vector<Box> boxes;
     std::vector<Port> ports;
     /// Sorted by the box that they enter.
@@ -131,7 +134,10 @@ struct Diagram {
     }
     /// `box` must be one of `boxes`.
     std::span<const NodeId> nodesIn(const Box& box) const;
-    std::span<const Edge> edgesInto(BoxId box) const;
+    std::span<const Edge> edgesInto(BoxId box) const
+    {
+        return std::span(edges).subspan((*this)[box].firstEdge, (*this)[box].edgeCount);
+    }
     std::span<const Point> pointsOf(const Edge& edge) const
     {
         return std::span(points).subspan(edge.firstPoint, edge.pointCount);

@@ -306,6 +306,8 @@ std::optional<Diagram> layOut(const ModelIndex& index, const View& view,
                               const std::stop_token& stop)
 {
     Diagram diagram = sketchOf(index, view);
+    for (Box& box : diagram.boxes)
+        sizeBox(diagram, index, box);
     return Layouter(diagram).run(stop) ? std::optional(std::move(diagram)) : std::nullopt;
 }
 

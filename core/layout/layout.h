@@ -11,8 +11,9 @@ std::optional<Diagram> layOut(const ModelIndex& index, const View& view,
 
 /// The diagram of an edited model in which every box that was there keeps its place; `old` itself
 /// where the edit changes no geometry. Null where so much is new that a fresh layout is better.
-std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old, const Model& before,
-                                     const ModelIndex& after, const View& view);
+std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old,
+                                     const ModelIndex& before, const ModelIndex& after,
+                                     const View& view);
 
 /// For `View::hidden`: the nodes whose results inference knows, so that edges can show them.
 std::vector<bool> shapeArithmetic(const TypedGraph& types, ScopeId scope);

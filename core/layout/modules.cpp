@@ -45,14 +45,47 @@ std::string_view stemOf(std::string_view name)
     return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
+/// A constant that others use is drawn inside them.
+std::vector<NodeId> drawnNodes(const ModelIndex& index, GraphId graph)
+{
+    std::vector<NodeId> nodes = index.graph(graph).order;
+    std::erase_if(nodes, [&](NodeId node) {
+        const std::span<const ValueId> outputs = index.ports().outputs(node);
+        return index.ports().traits(node).isConstant && !outputs.empty() && outputs[0] &&
+               !index.uses(outputs[0]).empty() && !index.definition(outputs[0]).isOutput;
+    });
+    return nodes;
+}
+
+/// For each position, and one more. A weight counts at its first reader.
+std::vector<std::uint64_t> parametersBefore(const ModelIndex& index, std::span<const NodeId> nodes)
+{
+    std::vector<bool> isCounted(index.model().values.size());
+    std::vector<std::uint64_t> sums(nodes.size() + 1);
+    for (std::size_t position = 0; position < nodes.size(); ++position) {
+        sums[position + 1] = sums[position];
+        for (const ValueId input : index.ports().inputs(nodes[position])) {
+            if (!input || !index.definition(input).isInitializer() || isCounted[input.index])
+                continue;
+            isCounted[input.index] = true;
+            sums[position + 1] += parametersIn(*index.initializerOf(input));
+        }
+    }
+    return sums;
+}
+
 } // namespace
+
+std::uint64_t parametersIn(const Tensor& initializer)
+{
+    return initializer.dtype == DType::Int64 ? 0 : elementCount(initializer).value_or(0);
+}
 
 class ModuleTree::Builder {
 public:
-    Builder(ModuleTree& tree, const ModelIndex& index) : tree_(tree), index_(index)
+    Builder(ModuleTree& tree, const ModelIndex& index)
+        : tree_(tree), index_(index), parametersBefore_(parametersBefore(index, tree.nodes_))
     {
-        std::vector<bool> isCounted(index.model().values.size());
-        parametersBefore_.push_back(0);
         for (const NodeId id : tree.nodes_) {
             const Node& node = index.model().nodes[id];
             const auto scopes = metadataOf(node, "pkg.torch.onnx.name_scopes");
@@ -61,15 +94,6 @@ public:
             hasPath_.push_back(path.contains('/'));
             path.remove_prefix(path.starts_with('/') ? 1 : 0);
             rest_.push_back(path);
-            std::uint64_t parameters = parametersBefore_.back();
-            for (const ValueId input : node.inputs) {
-                const Tensor* weight = input ? index.initializerOf(input) : nullptr;
-                if (weight && !isCounted[input.index] && weight->dtype != DType::Int64) {
-                    isCounted[input.index] = true;
-                    parameters += elementCount(*weight).value_or(0);
-                }
-            }
-            parametersBefore_.push_back(parameters);
         }
     }
 
@@ -222,20 +246,42 @@ private:
 };
 
 ModuleTree::ModuleTree(const ModelIndex& index, GraphId graph)
-    : moduleOf_(index.model().nodes.size(), root)
+    : nodes_(drawnNodes(index, graph)), moduleOf_(index.model().nodes.size())
 {
-    for (const NodeId id : index.graph(graph).order) {
-        const ValueId output = index.model().nodes[id].output(0);
-        if (!output || !index.model().nodes[id].is("Constant") || index.uses(output).empty() ||
-            index.definition(output).isOutput)
-            nodes_.push_back(id);
-    }
     Builder(*this, index).build();
 }
 
-ModuleId ModuleTree::moduleOf(NodeId node) const
+std::optional<ModuleTree> ModuleTree::carriedOverTo(const ModelIndex& index, GraphId graph) const
 {
-    return node.index < moduleOf_.size() ? moduleOf_[node.index] : root;
+    ModuleTree tree = *this;
+    tree.nodes_ = drawnNodes(index, graph);
+    tree.moduleOf_.resize(index.model().nodes.size());
+    std::vector<std::uint32_t> counts(modules_.size());
+    const auto extend = [&](ModuleId id, std::uint32_t first, std::uint32_t last,
+                            std::uint32_t count) {
+        Module& module = tree.modules_[id.index];
+        module.first = counts[id.index] == 0 ? first : std::min(module.first, first);
+        module.last = counts[id.index] == 0 ? last : std::max(module.last, last);
+        counts[id.index] += count;
+    };
+    ModuleId following = root;
+    for (auto position = static_cast<std::uint32_t>(tree.nodes_.size()); position-- > 0;) {
+        ModuleId& own = tree.moduleOf_[tree.nodes_[position].index];
+        following = own = own ? own : following;
+        extend(own, position, position + 1, 1);
+    }
+    const std::vector<std::uint64_t> parameters = parametersBefore(index, tree.nodes_);
+    for (std::size_t id = modules_.size(); id-- > 0;) {
+        Module& module = tree.modules_[id];
+        if (counts[id] == 0 || counts[id] != module.nodeCount() ||
+            !std::ranges::is_sorted(module.children, {},
+                                    [&](ModuleId child) { return tree[child].first; }))
+            return std::nullopt;
+        module.parameters = parameters[module.last] - parameters[module.first];
+        if (module.parent)
+            extend(module.parent, module.first, module.last, counts[id]);
+    }
+    return tree;
 }
 
 Expansion ModuleTree::fullExpansion() const

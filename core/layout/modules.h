@@ -32,6 +32,9 @@ struct Module {
     std::uint32_t nodeCount() const { return last - first; }
 };
 
+/// Integers of 64 bits are shapes and axes, and do not count.
+std::uint64_t parametersIn(const Tensor& initializer);
+
 /// The paths of the modules that are open.
 using Expansion = std::set<std::string, std::less<>>;
 
@@ -41,13 +44,21 @@ public:
 
     ModuleTree(const ModelIndex& index, GraphId graph);
 
+    /// The same modules in another snapshot, where a new node joins the one after it. Nothing where
+    /// a module would be empty, or no longer in one piece.
+    std::optional<ModuleTree> carriedOverTo(const ModelIndex& index, GraphId graph) const;
+
     /// Parents come before their children.
     std::span<const Module> modules() const { return modules_; }
     const Module& operator[](ModuleId id) const { return modules_[id.index]; }
     /// In topological order, without the Constant nodes that others use.
     std::span<const NodeId> nodes() const { return nodes_; }
     /// The innermost; the root for a node in no module, or in none of `nodes`.
-    ModuleId moduleOf(NodeId node) const;
+    ModuleId moduleOf(NodeId node) const
+    {
+        return node.index < moduleOf_.size() && moduleOf_[node.index] ? moduleOf_[node.index]
+                                                                      : root;
+    }
 
     /// A small graph is all open. A large one opens as far as one screen can show it.
     Expansion defaultExpansion() const;
@@ -58,6 +69,7 @@ private:
 
     std::vector<Module> modules_;
     std::vector<NodeId> nodes_;
+    /// A deleted node keeps its entry, so that undo puts it back.
     std::vector<ModuleId> moduleOf_;
 };
 

@@ -1,9 +1,11 @@
+#include "core/ir/model_changes.h"
 #include "core/layout/box_text.h"
 #include "core/layout/layout.h"
 #include "core/layout/sketch.h"
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -14,24 +16,13 @@ constexpr double sideStep = 40;
 constexpr double overhang = 14;
 
 /// Whether the edit changed only attributes, types or tensors, and no box needs another size.
-bool keepsGeometry(const Diagram& diagram, const Model& before, const Model& after)
+bool keepsGeometry(const Diagram& diagram, const ModelIndex& before, const ModelIndex& after)
 {
-    const Graph& was = before.graphs[diagram.graph];
-    const Graph& is = after.graphs[diagram.graph];
-    const auto sameValues = [](const auto& a, const auto& b) {
-        const auto valueOf = [](const auto& entry) { return entry.value; };
-        return a.sharesWith(b) || std::ranges::equal(*a, *b, {}, valueOf, valueOf);
-    };
-    if (!before.values.sharesWith(after.values) || before.nodes.size() != after.nodes.size() ||
-        *was.nodes != *is.nodes || !sameValues(was.inputs, is.inputs) ||
-        !sameValues(was.outputs, is.outputs) || !sameValues(was.initializers, is.initializers))
-        return false;
-    return std::ranges::all_of(perhapsEditedNodes(before, after), [&](NodeId id) {
-        const Node& a = before.nodes[id];
-        const Node& b = after.nodes[id];
-        return a.inputs == b.inputs && a.outputs == b.outputs && a.opType == b.opType &&
-               rowCount(diagram, a) == rowCount(diagram, b);
-    });
+    return after.sharesLinksWith(before) && editedValues(before.model(), after.model()).empty() &&
+           std::ranges::all_of(editedNodes(before.model(), after.model()), [&](NodeId node) {
+               return before.model().nodes[node].opType == after.model().nodes[node].opType &&
+                      rowCount(diagram, before, node) == rowCount(diagram, after, node);
+           });
 }
 
 /// The old boxes of the first and the last of these nodes that had one.
@@ -61,11 +52,12 @@ class Patcher {
 public:
     Patcher(const Diagram& old, Diagram& diagram) : old_(old), diagram_(diagram) {}
 
-    bool run()
+    bool run(const ModelIndex& before, const ModelIndex& after)
     {
         findOldBoxes();
         if (std::cmp_greater(std::ranges::count(wasBox_, BoxId{}), mostNewBoxes))
             return false;
+        sizeBoxes(after, editedNodes(before.model(), after.model()));
         keepStubs();
         isPlaced_.resize(diagram_.boxes.size());
         for (std::size_t box = 0; box < diagram_.boxes.size(); ++box) {
@@ -76,6 +68,7 @@ public:
             if (!wasBox_[box])
                 findPlace(BoxId{box});
         }
+        diagram_.points.reserve(old_.points.size() * 9 / 8);
         for (Edge& edge : diagram_.edges)
             route(edge);
         diagram_.finish();
@@ -92,13 +85,28 @@ private:
             if (box.value && box.kind != Box::Kind::Stub)
                 terminals.emplace(std::pair(box.kind, box.value), index);
         }
+        wasBox_.reserve(old_.boxes.size() + mostNewBoxes);
         for (const Box& box : diagram_.boxes) {
-            const BoxId was = box.value ? terminals[{box.kind, box.value}]
-                                        : oldBoxesOf(old_, diagram_.nodesIn(box)).first;
+            const BoxId was = box.node    ? old_.boxOf(box.node)
+                              : box.value ? terminals[{box.kind, box.value}]
+                                          : oldBoxesOf(old_, diagram_.nodesIn(box)).first;
             const bool isKept = was && old_[was].kind == box.kind && !isTaken[was.index];
             wasBox_.push_back(isKept ? was : BoxId{});
             if (isKept)
                 isTaken[was.index] = true;
+        }
+    }
+
+    /// Reading every node again would take longer than all the rest.
+    void sizeBoxes(const ModelIndex& index, std::span<const NodeId> edited)
+    {
+        for (const auto [box, was] : std::views::zip(diagram_.boxes, wasBox_)) {
+            if (box.node && was && box.edgeCount == old_[was].edgeCount &&
+                box.portCount == old_[was].portCount && !index.ports().traits(box.node).hasBodies &&
+                !std::ranges::binary_search(edited, box.node))
+                box.rect = old_[was].rect;
+            else
+                sizeBox(diagram_, index, box);
         }
     }
 
@@ -140,6 +148,18 @@ private:
                 box.rect.height + metrics::labelHeight};
     }
 
+    /// Of the boxes that have a place.
+    std::vector<Rect> cellsStartingBetween(double top, double bottom) const
+    {
+        std::vector<Rect> cells;
+        for (std::size_t index = 0; index < diagram_.boxes.size(); ++index) {
+            const Box& box = diagram_.boxes[index];
+            if (box.rect.y > top && box.rect.y < bottom && isPlaced_[index])
+                cells.push_back(cellAt(box, box.rect.centre().x, box.rect.y));
+        }
+        return cells;
+    }
+
     /// Below what it reads, or above what reads it, and then sideways until it is free.
     void findPlace(BoxId id)
     {
@@ -163,12 +183,8 @@ private:
         }
         const Point start = wish.value_or(Point{old_.bounds.centre().x, old_.bounds.y});
         double x = start.x;
-        std::vector<Rect> cells;
-        for (std::size_t other = 0; other < diagram_.boxes.size(); ++other) {
-            const Box& placed = diagram_.boxes[other];
-            if (isPlaced_[other] && std::abs(placed.rect.y - start.y) < 4 * rowStep)
-                cells.push_back(cellAt(placed, placed.rect.centre().x, placed.rect.y));
-        }
+        const std::vector<Rect> cells =
+            cellsStartingBetween(start.y - 4 * rowStep, start.y + 4 * rowStep);
         const auto isInTheWay = [&](const Rect& cell) {
             return cell.intersects(cellAt(box, x, start.y).grown(6));
         };
@@ -184,13 +200,13 @@ private:
         const Point start = points.back();
         const Rect direct = Rect{start.x, start.y + 1}.united({end.x, end.y - 1});
         std::optional<Rect> blocked;
-        for (bool grows = start.y < end.y; std::exchange(grows, false);) {
-            for (const Box& box : diagram_.boxes) {
-                const Rect cell = cellAt(box, box.rect.centre().x, box.rect.y);
-                const bool isBetween = cell.y > start.y && cell.bottom() < end.y;
-                if (!isBetween || !cell.intersects(blocked ? Rect{blocked->x, direct.y,
-                                                                  blocked->width, direct.height}
-                                                           : direct))
+        const std::vector<Rect> cells = cellsStartingBetween(start.y, end.y);
+        for (bool grows = true; std::exchange(grows, false);) {
+            for (const Rect& cell : cells) {
+                if (cell.bottom() >= end.y ||
+                    !cell.intersects(blocked
+                                         ? Rect{blocked->x, direct.y, blocked->width, direct.height}
+                                         : direct))
                     continue;
                 const Rect wider = blocked.value_or(cell).united(cell);
                 grows = grows || !blocked || wider.width > blocked->width + 1;
@@ -243,17 +259,24 @@ private:
 
 } // namespace
 
-std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old, const Model& before,
-                                     const ModelIndex& after, const View& view)
+std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old,
+                                     const ModelIndex& before, const ModelIndex& after,
+                                     const View& view)
 {
     if (old->graph != view.graph || old->boxes.empty())
         return nullptr;
-    if (view.hidden.empty() && keepsGeometry(*old, before, after.model()))
+    if (view.hidden.empty() && keepsGeometry(*old, before, after))
         return old;
-    const auto tree = std::make_shared<const ModuleTree>(after, view.graph);
+    std::optional<ModuleTree> kept = old->modules->carriedOverTo(after, view.graph);
+    const bool isRegrouped = !kept;
+    const auto tree =
+        std::make_shared<const ModuleTree>(kept ? std::move(*kept) : ModuleTree(after, view.graph));
     auto diagram = std::make_shared<Diagram>(
-        sketchOf(after, {view.graph, expansionLike(*old, *tree), view.hidden}, tree));
-    return Patcher(*old, *diagram).run() ? diagram : nullptr;
+        sketchOf(after,
+                 {view.graph, isRegrouped ? Shared(expansionLike(*old, *tree)) : old->expansion,
+                  view.hidden},
+                 tree));
+    return Patcher(*old, *diagram).run(before, after) ? diagram : nullptr;
 }
 
 } // namespace fixpoint

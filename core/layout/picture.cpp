@@ -12,8 +12,6 @@ namespace {
 
 constexpr double margin = 24;
 constexpr double letterWidth = 6.2;
-constexpr std::uint32_t errorColour = 0xd1242f;
-constexpr std::uint32_t moduleColour = 0x34506e;
 
 std::string asXml(std::string_view text, double width)
 {
@@ -101,7 +99,7 @@ private:
     {
         if (box.node && scope_ &&
             analysis_.at(analysis_.site(scope_, box.node)).health == Health::Failed)
-            return errorColour;
+            return failedColour;
         return box.module ? moduleColour : colourOf(text.purpose);
     }
 

@@ -23,7 +23,7 @@ public:
         diagram_.modules =
             modules ? std::move(modules) : std::make_shared<ModuleTree>(index, view.graph);
         diagram_.expansion =
-            view.expansion ? *view.expansion : diagram_.modules->defaultExpansion();
+            view.expansion ? *view.expansion : Shared(diagram_.modules->defaultExpansion());
         diagram_.boxOfNode.resize(model_.nodes.size());
         diagram_.portOfValue.resize(model_.values.size());
     }
@@ -31,22 +31,31 @@ public:
     Diagram sketch() &&
     {
         assignNodes();
+        // With room for inputs, outputs and stubs, since growing would copy it all.
+        const std::size_t expected = computing_.size() * 5 / 4;
+        diagram_.boxes.reserve(expected);
+        diagram_.ports.reserve(expected);
+        diagram_.edges.reserve(2 * expected);
         addInputs();
         // The inputs go first, so the other boxes only get their final ids now.
         const std::size_t inputCount = diagram_.boxes.size();
         for (BoxId& box : diagram_.boxOfNode)
             box = box ? BoxId{box.index + inputCount} : box;
-        for (const Box& box : computing_)
-            addPorts(addBox(box));
+        for (const auto [node, module] : computing_)
+            addPorts(addBox({module ? Box::Kind::Module : Box::Kind::Node, node, module}));
         for (std::size_t box = inputCount; box < diagram_.boxes.size(); ++box)
             addEdges(BoxId{box});
         addOutputs();
-        for (Box& box : diagram_.boxes)
-            measure(box);
         return std::move(diagram_);
     }
 
 private:
+    /// What a box between the inputs and the outputs stands for.
+    struct Computing {
+        NodeId node;
+        ModuleId module;
+    };
+
     bool isHidden(NodeId node) const
     {
         return node.index < view_.hidden.size() && view_.hidden[node.index];
@@ -56,7 +65,7 @@ private:
     BoxId readerOf(const Use& use) const
     {
         NodeId node = use.node;
-        while (node && model_.nodes[node].graph != view_.graph)
+        while (node && !diagram_.boxOf(node) && model_.nodes[node].graph != view_.graph)
             node = index_.graph(model_.nodes[node].graph).owner;
         return diagram_.boxOf(node);
     }
@@ -68,9 +77,10 @@ private:
         for (std::size_t index = 1; index < collapsedInto.size(); ++index) {
             const Module& module = tree.modules()[index];
             collapsedInto[index] = collapsedInto[module.parent.index];
-            if (!collapsedInto[index] && !diagram_.expansion.contains(module.path))
+            if (!collapsedInto[index] && !diagram_.expansion->contains(module.path))
                 collapsedInto[index] = ModuleId{index};
         }
+        computing_.reserve(tree.nodes().size());
         for (const NodeId node : tree.nodes()) {
             const ModuleId module = collapsedInto[tree.moduleOf(node).index];
             if (isHidden(node))
@@ -78,7 +88,7 @@ private:
             if (!module)
                 computing_.push_back({.node = node});
             else if (computing_.empty() || computing_.back().module != module)
-                computing_.push_back({.kind = Box::Kind::Module, .module = module});
+                computing_.push_back({.module = module});
             diagram_.boxOfNode[node.index] = BoxId{computing_.size() - 1};
         }
     }
@@ -142,7 +152,7 @@ private:
         const Box box = diagram_[id];
         std::vector<ValueId> onlyOutputs;
         for (const NodeId node : diagram_.nodesIn(box)) {
-            for (const ValueId output : model_.nodes[node].outputs) {
+            for (const ValueId output : index_.ports().outputs(node)) {
                 if (!output || isHidden(node) || index_.definition(output).producer != node)
                     continue;
                 const auto isOutside = [&](const Use& use) {
@@ -164,6 +174,15 @@ private:
         }
     }
 
+    /// The edges into one box are added one after another.
+    void addEdge(const Edge& edge)
+    {
+        Box& box = diagram_.boxes[edge.to.index];
+        if (box.edgeCount++ == 0)
+            box.firstEdge = static_cast<std::uint32_t>(diagram_.edges.size());
+        diagram_.edges.push_back(edge);
+    }
+
     void addEdges(BoxId id)
     {
         const Box& box = diagram_[id];
@@ -172,13 +191,15 @@ private:
             const PortId port = diagram_.portOf(value);
             if (port && (box.node || diagram_[port].box != id) &&
                 (input != Edge::noInput || entering.insert(port).second))
-                diagram_.edges.push_back({port, id, input});
+                addEdge({port, id, input});
         };
-        for (const NodeId nodeId : diagram_.nodesIn(box)) {
-            const Node& node = model_.nodes[nodeId];
-            for (std::uint32_t input = 0; input < node.inputs.size() && !isHidden(nodeId); ++input)
-                add(node.inputs[input], box.node ? input : Edge::noInput);
-            for (const GraphId body : node.bodies()) {
+        for (const NodeId node : diagram_.nodesIn(box)) {
+            const std::span<const ValueId> inputs = index_.ports().inputs(node);
+            for (std::uint32_t input = 0; input < inputs.size() && !isHidden(node); ++input)
+                add(inputs[input], box.node ? input : Edge::noInput);
+            if (!index_.ports().traits(node).hasBodies)
+                continue;
+            for (const GraphId body : model_.nodes[node].bodies()) {
                 for (const ValueId captured : index_.graph(body).captures)
                     add(captured, Edge::noInput);
             }
@@ -197,23 +218,8 @@ private:
                 continue;
             }
             boxOfPort[port] = addBox({.kind = Box::Kind::Output, .value = output.value});
-            diagram_.edges.push_back({port, boxOfPort[port]});
+            addEdge({port, boxOfPort[port]});
         }
-    }
-
-    void measure(Box& box) const
-    {
-        const std::size_t rows = box.node     ? rowCount(diagram_, model_.nodes[box.node])
-                                 : box.module ? 1
-                                              : 0;
-        const std::string& title = box.node     ? model_.nodes[box.node].opType
-                                   : box.module ? (*diagram_.modules)[box.module].name
-                                                : model_.values[box.value].name;
-        const auto letters = static_cast<double>(title.size() + (box.count > 1 ? 10 : 0));
-        box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, 280.0);
-        box.rect.width = std::max(box.rect.width, cellWidth(box) - metrics::labelWidth + 40);
-        box.rect.height = metrics::titleHeight +
-                          (rows > 0 ? 6 + metrics::rowHeight * static_cast<double>(rows) : 0);
     }
 
     const ModelIndex& index_;
@@ -221,7 +227,7 @@ private:
     const View& view_;
     const Graph& graph_;
     Diagram diagram_;
-    std::vector<Box> computing_;
+    std::vector<Computing> computing_;
 };
 
 } // namespace
@@ -246,6 +252,19 @@ BoxId addStub(Diagram& diagram, Edge& edge)
                              .rect = stubSize});
     diagram.ports.push_back({id, value});
     return id;
+}
+
+void sizeBox(const Diagram& diagram, const ModelIndex& index, Box& box)
+{
+    const std::size_t rows = box.node ? rowCount(diagram, index, box.node) : box.module ? 1 : 0;
+    const std::string& title = box.node     ? index.model().nodes[box.node].opType
+                               : box.module ? (*diagram.modules)[box.module].name
+                                            : index.model().values[box.value].name;
+    const auto letters = static_cast<double>(title.size() + (box.count > 1 ? 10 : 0));
+    box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, 280.0);
+    box.rect.width = std::max(box.rect.width, cellWidth(box) - metrics::labelWidth + 40);
+    box.rect.height =
+        metrics::titleHeight + (rows > 0 ? 6 + metrics::rowHeight * static_cast<double>(rows) : 0);
 }
 
 double cellWidth(const Box& box)

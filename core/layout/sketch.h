@@ -6,10 +6,12 @@
 
 namespace fixpoint {
 
-/// The boxes with their sizes, in topological order, and the edges. Nothing has a place yet.
+/// The boxes in topological order, and the edges. Nothing has a size or a place yet.
 /// `modules` saves building them again.
 Diagram sketchOf(const ModelIndex& index, const View& view,
                  std::shared_ptr<const ModuleTree> modules = {});
+
+void sizeBox(const Diagram& diagram, const ModelIndex& index, Box& box);
 
 /// Cuts an edge: it starts at a new stub box instead, which is returned.
 BoxId addStub(Diagram& diagram, Edge& edge);

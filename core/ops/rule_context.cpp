@@ -129,10 +129,7 @@ const Attribute* RuleContext::attribute(std::string_view name) const
 
 const Attribute* RuleContext::attributeOrDefault(std::string_view name) const
 {
-    if (const Attribute* own = attribute(name))
-        return own;
-    const AttributeSpec* spec = signature_.attribute(name);
-    return spec && spec->fallback ? &*spec->fallback : nullptr;
+    return signature_.attributeOrDefault(node_.attributes, name);
 }
 
 template <class T>

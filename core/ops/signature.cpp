@@ -10,6 +10,15 @@ const AttributeSpec* Signature::attribute(std::string_view attributeName) const
     return found == attributes.end() ? nullptr : &*found;
 }
 
+const Attribute* Signature::attributeOrDefault(std::span<const Attribute> given,
+                                               std::string_view attributeName) const
+{
+    if (const Attribute* own = findAttribute(given, attributeName))
+        return own;
+    const AttributeSpec* spec = attribute(attributeName);
+    return spec && spec->fallback ? &*spec->fallback : nullptr;
+}
+
 const Formal* formalAt(std::span<const Formal> formals, std::size_t position)
 {
     if (position < formals.size())

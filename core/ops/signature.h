@@ -41,6 +41,9 @@ struct Signature {
     std::string doc;
 
     const AttributeSpec* attribute(std::string_view attributeName) const;
+    /// The one that is given, or else its default; null where there is neither.
+    const Attribute* attributeOrDefault(std::span<const Attribute> given,
+                                        std::string_view attributeName) const;
 };
 
 /// The formal for a position; the last one where that is variadic. Null past the end.

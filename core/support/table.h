@@ -2,6 +2,7 @@
 
 #include "core/support/shared.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <vector>
@@ -31,6 +32,27 @@ public:
         const RowId id{size_++};
         edit(id) = std::move(row);
         return id;
+    }
+
+    /// The rows that only one of both tables has, and those that are not the same. Chunks that both
+    /// share are not read.
+    template <class IsSame>
+    std::vector<RowId> rowsUnlike(const Table& other, const IsSame& isSame) const
+    {
+        const auto [common, all] = std::minmax(size_, other.size_);
+        std::vector<RowId> rows;
+        for (std::size_t chunk = 0; chunk * ChunkSize < common; ++chunk) {
+            if ((*chunks_)[chunk].sharesWith((*other.chunks_)[chunk]))
+                continue;
+            for (std::size_t row = chunk * ChunkSize;
+                 row < std::min((chunk + 1) * ChunkSize, common); ++row) {
+                if (!isSame((*this)[RowId{row}], other[RowId{row}]))
+                    rows.emplace_back(row);
+            }
+        }
+        for (std::size_t row = common; row < all; ++row)
+            rows.emplace_back(row);
+        return rows;
     }
 
     bool sharesWith(const Table& other) const { return chunks_.sharesWith(other.chunks_); }

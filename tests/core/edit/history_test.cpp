@@ -1,3 +1,4 @@
+#include "core/edit/declare.h"
 #include "core/edit/script.h"
 #include "core/io/model_encoder.h"
 #include "core/io/tensor_data.h"
@@ -40,6 +41,8 @@ public:
             SetAttribute{node, Attribute::of("axis", number())},
             SetAttribute{node, Attribute::of("perm", numbers)},
             RemoveAttribute{node, "perm"},
+            AddBody{node, "bodies", true},
+            RemoveBody{index.model().nodes[node].graph},
             SetOperator{node, op},
             Connect{node, random_() % 2, value},
             ConnectConstant{node, 1, tensorOfIntegers(DType::Int64, {2}, numbers)},
@@ -83,13 +86,34 @@ private:
 
 bool areSame(const Analysis& a, const Analysis& b)
 {
-    for (std::size_t slot = 0; slot < a.slotCount(); ++slot) {
-        if (a.type(SlotId{slot}) != b.type(SlotId{slot}))
-            return false;
-    }
-    return std::ranges::equal(a.problems(), b.problems()) &&
+    const auto sameSite = [&](SiteId x, SiteId y) {
+        return x == y && a.nodeIdAt(x) == b.nodeIdAt(y) && a.at(x).op == b.at(y).op &&
+               a.at(x).health == b.at(y).health;
+    };
+    const auto sameSlot = [&](std::size_t slot) {
+        return a.type(SlotId{slot}) == b.type(SlotId{slot});
+    };
+    return a.slotCount() == b.slotCount() &&
+           std::ranges::all_of(std::views::iota(0UZ, a.slotCount()), sameSlot) &&
+           std::ranges::equal(a.order(), b.order(), sameSite) &&
+           a.staleDeclarations() == b.staleDeclarations() &&
+           std::ranges::equal(a.problems(), b.problems()) &&
            std::ranges::equal(a.trace().events(), b.trace().events()) &&
-           std::ranges::equal(a.preferences(), b.preferences());
+           std::ranges::equal(a.preferences(), b.preferences()) &&
+           std::ranges::equal(a.readBacks(), b.readBacks());
+}
+
+Model callsAndBranches()
+{
+    return modelFrom(R"(<ir_version: 8, opset_import: ["" : 17, "own" : 1]>
+        g (float[batch, 4] x, bool c) => (float[batch, 4] y, int64[2, ?] where) {
+            a = own.twice (x)
+            b = If (c) <then_branch = t () => (float[batch, 4] p) { p = own.twice (a) },
+                        else_branch = e () => (float[batch, 4] q) { q = Add (a, x) }>
+            y = own.twice (b)
+            where = NonZero (y) }
+        <domain: "own", opset_import: ["" : 17]>
+        twice (u) => (v) { s = Shape (u) r = Reshape (u, s) v = Add (r, u) })");
 }
 
 } // namespace
@@ -123,10 +147,11 @@ private slots:
             const ModelIndex index(history.current());
             if (Result<Revision> revision = revise(index, std::array{edits.next(index)}))
                 history.push(std::move(*revision));
-            analysis = live.update(analysis, history.current());
+            const ModelIndex before = analysis.index();
+            analysis = live.update(analysis, ModelIndex(history.current(), before));
             QVERIFY2(areSame(analysis, analyse(history.current())),
                      joinScript(history.lines()).c_str());
-            diagram = patch(diagram, index.model(), analysis.index(), {});
+            diagram = patch(diagram, before, analysis.index(), {});
             if (!diagram)
                 diagram = std::make_shared<const Diagram>(*layOut(analysis.index(), {}));
         }
@@ -140,31 +165,64 @@ private slots:
         QVERIFY(must(modelBytes(history.current())) == original);
     }
 
-    void localUpdatesEqualFreshRuns()
+    void updatesEqualFreshRuns_data()
     {
-        const Model start = generatedTransformer(80);
-        const Analysis first = analyse(start);
-        int updates = 0;
+        QTest::addColumn<int>("model");
+        for (int model = 0; const char* name :
+                            {"transformer", "every type declared", "loop", "calls and branches"})
+            QTest::newRow(name) << model++;
+    }
+
+    /// Also across undo, and across several edits at once, as when a scene is skipped.
+    void updatesEqualFreshRuns()
+    {
+        QFETCH(int, model);
+        const Model start = std::array{generatedTransformer(60),
+                                       withInferredTypes(analyse(generatedTransformer(60))),
+                                       example("decoder_loop"), callsAndBranches()}
+                                .at(static_cast<std::size_t>(model));
         std::size_t errors = 0;
-        for (unsigned seed = 0; seed < 60; ++seed) {
+        for (unsigned seed = 0; seed < 25; ++seed) {
             RandomEdits edits(seed);
-            Analysis analysis = first;
-            for (int step = 0; step < 30; ++step) {
-                const Edit edit = edits.next(analysis.index());
-                const Result<Edited> next = isWholeModelEdit(edit) ? std::unexpected(Error{})
-                                                                   : apply(analysis.index(), edit);
-                std::optional<TypedGraph> updated =
-                    next ? analysis.updatedFor(next->model) : std::nullopt;
-                if (!updated)
+            History history(start);
+            Inferencer live;
+            Analysis analysis = live.analyse(start);
+            InferenceOptions options;
+            for (std::size_t step = 1; step <= 24; ++step) {
+                const ModelIndex index(history.current());
+                const Edit edit = edits.next(index);
+                if (step % 4 == 0)
+                    history.moveTo(history.position() / 2);
+                else if (auto revision = isWholeModelEdit(edit) ? std::unexpected(Error{})
+                                                                : revise(index, std::array{edit}))
+                    history.push(std::move(*revision));
+                if (step % 8 == 0)
                     continue;
-                analysis = Analysis(std::move(*updated), analysis);
-                QVERIFY2(areSame(analysis, analyse(next->model)),
-                         qPrintable(QString::number(seed)));
-                ++updates;
+                if (step == 10 && seed % 2 == 0)
+                    options.staleBeforeEdits.emplace();
+                analysis =
+                    live.update(analysis, ModelIndex(history.current(), analysis.index()), options);
+                QVERIFY2(areSame(analysis, analyse(history.current(), options)),
+                         fmt::format("seed {}: {}", seed, joinScript(history.lines())).c_str());
                 errors += analysis.count(Severity::Error);
             }
         }
-        QVERIFY(updates > 100 && errors > 0);
+        QVERIFY(errors > 0);
+    }
+
+    void anUpdateLeavesTheRestAlone()
+    {
+        // A size that depends on data is never cached, so each visit of NonZero would count.
+        const Model model = modelFrom("g (float[N] x) => (int64[1,K] a, float[N] y) { a = NonZero "
+                                      "(x) b = Neg (x) y = Abs (b) }");
+        Inferencer inferencer;
+        const Analysis first = inferencer.analyse(model);
+        const std::size_t before = inferencer.evaluations();
+        inferencer.update(
+            first,
+            ModelIndex(must(apply(first.index(), InsertNode{first.index().findValue("b"), "Relu"}))
+                           .model));
+        QCOMPARE(inferencer.evaluations() - before, 1U);
     }
 
     void anEditRunsOnlyTheRulesThatItAffects()
@@ -181,3 +239,5 @@ private slots:
 
 FIXPOINT_SUITE(HistoryTest)
 #include "history_test.moc"
+
+#include <ranges>

@@ -1,3 +1,4 @@
+#include "core/edit/declare.h"
 #include "core/explain/diagnosis.h"
 #include "core/infer/requirements.h"
 #include "core/io/model_file.h"
@@ -213,6 +214,22 @@ private slots:
         COMPARE_TEXT(comparisonOf(all, source), same);
     }
 
+    void float16ReachesIntoBodies()
+    {
+        const Model source = modelFrom(
+            R"(g (float[N,2] x, bool c) => (y) <float[2,2] weight = {1, 2, 3, 4}, int64 rounds = {3}> {
+            chosen = If (c) <then_branch = t () => (float[N,2] p) { inner = MatMul (x, weight) p = Tanh (inner) },
+                             else_branch = e () => (float[N,2] q) { q = MatMul (x, weight) }>
+            y = Loop (rounds, c, chosen) <body = b (int64 i, bool go, float[N,2] state) => (bool on, float[N,2] next) {
+                on = Identity (go)  next = Add (state, x) }> })");
+        const Model half = edited(source, R"({"op": "convert_to_float16"})");
+        const Analysis analysis = analyse(half);
+        for (const char* name : {"weight", "inner"})
+            QVERIFY(commonType(analysis, analysis.index().findValue(name)).dtype == DType::Float16);
+        COMPARE_TEXT(describeInference(analysis), "y: float32[N, 2]");
+        COMPARE_TEXT(comparisonOf(half, source), same);
+    }
+
     void opset_data()
     {
         QTest::addColumn<int>("from");
@@ -258,7 +275,12 @@ private slots:
         COMPARE_TEXT(
             errorOf(tryEdits(modelFrom("g (float[3,3] x) => (y) { [upper] y = Trilu (x) }"),
                              R"({"op": "set_opset", "version": 13})")),
-            "edit 1 of 1 fails: 1 node cannot be written in opset 13: Trilu 'upper'");
+            "edit 1 of 1 fails: 1 node cannot be written in opset 13: Trilu 'upper' (there is no "
+            "such operator yet)");
+        VERIFY_CONTAINS(errorOf(tryEdits(
+                            modelFrom("g (float[1,3] x, int64[1] k) => (y) { y = Squeeze (x, k) }"),
+                            R"({"op": "set_opset", "version": 11})")),
+                        "an input would have to become an attribute");
     }
 
     void rename()

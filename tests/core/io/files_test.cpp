@@ -81,6 +81,14 @@ private slots:
         QCOMPARE(must(modelBytes(must(decodeModel(Bytes(again), {})))), again);
     }
 
+    void aNameOfAnotherFormatIsRefused()
+    {
+        const TemporaryFolder folder;
+        VERIFY_CONTAINS(errorOf(saveModel(example("image_unet"), folder / "model.JSON")),
+                        "another format");
+        QVERIFY(!std::filesystem::exists(folder / "model.JSON"));
+    }
+
     void badFilesAreNamed_data()
     {
         QTest::addColumn<QByteArray>("bytes");

@@ -66,14 +66,36 @@ private slots:
         const auto old = std::make_shared<const Diagram>(*layOut(index, expanded(index)));
         const ModelIndex inserted(
             must(apply(index, InsertNode{index.findValue("p3"), "Neg"})).model);
-        const auto patched = patch(old, index.model(), inserted, expanded(index));
+        const auto patched = patch(old, index, inserted, expanded(index));
         QCOMPARE(patched->boxes.size(), old->boxes.size() + 1);
         QVERIFY(!hasOverlap(*patched));
         for (const Box& box : old->boxes)
             QVERIFY(!box.node || (*patched)[patched->boxOf(box.node)].rect == box.rect);
         const ModelIndex retyped(
-            must(apply(index, SetType{index.findValue("x"), Type::tensor(DType::Float32)})).model);
-        QCOMPARE(patch(old, index.model(), retyped, expanded(index)), old);
+            must(apply(index, SetType{index.findValue("x"), Type::tensor(DType::Float32)})).model,
+            index);
+        QCOMPARE(patch(old, index, retyped, expanded(index)), old);
+    }
+
+    void modulesOutlastEdits()
+    {
+        const ModelIndex index(generatedTransformer(200));
+        const ModuleTree tree(index, Model::mainGraph);
+        const NodeId softmax = index.findNode("/model/layers.3/attention/Softmax");
+        const ModelIndex inserted(
+            must(apply(index, InsertNode{index.findValue("p3"), "Neg"})).model);
+        const ModuleTree grown = tree.carriedOverTo(inserted, Model::mainGraph).value();
+        const ModuleId attention = grown.moduleOf(inserted.findNode("Neg"));
+        QCOMPARE(attention, tree.moduleOf(softmax));
+        QCOMPARE(grown[attention].nodeCount(), tree[attention].nodeCount() + 1);
+        QCOMPARE(grown[ModuleTree::root].parameters, 20U);
+
+        const ModelIndex emptied(
+            must(apply(index, DeleteNodes{{index.findNode("/model/layers.3/mlp/MatMul"),
+                                           index.findNode("/model/layers.3/mlp/Relu")},
+                                          true}))
+                .model);
+        QVERIFY(!tree.carriedOverTo(emptied, Model::mainGraph));
     }
 
     void aNewEdgeGoesAroundTheBoxesInItsWay()
@@ -83,7 +105,7 @@ private slots:
         const auto old = std::make_shared<const Diagram>(*layOut(index, {}));
         const ModelIndex skipping(
             must(apply(index, Connect{index.findNode("last"), 1, index.findValue("x")})).model);
-        const auto patched = patch(old, index.model(), skipping, {});
+        const auto patched = patch(old, index, skipping, {});
         const Rect middle = (*patched)[patched->boxOf(index.findNode("middle"))].rect;
         const std::span<const Point> points =
             patched->pointsOf(patched->edgesInto(patched->boxOf(index.findNode("last")))[1]);
