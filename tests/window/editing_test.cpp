@@ -1,6 +1,7 @@
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "tests/support/generated.h"
+#include "tests/support/models.h"
 #include "tests/window/user.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/canvas/picture_export.h"
@@ -11,6 +12,7 @@
 #include <QApplication>
 #include <QLabel>
 #include <QMimeData>
+#include <QStatusBar>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -92,6 +94,68 @@ private slots:
         COMPARE_TEXT(wiring(user), "active = Relu(x); rows = Reshape(active, target)");
         user.press(Qt::Key_Z, Qt::ControlModifier);
         QVERIFY(!user.window().isWindowModified());
+    }
+
+    void listsAndSparseTensorsAreEditedInTheInspector()
+    {
+        User user;
+        const Model model = edited(
+            modelFrom("g (float[2] x) => (float[2] y) { [plugin] y = com.microsoft.Plugin (x) }"),
+            R"(
+            {"op": "set_attribute", "node": "plugin", "attribute": {"name": "tables", "type": "sparse_tensors", "value": []}},
+            {"op": "add_body", "node": "plugin", "name": "cases", "in_list": true})");
+        must(saveModel(model, toPath(user.pathOf("plugin.onnx"))));
+        user.open(user.pathOf("plugin.onnx"));
+        user.clickNode("plugin");
+        user.click("Add a tensor to tables");
+        user.enter("tables 0", "0, 0, 2.5");
+        const Model& current = user.document().history().current();
+        const Tensor table = *current.nodes[NodeId{0}].attribute("tables")->tensors()[0];
+        QVERIFY(table.sparse && table.dims == std::vector<std::int64_t>{1});
+        COMPARE_TEXT(user.textOf("tables 0"), "[0, 0, 2.5]");
+        user.click("Add a body to cases");
+        user.click("Remove cases 0");
+        user.click("Open cases 0");
+        QCOMPARE(user.document().scene()->viewpoint.graph(), GraphId{2});
+    }
+
+    void theKeyboardSelectsSeveralNodes()
+    {
+        User user;
+        user.openExample("image_unet");
+        user.clickNode("edges");
+        user.press(Qt::Key_Down, Qt::ControlModifier);
+        user.press(Qt::Key_Down, Qt::ControlModifier);
+        QCOMPARE(user.document().navigator().selection().nodes.size(), 3U);
+    }
+
+    void anEditThatChangesNothingIsNoPreview()
+    {
+        User user;
+        must(saveModel(modelFrom("g (float[2] x) => (float[2] y) { y = Neg (x) }"),
+                       toPath(user.pathOf("plain.onnx"))));
+        user.open(user.pathOf("plain.onnx"));
+        user.run("Simplify");
+        QVERIFY(!user.document().preview());
+        VERIFY_CONTAINS(user.window().statusBar()->currentMessage(), "nothing to change");
+    }
+
+    void aRunningExportIsNotGivenUpUnasked()
+    {
+        User user;
+        user.open(savedExample(user, "image_unet"));
+        Storage& storage = user.document().storage();
+        storage.exportTo(user.pathOf("copy.onnx"), WeightPlacement::AsSource);
+        storage.save(storage.path());
+        user.settle();
+        VERIFY_CONTAINS(user.answer("OK"), "copy.onnx is still being written");
+        QVERIFY(QFile::exists(user.pathOf("copy.onnx")));
+
+        storage.exportTo(user.pathOf("other.onnx"), WeightPlacement::AsSource);
+        user.window().close();
+        user.settle();
+        VERIFY_CONTAINS(user.answer("Cancel"), "still being written");
+        QVERIFY(user.window().current() && QFile::exists(user.pathOf("other.onnx")));
     }
 
     void findOpensTheModulesAroundANode()

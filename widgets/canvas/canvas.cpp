@@ -229,13 +229,12 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
     painter.scale(scale_, scale_);
     painter.translate(-origin_);
     const bool isFlashing = flash_.state() == QAbstractAnimation::Running;
-    ScenePainter(painter, document_, *marks_,
+    ScenePainter(painter, document_, *marks_, texts_,
                  {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0})
         .paint(visibleRect(), scale_);
     if (tool_)
         tool_->paint(painter);
     painter.resetTransform();
-    paintLegend(painter, rect());
     minimap_.paint(painter, minimapRect(), *scene_->diagram, *marks_, visibleRect());
 }
 
@@ -269,7 +268,8 @@ void Canvas::keyPressEvent(QKeyEvent* event)
     if (!direction.isNull() && event->modifiers().testFlag(Qt::ShiftModifier)) {
         panBy(-keyStep * direction);
     } else if (!direction.isNull()) {
-        moveSelection(document_, direction, toDiagram({width() / 2.0, 0}));
+        moveSelection(document_, direction, toDiagram({width() / 2.0, 0}),
+                      event->modifiers().testFlag(Qt::ControlModifier));
     } else if (key == Qt::Key_PageDown || key == Qt::Key_PageUp) {
         panBy({0, (key == Qt::Key_PageUp ? 0.9 : -0.9) * height()});
     } else if (key == Qt::Key_Home || key == Qt::Key_End) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "widgets/canvas/overlays.h"
+#include "widgets/canvas/minimap.h"
+#include "widgets/canvas/text_cache.h"
 #include "widgets/canvas/tools.h"
 
 #include <QVariantAnimation>
@@ -59,6 +60,7 @@ private:
     std::shared_ptr<const Scene> scene_;
     std::optional<Marks> marks_;
     Minimap minimap_;
+    TextCache texts_;
     QPointF origin_;
     double scale_ = 1;
     /// Until the user moves the view, it follows the widget's size.

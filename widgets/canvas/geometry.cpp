@@ -1,5 +1,6 @@
 #include "widgets/canvas/geometry.h"
 
+#include "core/ir/type_text.h"
 #include "widgets/common/text.h"
 
 #include <QFontMetricsF>
@@ -57,6 +58,25 @@ QPointF socketAt(const Box& box, std::size_t input, std::size_t count)
     return {box.rect.x +
                 box.rect.width * (static_cast<double>(input) + 0.5) / static_cast<double>(count),
             box.rect.y};
+}
+
+std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset)
+{
+    const QFontMetricsF font(canvasFont());
+    const QString text = shown(label(type));
+    if (!type.isTensor() || font.horizontalAdvance(text) > room)
+        return std::nullopt;
+    qsizetype end = text.indexOf('[');
+    const auto isBefore = [&] {
+        return offset + font.horizontalAdvance(text) / 2 <
+               font.horizontalAdvance(text.left(end + 1));
+    };
+    for (std::size_t axis = 0; axis < type.rank() && (axis > 0 || !isBefore()); ++axis) {
+        end += shown(toString((*type.shape)[axis])).size() + (axis == 0 ? 1 : 2);
+        if (isBefore())
+            return axis;
+    }
+    return std::nullopt;
 }
 
 Hit hitAt(const Diagram& diagram, QPointF point, double reach)

@@ -27,6 +27,9 @@ QRectF tabRect(const Diagram& diagram, const Frame& frame);
 /// Where a wire is dropped for one of a node's `count` inputs.
 QPointF socketAt(const Box& box, std::size_t input, std::size_t count);
 
+/// The axis whose dimension stands at this distance from the middle of a value's label.
+std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset);
+
 /// What lies under a point. At most one of the first four is set.
 struct Hit {
     BoxId box;

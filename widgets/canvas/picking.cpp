@@ -1,6 +1,7 @@
 #include "widgets/canvas/picking.h"
 
-#include "widgets/canvas/scene_painter.h"
+#include "core/layout/box_text.h"
+#include "widgets/canvas/marks.h"
 #include "widgets/common/text.h"
 #include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
@@ -93,14 +94,14 @@ BoxId selectedBox(const Document& document, const Scene& scene)
 {
     const Selection& selection = document.navigator().selection();
     if (selection.nodes.empty())
-        return selection.values.empty() ? BoxId{} : boxShowing(scene, selection.values[0]);
-    const NodeId node = selection.nodes[0];
+        return selection.values.empty() ? BoxId{} : boxShowing(scene, selection.values.back());
+    const NodeId node = selection.module.empty() ? selection.nodes.back() : selection.nodes.front();
     if (const BoxId box = scene.diagram->boxOf(node); box || !scene.index().contains(node))
         return box;
     return boxShowing(scene, scene.model().nodes[node].output(0));
 }
 
-void moveSelection(Document& document, QPointF direction, QPointF fallback)
+void moveSelection(Document& document, QPointF direction, QPointF fallback, bool adds)
 {
     constexpr double reach = 1500;
     const auto& scene = document.scene();
@@ -128,7 +129,7 @@ void moveSelection(Document& document, QPointF direction, QPointF fallback)
     }
     if (!best.second)
         return;
-    pick(document, {.box = best.second, .value = diagram[best.second].value}, {}, false);
+    pick(document, {.box = best.second, .value = diagram[best.second].value}, {}, adds);
     emit document.navigator().revealed();
 }
 

@@ -16,9 +16,9 @@ void pick(Document& document, const Hit& hit, QPointF point, bool adds);
 /// Opens a module or a body, closes a frame, or follows a stub.
 void activate(Document& document, const Hit& hit);
 /// Selects the nearest box in a direction, along an edge where there is one.
-void moveSelection(Document& document, QPointF direction, QPointF fallback);
+void moveSelection(Document& document, QPointF direction, QPointF fallback, bool adds);
 
-/// The first box of the selection; that of a module's first node where the module is open.
+/// The box that was selected last; that of a module's first node where the module is open.
 BoxId selectedBox(const Document& document, const Scene& scene);
 
 } // namespace fixpoint

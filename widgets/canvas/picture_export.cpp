@@ -28,7 +28,8 @@ void paintPart(QPainter& painter, const Document& document, const Marks& marks, 
     painter.scale(scale, scale);
     painter.translate(-part.topLeft());
     painter.fillRect(part, theme().canvas);
-    ScenePainter(painter, document, marks).paint(part, 1);
+    TextCache texts;
+    ScenePainter(painter, document, marks, texts).paint(part, 1);
 }
 
 Result<> writePng(const Document& document, const QRectF& bounds, QBuffer& buffer)

@@ -3,6 +3,7 @@
 #include "core/layout/box_text.h"
 #include "widgets/canvas/geometry.h"
 #include "widgets/canvas/marks.h"
+#include "widgets/canvas/text_cache.h"
 
 class QPainter;
 
@@ -18,7 +19,7 @@ struct Liveliness {
 /// Paints a document's scene at its current step, in the diagram's coordinates.
 class ScenePainter {
 public:
-    ScenePainter(QPainter& painter, const Document& document, const Marks& marks,
+    ScenePainter(QPainter& painter, const Document& document, const Marks& marks, TextCache& texts,
                  Liveliness liveliness = {});
 
     /// With less detail at a smaller scale.
@@ -49,19 +50,18 @@ private:
     void paintLabel(const Port& port);
     void paintArrow(const Box& box, const Preference& preference);
     void paintPill(QPointF leftCentre, const QString& text, const QColor& colour);
-    void paintText(const QRectF& rect, int alignment, const QString& text, const QColor& colour);
+    double widthOf(const QString& text) const;
+    void paintText(const QRectF& rect, Qt::Alignment alignment, const QString& text,
+                   const QColor& colour);
 
     QPainter& painter_;
     const Document& document_;
     const Scene& scene_;
     const Diagram& diagram_;
     const Marks& marks_;
+    TextCache& texts_;
     Liveliness liveliness_;
     bool showsText_ = true;
 };
-
-QPen penFor(Kind kind);
-/// The axis whose dimension stands at this distance from the middle of a value's label.
-std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset);
 
 } // namespace fixpoint

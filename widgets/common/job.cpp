@@ -2,17 +2,18 @@
 
 #include "widgets/common/text.h"
 
+#include <utility>
+
 namespace fixpoint {
 
 Job::Job(QObject* parent) : QObject(parent)
 {
-    pool_.setMaxThreadCount(1);
+    connect(this, &Job::finished, this, &Job::deliver, Qt::QueuedConnection);
 }
 
 Job::~Job()
 {
     stop_.request_stop();
-    pool_.waitForDone();
 }
 
 void Job::cancel()
@@ -28,25 +29,50 @@ void Job::run(const QString& title, std::function<Delivery(const std::stop_token
     title_ = title;
     progress_ = -1;
     isRunning_ = true;
-    pool_.start([this, title, work = std::move(work), stop = stop_.get_token()] {
-        if (stop.stop_requested())
-            return;
-        Delivery deliver;
-        try {
-            deliver = work(stop);
-        } catch (const std::exception& error) {
-            deliver = [this, message = title + " failed: " + shown(error.what())] {
-                emit failed(message);
-            };
-        }
-        QMetaObject::invokeMethod(this, [this, deliver, stop] {
-            if (stop.stop_requested())
-                return;
-            isRunning_ = false;
-            deliver();
-            emit runningChanged();
-        });
-    });
+    {
+        const std::scoped_lock lock(mutex_);
+        waiting_ = {title, std::move(work), stop_.get_token()};
+    }
+    if (!thread_.joinable())
+        thread_ = std::jthread([this](const std::stop_token& closing) { serve(closing); });
+    wake_.notify_one();
+    emit runningChanged();
+}
+
+void Job::serve(const std::stop_token& closing)
+{
+    std::unique_lock lock(mutex_);
+    while (wake_.wait(lock, closing, [this] { return waiting_.has_value(); })) {
+        std::optional<Task> task = std::exchange(waiting_, std::nullopt);
+        lock.unlock();
+        std::pair result{perform(*task), task->stop};
+        task.reset();
+        lock.lock();
+        std::swap(finished_, result);
+        emit finished(QPrivateSignal());
+    }
+}
+
+Job::Delivery Job::perform(const Task& task)
+{
+    try {
+        return task.stop.stop_requested() ? Delivery() : task.work(task.stop);
+    } catch (const std::exception& error) {
+        return [this, message = task.title + " failed: " + shown(error.what())] {
+            emit failed(message);
+        };
+    }
+}
+
+void Job::deliver()
+{
+    std::unique_lock lock(mutex_);
+    const auto [delivery, stop] = std::exchange(finished_, {});
+    lock.unlock();
+    if (!delivery || stop.stop_requested())
+        return;
+    isRunning_ = false;
+    delivery();
     emit runningChanged();
 }
 

@@ -1,9 +1,14 @@
 #pragma once
 
 #include <QObject>
-#include <QThreadPool>
 
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
 #include <stop_token>
+#include <thread>
 
 namespace fixpoint {
 
@@ -38,17 +43,35 @@ signals:
     void runningChanged();
     /// For what no code expects, such as running out of memory.
     void failed(const QString& message);
+    /// From the job's thread.
+    void finished(QPrivateSignal);
 
 private:
     using Delivery = std::function<void()>;
 
-    void run(const QString& title, std::function<Delivery(const std::stop_token&)> work);
+    struct Task {
+        QString title;
+        std::function<Delivery(const std::stop_token&)> work;
+        std::stop_token stop;
+    };
 
-    QThreadPool pool_;
+    void run(const QString& title, std::function<Delivery(const std::stop_token&)> work);
+    void serve(const std::stop_token& closing);
+    Delivery perform(const Task& task);
+    void deliver();
+
     std::stop_source stop_;
     QString title_;
     std::atomic<double> progress_ = -1;
     bool isRunning_ = false;
+
+    /// Guards the next two. Qt's own hand-over would be invisible to ThreadSanitizer.
+    std::mutex mutex_;
+    std::optional<Task> waiting_;
+    std::pair<Delivery, std::stop_token> finished_;
+    std::condition_variable_any wake_;
+    /// Started by the first task. It is last, so that it ends before what it uses.
+    std::jthread thread_;
 };
 
 } // namespace fixpoint

@@ -123,8 +123,8 @@ void RowsView::setRows(std::size_t count, std::function<Row(std::size_t)> rowAt,
 
 void RowsView::setEmptyText(const QString& text)
 {
-    emptyText_ = text;
-    viewport()->update();
+    if (std::exchange(emptyText_, text) != text)
+        viewport()->update();
 }
 
 void RowsView::markRow(std::size_t row)

@@ -6,6 +6,7 @@
 #include <QIconEngine>
 #include <QPainter>
 #include <QPalette>
+#include <QPixmapCache>
 #include <QStyleHints>
 #include <QSvgRenderer>
 
@@ -26,13 +27,20 @@ public:
 
     QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State /*state*/) override
     {
-        QPixmap picture(size);
+        const QColor tint = withAlpha(theme().text, mode == QIcon::Disabled ? 0.3 : 0.85);
+        const QString key =
+            QString("%1 %2x%3 %4").arg(file_).arg(size.width()).arg(size.height()).arg(tint.rgba());
+        QPixmap picture;
+        if (QPixmapCache::find(key, &picture))
+            return picture;
+        picture = QPixmap(size);
         picture.fill(Qt::transparent);
         QPainter painter(&picture);
         QSvgRenderer(file_).render(&painter);
         painter.setCompositionMode(QPainter::CompositionMode_SourceIn);
-        painter.fillRect(picture.rect(),
-                         withAlpha(theme().text, mode == QIcon::Disabled ? 0.3 : 0.85));
+        painter.fillRect(picture.rect(), tint);
+        painter.end();
+        QPixmapCache::insert(key, picture);
         return picture;
     }
 
@@ -68,6 +76,11 @@ QColor Theme::of(Severity severity) const
 const Theme& theme()
 {
     return *current;
+}
+
+void paintOnOneThread()
+{
+    qputenv("QT_NO_GUI_THREADPOOL", "1");
 }
 
 void applyScheme(Scheme scheme)

@@ -35,6 +35,9 @@ struct Theme {
 const Theme& theme();
 /// Also sets the application's style and palette.
 void applyScheme(Scheme scheme);
+/// Qt would share even a short line among threads, and wait for cores that inference is using.
+/// Call it before the application exists.
+void paintOnOneThread();
 
 /// From resources/icons, in the colour of the text at the time that it is drawn.
 QIcon icon(const QString& name);

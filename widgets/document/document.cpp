@@ -1,5 +1,6 @@
 #include "widgets/document/document.h"
 
+#include "core/ir/model_changes.h"
 #include "core/support/refuse.h"
 #include "widgets/common/text.h"
 #include "widgets/document/findings.h"
@@ -7,6 +8,7 @@
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 namespace fixpoint {
@@ -94,6 +96,7 @@ void Document::restore(Revision revision)
     for (const std::string& note : revision.notes)
         spdlog::warn("{}", note);
     const bool needsLayout = revision.isWholeModel;
+    nearby_ = std::move(revision.nearby);
     history_.push(std::move(revision));
     modelChanged(needsLayout);
 }
@@ -139,6 +142,12 @@ void Document::showPreview(Result<Revision> revision)
 {
     if (!revision) {
         emit refused(shown(revision.error().message));
+        return;
+    }
+    if (isUnedited(history_.current(), revision->model)) {
+        discardPreview();
+        emit announced(shown(fmt::format("{}: there is nothing to change. {}", revision->title,
+                                         fmt::join(revision->notes, " "))));
         return;
     }
     const bool needsLayout = revision->isWholeModel || (preview_ && preview_->isWholeModel);
@@ -200,8 +209,12 @@ void Document::refresh()
 {
     // Edits wait for the first scene, which tells what was stale from the start.
     const bool isFirst = !options_.staleBeforeEdits;
-    const SceneRequest request{isFirst ? history_.opened() : shownModel(), options_,
-                               navigator_->viewpoint(), needsInference_, needsLayout_};
+    const SceneRequest request{isFirst ? history_.opened() : shownModel(),
+                               options_,
+                               navigator_->viewpoint(),
+                               needsInference_,
+                               needsLayout_,
+                               std::exchange(nearby_, {})};
     sceneJob_.start(
         needsInference_ ? "Inferring" : "Laying out",
         [request, inferencer = inferencer_, last = scene_](const std::stop_token& stop) {

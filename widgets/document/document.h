@@ -79,6 +79,8 @@ private:
 
     History history_;
     std::optional<Revision> preview_;
+    /// What the last edit has left for the next scene.
+    std::optional<ModelIndex> nearby_;
     InferenceOptions options_;
     std::shared_ptr<const Scene> scene_;
     bool needsInference_ = true;

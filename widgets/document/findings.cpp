@@ -170,8 +170,9 @@ void Findings::verify()
     verifyJob_.start(
         "Running the model",
         [options, opened = document_.history().opened(),
+         stale = document_.options().staleBeforeEdits,
          model = document_.scene()->model()](const std::stop_token& stop) {
-            return fixpoint::verify(readyToSave(opened, model), options, stop);
+            return fixpoint::verify(readyToSave(opened, model, stale), options, stop);
         },
         [this](Result<Verification> verification) {
             verification_ = std::move(verification);

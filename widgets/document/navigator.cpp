@@ -110,10 +110,10 @@ NodeId Navigator::nodeToReveal() const
 bool Navigator::openModulesAround(ModuleId module)
 {
     const Diagram& diagram = *scene().diagram;
-    Expansion expansion = diagram.expansion;
+    Expansion expansion = *diagram.expansion;
     for (; module != ModuleTree::root; module = (*diagram.modules)[module].parent)
         expansion.insert((*diagram.modules)[module].path);
-    if (expansion == diagram.expansion)
+    if (expansion == *diagram.expansion)
         return false;
     setExpansion(std::move(expansion));
     return true;
@@ -177,7 +177,7 @@ void Navigator::setExpansion(Expansion expansion)
 
 void Navigator::setExpanded(ModuleId module, bool isExpanded)
 {
-    Expansion expansion = scene().diagram->expansion;
+    Expansion expansion = *scene().diagram->expansion;
     const std::string& path = (*scene().diagram->modules)[module].path;
     if (isExpanded)
         expansion.insert(path);

@@ -6,23 +6,23 @@
 #include <spdlog/stopwatch.h>
 
 #include <algorithm>
+#include <future>
 
 namespace fixpoint {
 namespace {
 
 /// Cuts the path where an edit has removed a step of it.
-ScopeId follow(const Analysis& analysis, std::vector<Crumb>& path)
+ScopeId follow(const TypedGraph& types, std::vector<Crumb>& path)
 {
     ScopeId scope = mainScope;
     for (std::size_t step = 0; step < path.size(); ++step) {
         const auto [caller, graph] = path[step];
         ScopeId next;
-        for (const ScopeId child :
-             scope ? analysis.scope(scope).children : std::vector<ScopeId>{}) {
-            if (analysis.scope(child).caller == caller && analysis.scope(child).graph == graph)
+        for (const ScopeId child : scope ? types.scope(scope).children : std::vector<ScopeId>{}) {
+            if (types.scope(child).caller == caller && types.scope(child).graph == graph)
                 next = child;
         }
-        if (!next && !std::ranges::contains(analysis.index().graphs(), graph)) {
+        if (!next && !std::ranges::contains(types.index().graphs(), graph)) {
             path.resize(step);
             break;
         }
@@ -31,7 +31,12 @@ ScopeId follow(const Analysis& analysis, std::vector<Crumb>& path)
     return scope;
 }
 
-View viewFor(const Scene& scene)
+bool needsTypesForGeometry(const Viewpoint& viewpoint)
+{
+    return !viewpoint.path.empty() || viewpoint.foldsShapeArithmetic;
+}
+
+View viewFor(const Scene& scene, const ModelIndex& index)
 {
     const Viewpoint& viewpoint = scene.viewpoint;
     View view{viewpoint.graph()};
@@ -39,12 +44,35 @@ View viewFor(const Scene& scene)
         chosen != viewpoint.expansions.end())
         view.expansion = chosen->second;
     if (viewpoint.focus) {
-        view.hidden = allButNeighbourhood(scene.index(), viewpoint.focus);
-        view.expansion = ModuleTree(scene.index(), view.graph).fullExpansion();
+        view.hidden = allButNeighbourhood(index, viewpoint.focus);
+        view.expansion = ModuleTree(index, view.graph).fullExpansion();
     } else if (viewpoint.foldsShapeArithmetic && scene.scope) {
         view.hidden = shapeArithmetic(*scene.analysis, scene.scope);
     }
     return view;
+}
+
+/// Gives the scene its viewpoint, scope and diagram, which is null after a stop request.
+void addGeometry(Scene& scene, const ModelIndex& index, const SceneRequest& request,
+                 const Scene* last, const std::stop_token& stop)
+{
+    scene.viewpoint = request.viewpoint;
+    std::vector<Crumb>& path = scene.viewpoint.path;
+    scene.scope = path.empty() ? mainScope : follow(*scene.analysis, path);
+    if (NodeId& focus = scene.viewpoint.focus;
+        !index.contains(focus) || index.model().nodes[focus].graph != scene.viewpoint.graph())
+        focus = {};
+    const View view = viewFor(scene, index);
+    if (last && !request.needsLayout)
+        scene.diagram = patch(last->diagram, last->index(), index, view);
+    if (scene.diagram)
+        return;
+    const spdlog::stopwatch watch;
+    if (std::optional<Diagram> diagram = layOut(index, view, stop)) {
+        scene.diagram = std::make_shared<const Diagram>(std::move(*diagram));
+        spdlog::info("Laid out {} boxes, {} ms", scene.diagram->boxes.size(),
+                     watch.elapsed_ms().count());
+    }
 }
 
 void noteChanges(Scene& scene, const Scene& last)
@@ -88,39 +116,33 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
                                         const Scene* last, const std::stop_token& stop)
 {
     auto scene = std::make_shared<Scene>();
-    spdlog::stopwatch watch;
-    const bool infers = request.needsInference || !last;
-    if (!infers)
+    if (last && !request.needsInference) {
         scene->analysis = last->analysis;
-    else
-        scene->analysis = std::make_shared<const Analysis>(
-            last ? inferencer.update(*last->analysis, request.model, request.options, stop)
+        addGeometry(*scene, scene->index(), request, last, stop);
+        return scene->diagram ? scene : nullptr;
+    }
+    const ModelIndex index = last
+                                 ? ModelIndex(request.model, request.nearby.value_or(last->index()))
+                                 : ModelIndex(request.model);
+    auto inference = std::async(std::launch::async, [&] {
+        const spdlog::stopwatch watch;
+        auto analysis = std::make_shared<const Analysis>(
+            last ? inferencer.update(*last->analysis, index, request.options, stop)
                  : inferencer.analyse(request.model, request.options, stop));
+        if (!stop.stop_requested())
+            spdlog::info("Inferred {} nodes in {} iterations, {} ms", analysis->siteCount(),
+                         analysis->iterations(), watch.elapsed_ms().count());
+        return analysis;
+    });
+    if (needsTypesForGeometry(request.viewpoint))
+        scene->analysis = inference.get();
+    if (!stop.stop_requested())
+        addGeometry(*scene, index, request, last, stop);
+    if (inference.valid())
+        scene->analysis = inference.get();
     if (stop.stop_requested())
         return nullptr;
-    if (infers)
-        spdlog::info("Inferred {} nodes in {} iterations, {} ms", scene->analysis->siteCount(),
-                     scene->analysis->iterations(), watch.elapsed_ms().count());
-
-    scene->viewpoint = request.viewpoint;
-    scene->scope = follow(*scene->analysis, scene->viewpoint.path);
-    if (NodeId& focus = scene->viewpoint.focus;
-        !scene->index().contains(focus) ||
-        scene->model().nodes[focus].graph != scene->viewpoint.graph())
-        focus = {};
-    const View view = viewFor(*scene);
-    if (last && !request.needsLayout)
-        scene->diagram = patch(last->diagram, last->model(), scene->index(), view);
-    if (!scene->diagram) {
-        watch.reset();
-        std::optional<Diagram> diagram = layOut(scene->index(), view, stop);
-        if (!diagram)
-            return nullptr;
-        scene->diagram = std::make_shared<const Diagram>(std::move(*diagram));
-        spdlog::info("Laid out {} boxes, {} ms", scene->diagram->boxes.size(),
-                     watch.elapsed_ms().count());
-    }
-    if (last && infers)
+    if (last)
         noteChanges(*scene, *last);
     return scene;
 }

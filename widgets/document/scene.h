@@ -17,7 +17,7 @@ struct Crumb {
 struct Viewpoint {
     /// Empty for the main graph.
     std::vector<Crumb> path;
-    std::map<GraphId, Expansion> expansions;
+    std::map<GraphId, Shared<Expansion>> expansions;
     bool foldsShapeArithmetic = false;
     /// Only this node's neighbourhood, if there is one.
     NodeId focus;
@@ -52,6 +52,8 @@ struct SceneRequest {
     Viewpoint viewpoint;
     bool needsInference = true;
     bool needsLayout = true;
+    /// As in `Edited`.
+    std::optional<ModelIndex> nearby;
 };
 
 /// Reuses of `last` what the request allows. Null after a stop request.

@@ -65,12 +65,20 @@ void Storage::exportTo(const QString& path, WeightPlacement weights, std::functi
 void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
                     std::function<void()> then)
 {
+    // Only a later save to the same file makes the one under way needless.
+    if (isWriting() && (isExport || isExporting_ || path != target_)) {
+        emit document_.refused(target_ + " is still being written. Wait for that, or cancel it.");
+        return;
+    }
+    target_ = path;
+    isExporting_ = isExport;
     const History& history = document_.history();
     saveJob_.start(
         isExport ? "Exporting" : "Saving",
         [=, job = &saveJob_, opened = history.opened(),
+         stale = document_.options().staleBeforeEdits,
          current = history.current()](const std::stop_token& stop) {
-            const Model ready = readyToSave(opened, current);
+            const Model ready = readyToSave(opened, current, stale);
             return saveModel(isExport ? withInferredTypes(Inferencer().types(ready)) : ready,
                              toPath(path),
                              {weights, [job](double share) { job->setProgress(share); }, stop});

@@ -24,6 +24,8 @@ public:
     /// Empty for a model that has no file yet.
     const QString& path() const { return path_; }
     bool isModified() const;
+    /// Whether a save or an export is under way.
+    bool isWriting() const { return saveJob_.isRunning(); }
     bool isChangedOnDisk() const { return isChangedOnDisk_; }
     /// The edits that the file does not have yet; all, where undo went back past the last save.
     std::vector<std::string> unsavedLines() const;
@@ -56,6 +58,9 @@ private:
     Job& recoveryJob_;
     QString title_;
     QString path_;
+    /// Of the last save or export that was started.
+    QString target_;
+    bool isExporting_ = false;
     /// The snapshot that the file holds.
     std::optional<Model> saved_;
     std::size_t savedPosition_ = 0;

@@ -134,9 +134,7 @@ void addModelPage(Form& form, Document& document)
     std::uint64_t parameters = 0;
     for (const GraphId each : scene.index().graphs()) {
         for (const Initializer& initializer : *scene.model().graphs[each].initializers)
-            parameters += initializer.tensor->dtype == DType::Int64
-                              ? 0
-                              : elementCount(*initializer.tensor).value_or(0);
+            parameters += parametersIn(*initializer.tensor);
     }
     form.addHeading(graph == Model::mainGraph            ? "Model"
                     : scene.model().graphs[graph].parent ? "Body"
@@ -166,7 +164,7 @@ void addGroupPage(Form& form, Document& document)
     form.addHeading(module == modules.end() ? "Selection" : shown(module->name));
     if (module != modules.end()) {
         const ModuleId id{static_cast<std::size_t>(module - modules.begin())};
-        const bool isOpen = scene.diagram->expansion.contains(module->path);
+        const bool isOpen = scene.diagram->expansion->contains(module->path);
         form.addText("Path", shown(module->path));
         form.addText("Parameters", shown(shortCount(module->parameters)));
         form.addButtons({{isOpen ? "Collapse" : "Open", [&document, id, isOpen] {

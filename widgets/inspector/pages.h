@@ -26,7 +26,7 @@ void addTensorField(Form& form, const QString& label, const Tensor& tensor,
                     const std::function<Result<>(Tensor)>& commit,
                     const std::vector<Form::Button>& buttons = {});
 /// Statistics, a histogram, a table of the elements, and buttons to load and save.
-void addTensorDetails(Form& form, Document& document, const Tensor& tensor,
-                      const std::function<Result<>(Tensor)>& commit);
+void addTensorDetails(Form& form, Document& document, const Tensor& stored,
+                      const std::function<Result<>(Tensor)>& store);
 
 } // namespace fixpoint

@@ -1,8 +1,10 @@
+#include "core/io/sparse_tensor.h"
 #include "core/io/tensor_data.h"
 #include "core/io/tensor_file.h"
 #include "core/io/tensor_statistics.h"
 #include "core/io/tensor_text.h"
 #include "core/ir/type_text.h"
+#include "core/support/text.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/inspector/pages.h"
@@ -19,8 +21,9 @@
 namespace fixpoint {
 namespace {
 
-constexpr std::uint64_t mostTypedElements = 64;
+constexpr std::int64_t mostTypedElements = 64;
 constexpr std::uint64_t mostEditedElements = 4096;
+constexpr std::uint64_t mostElementsReadAtOnce = 65'536;
 
 class Histogram : public QWidget {
 public:
@@ -115,23 +118,43 @@ private:
     std::uint64_t across_;
 };
 
+/// Takes edited elements, and commits them in the form of the tensor that they came from.
+std::function<Result<>(Tensor)> committing(const Tensor& tensor,
+                                           const std::function<Result<>(Tensor)>& commit)
+{
+    return
+        [=](Tensor elements) { return withElements(tensor, std::move(elements)).and_then(commit); };
+}
+
 void addStatistics(Form& form, Document& document, const Tensor& tensor)
 {
     QLabel* summary = form.addNote("Reading…");
     auto* histogram = new Histogram;
     form.addRow({}, histogram);
-    // On the document's job, so that leaving the page never waits for a large tensor.
-    document.readingJob().start(
-        "Reading a tensor", [tensor](const std::stop_token&) { return statisticsOf(tensor); },
-        [summary = QPointer(summary), histogram](const Result<Statistics>& statistics) {
-            if (!summary)
-                return;
-            summary->setText(
-                statistics ? shown(toString(*statistics)) +
-                                 QString(", deviation %1").arg(statistics->deviation, 0, 'g', 4)
-                           : shown(statistics.error().message));
-            histogram->setStatistics(statistics.value_or(Statistics{}));
-        });
+    const auto show = [summary = QPointer(summary),
+                       histogram](const Result<Statistics>& statistics) {
+        if (!summary)
+            return;
+        summary->setText(statistics
+                             ? shown(toString(*statistics)) +
+                                   QString(", deviation %1").arg(statistics->deviation, 0, 'g', 4)
+                             : shown(statistics.error().message));
+        histogram->setStatistics(statistics.value_or(Statistics{}));
+    };
+    const auto read = [tensor](const std::stop_token&) { return statisticsOf(tensor); };
+    // A large one goes to the document's job, so that leaving the page never waits for it. That job
+    // serves one tensor at a time, so any further one on the page waits for a click.
+    if (elementCount(tensor) <= mostElementsReadAtOnce) {
+        show(read({}));
+    } else if (form.findChildren<QWidget*>("Large histogram").isEmpty()) {
+        histogram->setObjectName("Large histogram");
+        document.readingJob().start("Reading a tensor", read, show);
+    } else {
+        summary->clear();
+        form.addButtons({{"Read the statistics", [=, &document] {
+                              document.readingJob().start("Reading a tensor", read, show);
+                          }}});
+    }
 }
 
 } // namespace
@@ -140,12 +163,15 @@ void addTensorField(Form& form, const QString& label, const Tensor& tensor,
                     const std::function<Result<>(Tensor)>& commit,
                     const std::vector<Form::Button>& buttons)
 {
+    const bool isSmall =
+        tensor.type().elementCount().number().value_or(INT64_MAX) <= mostTypedElements;
     const Result<std::string> text =
-        elementCount(tensor) <= mostTypedElements ? tensorText(tensor) : std::unexpected(Error{});
+        isSmall ? tensorText(elementsOf(tensor)) : std::unexpected(Error{});
     QLineEdit* field = form.addField(
         label, shown(text.value_or(toString(tensor.type()))),
         [tensor, commit](const QString& typed) {
-            return parseTensor(typed.toStdString(), tensor).and_then(commit);
+            return parseTensor(typed.toStdString(), elementsOf(tensor))
+                .and_then(committing(tensor, commit));
         },
         buttons);
     field->setReadOnly(!text);
@@ -153,9 +179,15 @@ void addTensorField(Form& form, const QString& label, const Tensor& tensor,
                                 "\nType the elements, or another type first: int64[2] = 1, 2"));
 }
 
-void addTensorDetails(Form& form, Document& document, const Tensor& tensor,
-                      const std::function<Result<>(Tensor)>& commit)
+void addTensorDetails(Form& form, Document& document, const Tensor& stored,
+                      const std::function<Result<>(Tensor)>& store)
 {
+    const Tensor tensor = elementsOf(stored);
+    const auto commit = committing(stored, store);
+    if (stored.sparse)
+        form.addNote(shown(fmt::format(
+            "Sparse, with {}{}", counted(elementCount(stored).value_or(0), "stored value"),
+            tensor.dims == stored.sparse->dims ? "" : "; only those are shown")));
     const auto report = [&document](const Result<>& result) {
         if (!result)
             emit document.refused(shown(result.error().message));

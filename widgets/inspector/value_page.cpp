@@ -1,5 +1,6 @@
 #include "core/edit/constants.h"
 #include "core/infer/callee.h"
+#include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
@@ -54,8 +55,7 @@ void addHistory(Form& form, Document& document, SlotId slot)
     form.addHeading("History");
     for (const Step step : analysis.trace().historyOf(slot)) {
         const Event& event = analysis.trace().events()[step];
-        form.addLink(QString("Iteration %1").arg(event.iteration),
-                     shown(changeText(analysis, event)),
+        form.addLink(QString("Iteration %1").arg(event.iteration), shownChange(analysis, event),
                      [&document, step] { document.stepper().goTo(step + 1); });
     }
     for (const ReadBack& readBack : analysis.readBacks()) {

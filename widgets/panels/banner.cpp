@@ -33,9 +33,11 @@ private:
     void refresh()
     {
         constexpr std::size_t mostNotes = 4;
-        Form& form = renew();
         const std::optional<Revision>& preview = document_.preview();
         const auto& refused = document_.findings().sizeReport().refused;
+        if (!preview && refused.empty() && !document_.storage().isChangedOnDisk())
+            return hide();
+        Form& form = renew();
         if (document_.storage().isChangedOnDisk())
             form.addWithButtons("Another program has changed this model's file.",
                                 {{"Reload and replay my edits", reload_}});
@@ -52,7 +54,7 @@ private:
         }
         for (const auto& [name, nearest] : refused)
             offerSizes(form, name, nearest);
-        setVisible(preview || !refused.empty() || document_.storage().isChangedOnDisk());
+        show();
     }
 
     void offerSizes(Form& form, const std::string& name, const NearestSizes& nearest)

@@ -16,11 +16,9 @@ std::vector<Form::Button> crumbsOf(Document& document)
     for (const auto& [caller, graph] : scene.viewpoint.path) {
         QString name = caller ? shown(scene.model().nameOf(caller)).right(longestName) : QString();
         QString part = shown(scene.model().graphs[graph].name);
-        for (const Attribute& attribute : caller ? std::span(scene.model().nodes[caller].attributes)
-                                                 : std::span<const Attribute>()) {
-            if (attribute.graph() == graph)
-                part = shown(attribute.name);
-        }
+        if (const Attribute* holder =
+                caller ? scene.model().nodes[caller].attributeHolding(graph) : nullptr)
+            part = shown(holder->name);
         crumbs.push_back({"› " + name + " " + part.left(longestName),
                           [&navigator, depth = crumbs.size()] { navigator.leaveTo(depth); }});
     }
@@ -37,8 +35,8 @@ QWidget* newBreadcrumb(Document& document)
     auto* bar = new FormHolder("Breadcrumb");
     QObject::connect(&document, &Document::sceneChanged, bar, [&document, bar] {
         const std::vector<Form::Button> crumbs = crumbsOf(document);
-        Form& form = bar->renew();
-        form.addButtons(crumbs);
+        if (crumbs.size() > 1)
+            bar->renew().addButtons(crumbs);
         bar->setVisible(crumbs.size() > 1);
     });
     return bar;

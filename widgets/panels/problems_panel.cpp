@@ -39,29 +39,44 @@ public:
 
     void refresh() override
     {
-        const auto analysis = scene().analysis;
         rows_->setEmptyText(document().preview() ? "No problems after this change."
                                                  : "No problems.");
-        rows_->setRows(
-            analysis->problems().size(),
-            [analysis](std::size_t row) {
-                const Problem& problem = analysis->problems()[row];
-                return Row{{shown(toString(problem.severity)), shown(problem.message)},
-                           theme().of(problem.severity)};
-            },
-            [this, analysis](std::size_t row) {
-                document().findings().diagnose(row);
-                document().navigator().reveal(analysis->problems()[row]);
-            });
+        listProblems();
         if (const auto chosen = document().findings().diagnosedProblem())
             rows_->markRow(*chosen);
         showAdvice();
     }
 
 private:
+    /// An edit that leaves the problems as they are leaves the list too, and the place in it.
+    void listProblems()
+    {
+        const auto readAlike = [](const Problem& a, const Problem& b) {
+            return a.severity == b.severity && a.message == b.message;
+        };
+        if (std::ranges::equal(listed_, scene().analysis->problems(), readAlike))
+            return;
+        listed_.assign_range(scene().analysis->problems());
+        rows_->setRows(
+            listed_.size(),
+            [this](std::size_t row) {
+                const Problem& problem = listed_[row];
+                return Row{{shown(toString(problem.severity)), shown(problem.message)},
+                           theme().of(problem.severity)};
+            },
+            [this](std::size_t row) {
+                const auto analysis = scene().analysis;
+                document().findings().diagnose(row);
+                document().navigator().reveal(analysis->problems()[row]);
+            });
+    }
+
     void showAdvice()
     {
         const Findings& findings = document().findings();
+        advice_->setVisible(findings.diagnosis() || findings.diagnosedProblem());
+        if (advice_->isHidden())
+            return;
         auto* form = new Form;
         if (const std::optional<Diagnosis>& diagnosis = findings.diagnosis()) {
             addSuspects(*form, diagnosis->suspects);
@@ -72,7 +87,6 @@ private:
         if (QWidget* old = advice_->takeWidget())
             old->deleteLater();
         advice_->setWidget(form);
-        advice_->setVisible(findings.diagnosis() || findings.diagnosedProblem());
     }
 
     void addSuspects(Form& form, const std::vector<Suspect>& suspects)
@@ -117,6 +131,7 @@ private:
 
     RowsView* rows_;
     QScrollArea* advice_;
+    std::vector<Problem> listed_;
 };
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "core/infer/callee.h"
+#include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/findings.h"
@@ -78,7 +79,7 @@ public:
                     event.what == Event::What::Moved && event.detail != Event::noDetail;
                 return Row{{QString::number(event.iteration),
                             event.slot ? shown(nameAt(analysis, event.slot)) : "",
-                            shown(changeText(analysis, event)).replace("->", "→"),
+                            shownChange(analysis, event),
                             wasAsked
                                 ? "asked for by " +
                                       nodeAt(analysis, analysis.preferences()[event.detail].site)

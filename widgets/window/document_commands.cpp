@@ -54,7 +54,7 @@ ModuleId moduleIn(const Document& document)
            tree[module].path != selection.module)
         module = tree[module].parent;
     if (module != ModuleTree::root &&
-        !document.scene()->diagram->expansion.contains(tree[module].path))
+        !document.scene()->diagram->expansion->contains(tree[module].path))
         module = tree[module].parent;
     return module == ModuleTree::root ? ModuleId{} : module;
 }

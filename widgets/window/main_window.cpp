@@ -2,6 +2,7 @@
 
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
+#include "widgets/canvas/legend.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
@@ -37,7 +38,8 @@ MainWindow::MainWindow()
       find_(new QLineEdit),
       sizes_(new SizeBar),
       verdict_(new QToolButton),
-      busy_(new BusyIndicator)
+      busy_(new BusyIndicator),
+      legend_(newLegend())
 {
     setWindowIcon(QIcon(":/icons/fixpoint.svg"));
     setAcceptDrops(true);
@@ -62,6 +64,7 @@ MainWindow::MainWindow()
     addToolBar();
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(busy_);
+    statusBar()->addPermanentWidget(legend_);
     if (!restoreGeometry(settings::windowGeometry()))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.95));
     refresh();
@@ -111,7 +114,8 @@ void MainWindow::addMenus()
             "Drag from a type label to connect its value to a node.\nClick a dimension to see why "
             "it is so.\n"
             "Double-click a module, body or function to open it.\n\n"
-            "On the graph, arrows move the selection, Shift+arrows pan, and Enter opens.");
+            "On the graph, arrows move the selection, Ctrl+arrows add to it, Shift+arrows pan, and "
+            "Enter opens.");
     });
     commands_->add(help, "&About Fixpoint", {}, [this] {
         QMessageBox::about(this, "Fixpoint",
@@ -233,9 +237,13 @@ void MainWindow::refresh()
     setWindowModified(document && document->storage().isModified());
     for (int tab = 0; tab < tabs_->count(); ++tab) {
         const Storage& storage = static_cast<Workspace*>(tabs_->widget(tab))->document().storage();
-        tabs_->setTabText(tab, asCaption(storage.title()) + (storage.isModified() ? "*" : ""));
+        // Even the same text would lay out and paint the whole window again.
+        if (const QString text = asCaption(storage.title()) + (storage.isModified() ? "*" : "");
+            text != tabs_->tabText(tab))
+            tabs_->setTabText(tab, text);
     }
     commands_->update();
+    legend_->setVisible(document != nullptr);
     find_->setEnabled(scene != nullptr);
     sizes_->showSizesOf(document);
     for (QWidget* previous = find_; QLineEdit* field : sizes_->findChildren<QLineEdit*>())

@@ -69,6 +69,7 @@ private:
     SizeBar* sizes_;
     QToolButton* verdict_;
     BusyIndicator* busy_;
+    QWidget* legend_;
     QList<Job*> openings_;
 };
 

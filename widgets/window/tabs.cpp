@@ -1,6 +1,7 @@
 #include "core/edit/fragment.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/settings.h"
@@ -43,19 +44,25 @@ Result<Loaded> loadWork(const UnsavedWork& work, const std::stop_token& stop)
         const bool isExample = work.base.startsWith(":/") && example.open(QIODevice::ReadOnly);
         Loaded loaded{orRefuse(isExample ? parseModelText(example.readAll().toStdString())
                                          : loadModel(toPath(work.base)))};
+        ModelIndex index(loaded.model);
         for (const std::string& line : work.lines) {
-            Result<Revision> revision =
-                replay(loaded.revisions.empty() ? loaded.model : loaded.revisions.back().model,
-                       std::span(&line, 1), stop);
+            Result<Revision> revision = replayLine(index, line, stop);
             if (!revision)
-                throw Refusal{fmt::format(
-                    "Of the edits to {}, number {} no longer fits. {}",
-                    inQuotes(work.title.toStdString()), loaded.revisions.size() + 1,
-                    revision.error().message.substr(revision.error().message.find(": ") + 2))};
+                refuse("Of the edits to {}, number {} no longer fits: {}",
+                       inQuotes(work.title.toStdString()), loaded.revisions.size() + 1,
+                       revision.error().message);
+            index =
+                ModelIndex(revision->model, std::exchange(revision->nearby, {}).value_or(index));
             loaded.revisions.push_back(std::move(*revision));
         }
         return loaded;
     });
+}
+
+bool closesUnasked(const Workspace& workspace)
+{
+    const Storage& storage = workspace.document().storage();
+    return !storage.isModified() && !storage.isWriting();
 }
 
 QMessageBox* question(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons)
@@ -199,12 +206,18 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
         if (then)
             then();
     };
-    if (!workspace.document().storage().isModified())
+    if (closesUnasked(workspace))
         return finish();
     tabs_->setCurrentWidget(&workspace);
-    QMessageBox* box = question(
-        this, "Do you want to save the changes to " + workspace.document().storage().title() + "?",
-        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    const Storage& storage = workspace.document().storage();
+    QMessageBox* box =
+        storage.isWriting()
+            ? question(this,
+                       storage.title() + " is still being written. Do you want to give that up" +
+                           (storage.isModified() ? ", and your unsaved changes?" : "?"),
+                       QMessageBox::Discard | QMessageBox::Cancel)
+            : question(this, "Do you want to save the changes to " + storage.title() + "?",
+                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     connect(box, &QDialog::finished, &workspace, [&workspace, finish](int answer) {
         if (answer == QMessageBox::Save)
             save(workspace, false, finish);
@@ -217,7 +230,7 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     settings::setWindowGeometry(saveGeometry());
-    while (current() && !current()->document().storage().isModified())
+    while (current() && closesUnasked(*current()))
         removeTab(*current());
     event->setAccepted(!current());
     if (current())

@@ -1,7 +1,6 @@
-#include "widgets/canvas/overlays.h"
+#include "widgets/canvas/minimap.h"
 
-#include "widgets/canvas/scene_painter.h"
-#include "widgets/common/text.h"
+#include "widgets/canvas/geometry.h"
 #include "widgets/common/theme.h"
 
 #include <QPainter>
@@ -12,6 +11,7 @@ namespace {
 constexpr double margin = 8;
 constexpr double minimapWidth = 64;
 constexpr double tallestMinimap = 260;
+constexpr std::size_t mostMinimapBoxes = 1000;
 
 void paintPanel(QPainter& painter, const QRectF& rect)
 {
@@ -30,24 +30,6 @@ QRectF scaledInto(const QRectF& target, const Rect& bounds, const QRectF& rect)
 }
 
 } // namespace
-
-void paintLegend(QPainter& painter, const QRect& canvas)
-{
-    constexpr std::array kinds{Kind::Tensor, Kind::ScalarTensor, Kind::Shape, Kind::ScalarNative};
-    constexpr double rowHeight = 14;
-    const QRectF panel(margin, canvas.height() - margin - 4 * rowHeight - 8, 116,
-                       4 * rowHeight + 8);
-    paintPanel(painter, panel);
-    painter.setFont(canvasFont(10));
-    for (double y = panel.top() + 4; const Kind kind : kinds) {
-        painter.setPen(penFor(kind));
-        painter.drawLine(
-            QLineF(panel.left() + 7, y + rowHeight / 2, panel.left() + 33, y + rowHeight / 2));
-        painter.drawText(QRectF(panel.left() + 39, y, panel.width(), rowHeight), Qt::AlignVCenter,
-                         shown(toString(kind)));
-        y += rowHeight;
-    }
-}
 
 QRectF Minimap::rectIn(const QRect& canvas, const Diagram& diagram, const QRectF& visible)
 {
@@ -78,11 +60,11 @@ void Minimap::paint(QPainter& painter, const QRectF& rect, const Diagram& diagra
         picture_ = QImage(rect.size().toSize(), QImage::Format_ARGB32_Premultiplied);
         picture_.fill(Qt::transparent);
         QPainter small(&picture_);
-        const std::size_t stride = diagram.boxes.size() / 3000 + 1;
+        const std::size_t stride = diagram.boxes.size() / mostMinimapBoxes + 1;
+        const QColor colour = withAlpha(theme().faint, 0.6);
         for (std::size_t box = 0; box < diagram.boxes.size(); box += stride)
             small.fillRect(
-                scaledInto(picture_.rect(), diagram.bounds, toQt(diagram.boxes[box].rect)),
-                withAlpha(theme().faint, 0.6));
+                scaledInto(picture_.rect(), diagram.bounds, toQt(diagram.boxes[box].rect)), colour);
     }
     paintPanel(painter, rect);
     painter.drawImage(rect, picture_);

@@ -6,14 +6,9 @@
 
 class QPainter;
 
-// What floats above the canvas, in the widget's coordinates.
-
 namespace fixpoint {
 
-/// The line style of each kind, in the lower left corner.
-void paintLegend(QPainter& painter, const QRect& canvas);
-
-/// The whole diagram, stretched into a strip at the right edge.
+/// The whole diagram, stretched into a strip at the right edge, in the widget's coordinates.
 class Minimap {
 public:
     /// Empty where the diagram fits the canvas.
