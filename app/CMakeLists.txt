@@ -3,9 +3,17 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Otherwise CMake pads the path with an empty entry, which loads libraries from the working folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
+# A sanitizer has to see every allocation itself.
+add_library(fixpoint_allocator INTERFACE)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  find_package(mimalloc CONFIG REQUIRED)
+  target_sources(fixpoint_allocator INTERFACE allocator.cpp)
+  target_link_libraries(fixpoint_allocator INTERFACE mimalloc)
+endif()
+
 add_executable(fixpoint-cli)
 fixpoint_add_sources(fixpoint-cli cli)
-target_link_libraries(fixpoint-cli PRIVATE Fixpoint::core CLI11::CLI11)
+target_link_libraries(fixpoint-cli PRIVATE Fixpoint::core fixpoint_allocator CLI11::CLI11)
 target_compile_definitions(fixpoint-cli PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(fixpoint-cli PRIVATE ${FIXPOINT_STANDARD_HEADERS} <nlohmann/json.hpp>)
 
@@ -16,7 +24,7 @@ add_dependencies(fixpoint-cli fixpoint-runner)
 
 if(FIXPOINT_BUILD_WINDOW)
   add_executable(fixpoint window/main.cpp)
-  target_link_libraries(fixpoint PRIVATE fixpoint_widgets CLI11::CLI11)
+  target_link_libraries(fixpoint PRIVATE fixpoint_widgets fixpoint_allocator CLI11::CLI11)
   target_compile_definitions(fixpoint PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
   add_dependencies(fixpoint fixpoint-runner)
 endif()

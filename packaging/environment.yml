@@ -11,6 +11,7 @@ dependencies:
   - spdlog=1.17
   - cli11=2.7
   - nlohmann_json=3
+  - mimalloc=3
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
   - cmake=4

@@ -56,6 +56,6 @@ if(FIXPOINT_BUILD_WINDOW)
 
   add_executable(fixpoint-bench)
   fixpoint_add_sources(fixpoint-bench bench)
-  target_link_libraries(fixpoint-bench PRIVATE test_support fixpoint_widgets ONNX::onnx
-                        ONNX::onnx_proto protobuf::libprotobuf)
+  target_link_libraries(fixpoint-bench PRIVATE test_support fixpoint_widgets fixpoint_allocator
+                        ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 endif()

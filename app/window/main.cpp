@@ -117,6 +117,7 @@ int main(int argc, char** argv)
     if (takesPicture && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
     useBundledData();
+    paintOnOneThread();
     const QApplication application(argc, argv);
     QApplication::setApplicationName("Fixpoint");
     QApplication::setApplicationVersion(FIXPOINT_VERSION);

@@ -17,7 +17,7 @@ namespace {
 
 using test::must;
 
-constexpr int runs = 5;
+constexpr int runs = 11;
 
 void measureOnnx(const std::string& path)
 {
@@ -36,8 +36,7 @@ void measureOnnx(const std::string& path)
                           std::ignore = proto.SerializeAsString();
                       }),
            "ms");
-    std::ranges::sort(inferring);
-    report("onnx: inference alone", inferring[runs / 2], "ms");
+    report("onnx: inference alone", percentile(0.5, inferring), "ms");
 }
 
 /// Swaps the last two axes of a Transpose in the middle of the model.
@@ -74,13 +73,44 @@ void measureFixes(const ModelIndex& index)
     }
 }
 
+/// Without the window, and so beside "inference alone".
+void measureUpdates(const ModelIndex& index)
+{
+    const std::vector<NodeId>& order = index.graph(Model::mainGraph).order;
+    const NodeId node = order[order.size() / 2];
+    const auto timeUpdate = [&](const char* what, const Model& model,
+                                const std::function<InferenceOptions(int)>& options) {
+        Inferencer inferencer;
+        const Analysis first = inferencer.analyse(index.model(), options(0));
+        report(what,
+               percentile(0.5, runs,
+                          [&](int run) {
+                              inferencer.update(first, ModelIndex(model, first.index()),
+                                                options(run + 1));
+                          }),
+               "ms");
+    };
+    const auto unbound = [](int) { return InferenceOptions{}; };
+    timeUpdate("  again after an edit of one node",
+               must(apply(index, RenameNode{node, "renamed"})).model, unbound);
+    timeUpdate(
+        "  again after inserting a node",
+        must(apply(index, InsertNode{index.model().nodes[node].output(0), "Identity"})).model,
+        unbound);
+    if (const InputSizes sizes(index, {}); !sizes.all().empty())
+        timeUpdate("  again after a change of every shape", index.model(), [&](int run) {
+            return InferenceOptions{{{sizes.all().front().name, run + 2}}};
+        });
+}
+
 void measureUndo(const ModelIndex& index)
 {
     const std::vector<NodeId>& order = index.graph(Model::mainGraph).order;
     History history(index.model());
+    ModelIndex current = index;
     const double before = residentMegabytes();
     for (std::size_t step = 0; step < 1000 && order.size() < 50'000; ++step) {
-        const ModelIndex current(history.current());
+        current = ModelIndex(history.current(), current);
         const NodeId node = order[step * 7919 % order.size()];
         const Edit edit = step % 4 == 0
                               ? Edit(InsertNode{current.model().nodes[node].output(0), "Identity"})
@@ -108,6 +138,7 @@ void measureCore(const QString& path)
     const ModelIndex index(must(loadModel(path.toStdString())));
     report("inference alone, from an empty cache",
            percentile(0.5, runs, [&](int) { analyse(index.model()); }), "ms");
+    measureUpdates(index);
     measureUndo(index);
     measureFixes(index);
     measureOnnx(path.toStdString());

@@ -32,8 +32,13 @@ double percentile(double share, int runs, const std::function<void(int)>& work)
     std::vector<double> times;
     for (int run = 0; run < runs; ++run)
         times.push_back(millisecondsOf([&] { work(run); }));
+    return percentile(share, std::move(times));
+}
+
+double percentile(double share, std::vector<double> times)
+{
     std::ranges::sort(times);
-    return times[static_cast<std::size_t>(share * (runs - 1))];
+    return times[static_cast<std::size_t>(share * static_cast<double>(times.size() - 1))];
 }
 
 double residentMegabytes(bool peak)
@@ -57,6 +62,7 @@ int main(int argc, char** argv)
 {
     using namespace fixpoint;
     qputenv("QT_QPA_PLATFORM", "offscreen");
+    paintOnOneThread();
     const QApplication application(argc, argv);
     spdlog::set_level(spdlog::level::warn);
     const QTemporaryDir folder;

@@ -10,6 +10,7 @@ namespace fixpoint::bench {
 double millisecondsOf(const std::function<void()>& work);
 /// The time at that share of `runs` runs, sorted: 0.5 is the median.
 double percentile(double share, int runs, const std::function<void(int)>& work);
+double percentile(double share, std::vector<double> times);
 double residentMegabytes(bool peak = false);
 void report(const QString& what, double figure, const char* unit);
 

@@ -3,6 +3,7 @@
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "widgets/canvas/canvas.h"
+#include "widgets/canvas/geometry.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
@@ -13,6 +14,7 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QFile>
+#include <QTest>
 
 #include <cmath>
 #include <ranges>
@@ -45,7 +47,8 @@ public:
     void finish() const
     {
         waitUntil([&] { return !window_.isBusy(); });
-        QApplication::processEvents();
+        // The panels follow in several rounds of events, which belong to no later measurement.
+        QTest::qWait(15);
     }
 
     /// The milliseconds until the next scene is painted.
@@ -80,25 +83,45 @@ void measureEdits(const Session& session)
         });
     document.navigator().reveal(node);
     const auto timeEdits = [&](const char* what, const std::function<void(int)>& edit) {
+        constexpr int runs = 100;
         std::vector<double> times;
-        for (int run = 0; run < 40; ++run) {
+        for (int run = 0; run < runs; ++run) {
             session.finish();
             times.push_back(session.untilShown([&] { edit(run); }));
         }
-        std::ranges::sort(times);
-        report(what, times[37], "ms");
+        report(what, percentile(0.95, std::move(times)), "ms");
     };
+    const ValueId output = document.scene()->model().nodes[node].output(0);
     timeEdits("an attribute edit to the picture, p95", [&](int run) {
         must(document.apply(
             {SetAttribute{node, Attribute::of("axis", std::int64_t{-1 - run % 2})}}));
     });
-    timeEdits("a new node to the picture, p95", [&](int) {
-        must(document.apply({InsertNode{document.scene()->model().nodes[node].output(0), "Relu"}}));
+    timeEdits("inserting or deleting a node to the picture, p95", [&](int run) {
+        const NodeId inserted = document.scene()->index().uses(output).front().node;
+        must(document.apply(
+            {run % 2 == 0 ? Edit(InsertNode{output, "Relu"}) : DeleteNodes{{inserted}, true}}));
     });
+    timeEdits("undoing that to the picture, p95",
+              [&](int) { document.moveInHistory(document.history().position() - 1); });
     const std::string size = document.scene()->analysis->sizes().all().front().name;
     timeEdits("a change of every shape to the picture, p95",
               [&](int run) { must(document.trySize(size, run + 2)); });
     session.finish();
+}
+
+/// What an edit would cost if nothing were kept: inference, layout and painting.
+void measureFreshRun(const Session& session)
+{
+    const std::shared_ptr<const Scene> scene = session.document().scene();
+    report("a fresh run to the picture",
+           percentile(0.5, 5,
+                      [&](int) {
+                          Inferencer inferencer;
+                          buildScene(inferencer, {scene->model(), {}, scene->viewpoint}, nullptr,
+                                     {});
+                          session.canvas().repaint();
+                      }),
+           "ms");
 }
 
 } // namespace
@@ -114,10 +137,18 @@ void measureWindow(const QString& path)
     report("expanding every module", session->untilShown([&] { document.navigator().expandAll(); }),
            "ms");
     report("  memory", residentMegabytes(true), "MB");
+    // From box to box, so that no frame is empty.
+    const auto lookAt = [&](int run) {
+        const std::vector<Box>& boxes = document.scene()->diagram->boxes;
+        const Box& box =
+            boxes[(boxes.size() / 2 + 3 * static_cast<std::size_t>(run)) % boxes.size()];
+        canvas.centreOn(toQt(box.rect.centre()));
+    };
+    canvas.resetZoom();
     report("a frame while panning, p95",
            percentile(0.95, 100,
-                      [&](int) {
-                          canvas.panBy({0, -170});
+                      [&](int run) {
+                          lookAt(run);
                           canvas.repaint();
                       }),
            "ms");
@@ -129,6 +160,7 @@ void measureWindow(const QString& path)
                       }),
            "ms");
     canvas.resetZoom();
+    lookAt(0);
     report("a timeline step, p95",
            percentile(0.95, 100,
                       [&](int run) {
@@ -139,6 +171,7 @@ void measureWindow(const QString& path)
                       }),
            "ms");
     document.stepper().goTo(UINT32_MAX);
+    measureFreshRun(*session);
     if (std::ranges::any_of(
             *document.scene()->model().main().nodes,
             [&](NodeId id) { return document.scene()->model().nodes[id].is("Softmax"); }) &&
