@@ -3,7 +3,7 @@
 #include "core/ir/model_index.h"
 #include "core/support/id.h"
 
-#include <set>
+#include <unordered_set>
 
 namespace fixpoint {
 
@@ -36,7 +36,7 @@ struct Module {
 std::uint64_t parametersIn(const Tensor& initializer);
 
 /// The paths of the modules that are open.
-using Expansion = std::set<std::string, std::less<>>;
+using Expansion = std::unordered_set<std::string>;
 
 class ModuleTree {
 public:

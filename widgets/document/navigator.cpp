@@ -110,11 +110,16 @@ NodeId Navigator::nodeToReveal() const
 bool Navigator::openModulesAround(ModuleId module)
 {
     const Diagram& diagram = *scene().diagram;
-    Expansion expansion = *diagram.expansion;
-    for (; module != ModuleTree::root; module = (*diagram.modules)[module].parent)
-        expansion.insert((*diagram.modules)[module].path);
-    if (expansion == *diagram.expansion)
+    std::vector<std::string> closed;
+    for (; module != ModuleTree::root; module = (*diagram.modules)[module].parent) {
+        if (const std::string& path = (*diagram.modules)[module].path;
+            !diagram.expansion->contains(path))
+            closed.push_back(path);
+    }
+    if (closed.empty())
         return false;
+    Expansion expansion = *diagram.expansion;
+    expansion.insert_range(closed);
     setExpansion(std::move(expansion));
     return true;
 }

@@ -4,6 +4,7 @@
 #include "widgets/panels/panels.h"
 
 #include <QScrollBar>
+#include <QTimer>
 #include <QTreeWidget>
 
 namespace fixpoint {
@@ -54,7 +55,10 @@ public:
         tree_->setFrameShape(QFrame::NoFrame);
         tree_->setTextElideMode(Qt::ElideMiddle);
         setContent(tree_);
-        const auto choose = [](QTreeWidgetItem* item) { static_cast<Entry*>(item)->choose(); };
+        const auto choose = [this](QTreeWidgetItem* item) {
+            if (isCurrent())
+                static_cast<Entry*>(item)->choose();
+        };
         connect(tree_, &QTreeWidget::itemClicked, this, choose);
         connect(tree_, &QTreeWidget::itemActivated, this, choose);
         connect(tree_, &QTreeWidget::itemCollapsed, this, [this](QTreeWidgetItem* item) {
@@ -67,17 +71,25 @@ public:
         });
     }
 
-    void refresh() override
+    /// Not at once: a thousand layers take longer than the canvas, which goes first.
+    void refresh() override { QTimer::singleShot(0, this, &OutlinePanel::rebuild); }
+
+private:
+    bool isCurrent() const { return listed_ && listed_->diagram == scene().diagram; }
+
+    void rebuild()
     {
-        const bool isFirst = !diagram_;
-        if (std::exchange(diagram_, scene().diagram) == diagram_)
+        const bool isFirst = !listed_;
+        const bool isSame = isCurrent();
+        listed_ = document().scene();
+        if (isSame)
             return;
         const int scrolled = tree_->verticalScrollBar()->value();
         tree_->clear();
         QTreeWidgetItem* root = tree_->invisibleRootItem();
         new Entry(root, "Inputs", {}, [this](Entry* entry) { addPorts(entry, &Graph::inputs); });
         new Entry(root, "Outputs", {}, [this](Entry* entry) { addPorts(entry, &Graph::outputs); });
-        if (!scene().model().functions->empty())
+        if (!listed_->model().functions->empty())
             new Entry(root, "Functions", {}, [this](Entry* entry) { addFunctions(entry); });
         addContents(root, ModuleTree::root);
         for (int child = 2; isFirst && root->childCount() < 8 && child < root->childCount();
@@ -87,7 +99,6 @@ public:
         tree_->verticalScrollBar()->setValue(scrolled);
     }
 
-private:
     void reopen(QTreeWidgetItem* parent)
     {
         for (int child = 0; child < parent->childCount(); ++child) {
@@ -99,16 +110,16 @@ private:
 
     void addPorts(Entry* parent, Shared<std::vector<Declaration>> Graph::* list)
     {
-        for (const Declaration& port : *(scene().model().graphs[diagram_->graph].*list)) {
-            if (list == &Graph::outputs || !scene().index().isStoredConstant(port.value))
-                new Entry(parent, shown(scene().model().values[port.value].name),
+        for (const Declaration& port : *(listed_->model().graphs[listed_->diagram->graph].*list)) {
+            if (list == &Graph::outputs || !listed_->index().isStoredConstant(port.value))
+                new Entry(parent, shown(listed_->model().values[port.value].name),
                           [this, value = port.value] { document().navigator().reveal(value); });
         }
     }
 
     void addFunctions(Entry* parent)
     {
-        for (const Function& function : *scene().model().functions)
+        for (const Function& function : *listed_->model().functions)
             new Entry(parent, shown(function.name),
                       [this, body = function.body] { document().navigator().enterFunction(body); });
     }
@@ -117,7 +128,7 @@ private:
     void addContents(QTreeWidgetItem* parent, ModuleId id)
     {
         constexpr int mostEntries = 1000;
-        const ModuleTree& tree = *diagram_->modules;
+        const ModuleTree& tree = *listed_->diagram->modules;
         auto child = tree[id].children.begin();
         for (std::uint32_t position = tree[id].first; position < tree[id].last; ++position) {
             if (parent->childCount() == mostEntries) {
@@ -133,7 +144,7 @@ private:
                 position = tree[module].last - 1;
             } else {
                 const NodeId node = tree.nodes()[position];
-                const std::string& name = scene().model().nameOf(node);
+                const std::string& name = listed_->model().nameOf(node);
                 new Entry(parent, shown(name.substr(name.rfind('/') + 1)),
                           [this, node] { document().navigator().reveal(node); });
             }
@@ -141,7 +152,7 @@ private:
     }
 
     QTreeWidget* tree_;
-    std::shared_ptr<const Diagram> diagram_;
+    std::shared_ptr<const Scene> listed_;
     QSet<QString> opened_;
 };
 
