@@ -114,6 +114,8 @@ struct InsertNode {
     std::vector<Tensor> constants;
     NodeId consumer;
     std::size_t input = 0;
+    /// Where this is a body that captures the value, the node goes into it, and serves only it.
+    GraphId graph = Model::mainGraph;
 };
 
 struct DeleteNodes {

@@ -145,8 +145,10 @@ void change(Draft& draft, const InsertNode& edit)
     if (edit.consumer && model.nodes[edit.consumer].input(edit.input) != edit.value)
         refuse("Input {} of {} is not {}", edit.input, describeNode(model, edit.consumer),
                inQuotes(draft.nameOf(edit.value)));
-    const GraphId graph =
-        edit.consumer ? model.nodes[edit.consumer].graph : model.values[edit.value].graph;
+    const GraphId graph = edit.consumer                    ? model.nodes[edit.consumer].graph
+                          : edit.graph == Model::mainGraph ? model.values[edit.value].graph
+                                                           : edit.graph;
+    checkVisible(model, edit.value, graph);
     Node node{.opType = edit.opType,
               .domain = edit.domain,
               .inputs = {edit.value},
@@ -154,7 +156,8 @@ void change(Draft& draft, const InsertNode& edit)
               .graph = graph};
     const Definition& source = draft.before().definition(edit.value);
     // An output keeps its name, so the new node takes the value over from its producer.
-    const bool takesOver = !edit.consumer && source.isOutput && source.producer;
+    const bool takesOver = !edit.consumer && source.isOutput && source.producer &&
+                           graph == model.values[edit.value].graph;
     if (takesOver) {
         node.inputs[0] = draft.addValue(graph, draft.nameOf(edit.value) + "_before_" + edit.opType);
         node.outputs = {edit.value};
@@ -164,8 +167,11 @@ void change(Draft& draft, const InsertNode& edit)
     for (std::size_t input = 1; const Tensor& constant : edit.constants)
         change(draft, ConnectConstant{id, input++, constant});
     const ValueId output = draft.model().nodes[id].output(0);
+    if (!output)
+        refuse("{} has no output", inQuotes(edit.opType));
     for (const Use& use : takesOver ? std::span<const Use>() : draft.before().uses(edit.value)) {
-        if (!edit.consumer || (use.node == edit.consumer && use.input == edit.input))
+        if (edit.consumer ? use == Use{edit.consumer, static_cast<std::uint32_t>(edit.input)}
+                          : isVisible(draft.model(), output, model.nodes[use.node].graph))
             setInput(draft, use.node, use.input, output);
     }
 }

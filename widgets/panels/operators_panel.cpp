@@ -116,10 +116,11 @@ private:
                                                : selection.value();
         const std::string opType(nameOf(item).name);
         const std::string domain(nameOf(item).domain);
-        document().applyOrReport({value ? Edit(InsertNode{value, opType, domain})
-                                        : AddNode{.opType = opType,
-                                                  .domain = domain,
-                                                  .graph = scene().viewpoint.graph()}});
+        const GraphId graph = scene().viewpoint.graph();
+        document().applyOrReport(
+            {value ? Edit(InsertNode{
+                         .value = value, .opType = opType, .domain = domain, .graph = graph})
+                   : AddNode{.opType = opType, .domain = domain, .graph = graph}});
     }
 
     QLineEdit* filter_;

@@ -25,6 +25,23 @@ class EditsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aNodeInsertedInABodyServesOnlyThatBody()
+    {
+        const ModelIndex index(
+            edited(modelFrom(R"(g (float[2] x, bool c) => (y) { [choose] y = If (c) <
+                then_branch = t () => (a) { a = Relu (x) }, else_branch = e () => (b) { b = Neg (x) }> })"),
+                   R"({"op": "insert_node", "value": "x", "operator": "Abs",
+                "graph": {"node": "choose", "attribute": "then_branch"}})"));
+        const Model& model = index.model();
+        const auto producerOf = [&](ValueId value) -> const Node& {
+            return model.nodes[index.definition(value).producer];
+        };
+        const Node& relu = producerOf(index.findValue("a"));
+        QVERIFY(producerOf(relu.input(0)).is("Abs"));
+        QVERIFY(producerOf(relu.input(0)).graph == relu.graph);
+        QVERIFY(producerOf(index.findValue("b")).input(0) == index.findValue("x"));
+    }
+
     void wiring_data()
     {
         QTest::addColumn<QString>("edits");
