@@ -20,6 +20,15 @@ class DebuggingTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void tabLeadsFromAProblemToItsSuspects()
+    {
+        User user;
+        user.openExample("broken_attention");
+        user.find("Problems").setFocus();
+        user.press(Qt::Key_Tab);
+        COMPARE_TEXT(user.window().focusWidget()->property("text").toString(), "keys_by_head");
+    }
+
     void theWholeLoop()
     {
         User user;

@@ -103,6 +103,8 @@ void Canvas::showSelection()
         return;
     scale_ = std::max(scale_, comfortableScale);
     origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.7) / scale_;
+    // No room is spent above the graph's start.
+    origin_.setY(std::max(origin_.y(), scene_->diagram->bounds.y - margin));
     update();
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/common/theme.h"
 
 #include "core/layout/box_text.h"
+#include "widgets/common/control_style.h"
 
 #include <QApplication>
 #include <QIconEngine>
@@ -108,7 +109,7 @@ void applyScheme(Scheme scheme)
     palette.setColor(QPalette::HighlightedText, Qt::white);
     palette.setColor(QPalette::Link, colours.accent);
     palette.setColor(QPalette::BrightText, colours.error);
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new ControlStyle);
     QApplication::setPalette(palette);
 }
 

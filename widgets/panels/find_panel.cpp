@@ -7,6 +7,26 @@
 #include <QLabel>
 
 namespace fixpoint {
+namespace {
+
+std::string nameOf(const Analysis& analysis, const Match& match)
+{
+    return match.site ? analysis.model().nameOf(analysis.nodeIdAt(match.site))
+                      : std::string(nameAt(analysis, match.slot));
+}
+
+/// The length of the modules' path that all names start with, and that so tells none apart.
+std::size_t commonPathLength(const Analysis& analysis, std::span<const Match> matches)
+{
+    std::string common = matches.empty() ? "" : nameOf(analysis, matches[0]);
+    for (const Match& match : matches) {
+        const std::string name = nameOf(analysis, match);
+        common.erase(std::ranges::mismatch(common, name).in1, common.end());
+    }
+    return common.rfind('/') + 1;
+}
+
+} // namespace
 
 FindPanel::FindPanel(Document& document)
     : Panel(document, "Find"),
@@ -14,7 +34,7 @@ FindPanel::FindPanel(Document& document)
       rows_(new RowsView("Matches", {{}})),
       count_(plainLabel({}))
 {
-    rows_->setTextElideMode(Qt::ElideLeft);
+    rows_->setTextElideMode(Qt::ElideMiddle);
     rows_->setEmptyText(
         "Type a name, an operator, an element type, a kind or a dimension into the find field.");
     addControl(count_, 1);
@@ -50,17 +70,17 @@ void FindPanel::refresh()
     job_.start(
         "Searching",
         [analysis = searched_, query = query_.toStdString()](const std::stop_token&) {
-            return search(*analysis, query);
+            std::vector<Match> matches = search(*analysis, query);
+            const std::size_t skipped = commonPathLength(*analysis, matches);
+            return std::pair(std::move(matches), skipped);
         },
-        [this](std::vector<Match> matches) {
-            matches_ = std::move(matches);
+        [this](std::pair<std::vector<Match>, std::size_t> found) {
+            matches_ = std::move(found.first);
             count_->setText(query_.isEmpty() ? "" : QString("%1 found").arg(matches_.size()));
             rows_->setRows(
                 matches_.size(),
-                [this](std::size_t row) {
-                    const auto [site, slot] = matches_[row];
-                    return Row{{shown(site ? searched_->model().nameOf(searched_->nodeIdAt(site))
-                                           : nameAt(*searched_, slot))}};
+                [this, skipped = found.second](std::size_t row) {
+                    return Row{{shown(nameOf(*searched_, matches_[row]).substr(skipped))}};
                 },
                 [this](std::size_t row) {
                     document().navigator().reveal(matches_[row].site, matches_[row].slot);

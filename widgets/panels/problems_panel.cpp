@@ -27,6 +27,7 @@ public:
         rows_->setWordWrap(true);
         rows_->setUniformRowHeights(false);
         advice_->setWidgetResizable(true);
+        advice_->setFocusPolicy(Qt::NoFocus);
         advice_->setFrameShape(QFrame::NoFrame);
         auto* splitter = new QSplitter;
         splitter->addWidget(rows_);

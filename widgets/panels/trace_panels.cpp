@@ -66,7 +66,7 @@ class ChangesPanel final : public EventsPanel {
 public:
     explicit ChangesPanel(Document& document)
         : EventsPanel(document, "Changes",
-                      {{"Iteration", 70}, {"Value", 300}, {"Change", 380}, {"Cause"}})
+                      {{"Iteration", 70}, {"Value", 260}, {"Change", 310}, {"Cause"}})
     {
     }
 

@@ -30,6 +30,27 @@
 // The window's furniture. tabs.cpp opens and closes what goes into it.
 
 namespace fixpoint {
+namespace {
+
+/// Depth first, with a tab bar before its pages.
+void addTabStops(const QWidget& parent, QWidgetList& stops)
+{
+    QWidgetList children = parent.findChildren<QWidget*>(Qt::FindDirectChildrenOnly);
+    std::ranges::stable_partition(children,
+                                  [](QWidget* child) { return child->inherits("QTabBar"); });
+    // A splitter keeps its children in reverse.
+    if (parent.inherits("QSplitter"))
+        std::ranges::sort(children, {}, [](QWidget* child) { return child->x() + child->y(); });
+    for (QWidget* child : children) {
+        if (!child->isVisible() || child->isWindow())
+            continue;
+        if ((child->focusPolicy() & Qt::TabFocus) != 0 && !child->focusProxy())
+            stops.append(child);
+        addTabStops(*child, stops);
+    }
+}
+
+} // namespace
 
 MainWindow::MainWindow()
     : commands_(new Commands(this, [this] { return current(); })),
@@ -74,6 +95,16 @@ MainWindow::~MainWindow()
 {
     tabs_->disconnect(this);
     delete tabs_;
+}
+
+/// Forms are rebuilt all the time, and Qt would put each new one at the end of the chain.
+bool MainWindow::focusNextPrevChild(bool isNext)
+{
+    QWidgetList stops;
+    addTabStops(*this, stops);
+    for (qsizetype stop = 1; stop < stops.size(); ++stop)
+        setTabOrder(stops[stop - 1], stops[stop]);
+    return QMainWindow::focusNextPrevChild(isNext);
 }
 
 Workspace* MainWindow::current() const
@@ -246,8 +277,6 @@ void MainWindow::refresh()
     legend_->setVisible(document != nullptr);
     find_->setEnabled(scene != nullptr);
     sizes_->showSizesOf(document);
-    for (QWidget* previous = find_; QLineEdit* field : sizes_->findChildren<QLineEdit*>())
-        setTabOrder(std::exchange(previous, field), field);
     busy_->follow(!openings_.isEmpty() ? openings_.front()
                   : document           ? document->busyJob()
                                        : nullptr);

@@ -90,8 +90,11 @@ void askToMakeDynamic(Workspace& workspace)
         "Names an axis of the inputs, and changes every constant that has its number baked in.");
     QLineEdit* name = dialog->addField("Name", "batch");
     QLineEdit* axis = dialog->addField("Axis", "0");
-    const auto inputs =
-        addChecklist(*dialog, "Inputs", *document.scene(), realInputs(*document.scene()), true);
+    std::vector<ValueId> withAxes = realInputs(*document.scene());
+    std::erase_if(withAxes, [&](ValueId input) {
+        return document.scene()->analysis->type(input).rank() == 0;
+    });
+    const auto inputs = addChecklist(*dialog, "Inputs", *document.scene(), withAxes, true);
     dialog->ask("Preview", [=, &document] {
         document.startPreview(
             {MakeDynamic{inputs(), numberIn(axis), name->text().trimmed().toStdString()}});
