@@ -19,24 +19,29 @@ using test::must;
 
 constexpr int runs = 11;
 
-void measureOnnx(const std::string& path)
+void measureOnnx(const std::string& path, const std::string& target)
 {
-    const std::string bytes = must(readFile(path, INT32_MAX));
     std::vector<double> inferring;
-    report("onnx: parse, infer and serialise",
+    std::vector<double> inMemory;
+    const auto rewrite = [&](const std::string& bytes) {
+        onnx::ModelProto proto;
+        std::ignore = proto.ParseFromString(bytes);
+        inferring.push_back(millisecondsOf([&] {
+            onnx::shape_inference::InferShapes(proto, onnx::OpSchemaRegistry::Instance(),
+                                               onnx::ShapeInferenceOptions(false, 0, true));
+        }));
+        return proto.SerializeAsString();
+    };
+    report("onnx: read, infer and write",
            percentile(0.5, runs,
                       [&](int) {
-                          onnx::ModelProto proto;
-                          std::ignore = proto.ParseFromString(bytes);
-                          inferring.push_back(millisecondsOf([&] {
-                              onnx::shape_inference::InferShapes(
-                                  proto, onnx::OpSchemaRegistry::Instance(),
-                                  onnx::ShapeInferenceOptions(false, 0, true));
-                          }));
-                          std::ignore = proto.SerializeAsString();
+                          std::string bytes = must(readFile(path, INT32_MAX));
+                          inMemory.push_back(millisecondsOf([&] { bytes = rewrite(bytes); }));
+                          must(writeFile(target, bytes));
                       }),
            "ms");
-    report("onnx: inference alone", percentile(0.5, inferring), "ms");
+    report("  without the files", percentile(0.5, inMemory), "ms");
+    report("  inference alone", percentile(0.5, inferring), "ms");
 }
 
 /// Swaps the last two axes of a Transpose in the middle of the model.
@@ -141,7 +146,7 @@ void measureCore(const QString& path)
     measureUpdates(index);
     measureUndo(index);
     measureFixes(index);
-    measureOnnx(path.toStdString());
+    measureOnnx(path.toStdString(), folder.filePath("out.onnx").toStdString());
 }
 
 } // namespace fixpoint::bench

@@ -1,3 +1,4 @@
+#include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "tests/bench/measure.h"
 #include "tests/support/editing.h"
@@ -109,15 +110,16 @@ void measureEdits(const Session& session)
     session.finish();
 }
 
-/// What an edit would cost if nothing were kept: inference, layout and painting.
-void measureFreshRun(const Session& session)
+/// What an edit would cost if nothing were kept: reading, inference, layout and painting.
+void measureFreshRun(const Session& session, const QString& path)
 {
     const std::shared_ptr<const Scene> scene = session.document().scene();
-    report("a fresh run to the picture",
+    report("a fresh run from the file to the picture",
            percentile(0.5, 5,
                       [&](int) {
                           Inferencer inferencer;
-                          buildScene(inferencer, {scene->model(), {}, scene->viewpoint}, nullptr,
+                          buildScene(inferencer,
+                                     {must(loadModel(toPath(path))), {}, scene->viewpoint}, nullptr,
                                      {});
                           session.canvas().repaint();
                       }),
@@ -171,7 +173,7 @@ void measureWindow(const QString& path)
                       }),
            "ms");
     document.stepper().goTo(UINT32_MAX);
-    measureFreshRun(*session);
+    measureFreshRun(*session, path);
     if (std::ranges::any_of(
             *document.scene()->model().main().nodes,
             [&](NodeId id) { return document.scene()->model().nodes[id].is("Softmax"); }) &&
