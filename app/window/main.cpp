@@ -9,6 +9,7 @@
 #include "widgets/window/workspace.h"
 
 #include <QApplication>
+#include <QLoggingCategory>
 #include <QTemporaryDir>
 #include <QTimer>
 
@@ -126,6 +127,9 @@ int main(int argc, char** argv)
     std::optional<QTemporaryDir> scratch;
     if (takesPicture)
         settings::keepIn(scratch.emplace().path());
+    // Without a display, Qt warns at each change of a size hint.
+    if (takesPicture)
+        QLoggingCategory::setFilterRules("default.warning=false");
     captureLog();
     applyScheme(options.theme == "dark"    ? Scheme::Dark
                 : options.theme == "light" ? Scheme::Light

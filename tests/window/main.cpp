@@ -5,6 +5,7 @@
 
 int main(int argc, char** argv)
 {
+    fixpoint::paintOnOneThread();
     const QApplication application(argc, argv);
     fixpoint::applyScheme(fixpoint::Scheme::Light);
     return fixpoint::test::runSuites(argc, argv);
