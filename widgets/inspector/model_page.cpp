@@ -144,7 +144,8 @@ void addModelPage(Form& form, Document& document)
         form.addText("Parameters", shown(shortCount(parameters)));
     QStringList opsets;
     for (const OpsetImport& opset : scene.model().opsetsOf(graph) | std::views::take(mostRows))
-        opsets << shown(fmt::format("{} {}", opset.domain.empty() ? "ai.onnx" : opset.domain,
+        opsets << shown(fmt::format("{} {}",
+                                    opset.domain.empty() ? "ai.onnx" : elided(opset.domain, 24),
                                     opset.version.value_or(0)));
     form.addText("Opsets", opsets.join('\n'));
     addPorts(form, document, Side::Input);
