@@ -43,7 +43,14 @@ Analysis Inferencer::update(const Analysis& earlier, ModelIndex index,
 Analysis Inferencer::analyse(const Model& model, const InferenceOptions& options,
                              const std::stop_token& stop)
 {
-    return Analysis(types(model, options, stop));
+    return analyse(ModelIndex(model), options, stop);
+}
+
+Analysis Inferencer::analyse(ModelIndex index, const InferenceOptions& options,
+                             const std::stop_token& stop)
+{
+    trimCache(index.model());
+    return Analysis({std::move(index), options, cache_, stop});
 }
 
 } // namespace fixpoint

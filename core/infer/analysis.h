@@ -31,6 +31,8 @@ public:
                      const std::stop_token& stop = {});
     Analysis analyse(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
+    Analysis analyse(ModelIndex index, const InferenceOptions& options,
+                     const std::stop_token& stop);
 
     /// The same, but it visits only the nodes edited since `earlier`, and what their changes reach.
     Analysis update(const Analysis& earlier, ModelIndex index, const InferenceOptions& options = {},

@@ -124,23 +124,20 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
     const ModelIndex index = last
                                  ? ModelIndex(request.model, request.nearby.value_or(last->index()))
                                  : ModelIndex(request.model);
-    auto inference = std::async(std::launch::async, [&] {
-        const spdlog::stopwatch watch;
-        auto analysis = std::make_shared<const Analysis>(
-            last ? inferencer.update(*last->analysis, index, request.options, stop)
-                 : inferencer.analyse(request.model, request.options, stop));
-        if (!stop.stop_requested())
-            spdlog::info("Inferred {} nodes in {} iterations, {} ms", analysis->siteCount(),
-                         analysis->iterations(), watch.elapsed_ms().count());
-        return analysis;
-    });
-    if (needsTypesForGeometry(request.viewpoint))
-        scene->analysis = inference.get();
-    if (!stop.stop_requested())
-        addGeometry(*scene, index, request, last, stop);
-    if (inference.valid())
-        scene->analysis = inference.get();
+    // Inference stays on the job's thread, which remembers what it has proven about formulas.
+    auto geometry = std::async(needsTypesForGeometry(request.viewpoint) ? std::launch::deferred
+                                                                        : std::launch::async,
+                               [&] { addGeometry(*scene, index, request, last, stop); });
+    const spdlog::stopwatch watch;
+    scene->analysis = std::make_shared<const Analysis>(
+        last ? inferencer.update(*last->analysis, index, request.options, stop)
+             : inferencer.analyse(index, request.options, stop));
     if (stop.stop_requested())
+        return nullptr;
+    spdlog::info("Inferred {} nodes in {} iterations, {} ms", scene->analysis->siteCount(),
+                 scene->analysis->iterations(), watch.elapsed_ms().count());
+    geometry.get();
+    if (!scene->diagram)
         return nullptr;
     if (last)
         noteChanges(*scene, *last);

@@ -44,6 +44,8 @@ Result<Loaded> loadWork(const UnsavedWork& work, const std::stop_token& stop)
         const bool isExample = work.base.startsWith(":/") && example.open(QIODevice::ReadOnly);
         Loaded loaded{orRefuse(isExample ? parseModelText(example.readAll().toStdString())
                                          : loadModel(toPath(work.base)))};
+        if (work.lines.empty())
+            return loaded;
         ModelIndex index(loaded.model);
         for (const std::string& line : work.lines) {
             Result<Revision> revision = replayLine(index, line, stop);
