@@ -125,11 +125,11 @@ int main(int argc, char** argv)
     QApplication::setDesktopFileName("fixpoint");
     // A picture must not depend on the user's settings, nor change them.
     std::optional<QTemporaryDir> scratch;
-    if (takesPicture)
+    if (takesPicture) {
         settings::keepIn(scratch.emplace().path());
-    // Without a display, Qt warns at each change of a size hint.
-    if (takesPicture)
+        // Without a display, Qt warns at each change of a size hint.
         QLoggingCategory::setFilterRules("default.warning=false");
+    }
     captureLog();
     applyScheme(options.theme == "dark"    ? Scheme::Dark
                 : options.theme == "light" ? Scheme::Light

@@ -31,8 +31,11 @@ public:
           index_(draft.before()),
           model_(index_.model()),
           types_(typesOf(index_)),
-          keepPorts_(keepPorts)
+          keepPorts_(keepPorts),
+          scopeOfGraph_(model_.graphs.size())
     {
+        for (std::size_t scope = types_.scopes().size(); scope-- > 0;)
+            scopeOfGraph_[types_.scopes()[scope].graph.index] = ScopeId{scope};
     }
 
     void convert()
@@ -58,7 +61,7 @@ private:
     GraphId graphOf(ValueId value) const { return model_.values[value].graph; }
     const Type& typeOf(ValueId value) const
     {
-        return types_.type(types_.slot(types_.firstScopeOf(graphOf(value)), value));
+        return types_.type(types_.slot(scopeOfGraph_[graphOf(value).index], value));
     }
     bool keepsPort(ValueId value) const { return keepPorts_ || graphOf(value) != Model::mainGraph; }
 
@@ -70,7 +73,7 @@ private:
     const Signature* signatureAt(NodeId node) const
     {
         const Operator* op =
-            types_.at(types_.site(types_.firstScopeOf(model_.nodes[node].graph), node)).op;
+            types_.at(types_.site(scopeOfGraph_[model_.nodes[node].graph.index], node)).op;
         return op ? op->signature : nullptr;
     }
 
@@ -184,6 +187,8 @@ private:
     const Model& model_;
     TypedGraph types_;
     bool keepPorts_;
+    /// `firstScopeOf` for each graph, which would search all scopes for every value.
+    std::vector<ScopeId> scopeOfGraph_;
     std::unordered_set<NodeId> halfNodes_;
 };
 

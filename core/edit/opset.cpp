@@ -76,12 +76,12 @@ public:
     /// An error is a clause that says what stands in the way.
     Result<> convert()
     {
-        const std::optional<Converted> converted =
-            to_ && keepsMeaning() ? reformed() : std::nullopt;
+        const bool meansTheSame = to_ && keepsMeaning();
+        const std::optional<Converted> converted = meansTheSame ? reformed() : std::nullopt;
         const std::optional<std::string> obstacle =
             converted ? faultIn(*converted)
             : !to_    ? "there is no such operator yet"
-            : keepsMeaning()
+            : meansTheSame
                 ? "an input would have to become an attribute, but is no constant or has none"
                 : "the operator means something else there";
         if (!obstacle) {
