@@ -172,6 +172,16 @@ private slots:
             user.canvas().rect().contains(user.placeOfNode("/model/layers.17/attention/Softmax")));
     }
 
+    void findLeavesOutThePathThatAllMatchesShare()
+    {
+        User user;
+        must(saveModel(generatedTransformer(52), toPath(user.pathOf("small.onnx"))));
+        user.open(user.pathOf("small.onnx"));
+        user.enter("Find field", "attention/Softmax");
+        COMPARE_TEXT(user.rowsOf("Matches"),
+                     "layers.0/attention/Softmax\nlayers.1/attention/Softmax\n");
+    }
+
     void picturesAreExported()
     {
         User user;

@@ -42,6 +42,18 @@ private slots:
         QVERIFY(producerOf(index.findValue("b")).input(0) == index.findValue("x"));
     }
 
+    void aFunctionWithoutOutputsCannotStandOnAnEdge()
+    {
+        const Model model = modelFrom(R"(<ir_version: 8, opset_import: ["" : 17, "own" : 1]>
+            g (float[2] x) => (y) { y = Neg (x) }
+            <domain: "own", opset_import: ["" : 17]> sink (u) => () { v = Abs (u) })");
+        VERIFY_CONTAINS(
+            errorOf(tryEdits(
+                model,
+                R"({"op": "insert_node", "value": "x", "operator": "sink", "domain": "own"})")),
+            "'sink' has no output");
+    }
+
     void wiring_data()
     {
         QTest::addColumn<QString>("edits");

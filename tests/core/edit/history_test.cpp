@@ -9,6 +9,7 @@
 #include "tests/support/suite.h"
 
 #include <random>
+#include <ranges>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -239,5 +240,3 @@ private slots:
 
 FIXPOINT_SUITE(HistoryTest)
 #include "history_test.moc"
-
-#include <ranges>
