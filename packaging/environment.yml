@@ -11,13 +11,13 @@ dependencies:
   - spdlog=1.17
   - cli11=2.7
   - nlohmann_json=3
-  - mimalloc=3
+  - mimalloc=3.4
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
   - cmake=4
   - ninja
   - ccache
-  - mold
+  - lld=22
   - pkg-config
   - clang-tools=22
   - clang-22
