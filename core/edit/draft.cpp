@@ -141,6 +141,12 @@ ValueId Draft::addOperation(GraphId graph, std::string_view opType, std::vector<
     return output;
 }
 
+void Draft::moveNewestBefore(NodeId reader)
+{
+    std::vector<NodeId>& nodes = graph(model_.nodes[reader].graph).nodes.edit();
+    std::rotate(std::ranges::find(nodes, reader), nodes.end() - 1, nodes.end());
+}
+
 void Draft::removeNode(NodeId node)
 {
     removed_.insert(node);

@@ -164,12 +164,16 @@ void change(Draft& draft, const InsertNode& edit)
         draft.rewire(source.producer).outputs[source.output] = node.inputs[0];
     }
     const NodeId id = addWithOutputs(draft, std::move(node));
+    const std::span<const Use> uses = draft.before().uses(edit.value);
+    if (const NodeId first = edit.consumer || uses.empty() ? edit.consumer : uses[0].node;
+        first && model.nodes[first].graph == graph)
+        draft.moveNewestBefore(first);
     for (std::size_t input = 1; const Tensor& constant : edit.constants)
         change(draft, ConnectConstant{id, input++, constant});
     const ValueId output = draft.model().nodes[id].output(0);
     if (!output)
         refuse("{} has no output", inQuotes(edit.opType));
-    for (const Use& use : takesOver ? std::span<const Use>() : draft.before().uses(edit.value)) {
+    for (const Use& use : takesOver ? std::span<const Use>() : uses) {
         if (edit.consumer ? use == Use{edit.consumer, static_cast<std::uint32_t>(edit.input)}
                           : isVisible(draft.model(), output, model.nodes[use.node].graph))
             setInput(draft, use.node, use.input, output);

@@ -7,27 +7,37 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bitset>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
 
 using Relation = Condition::Relation;
 
-/// A cache is empty at first. It shows by its name, or by being extended along that axis.
-bool isCacheAxis(const ModelIndex& index, const Declaration& input, std::size_t axis)
+bool namesCache(const std::string& size)
 {
-    const std::string name = lowerCase((*input.type.shape)[axis].symbol()->name);
-    if (name.contains("past") || name.contains("cache"))
-        return true;
-    return std::ranges::any_of(index.uses(input.value), [&](const Use& use) {
+    const std::string name = lowerCase(size);
+    return name.contains("past") || name.contains("cache");
+}
+
+/// The axes along which a Concat appends something computed to an input.
+std::bitset<maxRank> extendedAxes(const ModelIndex& index, const Declaration& input)
+{
+    const auto rank = static_cast<std::int64_t>(std::min(input.type.rank().value_or(0), maxRank));
+    std::bitset<maxRank> axes;
+    for (const Use& use : index.uses(input.value)) {
+        const std::span<const ValueId> inputs = index.ports().inputs(use.node);
+        if (use.input != 0 || inputs.size() != 2 ||
+            index.isStoredConstant(inputs[1] ? inputs[1] : input.value))
+            continue;
         const Node& node = index.model().nodes[use.node];
         const Attribute* along = node.is("Concat") ? node.attribute("axis") : nullptr;
-        const auto* number = along ? along->get<std::int64_t>() : nullptr;
-        const auto wanted = static_cast<std::int64_t>(axis);
-        return number && use.input == 0 && node.inputs.size() == 2 &&
-               !index.isStoredConstant(node.inputs[1] ? node.inputs[1] : input.value) &&
-               (*number == wanted || *number == wanted - std::ssize(*input.type.shape));
-    });
+        const auto* axis = along ? along->get<std::int64_t>() : nullptr;
+        if (axis && *axis >= -rank && *axis < rank)
+            axes.set(static_cast<std::size_t>(*axis < 0 ? *axis + rank : *axis));
+    }
+    return axes;
 }
 
 bool mentions(Dim dim, const Symbol& symbol)
@@ -76,22 +86,29 @@ InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
 
 void InputSizes::collectNames(const ModelIndex& index)
 {
+    // A cache is empty at first. It shows by its name, or by being extended along that axis.
+    std::vector<bool> isCache;
     for (const Declaration& input : *index.model().main().inputs) {
         const Type* tensor = &input.type;
         while (tensor->isContainer())
             tensor = &tensor->heldType();
+        const std::bitset<maxRank> extended = extendedAxes(index, input);
         for (std::size_t axis = 0; axis < tensor->rank().value_or(0); ++axis) {
             const Symbol* symbol = (*tensor->shape)[axis].symbol();
             if (!symbol || symbol->name == "?")
                 continue;
-            const auto [position, isNew] = positions_.emplace(symbol->name, sizes_.size());
-            if (isNew)
-                sizes_.push_back({.name = symbol->name, .dim = Dim::named(symbol->name)});
-            if (tensor == &input.type && isCacheAxis(index, input, axis))
-                sizes_[position->second].dim =
-                    Dim(Symbol{.name = symbol->name, .mayBeEmpty = true});
+            const auto [entry, isNew] = positions_.try_emplace(symbol->name, sizes_.size());
+            if (isNew) {
+                sizes_.push_back({.name = symbol->name});
+                isCache.push_back(false);
+            }
+            if (tensor == &input.type && !isCache[entry->second])
+                isCache[entry->second] =
+                    (axis < maxRank && extended[axis]) || namesCache(symbol->name);
         }
     }
+    for (auto [size, mayBeEmpty] : std::views::zip(sizes_, isCache))
+        size.dim = Dim(Symbol{.name = size.name, .mayBeEmpty = mayBeEmpty});
 }
 
 /// With one name left in it, the formula's number settles that name too.
@@ -160,7 +177,8 @@ Type InputSizes::resolve(const Type& declared) const
         const std::string& name = dim.symbol()->name;
         if (name == "?")
             return Dim::unknown();
-        return meaningOf(name).value_or(Dim(Symbol{.name = name, .mayBeEmpty = true}));
+        const std::optional<Dim> meaning = meaningOf(name);
+        return meaning ? *meaning : Dim(Symbol{.name = name, .mayBeEmpty = true});
     });
 }
 

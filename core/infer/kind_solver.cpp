@@ -81,72 +81,78 @@ private:
             visited.resize(tasks_.all().size());
             std::ranges::iota(visited, 0U);
             for (const Task& task : tasks_.all())
-                infer(task);
+                type(task);
         }
         while (!queue_.empty()) {
             visited.push_back(queue_.top());
             queue_.pop();
             queued_[visited.back()] = false;
-            infer(tasks_[visited.back()]);
+            move(tasks_[visited.back()]);
         }
         return visited;
     }
 
-    void gatherOperands(const Task& task)
+    std::span<const Operand> operandsOf(const Task& task)
     {
-        operands_.clear();
-        for (const SlotId input : tasks_.inputsOf(task)) {
-            operands_.push_back(input ? Operand{&graph_.type(input), solution_.kinds[input.index],
-                                                bool(solution_.constants[input.index])}
-                                      : Operand{});
-        }
+        const std::span<const SlotId> inputs = tasks_.inputsOf(task);
+        if (operands_.size() < inputs.size())
+            operands_.resize(inputs.size());
+        std::ranges::transform(inputs, operands_.begin(), [&](SlotId input) {
+            return input ? Operand{&graph_.type(input), solution_.kinds[input.index],
+                                   bool(solution_.constants[input.index])}
+                         : Operand{};
+        });
+        return {operands_.data(), inputs.size()};
     }
 
-    bool belongsOnHost(const Task& task, SlotId output) const
+    bool belongsOnHost(const Task& task, SlotId output)
     {
         if (grantedBy_[output.index] != Event::noDetail)
             return true;
         if (task.role == Task::Role::Source)
             return graph_.type(output).rank() == 0 && tasks_.startsOnHost(output);
         if (task.role != Task::Role::Node)
-            return std::ranges::all_of(operands_, isOnHost, &Operand::kind);
+            return std::ranges::all_of(operandsOf(task), isOnHost, &Operand::kind);
         return task.rules && task.rules->placement != Placement::Never &&
-               placesOnHost(task.rules->placement, operands_, graph_.type(output));
+               placesOnHost(task.rules->placement, operandsOf(task), graph_.type(output));
     }
 
-    void infer(const Task& task)
+    Kind kindOf(const Task& task, SlotId output)
     {
-        // Most operators compute on the device whatever their inputs are.
-        if (task.role != Task::Role::Node ||
-            (task.rules && task.rules->placement != Placement::Never))
-            gatherOperands(task);
-        if (iteration_ == 1 && task.site && graph_.scopes().size() > 1)
+        const Type& type = graph_.type(output);
+        return type.rank() <= 1 && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
+    }
+
+    /// In the first round.
+    void type(const Task& task)
+    {
+        if (task.site && graph_.scopes().size() > 1)
             recordLoopRounds(task.site);
         for (const SlotId output : tasks_.outputsOf(task)) {
-            const Type& type = graph_.type(output);
-            const Kind after = belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
+            const Kind kind = solution_.kinds[output.index] = kindOf(task, output);
+            if (task.role == Task::Role::Alias)
+                solution_.constants[output.index] =
+                    solution_.constants[tasks_.inputsOf(task)[0].index];
+            record({.what = Event::What::Typed, .after = kind, .site = task.site, .slot = output});
+        }
+    }
+
+    /// In a later round.
+    void move(const Task& task)
+    {
+        for (const SlotId output : tasks_.outputsOf(task)) {
+            const Kind after = kindOf(task, output);
             Kind& kind = solution_.kinds[output.index];
-            if (iteration_ == 1) {
-                if (task.role == Task::Role::Alias)
-                    solution_.constants[output.index] =
-                        solution_.constants[tasks_.inputsOf(task)[0].index];
-                record({.what = Event::What::Typed,
-                        .after = after,
-                        .site = task.site,
-                        .slot = output});
-            } else if (isOnHost(after) && !isOnHost(kind)) {
-                record({.what = Event::What::Moved,
-                        .before = kind,
-                        .after = after,
-                        .site = task.site,
-                        .slot = output,
-                        .detail = grantedBy_[output.index]});
-                for (const std::uint32_t reader : tasks_.readersOf(output))
-                    enqueue(reader);
-            } else {
+            if (!isOnHost(after) || isOnHost(kind))
                 continue;
-            }
-            kind = after;
+            record({.what = Event::What::Moved,
+                    .before = std::exchange(kind, after),
+                    .after = after,
+                    .site = task.site,
+                    .slot = output,
+                    .detail = grantedBy_[output.index]});
+            for (const std::uint32_t reader : tasks_.readersOf(output))
+                enqueue(reader);
         }
     }
 
@@ -161,15 +167,15 @@ private:
     {
         if (!task.rules || task.rules->asking == Asking::Nothing)
             return;
-        gatherOperands(task);
-        const bool anyIsShape = std::ranges::contains(operands_, Kind::Shape, &Operand::kind);
-        for (std::uint32_t input = 0; input < operands_.size(); ++input) {
-            const Kind kind = requestedKind(task.rules->asking, operands_, input, anyIsShape);
+        const std::span<const Operand> operands = operandsOf(task);
+        const bool anyIsShape = std::ranges::contains(operands, Kind::Shape, &Operand::kind);
+        for (std::uint32_t input = 0; input < operands.size(); ++input) {
+            const Kind kind = requestedKind(task.rules->asking, operands, input, anyIsShape);
             if (kind == Kind::None || asked_[task.firstInput + input])
                 continue;
             asked_[task.firstInput + input] = true;
             const SlotId slot = tasks_.inputsOf(task)[input];
-            const bool lifted = isLifted(task.rules->lifting, operands_, input);
+            const bool lifted = isLifted(task.rules->lifting, operands, input);
             const auto number = static_cast<std::uint32_t>(solution_.preferences.size());
             solution_.preferences.push_back(
                 {task.site, input, slot, kind, lifted ? Fate::Lifted : Fate::Granted, iteration_});
@@ -226,7 +232,7 @@ private:
         for (const Task& task : tasks_.all()) {
             if (!task.rules)
                 continue;
-            const auto [lifting, asking, placement] = *task.rules;
+            const auto& [lifting, asking, placement] = *task.rules;
             const bool feedsHost = placement != Placement::Always &&
                                    std::ranges::any_of(tasks_.outputsOf(task), [&](SlotId output) {
                                        return isOnHost(solution_.kinds[output.index]);

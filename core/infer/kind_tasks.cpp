@@ -12,20 +12,20 @@ KindTasks::KindTasks(const TypedGraph& graph) : graph_(graph), definedBy_(graph.
     indexReaders();
 }
 
-void KindTasks::addTask(Task::Role role, SiteId site, std::span<const SlotId> inputs,
-                        std::span<const SlotId> outputs, const KindRules* rules)
+void KindTasks::addOutput(SlotId output)
 {
-    const auto first = static_cast<std::uint32_t>(links_.size());
-    const auto middle = static_cast<std::uint32_t>(first + inputs.size());
-    for (const SlotId input : inputs)
-        links_.push_back(input);
-    for (const SlotId output : outputs) {
-        if (!output)
-            continue;
-        links_.push_back(output);
-        definedBy_[output.index] = static_cast<std::uint32_t>(tasks_.size());
-    }
-    tasks_.push_back({role, site, rules, first, middle, std::uint32_t(links_.size())});
+    links_.push_back(output);
+    definedBy_[output.index] = static_cast<std::uint32_t>(tasks_.size());
+}
+
+void KindTasks::addTask(Task::Role role, SiteId site, std::span<const SlotId> inputs, SlotId output)
+{
+    const std::uint32_t firstInput = linkCount();
+    links_.append_range(inputs);
+    const std::uint32_t firstOutput = linkCount();
+    if (output)
+        addOutput(output);
+    tasks_.push_back({role, site, nullptr, firstInput, firstOutput, linkCount()});
 }
 
 void KindTasks::addScope(ScopeId id)
@@ -42,61 +42,75 @@ void KindTasks::addScope(ScopeId id)
                                   ? graph_.input(caller, definition.input)
                                   : SlotId{};
         if (actual)
-            addTask(Task::Role::Alias, {}, {&actual, 1}, {&slot, 1});
+            addTask(Task::Role::Alias, {}, {&actual, 1}, slot);
         else
-            addTask(Task::Role::Source, {}, {}, {&slot, 1});
+            addTask(Task::Role::Source, {}, {}, slot);
         if (index.isStoredConstant(value))
             constants_.push_back(slot);
         else if (definition.isInput() &&
                  (!scope.parent || (definition.input < 2 && graph_.nodeAt(caller).is("Loop"))))
             nativeInputs_.insert(slot);
     }
-    for (const NodeId node : index.graph(scope.graph).order)
-        addNode(id, node);
+    std::span<const ScopeId> children = scope.children;
+    for (const NodeId node : index.graph(scope.graph).order) {
+        const auto others = std::ranges::find_if(
+            children, [&](ScopeId child) { return graph_.scope(child).caller != node; });
+        const std::span<const ScopeId> inner(children.begin(), others);
+        children = {others, children.end()};
+        for (const ScopeId child : inner)
+            addScope(child);
+        addNode(id, node, inner);
+    }
 }
 
-void KindTasks::addNode(ScopeId scope, NodeId id)
+SlotId KindTasks::slotDefinedBy(ScopeId scope, NodeId node, ValueId output) const
+{
+    const bool defines = output && graph_.index().definition(output).producer == node;
+    return defines ? graph_.slot(scope, output) : SlotId{};
+}
+
+void KindTasks::addNode(ScopeId scope, NodeId id, std::span<const ScopeId> inner)
 {
     const NodePorts& ports = graph_.index().ports();
+    const std::span<const ValueId> inputs = ports.inputs(id);
+    const std::span<const ValueId> outputs = ports.outputs(id);
     const SiteId site = graph_.site(scope, id);
-    const std::vector<ScopeId> inner =
-        graph_.scope(scope).children.empty() ? std::vector<ScopeId>() : graph_.scopesInside(site);
-    for (const ScopeId child : inner)
-        addScope(child);
-
-    inputs_.clear();
-    outputs_.clear();
-    for (const ValueId input : ports.inputs(id))
-        inputs_.push_back(input ? graph_.slot(scope, input) : SlotId{});
-    for (const ValueId output : ports.outputs(id)) {
-        const bool defines = output && graph_.index().definition(output).producer == id;
-        outputs_.push_back(defines ? graph_.slot(scope, output) : SlotId{});
-    }
     const Operator* op = graph_.at(site).op;
     const bool isCall = !inner.empty() && graph_.scope(inner[0]).isCall;
-    if (isCall || (inner.size() == 2 && op->kinds.placement == Placement::BothBranches)) {
-        addTask(Task::Role::Node, site, inputs_, {}, op ? &op->kinds : nullptr);
-        addResults(isCall ? Task::Role::Alias : Task::Role::Merge, site, inner);
-        return;
+    const bool passesResults =
+        isCall || (inner.size() == 2 && op->kinds.placement == Placement::BothBranches);
+    const bool isIdentity = ports.traits(id).isIdentity && inputs.size() == 1 && inputs[0];
+
+    const std::uint32_t firstInput = linkCount();
+    for (const ValueId input : inputs)
+        links_.push_back(input ? graph_.slot(scope, input) : SlotId{});
+    const std::uint32_t firstOutput = linkCount();
+    for (const ValueId output : outputs) {
+        if (const SlotId slot = slotDefinedBy(scope, id, output); slot && !passesResults)
+            addOutput(slot);
     }
-    const bool isIdentity = inputs_.size() == 1 && inputs_[0] && ports.traits(id).isIdentity;
-    addTask(isIdentity ? Task::Role::Alias : Task::Role::Node, site, inputs_, outputs_,
-            op ? &op->kinds : nullptr);
-    if (inputs_.empty() && !outputs_.empty() && outputs_[0] && ports.traits(id).isConstant)
-        constants_.push_back(outputs_[0]);
+    tasks_.push_back({isIdentity && !passesResults ? Task::Role::Alias : Task::Role::Node, site,
+                      op ? &op->kinds : nullptr, firstInput, firstOutput, linkCount()});
+
+    if (passesResults) {
+        for (std::size_t position = 0; position < outputs.size(); ++position)
+            addResult(isCall ? Task::Role::Alias : Task::Role::Merge, site, inner, position,
+                      slotDefinedBy(scope, id, outputs[position]));
+    } else if (ports.traits(id).isConstant && inputs.empty() && !outputs.empty()) {
+        if (const SlotId constant = slotDefinedBy(scope, id, outputs[0]))
+            constants_.push_back(constant);
+    }
 }
 
-void KindTasks::addResults(Task::Role role, SiteId site, std::span<const ScopeId> inner)
+void KindTasks::addResult(Task::Role role, SiteId site, std::span<const ScopeId> inner,
+                          std::size_t position, SlotId output)
 {
-    for (std::size_t position = 0; position < outputs_.size(); ++position) {
-        std::vector<SlotId> results;
-        for (const ScopeId child : inner) {
-            if (const SlotId result = resultOf(graph_, child, position))
-                results.push_back(result);
-        }
-        addTask(results.size() == inner.size() ? role : Task::Role::Node, site, results,
-                {&outputs_[position], 1});
+    std::vector<SlotId> results;
+    for (const ScopeId child : inner) {
+        if (const SlotId result = resultOf(graph_, child, position))
+            results.push_back(result);
     }
+    addTask(results.size() == inner.size() ? role : Task::Role::Node, site, results, output);
 }
 
 void KindTasks::indexReaders()

@@ -30,7 +30,7 @@ public:
     /// In topological order.
     std::span<const Task> all() const { return tasks_; }
     const Task& operator[](std::uint32_t task) const { return tasks_[task]; }
-    std::size_t linkCount() const { return links_.size(); }
+    std::uint32_t linkCount() const { return static_cast<std::uint32_t>(links_.size()); }
 
     std::span<const SlotId> inputsOf(const Task& task) const
     {
@@ -55,10 +55,15 @@ public:
 
 private:
     void addScope(ScopeId id);
-    void addNode(ScopeId scope, NodeId id);
-    void addResults(Task::Role role, SiteId site, std::span<const ScopeId> inner);
-    void addTask(Task::Role role, SiteId site, std::span<const SlotId> inputs,
-                 std::span<const SlotId> outputs, const KindRules* rules = nullptr);
+    /// `inner` are the scopes of its bodies or its call.
+    void addNode(ScopeId scope, NodeId id, std::span<const ScopeId> inner);
+    void addResult(Task::Role role, SiteId site, std::span<const ScopeId> inner,
+                   std::size_t position, SlotId output);
+    void addTask(Task::Role role, SiteId site, std::span<const SlotId> inputs, SlotId output);
+    /// Of the task that is added next.
+    void addOutput(SlotId output);
+    /// No id for an output that is left empty, or that something else defined first.
+    SlotId slotDefinedBy(ScopeId scope, NodeId node, ValueId output) const;
     void indexReaders();
 
     const TypedGraph& graph_;
@@ -69,9 +74,6 @@ private:
     std::vector<std::uint32_t> definedBy_;
     std::vector<SlotId> constants_;
     std::set<SlotId> nativeInputs_;
-    /// Of the node that is being added.
-    std::vector<SlotId> inputs_;
-    std::vector<SlotId> outputs_;
 };
 
 /// An output of a body or function; no id where it has fewer.

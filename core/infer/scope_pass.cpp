@@ -44,7 +44,9 @@ void ScopePass::run(std::span<const Type* const> inputs, bool inputsAreSilenced)
     noteWiringProblems();
     for (const Initializer& initializer : *graph_.initializers)
         typeInitializer(initializer);
-    typeInputs(inputs, inputsAreSilenced);
+    for (std::size_t position = 0; position < graph_.inputs->size(); ++position)
+        typeInput((*graph_.inputs)[position], position < inputs.size() ? inputs[position] : nullptr,
+                  inputsAreSilenced);
     for (const NodeId node : wiring_.order) {
         if (!visit(node))
             break;
@@ -98,13 +100,6 @@ void ScopePass::typeInitializer(const Initializer& initializer)
         (type.shape && std::ranges::any_of(*type.shape, [](Dim d) { return d.number() < 0; })))
         type.shape.reset();
     scope_.types[slotOf(initializer.value)] = pass_.cache.intern(std::move(type));
-}
-
-void ScopePass::typeInputs(std::span<const Type* const> inputs, bool areSilenced)
-{
-    for (std::size_t position = 0; position < graph_.inputs->size(); ++position)
-        typeInput((*graph_.inputs)[position], position < inputs.size() ? inputs[position] : nullptr,
-                  areSilenced);
 }
 
 void ScopePass::typeInput(const Declaration& input, const Type* given, bool isSilenced)

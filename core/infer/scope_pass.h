@@ -43,7 +43,7 @@ public:
     // The steps of `run`, in order, for a pass that leaves some out.
     void noteWiringProblems();
     void typeInitializer(const Initializer& initializer);
-    void typeInputs(std::span<const Type* const> inputs, bool areSilenced);
+    void typeInput(const Declaration& input, const Type* given, bool isSilenced);
     /// False once the pass has to end.
     bool visit(NodeId id);
 
@@ -58,7 +58,6 @@ private:
     SiteTypes& site() { return scope_.sites[pass_.index.position(current_)]; }
 
     void indexDeclarations();
-    void typeInput(const Declaration& input, const Type* given, bool isSilenced);
     void typeNode(const Node& node);
     void applyRule(const Operator& op, std::span<const Attribute> attributes);
     void typeOutput(ValueId value, const Type* type, bool knowsRule, bool followsStale);

@@ -133,7 +133,16 @@ private:
             else
                 scope_.typeInitializer(initializer);
         }
-        scope_.typeInputs({}, false);
+        const bool hasSameInputs =
+            before_.model().main().inputs.sharesWith(index_.model().main().inputs);
+        for (const Declaration& input : *index_.model().main().inputs) {
+            const Definition& source = index_.definition(input.value);
+            if (hasSameInputs && !source.isInitializer() &&
+                !before_.definition(input.value).isInitializer())
+                types_.types[source.slot] = old_.types[source.slot];
+            else
+                scope_.typeInput(input, nullptr, false);
+        }
     }
 
     bool hasChanged(ValueId value) const

@@ -7,12 +7,6 @@
 namespace fixpoint {
 namespace {
 
-template <class Entry>
-bool listSameValues(const Shared<std::vector<Entry>>& a, const Shared<std::vector<Entry>>& b)
-{
-    return a.sharesWith(b) || std::ranges::equal(*a, *b, {}, &Entry::value, &Entry::value);
-}
-
 bool areWiredAlike(const Model& a, const Model& b, std::span<const NodeId> edited)
 {
     const auto sameNode = [&](NodeId id) {

@@ -39,6 +39,18 @@ std::vector<Frame> framesOf(const Diagram& diagram)
     return frames;
 }
 
+Rect reachOf(const Diagram& diagram, BoxId id)
+{
+    Rect reach = diagram[id].rect;
+    for (const Port& port : diagram.portsOf(diagram[id]))
+        reach = reach.united(diagram.labelOf(port));
+    for (const Edge& edge : diagram.edgesInto(id)) {
+        for (const Point& point : diagram.pointsOf(edge))
+            reach = reach.united({point.x, point.y});
+    }
+    return reach;
+}
+
 Rect boundsOf(const Diagram& diagram)
 {
     if (diagram.boxes.empty())
@@ -49,13 +61,8 @@ Rect boundsOf(const Diagram& diagram)
         least = {std::min(least.x, rect.x), std::min(least.y, rect.y)};
         greatest = {std::max(greatest.x, rect.right()), std::max(greatest.y, rect.bottom())};
     };
-    for (const Box& box : diagram.boxes) {
-        include(box.rect);
-        for (const Port& port : diagram.portsOf(box))
-            include(diagram.labelOf(port));
-    }
-    for (const Point& point : diagram.points)
-        include({point.x, point.y});
+    for (const Box& box : diagram.boxes)
+        include(box.reach);
     for (const Frame& frame : diagram.frames)
         include(frame.rect);
     return {least.x, least.y, greatest.x - least.x, greatest.y - least.y};
@@ -85,43 +92,45 @@ Rect Diagram::labelOf(const Port& port) const
             metrics::labelHeight - 5};
 }
 
-void Diagram::finish()
+std::size_t Diagram::bandAt(double y) const
 {
+    return static_cast<std::uint32_t>(std::clamp(y - bounds.y, 0.0, bounds.height) / bandHeight);
+}
+
+void Diagram::finish(std::size_t kept)
+{
+    for (std::size_t box = kept; box < boxes.size(); ++box)
+        boxes[box].reach = reachOf(*this, BoxId{box});
     frames = framesOf(*this);
     bounds = boundsOf(*this);
-    bands_.assign(static_cast<std::size_t>(bounds.height / bandHeight) + 1, {});
-    const auto enter = [&](std::vector<std::uint32_t> Slice::* list, std::size_t item, double top,
-                           double bottom) {
-        const auto last =
-            std::min(static_cast<std::size_t>((bottom - bounds.y) / bandHeight), bands_.size() - 1);
-        for (auto band = static_cast<std::size_t>((top - bounds.y) / bandHeight); band <= last;
-             ++band)
+    bands_.assign(bandAt(bounds.bottom()) + 1, {});
+    for (Band& band : bands_)
+        band.boxes.reserve(2 * boxes.size() / bands_.size());
+    const auto enter = [&](std::vector<std::uint32_t> Band::* list, std::size_t item,
+                           const Rect& rect) {
+        for (std::size_t band = bandAt(rect.y), last = bandAt(rect.bottom()); band <= last; ++band)
             (bands_[band].*list).push_back(static_cast<std::uint32_t>(item));
     };
     for (std::size_t index = 0; index < boxes.size(); ++index)
-        enter(&Slice::boxes, index, boxes[index].rect.y,
-              boxes[index].rect.bottom() + metrics::labelHeight);
-    for (std::size_t index = 0; index < edges.size(); ++index) {
-        const auto [top, bottom] = std::ranges::minmax(pointsOf(edges[index]), {}, &Point::y);
-        enter(&Slice::edges, index, top.y, bottom.y);
-    }
+        enter(&Band::boxes, index, boxes[index].reach);
     for (std::size_t index = 0; index < frames.size(); ++index)
-        enter(&Slice::frames, index, frames[index].rect.y, frames[index].rect.bottom());
+        enter(&Band::frames, index, frames[index].rect);
 }
 
 Diagram::Slice Diagram::between(double top, double bottom) const
 {
-    const auto bandAt = [&](double y) {
-        return static_cast<std::size_t>(
-            std::clamp((y - bounds.y) / bandHeight, 0.0, static_cast<double>(bands_.size())));
-    };
-    Slice slice;
-    for (const auto list : {&Slice::boxes, &Slice::edges, &Slice::frames}) {
-        std::vector<std::uint32_t>& items = slice.*list;
+    const auto gather = [&](std::vector<std::uint32_t> Band::* list) {
+        std::vector<std::uint32_t> items;
         for (std::size_t band = bandAt(top); band <= bandAt(bottom) && band < bands_.size(); ++band)
             items.append_range(bands_[band].*list);
         std::ranges::sort(items);
         items.erase(std::ranges::unique(items).begin(), items.end());
+        return items;
+    };
+    Slice slice{.boxes = gather(&Band::boxes), .frames = gather(&Band::frames)};
+    for (const std::uint32_t box : slice.boxes) {
+        for (std::uint32_t edge = 0; edge < boxes[box].edgeCount; ++edge)
+            slice.edges.push_back(boxes[box].firstEdge + edge);
     }
     return slice;
 }

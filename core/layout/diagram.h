@@ -63,6 +63,8 @@ struct Box {
     std::uint32_t firstEdge = 0;
     std::uint32_t edgeCount = 0;
     Rect rect;
+    /// With its labels and the edges that enter it.
+    Rect reach;
 };
 
 /// Where a value leaves a box. Its type is written just below.
@@ -106,11 +108,13 @@ struct Diagram {
     GraphId graph;
     std::shared_ptr<const ModuleTree> modules;
     Shared<Expansion> expansion;
+    bool hidesNodes = false;
     std::vector<Box> boxes;
     std::vector<Port> ports;
     /// Sorted by the box that they enter.
     std::vector<Edge> edges;
     /// Consecutive points of an edge are joined by a curve that leaves and arrives vertically.
+    /// After a patch, some belong to no edge.
     std::vector<Point> points;
     std::vector<Frame> frames;
     Rect bounds;
@@ -152,11 +156,19 @@ struct Diagram {
     };
     Slice between(double top, double bottom) const;
 
-    /// Sets the frames and bounds, and sorts all into bands, once the geometry is complete.
-    void finish();
+    /// Sets the reaches, frames and bounds, and sorts all into bands, once the geometry is
+    /// complete. The first `kept` boxes have their reach already.
+    void finish(std::size_t kept = 0);
 
 private:
-    std::vector<Slice> bands_;
+    struct Band {
+        std::vector<std::uint32_t> boxes;
+        std::vector<std::uint32_t> frames;
+    };
+
+    std::size_t bandAt(double y) const;
+
+    std::vector<Band> bands_;
 };
 
 } // namespace fixpoint

@@ -45,15 +45,10 @@ std::string_view stemOf(std::string_view name)
     return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
-/// A constant that others use is drawn inside them.
 std::vector<NodeId> drawnNodes(const ModelIndex& index, GraphId graph)
 {
     std::vector<NodeId> nodes = index.graph(graph).order;
-    std::erase_if(nodes, [&](NodeId node) {
-        const std::span<const ValueId> outputs = index.ports().outputs(node);
-        return index.ports().traits(node).isConstant && !outputs.empty() && outputs[0] &&
-               !index.uses(outputs[0]).empty() && !index.definition(outputs[0]).isOutput;
-    });
+    std::erase_if(nodes, [&](NodeId node) { return !isDrawn(index, node); });
     return nodes;
 }
 
@@ -75,6 +70,15 @@ std::vector<std::uint64_t> parametersBefore(const ModelIndex& index, std::span<c
 }
 
 } // namespace
+
+bool isDrawn(const ModelIndex& index, NodeId node)
+{
+    if (!index.ports().traits(node).isConstant)
+        return true;
+    const std::span<const ValueId> outputs = index.ports().outputs(node);
+    return outputs.empty() || !outputs[0] || index.uses(outputs[0]).empty() ||
+           index.definition(outputs[0]).isOutput;
+}
 
 std::uint64_t parametersIn(const Tensor& initializer)
 {

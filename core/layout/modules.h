@@ -32,6 +32,9 @@ struct Module {
     std::uint32_t nodeCount() const { return last - first; }
 };
 
+/// False for a Constant that others use, which is written inside them.
+bool isDrawn(const ModelIndex& index, NodeId node);
+
 /// Integers of 64 bits are shapes and axes, and do not count.
 std::uint64_t parametersIn(const Tensor& initializer);
 
@@ -51,7 +54,7 @@ public:
     /// Parents come before their children.
     std::span<const Module> modules() const { return modules_; }
     const Module& operator[](ModuleId id) const { return modules_[id.index]; }
-    /// In topological order, without the Constant nodes that others use.
+    /// In topological order, those that are drawn.
     std::span<const NodeId> nodes() const { return nodes_; }
     /// The innermost; the root for a node in no module, or in none of `nodes`.
     ModuleId moduleOf(NodeId node) const

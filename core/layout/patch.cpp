@@ -1,6 +1,7 @@
 #include "core/ir/model_changes.h"
 #include "core/layout/box_text.h"
 #include "core/layout/layout.h"
+#include "core/layout/resketch.h"
 #include "core/layout/sketch.h"
 
 #include <algorithm>
@@ -48,45 +49,69 @@ Expansion expansionLike(const Diagram& old, const ModuleTree& tree)
     return open;
 }
 
+Resketch sketchOfAll(const Diagram& old, const ModelIndex& index, const View& view,
+                     std::shared_ptr<const ModuleTree> modules)
+{
+    Resketch sketch{sketchOf(index, view, std::move(modules))};
+    sketch.diagram.points.reserve(old.points.size() * 9 / 8);
+    for (std::size_t box = 0; box < old.boxes.size(); ++box)
+        sketch.dropped.emplace_back(box);
+    return sketch;
+}
+
+/// Gives the sketched boxes their sizes and places, and the edges into them their routes.
 class Patcher {
 public:
-    Patcher(const Diagram& old, Diagram& diagram) : old_(old), diagram_(diagram) {}
+    Patcher(const Diagram& old, Resketch& sketch)
+        : old_(old),
+          diagram_(sketch.diagram),
+          sketch_(sketch),
+          wasBox_(sketch.keptBoxes),
+          isPlaced_(sketch.keptBoxes, true)
+    {
+    }
 
     bool run(const ModelIndex& before, const ModelIndex& after)
     {
         findOldBoxes();
-        if (std::cmp_greater(std::ranges::count(wasBox_, BoxId{}), mostNewBoxes))
+        if (std::cmp_greater(std::ranges::count(wasBox_, BoxId{}),
+                             sketch_.keptBoxes + mostNewBoxes))
             return false;
         sizeBoxes(after, editedNodes(before.model(), after.model()));
         keepStubs();
         isPlaced_.resize(diagram_.boxes.size());
-        for (std::size_t box = 0; box < diagram_.boxes.size(); ++box) {
+        for (const std::size_t box : sketchedBoxes()) {
             if (wasBox_[box])
                 keepPlace(BoxId{box});
         }
-        for (std::size_t box = 0; box < diagram_.boxes.size(); ++box) {
+        for (const std::size_t box : sketchedBoxes()) {
             if (!wasBox_[box])
                 findPlace(BoxId{box});
         }
-        diagram_.points.reserve(old_.points.size() * 9 / 8);
-        for (Edge& edge : diagram_.edges)
+        for (Edge& edge : sketchedEdges())
             route(edge);
-        diagram_.finish();
+        diagram_.finish(sketch_.keptBoxes);
         return true;
     }
 
 private:
+    std::ranges::iota_view<std::size_t, std::size_t> sketchedBoxes() const
+    {
+        return std::views::iota(sketch_.keptBoxes, diagram_.boxes.size());
+    }
+
+    std::span<Edge> sketchedEdges() { return std::span(diagram_.edges).subspan(sketch_.keptEdges); }
+
     void findOldBoxes()
     {
         std::vector<bool> isTaken(old_.boxes.size());
         std::map<std::pair<Box::Kind, ValueId>, BoxId> terminals;
-        for (std::size_t index = 0; index < old_.boxes.size(); ++index) {
-            const Box& box = old_.boxes[index];
-            if (box.value && box.kind != Box::Kind::Stub)
-                terminals.emplace(std::pair(box.kind, box.value), index);
+        for (const BoxId id : sketch_.dropped) {
+            if (const Box& box = old_[id]; box.value && box.kind != Box::Kind::Stub)
+                terminals.emplace(std::pair(box.kind, box.value), id);
         }
         wasBox_.reserve(old_.boxes.size() + mostNewBoxes);
-        for (const Box& box : diagram_.boxes) {
+        for (const Box& box : std::span(diagram_.boxes).subspan(sketch_.keptBoxes)) {
             const BoxId was = box.node    ? old_.boxOf(box.node)
                               : box.value ? terminals[{box.kind, box.value}]
                                           : oldBoxesOf(old_, diagram_.nodesIn(box)).first;
@@ -100,7 +125,9 @@ private:
     /// Reading every node again would take longer than all the rest.
     void sizeBoxes(const ModelIndex& index, std::span<const NodeId> edited)
     {
-        for (const auto [box, was] : std::views::zip(diagram_.boxes, wasBox_)) {
+        for (const std::size_t id : sketchedBoxes()) {
+            Box& box = diagram_.boxes[id];
+            const BoxId was = wasBox_[id];
             if (box.node && was && box.edgeCount == old_[was].edgeCount &&
                 box.portCount == old_[was].portCount && !index.ports().traits(box.node).hasBodies &&
                 !std::ranges::binary_search(edited, box.node))
@@ -123,7 +150,7 @@ private:
 
     void keepStubs()
     {
-        for (Edge& edge : diagram_.edges) {
+        for (Edge& edge : sketchedEdges()) {
             const Edge* old = oldEdge(edge);
             if (old && old_[old_[old->from].box].kind == Box::Kind::Stub) {
                 addStub(diagram_, edge);
@@ -152,10 +179,17 @@ private:
     std::vector<Rect> cellsStartingBetween(double top, double bottom) const
     {
         std::vector<Rect> cells;
-        for (std::size_t index = 0; index < diagram_.boxes.size(); ++index) {
-            const Box& box = diagram_.boxes[index];
-            if (box.rect.y > top && box.rect.y < bottom && isPlaced_[index])
+        const auto add = [&](const Box& box) {
+            if (box.rect.y > top && box.rect.y < bottom)
                 cells.push_back(cellAt(box, box.rect.centre().x, box.rect.y));
+        };
+        for (const std::uint32_t box : old_.between(top, bottom).boxes) {
+            if (!std::ranges::binary_search(sketch_.dropped, BoxId{box}))
+                add(old_.boxes[box]);
+        }
+        for (const std::size_t box : sketchedBoxes()) {
+            if (isPlaced_[box])
+                add(diagram_.boxes[box]);
         }
         return cells;
     }
@@ -171,7 +205,7 @@ private:
             if (isPlaced_[port.box.index] && (!wish || below > wish->y))
                 wish = {port.x, below};
         }
-        for (const Edge& edge : diagram_.edges) {
+        for (const Edge& edge : sketchedEdges()) {
             if (diagram_[edge.from].box != id || !isPlaced_[edge.to.index])
                 continue;
             const Rect& reader = diagram_[edge.to].rect;
@@ -253,6 +287,8 @@ private:
 
     const Diagram& old_;
     Diagram& diagram_;
+    const Resketch& sketch_;
+    /// By box; a kept one has none.
     std::vector<BoxId> wasBox_;
     std::vector<bool> isPlaced_;
 };
@@ -265,18 +301,22 @@ std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old,
 {
     if (old->graph != view.graph || old->boxes.empty())
         return nullptr;
-    if (view.hidden.empty() && keepsGeometry(*old, before, after))
+    const bool showsAll = view.hidden.empty() && !old->hidesNodes;
+    if (showsAll && keepsGeometry(*old, before, after))
         return old;
     std::optional<ModuleTree> kept = old->modules->carriedOverTo(after, view.graph);
     const bool isRegrouped = !kept;
     const auto tree =
         std::make_shared<const ModuleTree>(kept ? std::move(*kept) : ModuleTree(after, view.graph));
-    auto diagram = std::make_shared<Diagram>(
-        sketchOf(after,
-                 {view.graph, isRegrouped ? Shared(expansionLike(*old, *tree)) : old->expansion,
-                  view.hidden},
-                 tree));
-    return Patcher(*old, *diagram).run(before, after) ? diagram : nullptr;
+    std::optional<Resketch> sketch =
+        showsAll && !isRegrouped ? resketch(*old, before, after, tree) : std::nullopt;
+    if (!sketch) {
+        const auto expansion = isRegrouped ? Shared(expansionLike(*old, *tree)) : old->expansion;
+        sketch = sketchOfAll(*old, after, {view.graph, expansion, view.hidden}, tree);
+    }
+    return Patcher(*old, *sketch).run(before, after)
+               ? std::make_shared<const Diagram>(std::move(sketch->diagram))
+               : nullptr;
 }
 
 } // namespace fixpoint

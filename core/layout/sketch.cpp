@@ -15,21 +15,25 @@ constexpr double widestCell = 1400;
 /// More inputs or outputs than this of one collapsed module become a single box.
 constexpr std::size_t mostSeparatePorts = 3;
 
+/// For a value that no node of the drawn graph produces.
+bool isFoldedSource(const ModelIndex& index, ValueId value)
+{
+    return (index.initializerOf(value) || index.isStoredConstant(value)) &&
+           !index.definition(value).isOutput;
+}
+
 class Sketcher {
 public:
-    Sketcher(const ModelIndex& index, const View& view, std::shared_ptr<const ModuleTree> modules)
-        : index_(index), model_(index.model()), view_(view), graph_(model_.graphs[view.graph])
+    Sketcher(Diagram& diagram, const ModelIndex& index, const std::vector<bool>& hidden)
+        : diagram_(diagram),
+          index_(index),
+          model_(index.model()),
+          hidden_(hidden),
+          graph_(model_.graphs[diagram.graph])
     {
-        diagram_.graph = view.graph;
-        diagram_.modules =
-            modules ? std::move(modules) : std::make_shared<ModuleTree>(index, view.graph);
-        diagram_.expansion =
-            view.expansion ? *view.expansion : Shared(diagram_.modules->defaultExpansion());
-        diagram_.boxOfNode.resize(model_.nodes.size());
-        diagram_.portOfValue.resize(model_.values.size());
     }
 
-    Diagram sketch() &&
+    void addAll()
     {
         assignNodes();
         // With room for inputs, outputs and stubs, since growing would copy it all.
@@ -46,8 +50,20 @@ public:
             addPorts(addBox({module ? Box::Kind::Module : Box::Kind::Node, node, module}));
         for (std::size_t box = inputCount; box < diagram_.boxes.size(); ++box)
             addEdges(BoxId{box});
-        addOutputs();
-        return std::move(diagram_);
+        addOutputs([](ValueId) { return true; });
+    }
+
+    void addSome(std::span<const NodeId> nodes, std::span<const ValueId> values)
+    {
+        for (const ValueId value : values) {
+            if (depictionOf(index_, diagram_.graph, value) == Depiction::Terminal)
+                addPort(addBox({.kind = Box::Kind::Input, .value = value}), value);
+        }
+        for (const NodeId node : nodes)
+            addPorts(diagram_.boxOfNode[node.index] = addBox({.node = node}));
+        for (const NodeId node : nodes)
+            addEdges(diagram_.boxOf(node));
+        addOutputs([&](ValueId value) { return std::ranges::binary_search(values, value); });
     }
 
 private:
@@ -57,16 +73,13 @@ private:
         ModuleId module;
     };
 
-    bool isHidden(NodeId node) const
-    {
-        return node.index < view_.hidden.size() && view_.hidden[node.index];
-    }
+    bool isHidden(NodeId node) const { return node.index < hidden_.size() && hidden_[node.index]; }
 
     /// The box of the node in this graph that reads a value, perhaps from inside a body.
     BoxId readerOf(const Use& use) const
     {
         NodeId node = use.node;
-        while (node && !diagram_.boxOf(node) && model_.nodes[node].graph != view_.graph)
+        while (node && !diagram_.boxOf(node) && model_.nodes[node].graph != diagram_.graph)
             node = index_.graph(model_.nodes[node].graph).owner;
         return diagram_.boxOf(node);
     }
@@ -113,16 +126,15 @@ private:
         std::vector<ValueId> sources;
         for (const Declaration& input : *graph_.inputs)
             sources.push_back(input.value);
-        sources.append_range(index_.graph(view_.graph).captures);
-        for (const ValueId value : index_.graph(view_.graph).values) {
+        sources.append_range(index_.graph(diagram_.graph).captures);
+        for (const ValueId value : index_.graph(diagram_.graph).values) {
             const Definition& definition = index_.definition(value);
             if (!definition.producer && !definition.isInput() && index_.contains(value))
                 sources.push_back(value);
         }
         std::map<BoxId, std::vector<ValueId>> bySoleReader;
         for (const ValueId value : sources) {
-            const bool isStored = index_.initializerOf(value) || index_.isStoredConstant(value);
-            if (isStored && !index_.definition(value).isOutput)
+            if (isFoldedSource(index_, value))
                 continue;
             std::set<BoxId> readers;
             for (const Use& use : index_.uses(value))
@@ -130,7 +142,7 @@ private:
             readers.erase(BoxId{});
             const bool feedsOneModule =
                 readers.size() == 1 && computing_[readers.begin()->index].module;
-            if (!readers.empty() || view_.hidden.empty())
+            if (!readers.empty() || hidden_.empty())
                 bySoleReader[feedsOneModule ? *readers.begin() : BoxId{}].push_back(value);
         }
         for (const auto& [reader, values] : bySoleReader) {
@@ -207,12 +219,12 @@ private:
         }
     }
 
-    void addOutputs()
+    void addOutputs(const std::function<bool(ValueId)>& isWanted)
     {
         std::map<PortId, BoxId> boxOfPort;
         for (const Declaration& output : *graph_.outputs) {
             const PortId port = diagram_.portOf(output.value);
-            if (!port)
+            if (!port || !isWanted(output.value))
                 continue;
             if (const auto merged = boxOfPort.find(port); merged != boxOfPort.end()) {
                 ++diagram_.boxes[merged->second.index].count;
@@ -223,11 +235,11 @@ private:
         }
     }
 
+    Diagram& diagram_;
     const ModelIndex& index_;
     const Model& model_;
-    const View& view_;
+    const std::vector<bool>& hidden_;
     const Graph& graph_;
-    Diagram diagram_;
     std::vector<Computing> computing_;
 };
 
@@ -236,7 +248,35 @@ private:
 Diagram sketchOf(const ModelIndex& index, const View& view,
                  std::shared_ptr<const ModuleTree> modules)
 {
-    return Sketcher(index, view, std::move(modules)).sketch();
+    Diagram diagram;
+    diagram.graph = view.graph;
+    diagram.modules =
+        modules ? std::move(modules) : std::make_shared<ModuleTree>(index, view.graph);
+    diagram.expansion =
+        view.expansion ? *view.expansion : Shared(diagram.modules->defaultExpansion());
+    diagram.hidesNodes = !view.hidden.empty();
+    diagram.boxOfNode.resize(index.model().nodes.size());
+    diagram.portOfValue.resize(index.model().values.size());
+    Sketcher(diagram, index, view.hidden).addAll();
+    return diagram;
+}
+
+Depiction depictionOf(const ModelIndex& index, GraphId graph, ValueId value)
+{
+    if (!index.contains(value))
+        return Depiction::Absent;
+    const bool isOwn = index.model().values[value].graph == graph;
+    if (!isOwn && !std::ranges::binary_search(index.graph(graph).captures, value))
+        return Depiction::Absent;
+    if (const NodeId producer = index.definition(value).producer; producer && isOwn)
+        return isDrawn(index, producer) ? Depiction::Computed : Depiction::Folded;
+    return isFoldedSource(index, value) ? Depiction::Folded : Depiction::Terminal;
+}
+
+void addToSketch(Diagram& diagram, const ModelIndex& index, std::span<const NodeId> nodes,
+                 std::span<const ValueId> values)
+{
+    Sketcher(diagram, index, {}).addSome(nodes, values);
 }
 
 BoxId addStub(Diagram& diagram, Edge& edge)

@@ -11,6 +11,20 @@ namespace fixpoint {
 Diagram sketchOf(const ModelIndex& index, const View& view,
                  std::shared_ptr<const ModuleTree> modules = {});
 
+/// How a value shows in a diagram of a graph, with every module open.
+enum class Depiction : std::uint8_t {
+    Absent,
+    Folded,   ///< inside the boxes that read it
+    Terminal, ///< as a box of its own
+    Computed, ///< below the box of its producer
+};
+Depiction depictionOf(const ModelIndex& index, GraphId graph, ValueId value);
+
+/// Adds the boxes of some nodes, and the input and output boxes of some values. Whatever else they
+/// read is there already. `values` is sorted.
+void addToSketch(Diagram& diagram, const ModelIndex& index, std::span<const NodeId> nodes,
+                 std::span<const ValueId> values);
+
 void sizeBox(const Diagram& diagram, const ModelIndex& index, Box& box);
 
 /// Cuts an edge: it starts at a new stub box instead, which is returned.

@@ -1,89 +1,18 @@
 #include "core/edit/declare.h"
 #include "core/edit/script.h"
 #include "core/io/model_encoder.h"
-#include "core/io/tensor_data.h"
-#include "core/layout/layout.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"
+#include "tests/support/random_edits.h"
 #include "tests/support/suite.h"
 
-#include <random>
 #include <ranges>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
 
 namespace {
-
-class RandomEdits {
-public:
-    explicit RandomEdits(unsigned seed) : random_(seed) {}
-
-    Edit next(const ModelIndex& index)
-    {
-        std::vector<NodeId> nodes;
-        std::vector<ValueId> values;
-        for (const GraphId graph : index.graphs()) {
-            nodes.append_range(index.graph(graph).order);
-            values.append_range(index.graph(graph).values);
-        }
-        std::erase_if(values, [&](ValueId value) { return !index.contains(value); });
-        if (nodes.empty() || values.empty())
-            return AddNode{"Relu"};
-        const NodeId node = pick(nodes);
-        const ValueId value = pick(values);
-        const std::string op = pick(
-            std::vector<std::string>{"Relu", "Add", "Shape", "Transpose", "Concat", "Identity"});
-        const std::string name =
-            pick(std::vector<std::string>{"a", "b", "two words", "\xFF<b>", "start"});
-        const std::vector<std::int64_t> numbers{number(), number()};
-        return pick(std::vector<Edit>{
-            SetAttribute{node, Attribute::of("axis", number())},
-            SetAttribute{node, Attribute::of("perm", numbers)},
-            RemoveAttribute{node, "perm"},
-            AddBody{node, "bodies", true},
-            RemoveBody{index.model().nodes[node].graph},
-            SetOperator{node, op},
-            Connect{node, random_() % 2, value},
-            ConnectConstant{node, 1, tensorOfIntegers(DType::Int64, {2}, numbers)},
-            RemoveNodeInput{node, 0},
-            SetOutputCount{node, random_() % 3},
-            Redirect{value, pick(values)},
-            SetConstant{value, tensorOfReals(DType::Float32, {}, std::array{0.1})},
-            RenameNode{node, name},
-            RenameValue{value, name},
-            AddNode{.opType = op, .inputs = {value}},
-            InsertNode{value, op},
-            DeleteNodes{{node}, number() > 0},
-            SetType{value, Type::tensor(DType::Float32, Shape{Dim::named("n"), 4})},
-            AddInput{name, Type::tensor(DType::Int64, Shape{})},
-            AddOutput{value},
-            RemovePort{Side::Output, value},
-            ConvertPort{Side::Input, value, DType::Float16},
-            SetMetadata{name, op},
-            RenameSize{"batch", "n"},
-            Bind{{{"batch", 2}}},
-            Extract{{}, {value}},
-            DeleteAfter{value},
-            SetOpset{18},
-            MakeDynamic{{value}, -1, "last"},
-            ConvertToFloat16{},
-            RefreshDeclarations{},
-            SortNodes{}});
-    }
-
-private:
-    template <class T>
-    T pick(const std::vector<T>& options)
-    {
-        return options[random_() % options.size()];
-    }
-
-    std::int64_t number() { return static_cast<std::int64_t>(random_() % 5) - 1; }
-
-    std::mt19937 random_;
-};
 
 bool areSame(const Analysis& a, const Analysis& b)
 {
@@ -143,18 +72,13 @@ private slots:
         RandomEdits edits(seed);
         Inferencer live;
         Analysis analysis = live.analyse(history.opened());
-        auto diagram = std::make_shared<const Diagram>(*layOut(ModelIndex(history.opened()), {}));
         for (int step = 0; step < 25; ++step) {
             const ModelIndex index(history.current());
             if (Result<Revision> revision = revise(index, std::array{edits.next(index)}))
                 history.push(std::move(*revision));
-            const ModelIndex before = analysis.index();
-            analysis = live.update(analysis, ModelIndex(history.current(), before));
+            analysis = live.update(analysis, ModelIndex(history.current(), analysis.index()));
             QVERIFY2(areSame(analysis, analyse(history.current())),
                      joinScript(history.lines()).c_str());
-            diagram = patch(diagram, before, analysis.index(), {});
-            if (!diagram)
-                diagram = std::make_shared<const Diagram>(*layOut(analysis.index(), {}));
         }
         QVERIFY(history.position() > 5);
         const std::string script = joinScript(history.lines());
