@@ -6,12 +6,16 @@
 #include <queue>
 
 #include <algorithm>
-#include <numeric>
 
 namespace fixpoint {
 namespace {
 
 using Task = KindTasks::Task;
+
+std::size_t controlInputsOf(Asking asking)
+{
+    return asking == Asking::NativeLoopControl ? 2 : asking == Asking::NativeCondition ? 1 : 0;
+}
 
 /// Ends for any graph: a preference is only new after a kind changed, and each changes once.
 class KindSolver {
@@ -39,9 +43,9 @@ public:
             if (iteration_ == 1)
                 begin(Phase::Validate);
             begin(Phase::Infer);
-            const std::vector<std::uint32_t> visited = inferRound();
+            const std::vector<std::uint32_t> askers = iteration_ == 1 ? typeAll() : moveQueued();
             begin(Phase::Collect);
-            for (const std::uint32_t task : visited)
+            for (const std::uint32_t task : askers)
                 collect(tasks_[task]);
             begin(Phase::Converge);
             changed = iteration_ == 1 || solution_.trace.iterations().back().changes > 0 ||
@@ -73,23 +77,54 @@ private:
         queued_[task] = true;
     }
 
-    /// The first round visits all tasks; a later one only those that a change reaches.
-    std::vector<std::uint32_t> inferRound()
+    /// The first round. Returns the tasks that may ask for something.
+    std::vector<std::uint32_t> typeAll()
     {
-        std::vector<std::uint32_t> visited;
-        if (iteration_ == 1) {
-            visited.resize(tasks_.all().size());
-            std::ranges::iota(visited, 0U);
-            for (const Task& task : tasks_.all())
-                type(task);
+        std::vector<std::uint32_t> askers;
+        for (std::uint32_t number = 0; const Task& task : tasks_.all()) {
+            type(task);
+            if (mayAsk(task))
+                askers.push_back(number);
+            if (task.rules && mayReadBack(task))
+                mayReadBack_.push_back(number);
+            ++number;
         }
+        return askers;
+    }
+
+    /// A later round visits only the tasks that a change reaches.
+    std::vector<std::uint32_t> moveQueued()
+    {
+        std::vector<std::uint32_t> askers;
         while (!queue_.empty()) {
-            visited.push_back(queue_.top());
+            const std::uint32_t task = queue_.top();
             queue_.pop();
-            queued_[visited.back()] = false;
-            move(tasks_[visited.back()]);
+            queued_[task] = false;
+            move(tasks_[task]);
+            if (mayAsk(tasks_[task]))
+                askers.push_back(task);
         }
-        return visited;
+        return askers;
+    }
+
+    /// Only a scalar or a vector can be on the host.
+    bool isSmall(SlotId slot) const
+    {
+        return slot && graph_.type(slot).rank().value_or(maxRank) <= 1;
+    }
+
+    bool mayAsk(const Task& task) const
+    {
+        return task.rules && task.rules->asking != Asking::Nothing &&
+               std::ranges::any_of(tasks_.inputsOf(task), [&](SlotId in) { return isSmall(in); });
+    }
+
+    bool mayReadBack(const Task& task) const
+    {
+        return task.rules->lifting.role == Lifting::Role::Parameter ||
+               controlInputsOf(task.rules->asking) > 0 ||
+               std::ranges::any_of(tasks_.outputsOf(task),
+                                   [&](SlotId out) { return isSmall(out); });
     }
 
     std::span<const Operand> operandsOf(const Task& task)
@@ -120,7 +155,7 @@ private:
     Kind kindOf(const Task& task, SlotId output)
     {
         const Type& type = graph_.type(output);
-        return type.rank() <= 1 && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
+        return isSmall(output) && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
     }
 
     /// In the first round.
@@ -165,8 +200,6 @@ private:
 
     void collect(const Task& task)
     {
-        if (!task.rules || task.rules->asking == Asking::Nothing)
-            return;
         const std::span<const Operand> operands = operandsOf(task);
         const bool anyIsShape = std::ranges::contains(operands, Kind::Shape, &Operand::kind);
         for (std::uint32_t input = 0; input < operands.size(); ++input) {
@@ -229,21 +262,17 @@ private:
             counted[slot.index] = true;
             solution_.readBacks.push_back({slot, site, reason});
         };
-        for (const Task& task : tasks_.all()) {
-            if (!task.rules)
-                continue;
+        for (const std::uint32_t reader : mayReadBack_) {
+            const Task& task = tasks_[reader];
             const auto& [lifting, asking, placement] = *task.rules;
             const bool feedsHost = placement != Placement::Always &&
                                    std::ranges::any_of(tasks_.outputsOf(task), [&](SlotId output) {
                                        return isOnHost(solution_.kinds[output.index]);
                                    });
-            const std::size_t controls = asking == Asking::NativeLoopControl ? 2
-                                         : asking == Asking::NativeCondition ? 1
-                                                                             : 0;
             for (std::size_t input = 0; const SlotId slot : tasks_.inputsOf(task)) {
                 if (lifting.role == Lifting::Role::Parameter && lifting.covers(input))
                     note(slot, task.site, Parameter);
-                else if (input < controls || feedsHost)
+                else if (input < controlInputsOf(asking) || feedsHost)
                     note(slot, task.site, feedsHost ? HostOutput : Control);
                 ++input;
             }
@@ -264,6 +293,7 @@ private:
     std::vector<bool> asked_;
     /// By slot: the first preference that reached a constant.
     std::vector<std::uint32_t> grantedBy_;
+    std::vector<std::uint32_t> mayReadBack_;
 
     std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> queue_;
     std::vector<bool> queued_;

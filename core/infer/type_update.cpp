@@ -3,6 +3,7 @@
 #include "core/ir/model_changes.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -23,6 +24,7 @@ public:
           old_(earlier.types),
           scope_(scope),
           types_(types),
+          unknown_(pass.unknown),
           needsVisit_(index_.model().nodes.size())
     {
         markEdits();
@@ -41,14 +43,17 @@ public:
 
     void run()
     {
+        takeOverValues();
         scope_.noteWiringProblems();
         typeSources();
-        for (const NodeId node : index_.graph(Model::mainGraph).order) {
-            needsVisit_[node.index] = needsVisit(node);
+        for (std::uint32_t position = 0; const NodeId node : index_.graph(Model::mainGraph).order) {
+            SiteTypes& site = types_.sites[position++];
+            if (site.health != Health::Sound || !before_.contains(node) || hasStaleBodies(node))
+                needsVisit_[node.index] = true;
             if (!needsVisit_[node.index])
-                takeOver(node);
-            else if (!scope_.visit(node))
-                return;
+                takeOver(node, site);
+            else if (!visit(node))
+                return forgetFrom(position);
         }
         for (const ValueId value : old_.stale) {
             if (const NodeId producer = producerOf(value); producer && !needsVisit_[producer.index])
@@ -122,6 +127,33 @@ private:
                                    [&](const ScopeTypes& child) { return holdsAsItWas(child); });
     }
 
+    /// What a node gave stands until it is visited. Any other value starts as in a fresh pass.
+    void takeOverValues()
+    {
+        const std::size_t count = types_.types.size();
+        types_.types = old_.types;
+        types_.types.resize(count, unknown_);
+        types_.health = old_.health;
+        types_.health.resize(count);
+        types_.followsStale = old_.followsStale;
+        types_.followsStale.resize(count);
+        for (const ValueId value : index_.graph(Model::mainGraph).values) {
+            if (!index_.definition(value).producer)
+                sources_.push_back(value);
+        }
+        std::ranges::for_each(sources_, [&](ValueId value) { forget(value); });
+    }
+
+    void forget(ValueId value)
+    {
+        if (!value)
+            return;
+        const std::uint32_t slot = index_.definition(value).slot;
+        types_.types[slot] = unknown_;
+        types_.health[slot] = Health::Sound;
+        types_.followsStale[slot] = false;
+    }
+
     void typeSources()
     {
         for (const Initializer& initializer : *index_.model().main().initializers) {
@@ -143,46 +175,57 @@ private:
             else
                 scope_.typeInput(input, nullptr, false);
         }
+        std::ranges::for_each(sources_, [&](ValueId value) { passOn(value); });
     }
 
     bool hasChanged(ValueId value) const
     {
-        if (!value)
-            return false;
         const std::uint32_t slot = index_.definition(value).slot;
         return slot >= old_.types.size() || types_.types[slot] != old_.types[slot] ||
                types_.health[slot] != old_.health[slot] ||
                types_.followsStale[slot] != old_.followsStale[slot];
     }
 
-    bool needsVisit(NodeId node) const
+    void passOn(ValueId value)
     {
-        if (needsVisit_[node.index] || !before_.contains(node) ||
-            types_.sites[index_.position(node)].health != Health::Sound)
-            return true;
-        const auto changed = [&](ValueId value) { return hasChanged(value); };
+        if (!value || !hasChanged(value))
+            return;
+        for (const Use& use : index_.uses(value))
+            needsVisit_[use.node.index] = true;
+    }
+
+    bool hasStaleBodies(NodeId node) const
+    {
         if (!index_.ports().traits(node).hasBodies)
-            return std::ranges::any_of(index_.ports().inputs(node), changed);
+            return false;
         // A value that nothing produces is reported at its first reader, which may lie in a body.
         return !editedInnerGraphs_.empty() ||
                std::ranges::any_of(index_.reads(node), [&](ValueId read) {
-                   return changed(read) || !index_.definition(read).exists();
+                   return hasChanged(read) || !index_.definition(read).exists();
                });
     }
 
-    void takeOver(NodeId node)
+    bool visit(NodeId node)
+    {
+        const std::span<const ValueId> outputs = index_.ports().outputs(node);
+        std::ranges::for_each(outputs, [&](ValueId output) { forget(output); });
+        const bool goesOn = scope_.visit(node);
+        std::ranges::for_each(outputs, [&](ValueId output) { passOn(output); });
+        return goesOn;
+    }
+
+    /// Where a pass ends early, the rest is unknown.
+    void forgetFrom(std::uint32_t position)
+    {
+        for (const NodeId node : index_.graph(Model::mainGraph).order | std::views::drop(position))
+            std::ranges::for_each(index_.ports().outputs(node),
+                                  [&](ValueId output) { forget(output); });
+    }
+
+    void takeOver(NodeId node, SiteTypes& site)
     {
         const std::uint32_t position = before_.position(node);
-        types_.sites[index_.position(node)] = old_.sites[position];
-        for (const ValueId output : index_.ports().outputs(node)) {
-            if (!output)
-                continue;
-            const std::uint32_t slot = index_.definition(output).slot;
-            types_.types[slot] = old_.types[slot];
-            types_.health[slot] = old_.health[slot];
-            if (old_.followsStale[slot])
-                types_.followsStale[slot] = true;
-        }
+        site = old_.sites[position];
         if (!old_.children.empty())
             types_.children.append_range(
                 std::ranges::equal_range(old_.children, position, {}, [&](const ScopeTypes& child) {
@@ -195,6 +238,9 @@ private:
     const ScopeTypes& old_;
     ScopePass& scope_;
     ScopeTypes& types_;
+    const Type* unknown_;
+    /// The values that no node produces.
+    std::vector<ValueId> sources_;
     /// By node. After the pass, it tells which were visited.
     std::vector<bool> needsVisit_;
     std::set<GraphId> editedInnerGraphs_;

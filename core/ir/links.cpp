@@ -52,7 +52,8 @@ private:
                 ++links_.firstUse[input.index + 2];
                 noteRead(input);
             }
-            defineOutputs(node, index);
+            for (const ValueId redefined : links_.defineOutputs(node))
+                index.redefinitions.emplace_back(node, redefined);
             if (!links_.ports.traits(node).hasBodies)
                 continue;
             for (const GraphId body : model_.nodes[node].bodies()) {
@@ -67,22 +68,6 @@ private:
         }
         std::ranges::sort(index.captures);
         index.captures.erase(std::ranges::unique(index.captures).begin(), index.captures.end());
-    }
-
-    void defineOutputs(NodeId node, GraphIndex& index)
-    {
-        const std::span<const ValueId> outputs = links_.ports.outputs(node);
-        for (std::uint32_t output = 0; output < outputs.size(); ++output) {
-            if (!outputs[output])
-                continue;
-            Definition& definition = links_.definitions[outputs[output].index];
-            if (definition.exists()) {
-                index.redefinitions.emplace_back(node, outputs[output]);
-            } else {
-                definition.producer = node;
-                definition.output = output;
-            }
-        }
     }
 
     /// A counting sort: each count stands two places late, and filling moves the starts into place.
@@ -175,14 +160,33 @@ private:
 
 } // namespace
 
-Links::Links(const Model& model, NodePorts portsOfModel)
-    : ports(std::move(portsOfModel)),
-      graphs(model.graphs.size()),
-      definitions(model.values.size()),
-      positions(model.nodes.size(), noPosition),
-      firstUse(model.values.size() + 2)
+Links Links::of(const Model& model, NodePorts ports)
 {
-    Linker(model, *this).link();
+    Links links{.ports = std::move(ports),
+                .graphs = std::vector<GraphIndex>(model.graphs.size()),
+                .definitions = std::vector<Definition>(model.values.size()),
+                .positions = std::vector(model.nodes.size(), noPosition),
+                .firstUse = std::vector<std::uint32_t>(model.values.size() + 2)};
+    Linker(model, links).link();
+    return links;
+}
+
+std::vector<ValueId> Links::defineOutputs(NodeId node)
+{
+    std::vector<ValueId> redefined;
+    const std::span<const ValueId> outputs = ports.outputs(node);
+    for (std::uint32_t output = 0; output < outputs.size(); ++output) {
+        if (!outputs[output])
+            continue;
+        Definition& definition = definitions[outputs[output].index];
+        if (definition.exists()) {
+            redefined.push_back(outputs[output]);
+        } else {
+            definition.producer = node;
+            definition.output = output;
+        }
+    }
+    return redefined;
 }
 
 std::vector<ValueId> Links::readsOf(const Node& node) const

@@ -26,6 +26,7 @@ struct Definition {
     bool isInput() const { return input != none; }
     bool isInitializer() const { return initializer != none; }
     bool exists() const { return producer || isInput() || isInitializer(); }
+    bool operator==(const Definition&) const = default;
 };
 
 struct GraphIndex {
@@ -43,13 +44,20 @@ struct GraphIndex {
     std::vector<std::pair<NodeId, ValueId>> redefinitions;
     /// The node that holds a body.
     NodeId owner;
+
+    bool operator==(const GraphIndex&) const = default;
 };
 
 /// What the wiring of a snapshot implies, built in linear time. ModelIndex reads it.
 struct Links {
     static constexpr std::uint32_t noPosition = UINT32_MAX;
 
-    Links(const Model& model, NodePorts portsOfModel);
+    static Links of(const Model& model, NodePorts ports);
+
+    bool holds(NodeId node) const
+    {
+        return node.index < positions.size() && positions[node.index] != noPosition;
+    }
 
     std::span<const Use> usesOf(ValueId value) const
     {
@@ -58,6 +66,9 @@ struct Links {
 
     /// A node's inputs, and the values that its bodies capture.
     std::vector<ValueId> readsOf(const Node& node) const;
+
+    /// Makes a node the producer of its outputs. Returns those that were defined already.
+    std::vector<ValueId> defineOutputs(NodeId node);
 
     NodePorts ports;
     std::vector<GraphId> graphIds;

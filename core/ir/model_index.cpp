@@ -1,6 +1,7 @@
 #include "core/ir/model_index.h"
 
 #include "core/ir/model_changes.h"
+#include "core/ir/relinking.h"
 
 #include <algorithm>
 
@@ -34,7 +35,8 @@ bool areWiredAlike(const Model& a, const Model& b, std::span<const NodeId> edite
 } // namespace
 
 ModelIndex::ModelIndex(Model model)
-    : model_(std::move(model)), links_(std::make_shared<const Links>(model_, NodePorts(model_)))
+    : model_(std::move(model)),
+      links_(std::make_shared<const Links>(Links::of(model_, NodePorts(model_))))
 {
 }
 
@@ -42,8 +44,12 @@ ModelIndex::ModelIndex(Model model, const ModelIndex& earlier)
     : model_(std::move(model)), links_(earlier.links_)
 {
     const std::vector<NodeId> edited = editedNodes(earlier.model_, model_);
-    if (!areWiredAlike(earlier.model_, model_, edited))
-        links_ = std::make_shared<const Links>(model_, NodePorts(model_, earlier.ports(), edited));
+    if (areWiredAlike(earlier.model_, model_, edited))
+        return;
+    std::optional<Links> mended = relinked(model_, earlier.model_, *earlier.links_, edited);
+    links_ = std::make_shared<const Links>(
+        mended ? std::move(*mended)
+               : Links::of(model_, NodePorts(model_, earlier.ports(), edited)));
 }
 
 bool ModelIndex::contains(ValueId value) const

@@ -23,11 +23,7 @@ public:
     /// In any graph that sees the value.
     std::span<const Use> uses(ValueId value) const { return links_->usesOf(value); }
 
-    bool contains(NodeId node) const
-    {
-        return node.index < links_->positions.size() && position(node) != Links::noPosition;
-    }
-
+    bool contains(NodeId node) const { return links_->holds(node); }
     /// Whether anything defines, reads or returns the value.
     bool contains(ValueId value) const;
     /// In its graph's `order`.

@@ -147,8 +147,13 @@ private:
         }
         if (was == Depiction::Folded || is == Depiction::Folded)
             return was == is;
+        // A collapsed module has ports only for what others read, and merges its own inputs.
+        const auto isModule = [&](BoxId box) { return box && old_[box].module; };
         const PortId port = old_.portOf(value);
-        return port && !old_[old_[port].box].module && old_[old_[port].box].count == 1;
+        return port && !isModule(old_[port].box) &&
+               (is == Depiction::Computed ||
+                std::ranges::none_of(after_.uses(value), isModule,
+                                     [&](const Use& use) { return old_.boxOf(use.node); }));
     }
 
     /// The edges of a changing value are drawn anew, and with them the boxes that they enter.

@@ -14,6 +14,21 @@ using namespace fixpoint::test;
 
 namespace {
 
+bool areLinkedAlike(const ModelIndex& a, const ModelIndex& b)
+{
+    const auto sameGraph = [&](GraphId x, GraphId y) { return x == y && a.graph(x) == b.graph(y); };
+    const auto sameNode = [&](std::size_t node) {
+        return a.position(NodeId{node}) == b.position(NodeId{node});
+    };
+    const auto sameValue = [&](std::size_t value) {
+        return a.definition(ValueId{value}) == b.definition(ValueId{value}) &&
+               std::ranges::equal(a.uses(ValueId{value}), b.uses(ValueId{value}));
+    };
+    return std::ranges::equal(a.graphs(), b.graphs(), sameGraph) &&
+           std::ranges::all_of(std::views::iota(0UZ, a.model().nodes.size()), sameNode) &&
+           std::ranges::all_of(std::views::iota(0UZ, a.model().values.size()), sameValue);
+}
+
 bool areSame(const Analysis& a, const Analysis& b)
 {
     const auto sameSite = [&](SiteId x, SiteId y) {
@@ -23,7 +38,7 @@ bool areSame(const Analysis& a, const Analysis& b)
     const auto sameSlot = [&](std::size_t slot) {
         return a.type(SlotId{slot}) == b.type(SlotId{slot});
     };
-    return a.slotCount() == b.slotCount() &&
+    return areLinkedAlike(a.index(), b.index()) && a.slotCount() == b.slotCount() &&
            std::ranges::all_of(std::views::iota(0UZ, a.slotCount()), sameSlot) &&
            std::ranges::equal(a.order(), b.order(), sameSite) &&
            a.staleDeclarations() == b.staleDeclarations() &&
