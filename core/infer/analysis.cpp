@@ -1,5 +1,7 @@
 #include "core/infer/analysis.h"
 
+#include "core/infer/kind_update.h"
+
 namespace fixpoint {
 namespace {
 
@@ -14,10 +16,13 @@ Analysis::Analysis(TypedGraph types)
 }
 
 Analysis::Analysis(TypedGraph types, const Analysis& earlier)
-    : TypedGraph(std::move(types)),
-      kinds_(solveAlike(*this, earlier) ? earlier.kinds_
-                                        : std::make_shared<const KindSolution>(solveKinds(*this)))
+    : TypedGraph(std::move(types)), kinds_(earlier.kinds_)
 {
+    if (solveAlike(*this, earlier))
+        return;
+    std::optional<KindSolution> updated = updatedKinds(*this, earlier, *earlier.kinds_);
+    kinds_ =
+        std::make_shared<const KindSolution>(updated ? std::move(*updated) : solveKinds(*this));
 }
 
 void Inferencer::trimCache(const Model& model)

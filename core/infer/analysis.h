@@ -8,7 +8,7 @@ namespace fixpoint {
 class Analysis : public TypedGraph {
 public:
     explicit Analysis(TypedGraph types);
-    /// The kinds of `earlier` serve again where nothing that they depend on has changed.
+    /// The kinds of `earlier` serve again, as far as the edits since then leave them alone.
     Analysis(TypedGraph types, const Analysis& earlier);
 
     Kind kind(SlotId slot) const { return kinds_->kinds[slot.index]; }

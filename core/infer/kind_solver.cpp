@@ -1,28 +1,24 @@
 #include "core/infer/kind_solver.h"
 
 #include "core/infer/kind_flow.h"
-#include "core/infer/kind_tasks.h"
 
 #include <queue>
 
 #include <algorithm>
+#include <numeric>
 
 namespace fixpoint {
 namespace {
 
 using Task = KindTasks::Task;
 
-std::size_t controlInputsOf(Asking asking)
-{
-    return asking == Asking::NativeLoopControl ? 2 : asking == Asking::NativeCondition ? 1 : 0;
-}
-
 /// Ends for any graph: a preference is only new after a kind changed, and each changes once.
 class KindSolver {
 public:
-    explicit KindSolver(const TypedGraph& graph)
+    KindSolver(const TypedGraph& graph, KindTasks tasks, const KindSolution* outside)
         : graph_(graph),
-          tasks_(graph),
+          tasks_(std::move(tasks)),
+          outside_(outside),
           solution_{.kinds = std::vector<Kind>(graph.slotCount()),
                     .constants = std::vector<SlotId>(graph.slotCount()),
                     .trace = Trace(graph.slotCount())},
@@ -32,6 +28,8 @@ public:
     {
         for (const SlotId constant : tasks_.constants())
             solution_.constants[constant.index] = constant;
+        for (const SlotId given : tasks_.given())
+            solution_.constants[given.index] = outside_->constants[given.index];
     }
 
     KindSolution solve() &&
@@ -43,13 +41,16 @@ public:
             if (iteration_ == 1)
                 begin(Phase::Validate);
             begin(Phase::Infer);
-            const std::vector<std::uint32_t> askers = iteration_ == 1 ? typeAll() : moveQueued();
+            const std::vector<std::uint32_t> visited = inferRound();
             begin(Phase::Collect);
-            for (const std::uint32_t task : askers)
+            for (const std::uint32_t task : visited)
                 collect(tasks_[task]);
             begin(Phase::Converge);
             changed = iteration_ == 1 || solution_.trace.iterations().back().changes > 0 ||
-                      solution_.preferences.size() > preferencesBefore;
+                      solution_.preferences.size() > preferencesBefore ||
+                      (outside_ && iteration_ < outside_->trace.iterations().size());
+            for (const SlotId given : tasks_.given())
+                enqueue(tasks_.definerOf(given));
         }
         settleFates();
         findReadBacks();
@@ -77,54 +78,23 @@ private:
         queued_[task] = true;
     }
 
-    /// The first round. Returns the tasks that may ask for something.
-    std::vector<std::uint32_t> typeAll()
+    /// The first round visits all tasks; a later one only those that a change reaches.
+    std::vector<std::uint32_t> inferRound()
     {
-        std::vector<std::uint32_t> askers;
-        for (std::uint32_t number = 0; const Task& task : tasks_.all()) {
-            type(task);
-            if (mayAsk(task))
-                askers.push_back(number);
-            if (task.rules && mayReadBack(task))
-                mayReadBack_.push_back(number);
-            ++number;
+        std::vector<std::uint32_t> visited;
+        if (iteration_ == 1) {
+            visited.resize(tasks_.all().size());
+            std::ranges::iota(visited, 0U);
+            for (const Task& task : tasks_.all())
+                type(task);
         }
-        return askers;
-    }
-
-    /// A later round visits only the tasks that a change reaches.
-    std::vector<std::uint32_t> moveQueued()
-    {
-        std::vector<std::uint32_t> askers;
         while (!queue_.empty()) {
-            const std::uint32_t task = queue_.top();
+            visited.push_back(queue_.top());
             queue_.pop();
-            queued_[task] = false;
-            move(tasks_[task]);
-            if (mayAsk(tasks_[task]))
-                askers.push_back(task);
+            queued_[visited.back()] = false;
+            move(tasks_[visited.back()]);
         }
-        return askers;
-    }
-
-    /// Only a scalar or a vector can be on the host.
-    bool isSmall(SlotId slot) const
-    {
-        return slot && graph_.type(slot).rank().value_or(maxRank) <= 1;
-    }
-
-    bool mayAsk(const Task& task) const
-    {
-        return task.rules && task.rules->asking != Asking::Nothing &&
-               std::ranges::any_of(tasks_.inputsOf(task), [&](SlotId in) { return isSmall(in); });
-    }
-
-    bool mayReadBack(const Task& task) const
-    {
-        return task.rules->lifting.role == Lifting::Role::Parameter ||
-               controlInputsOf(task.rules->asking) > 0 ||
-               std::ranges::any_of(tasks_.outputsOf(task),
-                                   [&](SlotId out) { return isSmall(out); });
+        return visited;
     }
 
     std::span<const Operand> operandsOf(const Task& task)
@@ -154,8 +124,14 @@ private:
 
     Kind kindOf(const Task& task, SlotId output)
     {
+        if (task.role == Task::Role::Given) {
+            const auto iterations = outside_->trace.iterations();
+            const Step end =
+                iterations[std::min<std::size_t>(iteration_, iterations.size()) - 1].end;
+            return outside_->trace.kindAt(output, end).value_or(Kind::None);
+        }
         const Type& type = graph_.type(output);
-        return isSmall(output) && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
+        return type.rank() <= 1 && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
     }
 
     /// In the first round.
@@ -200,6 +176,8 @@ private:
 
     void collect(const Task& task)
     {
+        if (!task.rules || task.rules->asking == Asking::Nothing)
+            return;
         const std::span<const Operand> operands = operandsOf(task);
         const bool anyIsShape = std::ranges::contains(operands, Kind::Shape, &Operand::kind);
         for (std::uint32_t input = 0; input < operands.size(); ++input) {
@@ -232,7 +210,7 @@ private:
             slot = tasks_.inputsOf(*task)[0];
             task = &tasks_[tasks_.definerOf(slot)];
         }
-        return task->role == Task::Role::Source && !solution_.constants[slot.index];
+        return !task->site && !solution_.constants[slot.index];
     }
 
     void settleFates()
@@ -262,17 +240,21 @@ private:
             counted[slot.index] = true;
             solution_.readBacks.push_back({slot, site, reason});
         };
-        for (const std::uint32_t reader : mayReadBack_) {
-            const Task& task = tasks_[reader];
+        for (const Task& task : tasks_.all()) {
+            if (!task.rules)
+                continue;
             const auto& [lifting, asking, placement] = *task.rules;
             const bool feedsHost = placement != Placement::Always &&
                                    std::ranges::any_of(tasks_.outputsOf(task), [&](SlotId output) {
                                        return isOnHost(solution_.kinds[output.index]);
                                    });
+            const std::size_t controls = asking == Asking::NativeLoopControl ? 2
+                                         : asking == Asking::NativeCondition ? 1
+                                                                             : 0;
             for (std::size_t input = 0; const SlotId slot : tasks_.inputsOf(task)) {
                 if (lifting.role == Lifting::Role::Parameter && lifting.covers(input))
                     note(slot, task.site, Parameter);
-                else if (input < controlInputsOf(asking) || feedsHost)
+                else if (input < controls || feedsHost)
                     note(slot, task.site, feedsHost ? HostOutput : Control);
                 ++input;
             }
@@ -285,6 +267,8 @@ private:
 
     const TypedGraph& graph_;
     KindTasks tasks_;
+    /// Tells how the given values fare.
+    const KindSolution* outside_;
     KindSolution solution_;
     std::uint32_t iteration_ = 1;
     Phase phase_ = Phase::Build;
@@ -293,48 +277,23 @@ private:
     std::vector<bool> asked_;
     /// By slot: the first preference that reached a constant.
     std::vector<std::uint32_t> grantedBy_;
-    std::vector<std::uint32_t> mayReadBack_;
 
     std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> queue_;
     std::vector<bool> queued_;
     std::vector<Operand> operands_;
 };
 
-bool decidesKindsAlike(const Type& a, const Type& b)
-{
-    return &a == &b || (a.category == b.category && a.dtype == b.dtype && a.rank() == b.rank() &&
-                        hostKind(a) == hostKind(b));
-}
-
 } // namespace
-
-bool solveAlike(const TypedGraph& a, const TypedGraph& b)
-{
-    const auto sameScope = [](const Scope& x, const Scope& y) {
-        return x.graph == y.graph && x.parent == y.parent && x.caller == y.caller &&
-               x.isCall == y.isCall;
-    };
-    const auto sameSite = [&](SiteId site) {
-        const auto roundsIn = [&](const TypedGraph& graph) {
-            return graph.at(site).result ? graph.at(site).result->outcome.rounds.size() : 0;
-        };
-        return a.at(site).op == b.at(site).op &&
-               (a.at(site).result == b.at(site).result || roundsIn(a) == roundsIn(b));
-    };
-    if (!a.index().sharesLinksWith(b.index()) ||
-        a.model().listsConstantsAsInputs() != b.model().listsConstantsAsInputs() ||
-        !std::ranges::equal(a.scopes(), b.scopes(), sameScope))
-        return false;
-    for (std::size_t slot = 0; slot < a.slotCount(); ++slot) {
-        if (!decidesKindsAlike(a.type(SlotId{slot}), b.type(SlotId{slot})))
-            return false;
-    }
-    return std::ranges::all_of(a.order(), sameSite);
-}
 
 KindSolution solveKinds(const TypedGraph& graph)
 {
-    return KindSolver(graph).solve();
+    return KindSolver(graph, KindTasks(graph), nullptr).solve();
+}
+
+KindSolution solveKinds(const TypedGraph& graph, const KindRegion& region,
+                        const KindSolution& outside)
+{
+    return KindSolver(graph, KindTasks(graph, region), &outside).solve();
 }
 
 } // namespace fixpoint

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/infer/kind_tasks.h"
 #include "core/infer/trace.h"
-#include "core/infer/typed_graph.h"
 
 namespace fixpoint {
 
@@ -18,7 +18,8 @@ struct KindSolution {
 /// Iterates preferences and kinds to their fixed point, and records all of inference as a trace.
 KindSolution solveKinds(const TypedGraph& graph);
 
-/// Whether both are sure to have the same solution.
-bool solveAlike(const TypedGraph& a, const TypedGraph& b);
+/// The same for a region alone. What it reads from elsewhere changes as it does in `outside`.
+KindSolution solveKinds(const TypedGraph& graph, const KindRegion& region,
+                        const KindSolution& outside);
 
 } // namespace fixpoint

@@ -1,5 +1,7 @@
 #include "core/infer/kind_tasks.h"
 
+#include "core/support/sorted.h"
+
 #include <numeric>
 
 namespace fixpoint {
@@ -9,6 +11,27 @@ KindTasks::KindTasks(const TypedGraph& graph) : graph_(graph), definedBy_(graph.
     tasks_.reserve(graph.slotCount());
     links_.reserve(3 * graph.slotCount());
     addScope(mainScope);
+    indexReaders();
+}
+
+KindTasks::KindTasks(const TypedGraph& graph, const KindRegion& region)
+    : graph_(graph), definedBy_(graph.slotCount())
+{
+    for (const SiteId site : region.sites) {
+        for (std::size_t input = 0; input < graph.nodeAt(site).inputs.size(); ++input)
+            given_.push_back(graph.input(site, input));
+    }
+    std::erase_if(given_, [&](SlotId slot) {
+        return !slot || std::ranges::binary_search(region.sources, slot) ||
+               std::ranges::binary_search(region.sites, graph.producer(slot));
+    });
+    sortUnique(given_);
+    for (const SlotId slot : given_)
+        addTask(Task::Role::Given, graph.producer(slot), {}, slot);
+    for (const SlotId source : region.sources)
+        addSource(mainScope, graph.valueAt(source));
+    for (const SiteId site : region.sites)
+        addNode(mainScope, graph.nodeIdAt(site), {});
     indexReaders();
 }
 
@@ -28,28 +51,32 @@ void KindTasks::addTask(Task::Role role, SiteId site, std::span<const SlotId> in
     tasks_.push_back({role, site, nullptr, firstInput, firstOutput, linkCount()});
 }
 
+void KindTasks::addSource(ScopeId id, ValueId value)
+{
+    const Scope& scope = graph_.scope(id);
+    const Definition& definition = graph_.index().definition(value);
+    const SiteId caller = scope.parent ? graph_.site(scope.parent, scope.caller) : SiteId{};
+    const SlotId slot = graph_.slot(id, value);
+    const SlotId actual =
+        scope.isCall && definition.isInput() ? graph_.input(caller, definition.input) : SlotId{};
+    if (actual)
+        addTask(Task::Role::Alias, {}, {&actual, 1}, slot);
+    else
+        addTask(Task::Role::Source, {}, {}, slot);
+    if (graph_.index().isStoredConstant(value))
+        constants_.push_back(slot);
+    else if (definition.isInput() &&
+             (!scope.parent || (definition.input < 2 && graph_.nodeAt(caller).is("Loop"))))
+        nativeInputs_.insert(slot);
+}
+
 void KindTasks::addScope(ScopeId id)
 {
     const Scope& scope = graph_.scope(id);
     const ModelIndex& index = graph_.index();
-    const SiteId caller = scope.parent ? graph_.site(scope.parent, scope.caller) : SiteId{};
     for (const ValueId value : index.graph(scope.graph).values) {
-        const Definition& definition = index.definition(value);
-        if (definition.producer || !index.contains(value))
-            continue;
-        const SlotId slot = graph_.slot(id, value);
-        const SlotId actual = scope.isCall && definition.isInput()
-                                  ? graph_.input(caller, definition.input)
-                                  : SlotId{};
-        if (actual)
-            addTask(Task::Role::Alias, {}, {&actual, 1}, slot);
-        else
-            addTask(Task::Role::Source, {}, {}, slot);
-        if (index.isStoredConstant(value))
-            constants_.push_back(slot);
-        else if (definition.isInput() &&
-                 (!scope.parent || (definition.input < 2 && graph_.nodeAt(caller).is("Loop"))))
-            nativeInputs_.insert(slot);
+        if (!index.definition(value).producer && index.contains(value))
+            addSource(id, value);
     }
     std::span<const ScopeId> children = scope.children;
     for (const NodeId node : index.graph(scope.graph).order) {

@@ -1,5 +1,6 @@
 #include "core/infer/requirements.h"
 
+#include "core/support/sorted.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -251,9 +252,7 @@ std::vector<Requirement> requirementsOf(const TypedGraph& types)
         requirements.push_back(std::move(*assumed));
     for (Requirement& requirement : requirements) {
         requirement.text = printable(requirement.text);
-        std::ranges::sort(requirement.sites);
-        requirement.sites.erase(std::ranges::unique(requirement.sites).begin(),
-                                requirement.sites.end());
+        sortUnique(requirement.sites);
     }
     return requirements;
 }

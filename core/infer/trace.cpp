@@ -17,6 +17,21 @@ Trace::Trace(std::size_t slotCount) : typedAt_(slotCount, never), movedAt_(slotC
     events_.reserve(2 * slotCount + 32);
 }
 
+void Trace::record(const Event& event)
+{
+    if (event.iteration > iterations_.size())
+        iterations_.push_back({.begin = end()});
+    IterationSummary& iteration = iterations_.back();
+    if (event.what == Event::What::Typed || event.what == Event::What::Moved) {
+        (event.what == Event::What::Typed ? typedAt_ : movedAt_)[event.slot.index] = end();
+        ++iteration.changes;
+    } else if (event.what == Event::What::Asked) {
+        ++iteration.preferences;
+    }
+    events_.push_back(event);
+    iteration.end = end();
+}
+
 const Event* Trace::lastChange(SlotId slot, Step step) const
 {
     for (const Step position : {movedAt_[slot.index], typedAt_[slot.index]}) {

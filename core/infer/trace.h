@@ -79,21 +79,4 @@ private:
     std::vector<Step> movedAt_;
 };
 
-// Here, since a call for each event would be a tenth of an update.
-inline void Trace::record(const Event& event)
-{
-    if (iterations_.empty() || event.iteration > events_.back().iteration)
-        iterations_.push_back({.begin = end()});
-    IterationSummary& iteration = iterations_.back();
-    const Step step = iteration.end = end();
-    if (event.what == Event::What::Typed || event.what == Event::What::Moved) {
-        (event.what == Event::What::Typed ? typedAt_ : movedAt_)[event.slot.index] = step;
-        ++iteration.changes;
-    } else if (event.what == Event::What::Asked) {
-        ++iteration.preferences;
-    }
-    events_.emplace_back() = event;
-    ++iteration.end;
-}
-
 } // namespace fixpoint

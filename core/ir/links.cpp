@@ -1,5 +1,7 @@
 #include "core/ir/links.h"
 
+#include "core/support/sorted.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -66,8 +68,7 @@ private:
             links_.definitions[output.value.index].isOutput = true;
             noteRead(output.value);
         }
-        std::ranges::sort(index.captures);
-        index.captures.erase(std::ranges::unique(index.captures).begin(), index.captures.end());
+        sortUnique(index.captures);
     }
 
     /// A counting sort: each count stands two places late, and filling moves the starts into place.

@@ -1,6 +1,7 @@
 #include "core/ir/relinking.h"
 
 #include "core/ir/model_changes.h"
+#include "core/support/sorted.h"
 
 #include <algorithm>
 #include <map>
@@ -73,8 +74,7 @@ private:
         }
         std::ranges::copy_if(was, std::back_inserter(touched_),
                              [&](NodeId node) { return !links_.holds(node); });
-        std::ranges::sort(touched_);
-        touched_.erase(std::ranges::unique(touched_).begin(), touched_.end());
+        sortUnique(touched_);
         return touched_.size() <= mostTouched && std::ranges::all_of(touched_, [&](NodeId node) {
                    return isPlain(earlier_, old_, node) && isPlain(model_, links_, node);
                });

@@ -1,5 +1,7 @@
 #include "core/layout/diagram.h"
 
+#include "core/support/sorted.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -123,8 +125,7 @@ Diagram::Slice Diagram::between(double top, double bottom) const
         std::vector<std::uint32_t> items;
         for (std::size_t band = bandAt(top); band <= bandAt(bottom) && band < bands_.size(); ++band)
             items.append_range(bands_[band].*list);
-        std::ranges::sort(items);
-        items.erase(std::ranges::unique(items).begin(), items.end());
+        sortUnique(items);
         return items;
     };
     Slice slice{.boxes = gather(&Band::boxes), .frames = gather(&Band::frames)};

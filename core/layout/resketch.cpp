@@ -1,7 +1,9 @@
 #include "core/layout/resketch.h"
 
 #include "core/ir/model_changes.h"
+#include "core/ir/touched.h"
 #include "core/layout/sketch.h"
+#include "core/support/sorted.h"
 
 #include <algorithm>
 
@@ -24,6 +26,7 @@ public:
         : old_(old),
           before_(before),
           after_(after),
+          touched_(before, after),
           isDropped_(old.boxes.size()),
           isChanging_(old.ports.size()),
           newBoxes_(old.boxes.size()),
@@ -36,7 +39,7 @@ public:
 
     std::optional<Resketch> run() &&
     {
-        if (!keepsInterface() || !findEditedNodes() || !findChangingValues() || !dropReaders())
+        if (!keepsInterface() || !dropTouchedNodes() || !dropChangingValues() || !dropReaders())
             return std::nullopt;
         Resketch result;
         copyKeptBoxes(result.dropped);
@@ -82,15 +85,10 @@ private:
         return !box.module && box.count == 1;
     }
 
-    bool findEditedNodes()
+    bool dropTouchedNodes()
     {
-        std::vector<NodeId> edited = editedNodes(before_.model(), after_.model());
-        for (std::size_t node = 0; node < after_.model().nodes.size(); ++node) {
-            if (before_.contains(NodeId{node}) != after_.contains(NodeId{node}))
-                edited.emplace_back(node);
-        }
-        for (const NodeId node : edited) {
-            if (!notePorts(before_, node) || !notePorts(after_, node) ||
+        for (const NodeId node : touched_.nodes) {
+            if (!noteOutputs(before_, node) || !noteOutputs(after_, node) ||
                 (old_.boxOf(node) && !drop(old_.boxOf(node))))
                 return false;
             if (!after_.contains(node) || !isDrawn(after_, node))
@@ -102,38 +100,26 @@ private:
         return true;
     }
 
-    bool notePorts(const ModelIndex& index, NodeId node)
+    /// False for a node of another graph, and one with bodies.
+    bool noteOutputs(const ModelIndex& index, NodeId node)
     {
         if (!index.contains(node))
             return true;
-        touched_.append_range(index.ports().inputs(node));
         changing_.append_range(index.ports().outputs(node));
         return index.model().nodes[node].graph == old_.graph &&
                !index.ports().traits(node).hasBodies;
     }
 
-    bool findChangingValues()
+    bool dropChangingValues()
     {
-        changing_.append_range(editedValues(before_.model(), after_.model()));
-        touched_.append_range(changing_);
-        if (!graphIn(before_).initializers.sharesWith(graphIn(after_).initializers)) {
-            for (const ModelIndex* index : {&before_, &after_}) {
-                for (const Initializer& initializer : *graphIn(*index).initializers)
-                    touched_.push_back(initializer.value);
-            }
-        }
-        if (!std::ranges::all_of(touched_, [&](ValueId value) { return noteDepiction(value); }))
+        if (!std::ranges::all_of(touched_.values, [&](ValueId v) { return noteDepiction(v); }))
             return false;
+        changing_.append_range(editedValues(before_.model(), after_.model()));
         std::erase(changing_, ValueId{});
-        std::ranges::sort(changing_);
-        changing_.erase(std::ranges::unique(changing_).begin(), changing_.end());
-        for (const ValueId value : changing_) {
-            if (const PortId port = old_.portOf(value)) {
-                if (!drop(old_[port].box))
-                    return false;
-            }
-        }
-        return true;
+        sortUnique(changing_);
+        return std::ranges::all_of(changing_, [&](ValueId value) {
+            return !old_.portOf(value) || drop(old_[old_.portOf(value)].box);
+        });
     }
 
     /// False where the value changes a box that would be kept.
@@ -227,11 +213,10 @@ private:
     const Diagram& old_;
     const ModelIndex& before_;
     const ModelIndex& after_;
+    const Touched touched_;
     Diagram diagram_;
     /// Whose boxes are to be sketched.
     std::vector<NodeId> nodes_;
-    /// That an edited node reads or gives, in either snapshot.
-    std::vector<ValueId> touched_;
     /// That come, go, or start at another place.
     std::vector<ValueId> changing_;
     /// Once for each stub that is kept.

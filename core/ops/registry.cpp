@@ -2,6 +2,7 @@
 
 #include "core/ops/families/families.h"
 #include "core/ops/onnx_schemas.h"
+#include "core/support/sorted.h"
 
 #include <algorithm>
 #include <map>
@@ -126,8 +127,7 @@ std::span<const OperatorName> operatorNames()
         for (const SchemaVersion& version : standardSchemas())
             result.push_back({version.domain, version.name});
         result.append_range(entries() | std::views::keys);
-        std::ranges::sort(result);
-        result.erase(std::ranges::unique(result).begin(), result.end());
+        sortUnique(result);
         return result;
     }();
     return names;

@@ -1,5 +1,6 @@
 #include "core/edit/declare.h"
 #include "core/edit/script.h"
+#include "core/infer/kind_update.h"
 #include "core/io/model_encoder.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
@@ -36,7 +37,9 @@ bool areSame(const Analysis& a, const Analysis& b)
                a.at(x).health == b.at(y).health;
     };
     const auto sameSlot = [&](std::size_t slot) {
-        return a.type(SlotId{slot}) == b.type(SlotId{slot});
+        const SlotId id{slot};
+        return a.type(id) == b.type(id) && a.kind(id) == b.kind(id) &&
+               a.constantBehind(id) == b.constantBehind(id);
     };
     return areLinkedAlike(a.index(), b.index()) && a.slotCount() == b.slotCount() &&
            std::ranges::all_of(std::views::iota(0UZ, a.slotCount()), sameSlot) &&
@@ -108,8 +111,8 @@ private slots:
     void updatesEqualFreshRuns_data()
     {
         QTest::addColumn<int>("model");
-        for (int model = 0; const char* name :
-                            {"transformer", "every type declared", "loop", "calls and branches"})
+        for (int model = 0; const char* name : {"transformer", "every type declared", "loop",
+                                                "calls and branches", "preferences", "attention"})
             QTest::newRow(name) << model++;
     }
 
@@ -117,10 +120,12 @@ private slots:
     void updatesEqualFreshRuns()
     {
         QFETCH(int, model);
-        const Model start = std::array{generatedTransformer(60),
-                                       withInferredTypes(analyse(generatedTransformer(60))),
-                                       example("decoder_loop"), callsAndBranches()}
-                                .at(static_cast<std::size_t>(model));
+        const Model start =
+            std::array{
+                generatedTransformer(60),    withInferredTypes(analyse(generatedTransformer(60))),
+                example("decoder_loop"),     callsAndBranches(),
+                example("preference_chain"), example("broken_attention")}
+                .at(static_cast<std::size_t>(model));
         std::size_t errors = 0;
         for (unsigned seed = 0; seed < 25; ++seed) {
             RandomEdits edits(seed);
@@ -148,6 +153,31 @@ private slots:
             }
         }
         QVERIFY(errors > 0);
+    }
+
+    void kindsAreSolvedOnlyAroundAnEdit_data()
+    {
+        QTest::addColumn<QString>("edit");
+        QTest::addColumn<bool>("isLocal");
+        QTest::newRow("on the device")
+            << R"({"op": "insert_node", "value": "p1", "operator": "Neg"})" << true;
+        QTest::newRow("on the host")
+            << R"({"op": "insert_node", "value": "g1", "operator": "Identity"})" << true;
+        QTest::newRow("a node that asks goes")
+            << R"({"op": "delete_nodes", "nodes": ["/model/layers.1/attention/Reshape_2"]})"
+            << true;
+        QTest::newRow("a shape leaves the host")
+            << R"({"op": "insert_node", "value": "s1", "operator": "Flatten"})" << false;
+    }
+
+    void kindsAreSolvedOnlyAroundAnEdit()
+    {
+        QFETCH(QString, edit);
+        const Analysis before = analyse(generatedTransformer(60));
+        const Analysis after = analyse(edited(before.model(), edit.toStdString()));
+        const std::optional<KindSolution> updated = updatedKinds(after, before, solveKinds(before));
+        QTEST(updated.has_value(), "isLocal");
+        QVERIFY(!updated || std::ranges::equal(updated->trace.events(), after.trace().events()));
     }
 
     void anUpdateLeavesTheRestAlone()
