@@ -5,7 +5,7 @@
 #include "core/io/type_codec.h"
 #include "core/support/refuse.h"
 
-#include <unordered_map>
+#include <absl/container/flat_hash_map.h>
 
 namespace fixpoint {
 namespace {
@@ -243,7 +243,7 @@ private:
     int depth_;
     Graph graph_;
     /// The keys lie in the model's table, whose rows never move.
-    std::unordered_map<std::string_view, ValueId> names_;
+    absl::flat_hash_map<std::string_view, ValueId> names_;
 };
 
 Model readModel(WireReader message, ExternalFiles& files)

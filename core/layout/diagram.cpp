@@ -1,14 +1,12 @@
 #include "core/layout/diagram.h"
 
-#include "core/support/sorted.h"
-
 #include <algorithm>
 #include <ranges>
 
 namespace fixpoint {
 namespace {
 
-constexpr double bandHeight = 4096;
+constexpr std::size_t batchSize = 64;
 constexpr double framePadding = 7;
 
 std::vector<Frame> framesOf(const Diagram& diagram)
@@ -53,20 +51,15 @@ Rect reachOf(const Diagram& diagram, BoxId id)
     return reach;
 }
 
-Rect boundsOf(const Diagram& diagram)
+Rect reachOf(std::span<const Box> boxes)
 {
-    if (diagram.boxes.empty())
-        return {};
-    Point least = diagram.boxes[0].rect.centre();
+    Point least = boxes[0].rect.centre();
     Point greatest = least;
-    const auto include = [&](const Rect& rect) {
-        least = {std::min(least.x, rect.x), std::min(least.y, rect.y)};
-        greatest = {std::max(greatest.x, rect.right()), std::max(greatest.y, rect.bottom())};
-    };
-    for (const Box& box : diagram.boxes)
-        include(box.reach);
-    for (const Frame& frame : diagram.frames)
-        include(frame.rect);
+    for (const Box& box : boxes) {
+        least = {std::min(least.x, box.reach.x), std::min(least.y, box.reach.y)};
+        greatest = {std::max(greatest.x, box.reach.right()),
+                    std::max(greatest.y, box.reach.bottom())};
+    }
     return {least.x, least.y, greatest.x - least.x, greatest.y - least.y};
 }
 
@@ -94,44 +87,38 @@ Rect Diagram::labelOf(const Port& port) const
             metrics::labelHeight - 5};
 }
 
-std::size_t Diagram::bandAt(double y) const
-{
-    return static_cast<std::uint32_t>(std::clamp(y - bounds.y, 0.0, bounds.height) / bandHeight);
-}
-
 void Diagram::finish(std::size_t kept)
 {
     for (std::size_t box = kept; box < boxes.size(); ++box)
         boxes[box].reach = reachOf(*this, BoxId{box});
     frames = framesOf(*this);
-    bounds = boundsOf(*this);
-    bands_.assign(bandAt(bounds.bottom()) + 1, {});
-    for (Band& band : bands_)
-        band.boxes.reserve(2 * boxes.size() / bands_.size());
-    const auto enter = [&](std::vector<std::uint32_t> Band::* list, std::size_t item,
-                           const Rect& rect) {
-        for (std::size_t band = bandAt(rect.y), last = bandAt(rect.bottom()); band <= last; ++band)
-            (bands_[band].*list).push_back(static_cast<std::uint32_t>(item));
-    };
-    for (std::size_t index = 0; index < boxes.size(); ++index)
-        enter(&Band::boxes, index, boxes[index].reach);
-    for (std::size_t index = 0; index < frames.size(); ++index)
-        enter(&Band::frames, index, frames[index].rect);
+    batches_.clear();
+    for (const std::span<const Box> batch : std::span(boxes) | std::views::chunk(batchSize))
+        batches_.push_back(reachOf(batch));
+    bounds = std::ranges::fold_left_first(batches_, &Rect::united).value_or(Rect{});
+    for (const Frame& frame : frames)
+        bounds = bounds.united(frame.rect);
 }
 
 Diagram::Slice Diagram::between(double top, double bottom) const
 {
-    const auto gather = [&](std::vector<std::uint32_t> Band::* list) {
-        std::vector<std::uint32_t> items;
-        for (std::size_t band = bandAt(top); band <= bandAt(bottom) && band < bands_.size(); ++band)
-            items.append_range(bands_[band].*list);
-        sortUnique(items);
-        return items;
+    // Uniting rectangles rounds, so there is some slack.
+    const auto isBetween = [&](const Rect& rect) {
+        return rect.y <= bottom + 1 && rect.bottom() >= top - 1;
     };
-    Slice slice{.boxes = gather(&Band::boxes), .frames = gather(&Band::frames)};
-    for (const std::uint32_t box : slice.boxes) {
-        for (std::uint32_t edge = 0; edge < boxes[box].edgeCount; ++edge)
-            slice.edges.push_back(boxes[box].firstEdge + edge);
+    Slice slice;
+    for (std::uint32_t box = 0; box < boxes.size(); ++box) {
+        if (!isBetween(batches_[box / batchSize])) {
+            box += batchSize - 1;
+        } else if (isBetween(boxes[box].reach)) {
+            slice.boxes.push_back(box);
+            for (std::uint32_t edge = 0; edge < boxes[box].edgeCount; ++edge)
+                slice.edges.push_back(boxes[box].firstEdge + edge);
+        }
+    }
+    for (std::uint32_t frame = 0; frame < frames.size(); ++frame) {
+        if (isBetween(frames[frame].rect))
+            slice.frames.push_back(frame);
     }
     return slice;
 }

@@ -148,7 +148,7 @@ struct Diagram {
     }
     Rect labelOf(const Port& port) const;
 
-    /// What may lie between two heights. Each is listed once, in ascending order.
+    /// What reaches between two heights. Each is listed once, in ascending order.
     struct Slice {
         std::vector<std::uint32_t> boxes;
         std::vector<std::uint32_t> edges;
@@ -156,19 +156,13 @@ struct Diagram {
     };
     Slice between(double top, double bottom) const;
 
-    /// Sets the reaches, frames and bounds, and sorts all into bands, once the geometry is
-    /// complete. The first `kept` boxes have their reach already.
+    /// Sets the reaches, frames and bounds, once the geometry is complete. The first `kept` boxes
+    /// have their reach already.
     void finish(std::size_t kept = 0);
 
 private:
-    struct Band {
-        std::vector<std::uint32_t> boxes;
-        std::vector<std::uint32_t> frames;
-    };
-
-    std::size_t bandAt(double y) const;
-
-    std::vector<Band> bands_;
+    /// The reach of each batch of consecutive boxes, which mostly lie close together.
+    std::vector<Rect> batches_;
 };
 
 } // namespace fixpoint

@@ -33,12 +33,12 @@ ScenePainter::ScenePainter(QPainter& painter, const Document& document, const Ma
 
 void ScenePainter::paint(const QRectF& visible, double scale)
 {
-    const Diagram::Slice slice = diagram_.between(visible.top(), visible.bottom());
+    const QRectF reach = visible.adjusted(-300, -40, 300, 40);
+    const Diagram::Slice slice = diagram_.between(reach.top(), reach.bottom());
     if (scale < leastScaleForCurves)
         return paintOverview(slice, scale);
     showsText_ = scale >= leastScaleForText;
     painter_.setRenderHint(QPainter::Antialiasing, scale >= leastScaleForText / 2);
-    const QRectF reach = visible.adjusted(-300, -40, 300, 40);
     std::vector<BoxId> boxes;
     for (const std::uint32_t box : slice.boxes) {
         if (reach.intersects(toQt(diagram_.boxes[box].rect)))
