@@ -87,6 +87,8 @@ struct Edge {
     std::uint32_t input = noInput;
     std::uint32_t firstPoint = 0;
     std::uint32_t pointCount = 0;
+    /// Whether its points are among `Diagram::laterPoints`.
+    bool isLater = false;
 };
 
 /// The outline of an open module.
@@ -114,8 +116,9 @@ struct Diagram {
     /// Sorted by the box that they enter.
     std::vector<Edge> edges;
     /// Consecutive points of an edge are joined by a curve that leaves and arrives vertically.
-    /// After a patch, some belong to no edge.
-    std::vector<Point> points;
+    Shared<std::vector<Point>> points;
+    /// Of the edges that were routed since. A patch adds to these, and shares the others.
+    std::vector<Point> laterPoints;
     std::vector<Frame> frames;
     Rect bounds;
     std::vector<BoxId> boxOfNode;
@@ -144,7 +147,8 @@ struct Diagram {
     }
     std::span<const Point> pointsOf(const Edge& edge) const
     {
-        return std::span(points).subspan(edge.firstPoint, edge.pointCount);
+        return std::span(edge.isLater ? laterPoints : *points)
+            .subspan(edge.firstPoint, edge.pointCount);
     }
     Rect labelOf(const Port& port) const;
 

@@ -270,7 +270,7 @@ private:
                                                 : items_[carrier(edge.from, at)].x;
         };
         std::ranges::stable_sort(edges, {}, [&](const Edge* edge) { return xAt(*edge, row - 1); });
-        std::vector<Point>& points = diagram_.points;
+        std::vector<Point>& points = diagram_.points.edit();
         for (std::size_t position = 0; Edge* edge : edges) {
             edge->firstPoint = static_cast<std::uint32_t>(points.size());
             appendDeparture(diagram_, diagram_[edge->from], points);

@@ -53,7 +53,6 @@ Resketch sketchOfAll(const Diagram& old, const ModelIndex& index, const View& vi
                      std::shared_ptr<const ModuleTree> modules)
 {
     Resketch sketch{sketchOf(index, view, std::move(modules))};
-    sketch.diagram.points.reserve(old.points.size() * 9 / 8);
     for (std::size_t box = 0; box < old.boxes.size(); ++box)
         sketch.dropped.emplace_back(box);
     return sketch;
@@ -88,6 +87,7 @@ public:
             if (!wasBox_[box])
                 findPlace(BoxId{box});
         }
+        diagram_.points = old_.points;
         for (Edge& edge : sketchedEdges())
             route(edge);
         diagram_.finish(sketch_.keptBoxes);
@@ -258,31 +258,41 @@ private:
 
     void route(Edge& edge)
     {
-        std::vector<Point>& points = diagram_.points;
-        edge.firstPoint = static_cast<std::uint32_t>(points.size());
         const Port& port = diagram_[edge.from];
         const Box& reader = diagram_[edge.to];
         const Edge* old = oldEdge(edge);
         const bool isSame = old && old_[old->from].x == port.x &&
                             old_[old_[old->from].box].rect == diagram_[port.box].rect &&
                             old_[old->to].rect.width == reader.rect.width;
-        if (isSame) {
-            points.append_range(old_.pointsOf(*old));
-        } else {
-            appendDeparture(diagram_, port, points);
-            const std::span<const Edge> entering = diagram_.edgesInto(edge.to);
-            const Point end = arrivalAt(reader, static_cast<std::size_t>(&edge - entering.data()),
-                                        entering.size());
-            goAround(points, end);
-            // It enters from above, even where it comes from further down.
-            if (points.back().y > end.y - overhang) {
-                const double between = (points.back().x + end.x) / 2;
-                points.push_back({between, points.back().y + overhang});
-                points.push_back({between, end.y - overhang});
-            }
-            points.push_back(end);
+        if (isSame && !old->isLater) {
+            edge.firstPoint = old->firstPoint;
+            edge.pointCount = old->pointCount;
+            return;
         }
+        std::vector<Point>& points = diagram_.laterPoints;
+        edge.isLater = true;
+        edge.firstPoint = static_cast<std::uint32_t>(points.size());
+        if (isSame)
+            points.append_range(old_.pointsOf(*old));
+        else
+            appendRoute(edge, points);
         edge.pointCount = static_cast<std::uint32_t>(points.size()) - edge.firstPoint;
+    }
+
+    void appendRoute(const Edge& edge, std::vector<Point>& points) const
+    {
+        appendDeparture(diagram_, diagram_[edge.from], points);
+        const std::span<const Edge> entering = diagram_.edgesInto(edge.to);
+        const Point end = arrivalAt(
+            diagram_[edge.to], static_cast<std::size_t>(&edge - entering.data()), entering.size());
+        goAround(points, end);
+        // It enters from above, even where it comes from further down.
+        if (points.back().y > end.y - overhang) {
+            const double between = (points.back().x + end.x) / 2;
+            points.push_back({between, points.back().y + overhang});
+            points.push_back({between, end.y - overhang});
+        }
+        points.push_back(end);
     }
 
     const Diagram& old_;

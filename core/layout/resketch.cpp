@@ -168,8 +168,7 @@ private:
         diagram_.boxes.reserve(old_.boxes.size() + spare);
         diagram_.ports.reserve(old_.ports.size() + spare);
         diagram_.edges.reserve(old_.edges.size() + spare);
-        diagram_.points.reserve(old_.points.size() + 8 * spare);
-        diagram_.points.append_range(old_.points);
+        diagram_.laterPoints = old_.laterPoints;
         for (std::size_t box = 0; box < old_.boxes.size(); ++box) {
             if (isDropped_[box])
                 dropped.emplace_back(box);
