@@ -226,6 +226,15 @@ void Draft::applyRemovals()
         std::erase_if(graph(id).nodes.edit(), [&](NodeId node) { return isRemoved(node); });
 }
 
+/// A list that grew has doubled its room, and undo would keep that for every step.
+void Draft::trimNodeLists()
+{
+    for (const GraphId id : before_.graphs()) {
+        if (model_.graphs[id].nodes->size() > before_.model().graphs[id].nodes->size())
+            graph(id).nodes.edit().shrink_to_fit();
+    }
+}
+
 /// Drops the constants and declarations that the edit left without use, and sorts the nodes again.
 ModelIndex Draft::tidy()
 {
@@ -261,6 +270,7 @@ Edited Draft::finish() &&
 {
     applyRedirections();
     applyRemovals();
+    trimNodeLists();
     std::optional<ModelIndex> nearby;
     if (!rewired_.empty() || !removed_.empty() || !perhapsUnused_.empty())
         nearby = tidy();

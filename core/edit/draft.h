@@ -60,6 +60,7 @@ public:
 private:
     void applyRedirections();
     void applyRemovals();
+    void trimNodeLists();
     ModelIndex tidy();
 
     const ModelIndex& before_;
