@@ -20,7 +20,7 @@ target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
 target_link_libraries(fixpoint_core
   PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
-          absl::flat_hash_map absl::strings
+          absl::strings
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_STANDARD_HEADERS})
 

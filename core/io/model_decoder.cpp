@@ -5,7 +5,7 @@
 #include "core/io/type_codec.h"
 #include "core/support/refuse.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <unordered_map>
 
 namespace fixpoint {
 namespace {
@@ -243,7 +243,7 @@ private:
     int depth_;
     Graph graph_;
     /// The keys lie in the model's table, whose rows never move.
-    absl::flat_hash_map<std::string_view, ValueId> names_;
+    std::unordered_map<std::string_view, ValueId> names_;
 };
 
 Model readModel(WireReader message, ExternalFiles& files)
