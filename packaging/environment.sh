@@ -23,7 +23,7 @@ create_environment() {
 # Builds the given targets, or all, optimised.
 build() {
     echo "==> Building in $root/build" >&2
-    if [[ ! -f $root/build/build.ninja ]]; then
+    if [[ $root/CMakePresets.json -nt $root/build/build.ninja ]]; then
         cmake -S "$root" --preset release >&2
     fi
     cmake --build "$root/build" ${1:+--target "$@"} >&2
