@@ -165,9 +165,11 @@ void change(Draft& draft, const InsertNode& edit)
     }
     const NodeId id = addWithOutputs(draft, std::move(node));
     const std::span<const Use> uses = draft.before().uses(edit.value);
-    if (const NodeId first = edit.consumer || uses.empty() ? edit.consumer : uses[0].node;
-        first && model.nodes[first].graph == graph)
-        draft.moveNewestBefore(first);
+    NodeId firstReader = edit.consumer;
+    if (!firstReader && !uses.empty())
+        firstReader = uses[0].node;
+    if (firstReader && model.nodes[firstReader].graph == graph)
+        draft.moveNewestBefore(firstReader);
     for (std::size_t input = 1; const Tensor& constant : edit.constants)
         change(draft, ConnectConstant{id, input++, constant});
     const ValueId output = draft.model().nodes[id].output(0);

@@ -49,7 +49,9 @@ public:
     std::optional<KindSolution> run() &&
     {
         findRegion();
-        if (region_.sites.size() > 64 + graph_.siteCount() / 8 || !mapSites())
+        // Past this, solving it all is about as quick.
+        const std::size_t largestRegion = 64 + graph_.siteCount() / 8;
+        if (region_.sites.size() > largestRegion || !mapSites())
             return std::nullopt;
         const KindSolution redone = solveKinds(graph_, region_, old_);
         if (!takeOverKinds(redone) || !takeOverReadBacks(redone) || !mergeTraces(redone))

@@ -12,6 +12,22 @@ namespace {
 /// Past this, linking anew is about as quick.
 constexpr std::size_t mostTouched = 256;
 
+bool editsOnlyMainGraph(const Model& earlier, const Model& later)
+{
+    const auto isOfMain = [&](ValueId value) {
+        return std::ranges::all_of(std::array{&earlier, &later}, [&](const Model* model) {
+            return value.index >= model->values.size() ||
+                   model->values[value].graph == Model::mainGraph;
+        });
+    };
+    return later.functions.sharesWith(earlier.functions) &&
+           std::ranges::all_of(editedGraphs(earlier, later),
+                               [](GraphId graph) { return graph == Model::mainGraph; }) &&
+           std::ranges::all_of(editedValues(earlier, later), isOfMain) &&
+           listSameValues(earlier.main().inputs, later.main().inputs) &&
+           listSameValues(earlier.main().outputs, later.main().outputs);
+}
+
 class Relinker {
 public:
     Relinker(const Model& model, const Model& earlier, const Links& old,
@@ -28,7 +44,7 @@ public:
 
     std::optional<Links> relink() &&
     {
-        if (!editsOnlyMainGraph() || !placeNodes() || !defineValues())
+        if (!placeNodes() || !defineValues())
             return std::nullopt;
         spliceUses();
         if (!std::ranges::all_of(touched_, [&](NodeId node) { return isInOrder(node); }))
@@ -38,23 +54,6 @@ public:
 
 private:
     GraphIndex& main() { return links_.graphs[Model::mainGraph.index]; }
-
-    bool editsOnlyMainGraph()
-    {
-        const auto isOfMain = [&](ValueId value) {
-            return std::ranges::all_of(std::array{&earlier_, &model_}, [&](const Model* model) {
-                return value.index >= model->values.size() ||
-                       model->values[value].graph == Model::mainGraph;
-            });
-        };
-        return !main().firstUnsorted && main().cycles.empty() && main().redefinitions.empty() &&
-               model_.functions.sharesWith(earlier_.functions) &&
-               std::ranges::all_of(editedGraphs(earlier_, model_),
-                                   [](GraphId graph) { return graph == Model::mainGraph; }) &&
-               std::ranges::all_of(editedValues(earlier_, model_), isOfMain) &&
-               listSameValues(earlier_.main().inputs, model_.main().inputs) &&
-               listSameValues(earlier_.main().outputs, model_.main().outputs);
-    }
 
     /// Adds the nodes that come or go to `touched_`. The others must keep their order.
     bool placeNodes()
@@ -86,12 +85,12 @@ private:
                (model.nodes[node].graph == Model::mainGraph && !links.ports.traits(node).hasBodies);
     }
 
-    std::vector<ValueId> outputsOfTouched(const Links& links) const
+    std::vector<ValueId> formerOutputs() const
     {
         std::vector<ValueId> values;
         for (const NodeId node : touched_) {
-            if (links.holds(node))
-                values.append_range(links.ports.outputs(node));
+            if (old_.holds(node))
+                values.append_range(old_.ports.outputs(node));
         }
         std::erase(values, ValueId{});
         return values;
@@ -103,7 +102,7 @@ private:
         const std::size_t count = model_.values.size();
         definitions.reserve(std::max(count, old_.definitions.size()));
         definitions.append_range(old_.definitions);
-        for (const ValueId value : outputsOfTouched(old_)) {
+        for (const ValueId value : formerOutputs()) {
             definitions[value.index].producer = {};
             definitions[value.index].output = 0;
         }
@@ -146,7 +145,8 @@ private:
             for (const Use& use : value.index < old_.definitions.size() ? old_.usesOf(value)
                                                                         : std::span<const Use>()) {
                 if (!std::ranges::binary_search(touched_, use.node))
-                    (isInMainGraph(use.node) ? uses : inBodies).push_back(use);
+                    (model_.nodes[use.node].graph == Model::mainGraph ? uses : inBodies)
+                        .push_back(use);
             }
             std::ranges::sort(uses, {}, [&](const Use& use) {
                 return std::pair(links_.positions[use.node.index], use.input);
@@ -154,13 +154,6 @@ private:
             uses.append_range(inBodies);
         }
         return changed;
-    }
-
-    bool isInMainGraph(NodeId node) const
-    {
-        const std::vector<NodeId>& order = links_.graphs[Model::mainGraph.index].order;
-        const std::uint32_t position = links_.positions[node.index];
-        return position < order.size() && order[position] == node;
     }
 
     void spliceUses()
@@ -233,6 +226,10 @@ private:
 std::optional<Links> relinked(const Model& model, const Model& earlier, const Links& earlierLinks,
                               std::span<const NodeId> edited)
 {
+    const GraphIndex& main = earlierLinks.graphs[Model::mainGraph.index];
+    if (edited.size() > mostTouched || main.firstUnsorted || !main.cycles.empty() ||
+        !main.redefinitions.empty() || !editsOnlyMainGraph(earlier, model))
+        return std::nullopt;
     return Relinker(model, earlier, earlierLinks, edited).relink();
 }
 

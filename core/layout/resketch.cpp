@@ -28,7 +28,6 @@ public:
           after_(after),
           touched_(before, after),
           isDropped_(old.boxes.size()),
-          isChanging_(old.ports.size()),
           newBoxes_(old.boxes.size()),
           newPorts_(old.ports.size())
     {
@@ -145,10 +144,11 @@ private:
     /// The edges of a changing value are drawn anew, and with them the boxes that they enter.
     bool dropReaders()
     {
+        std::vector<bool> isChanging(old_.ports.size());
         for (std::size_t port = 0; port < old_.ports.size(); ++port)
-            isChanging_[port] = std::ranges::binary_search(changing_, old_.ports[port].value);
+            isChanging[port] = std::ranges::binary_search(changing_, old_.ports[port].value);
         for (const Edge& edge : old_.edges) {
-            if (isChanging_[edge.from.index] && !drop(edge.to))
+            if (isChanging[edge.from.index] && !drop(edge.to))
                 return false;
         }
         for (std::size_t box = 0; box < old_.boxes.size(); ++box) {
@@ -222,7 +222,6 @@ private:
     std::vector<ValueId> stubbed_;
     // By the ids of the old diagram.
     std::vector<bool> isDropped_;
-    std::vector<bool> isChanging_;
     std::vector<BoxId> newBoxes_;
     std::vector<PortId> newPorts_;
 };
