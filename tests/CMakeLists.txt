@@ -5,6 +5,9 @@ find_package(absl CONFIG REQUIRED)
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 
+# What takes time is in the libraries under test, so optimising the tests would not pay.
+add_compile_options(-O0)
+
 add_library(test_support STATIC)
 fixpoint_add_sources(test_support support)
 target_link_libraries(test_support PUBLIC Fixpoint::core Qt6::Test PRIVATE absl::strings)
@@ -14,8 +17,9 @@ add_dependencies(test_support fixpoint-runner)
 file(GLOB python_packages ${CMAKE_PREFIX_PATH}/lib/python3.*/site-packages)
 find_path(ONNX_NODE_TESTS test_abs PATHS ${python_packages} PATH_SUFFIXES onnx/backend/test/data/node
           DOC "The operator tests of ONNX's Python package" REQUIRED)
-target_compile_definitions(test_support PUBLIC FIXPOINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           FIXPOINT_ONNX_NODE_TESTS="${ONNX_NODE_TESTS}")
+# Only one unit holds the project's path, so the others hit the compiler cache in any clone.
+target_compile_definitions(test_support PRIVATE FIXPOINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           PUBLIC FIXPOINT_ONNX_NODE_TESTS="${ONNX_NODE_TESTS}")
 
 # What clang-tidy needs before it can read the sources.
 add_custom_target(generated_sources)

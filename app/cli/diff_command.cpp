@@ -1,6 +1,6 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
-#include "core/edit/diff.h"
+#include "core/diff/diff.h"
 #include "core/support/text.h"
 
 namespace fixpoint::cli {

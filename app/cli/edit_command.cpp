@@ -1,7 +1,7 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
-#include "core/edit/history.h"
-#include "core/edit/script.h"
+#include "core/script/history.h"
+#include "core/script/script.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 

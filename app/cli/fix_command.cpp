@@ -1,6 +1,6 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
-#include "core/explain/diagnosis.h"
+#include "core/repair/diagnosis.h"
 #include "core/support/text.h"
 
 namespace fixpoint::cli {

@@ -1,8 +1,8 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
 #include "core/edit/declare.h"
-#include "core/infer/callee.h"
-#include "core/infer/requirements.h"
+#include "core/infer/sizes/requirements.h"
+#include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
 #include "core/support/text.h"
 

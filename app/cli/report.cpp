@@ -1,7 +1,7 @@
 #include "app/cli/report.h"
 
-#include "core/explain/diagnosis.h"
 #include "core/ir/type_text.h"
+#include "core/repair/diagnosis.h"
 #include "core/support/process.h"
 #include "core/support/text.h"
 

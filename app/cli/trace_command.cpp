@@ -1,7 +1,7 @@
 #include "app/cli/report.h"
 #include "app/cli/session.h"
 #include "core/explain/events.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 
 namespace fixpoint::cli {
 namespace {

@@ -1,6 +1,6 @@
-#include "core/io/tensor_data.h"
 #include "core/run/runner.h"
 #include "core/support/refuse.h"
+#include "core/tensor/tensor_data.h"
 
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 

@@ -1,12 +1,12 @@
 #include "fixpoint/fixpoint.h"
 
 #include "core/edit/declare.h"
-#include "core/edit/script.h"
-#include "core/explain/diagnosis.h"
 #include "core/infer/analysis.h"
-#include "core/infer/requirements.h"
+#include "core/infer/sizes/requirements.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
+#include "core/repair/diagnosis.h"
+#include "core/script/script.h"
 
 #include <ranges>
 

@@ -1,10 +1,10 @@
 #include "core/edit/attribute_entry.h"
 
-#include "core/io/sparse_tensor.h"
-#include "core/io/tensor_data.h"
-#include "core/io/tensor_text.h"
 #include "core/ir/attribute_text.h"
 #include "core/support/text.h"
+#include "core/tensor/sparse_tensor.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_text.h"
 
 #include <ranges>
 

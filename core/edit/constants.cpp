@@ -1,7 +1,7 @@
 #include "core/edit/constants.h"
 
-#include "core/io/tensor_data.h"
 #include "core/support/overloaded.h"
+#include "core/tensor/tensor_data.h"
 
 #include <cmath>
 

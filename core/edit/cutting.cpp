@@ -2,7 +2,7 @@
 
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 

@@ -1,7 +1,7 @@
 #include "core/edit/declare.h"
 
 #include "core/infer/analysis.h"
-#include "core/infer/declarations.h"
+#include "core/infer/types/declarations.h"
 #include "core/io/type_codec.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/infer/typed_graph.h"
+#include "core/infer/types/typed_graph.h"
 
 // Writing inferred types into a model. The types must be inferred without bindings or facts.
 

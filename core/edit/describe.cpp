@@ -1,5 +1,5 @@
 #include "core/edit/edit.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
 #include "core/support/overloaded.h"

@@ -1,8 +1,8 @@
 #include "core/edit/draft.h"
 
 #include "core/edit/constants.h"
-#include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/edit/fitting.h"
 
-#include "core/infer/rerun.h"
+#include "core/infer/types/rerun.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/infer/typed_graph.h"
+#include "core/infer/types/typed_graph.h"
 
 // What a connection would give, before it is made.
 

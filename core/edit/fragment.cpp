@@ -3,7 +3,7 @@
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/edit/graph_copy.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/io/onnx_converter.h"
 #include "core/io/onnx_text.h"
 #include "core/support/refuse.h"

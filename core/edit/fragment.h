@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/edit/draft.h"
-#include "core/infer/typed_graph.h"
+#include "core/infer/types/typed_graph.h"
 
 namespace fixpoint {
 

@@ -1,8 +1,8 @@
 #include "core/edit/moved_attributes.h"
 
 #include "core/edit/constants.h"
-#include "core/io/tensor_data.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 

@@ -2,11 +2,11 @@
 #include "core/edit/constants.h"
 #include "core/edit/declare.h"
 #include "core/edit/moved_attributes.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/io/model_decoder.h"
-#include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 

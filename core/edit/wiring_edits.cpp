@@ -1,9 +1,9 @@
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
-#include "core/infer/callee.h"
-#include "core/io/tensor_data.h"
+#include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "core/explain/events.h"
 
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/support/text.h"
 
 #include <algorithm>

@@ -10,7 +10,7 @@ namespace fixpoint {
 namespace {
 
 constexpr int longestKindChain = 12;
-constexpr std::size_t mostLinks = 48;
+constexpr std::size_t mostKindLinks = 48;
 
 bool passesTypeOn(const TypedGraph& types, SlotId from, SlotId to)
 {
@@ -96,7 +96,7 @@ Explanation whyKind(const Analysis& analysis, SlotId slot)
         for (const Preference& preference : analysis.preferences()) {
             const bool asksForIt =
                 preference.slot == slot || analysis.constantBehind(preference.slot) == slot;
-            if (asksForIt && (depth == 0 || !decisive) && result.links.size() < mostLinks)
+            if (asksForIt && (depth == 0 || !decisive) && result.links.size() < mostKindLinks)
                 result.links.push_back({fmt::format("In iteration {}, {}", preference.iteration,
                                                     describe(analysis, preference)),
                                         preference.slot, preference.site, depth + 1});

@@ -1,7 +1,7 @@
 #include "core/dim/printer.h"
 #include "core/explain/sources.h"
 #include "core/explain/why.h"
-#include "core/infer/rerun.h"
+#include "core/infer/types/rerun.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr std::size_t mostLinks = 40;
+constexpr std::size_t mostSizeLinks = 40;
 constexpr std::size_t mostProbedElements = 16;
 
 /// One integer of a value: a dimension, or an element of its contents.
@@ -164,7 +164,7 @@ private:
         std::vector<Facet> causes;
         const Dim dim = dimOf(facet);
         for (;; facet = causes[0]) {
-            if (result_.links.size() >= mostLinks || !visited_.insert(facet).second)
+            if (result_.links.size() >= mostSizeLinks || !visited_.insert(facet).second)
                 return;
             result_.path.push_back(facet.slot);
             causes = causesOf(facet);

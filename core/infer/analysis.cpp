@@ -1,6 +1,6 @@
 #include "core/infer/analysis.h"
 
-#include "core/infer/kind_update.h"
+#include "core/infer/kinds/kind_update.h"
 
 namespace fixpoint {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/infer/kind_solver.h"
+#include "core/infer/kinds/kind_solver.h"
 
 namespace fixpoint {
 

@@ -1,8 +1,8 @@
 #include "core/io/attribute_codec.h"
 
-#include "core/io/onnx_fields.h"
 #include "core/io/type_codec.h"
 #include "core/support/overloaded.h"
+#include "core/wire/onnx_fields.h"
 
 #include <cstring>
 

@@ -1,9 +1,9 @@
 #include "core/io/model_decoder.h"
 
 #include "core/io/attribute_codec.h"
-#include "core/io/onnx_fields.h"
 #include "core/io/type_codec.h"
 #include "core/support/refuse.h"
+#include "core/wire/onnx_fields.h"
 
 #include <unordered_map>
 

@@ -1,7 +1,7 @@
 #include "core/io/node_metadata.h"
 
-#include "core/io/onnx_fields.h"
-#include "core/io/wire_reader.h"
+#include "core/wire/onnx_fields.h"
+#include "core/wire/wire_reader.h"
 
 namespace fixpoint {
 

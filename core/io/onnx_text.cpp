@@ -2,9 +2,9 @@
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
-#include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>

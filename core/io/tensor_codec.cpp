@@ -1,9 +1,9 @@
 #include "core/io/tensor_codec.h"
 
-#include "core/io/onnx_fields.h"
-#include "core/io/tensor_data.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+#include "core/wire/onnx_fields.h"
 
 #include <charconv>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/io/external_files.h"
-#include "core/io/wire_reader.h"
-#include "core/io/wire_writer.h"
 #include "core/ir/tensor.h"
+#include "core/wire/wire_reader.h"
+#include "core/wire/wire_writer.h"
 
 namespace fixpoint {
 

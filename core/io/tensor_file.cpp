@@ -1,10 +1,10 @@
 #include "core/io/tensor_file.h"
 
 #include "core/io/tensor_codec.h"
-#include "core/io/tensor_data.h"
 #include "core/ir/attribute_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <fmt/ranges.h>
 

@@ -1,7 +1,7 @@
 #include "core/io/type_codec.h"
 
-#include "core/io/onnx_fields.h"
 #include "core/support/refuse.h"
+#include "core/wire/onnx_fields.h"
 
 #include <algorithm>
 #include <array>

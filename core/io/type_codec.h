@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/io/wire_reader.h"
-#include "core/io/wire_writer.h"
 #include "core/ir/type.h"
+#include "core/wire/wire_reader.h"
+#include "core/wire/wire_writer.h"
 
 namespace fixpoint {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/infer/kinds.h"
-#include "core/infer/typed_graph.h"
+#include "core/infer/kinds/kinds.h"
+#include "core/infer/types/typed_graph.h"
 #include "core/layout/diagram.h"
 
 // What a box says, and the colours that the canvas and SVG share.

@@ -1,8 +1,8 @@
 #include "core/layout/modules.h"
 
 #include "core/io/node_metadata.h"
-#include "core/io/tensor_data.h"
 #include "core/support/hash.h"
+#include "core/tensor/tensor_data.h"
 
 #include <fmt/format.h>
 

@@ -11,12 +11,12 @@ namespace fixpoint {
 namespace {
 
 constexpr double margin = 24;
-constexpr double letterWidth = 6.2;
+constexpr double labelLetterWidth = 6.2;
 
 std::string asXml(std::string_view text, double width)
 {
     return absl::StrReplaceAll(
-        elided(text, static_cast<std::size_t>(std::max(width / letterWidth, 1.0))),
+        elided(text, static_cast<std::size_t>(std::max(width / labelLetterWidth, 1.0))),
         {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\xEF\xBF\xBE", ""}, {"\xEF\xBF\xBF", ""}});
 }
 
@@ -48,7 +48,7 @@ public:
             const Rect room = diagram_.labelOf(port);
             const std::string text = asXml(labelOf(port), room.width);
             const double width =
-                std::min(room.width, letterWidth * static_cast<double>(text.size()));
+                std::min(room.width, labelLetterWidth * static_cast<double>(text.size()));
             drawRect({port.x - width / 2, room.y, width, room.height - 2}, 4, "#ffffff", "none");
             drawText({port.x, room.y + 11}, "middle", colourOf(kindOf(port)), text);
         }
@@ -143,7 +143,7 @@ private:
         for (const auto& [name, value, input] : text.rows) {
             y += metrics::rowHeight;
             const double nameWidth =
-                std::min(letterWidth * static_cast<double>(name.size() + 1), rect.width / 2);
+                std::min(labelLetterWidth * static_cast<double>(name.size() + 1), rect.width / 2);
             drawText({rect.x + 7, y}, "start", 0x656d76, asXml(name, nameWidth));
             drawText({rect.right() - 7, y}, "end", 0x1f2328,
                      asXml(value, rect.width - nameWidth - 8));

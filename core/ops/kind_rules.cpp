@@ -8,7 +8,7 @@ namespace fixpoint {
 namespace {
 
 template <class Rule>
-struct Row {
+struct RuleRow {
     std::string_view operators;
     Rule rule;
 };
@@ -16,7 +16,7 @@ struct Row {
 constexpr unsigned all = ~0U;
 constexpr unsigned afterFirst = ~1U;
 
-constexpr auto liftings = std::to_array<Row<Lifting>>({
+constexpr auto liftings = std::to_array<RuleRow<Lifting>>({
     {"ConstantOfShape Range", {Lifting::Role::Parameter, all}},
     {"Reshape Expand Tile Squeeze Unsqueeze Slice Split Pad Resize TopK Trilu CumSum Clip OneHot "
      "Dropout Col2Im ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin "
@@ -30,7 +30,7 @@ constexpr auto liftings = std::to_array<Row<Lifting>>({
     {"LSTM", {Lifting::Role::Weight, 0b1000'1110}},
 });
 
-constexpr auto askings = std::to_array<Row<Asking>>({
+constexpr auto askings = std::to_array<RuleRow<Asking>>({
     {"Add Sub Mul Div Mod", Asking::Arithmetic},
     {"Equal Greater Less GreaterOrEqual LessOrEqual", Asking::Comparison},
     {"Gather", Asking::IndexIntoShape},
@@ -42,7 +42,7 @@ constexpr auto askings = std::to_array<Row<Asking>>({
     {"Loop", Asking::NativeLoopControl},
 });
 
-constexpr auto placements = std::to_array<Row<Placement>>({
+constexpr auto placements = std::to_array<RuleRow<Placement>>({
     {"Shape Size", Placement::Always},
     {"Gather Slice Squeeze Identity Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Cos "
      "Cosh Elu Erf Exp Floor Gelu HardSigmoid HardSwish IsInf IsNaN LeakyRelu Log Mish Neg Not "
@@ -63,7 +63,7 @@ constexpr auto placements = std::to_array<Row<Placement>>({
 });
 
 template <class Rule, std::size_t Count>
-Rule ruleFor(const std::array<Row<Rule>, Count>& rows, std::string_view name)
+Rule ruleFor(const std::array<RuleRow<Rule>, Count>& rows, std::string_view name)
 {
     for (const auto& [operators, rule] : rows) {
         for (const auto word : std::views::split(operators, ' ')) {

@@ -1,10 +1,10 @@
 #include "core/run/sample_inputs.h"
 
 #include "core/infer/analysis.h"
-#include "core/infer/requirements.h"
-#include "core/io/tensor_data.h"
+#include "core/infer/sizes/requirements.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 #include <random>

@@ -1,12 +1,12 @@
 #include "core/run/verify.h"
 
 #include "core/infer/analysis.h"
-#include "core/infer/callee.h"
-#include "core/io/tensor_data.h"
+#include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <fmt/ranges.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/infer/options.h"
-#include "core/io/tensor_statistics.h"
 #include "core/run/runner.h"
+#include "core/tensor/tensor_statistics.h"
 
 namespace fixpoint {
 

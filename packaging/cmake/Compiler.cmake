@@ -11,14 +11,22 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
       sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
 endif()
 
-set(FIXPOINT_STANDARD_HEADERS <algorithm> <array> <expected> <filesystem> <functional> <map>
-    <memory> <optional> <ranges> <set> <span> <stop_token> <string> <unordered_map> <unordered_set>
-    <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+set(FIXPOINT_STANDARD_HEADERS <algorithm> <array> <cmath> <deque> <expected> <filesystem>
+    <functional> <map> <memory> <numeric> <optional> <ranges> <set> <span> <stop_token> <string>
+    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
 
-# Adds every source file below the given folders to a target.
+# Adds every source file below the given folders to a target. In a unity build the files of one
+# folder are one unit, so they share the work on templates, and their private names must differ.
 function(fixpoint_add_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
   foreach(folder IN LISTS ARGN)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     target_sources(${target} PRIVATE ${sources})
+    foreach(source IN LISTS sources)
+      cmake_path(GET source PARENT_PATH parent)
+      cmake_path(RELATIVE_PATH parent BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+      string(MAKE_C_IDENTIFIER ${parent} unit)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    endforeach()
   endforeach()
 endfunction()

@@ -5,7 +5,7 @@
 
 namespace {
 
-const QDir root(FIXPOINT_SOURCE_DIR);
+const QDir root(QString::fromStdString(fixpoint::test::sourcePath("")));
 
 QStringList matchesIn(const QString& path, const char* pattern)
 {

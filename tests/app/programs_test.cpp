@@ -13,7 +13,7 @@ using namespace fixpoint::test;
 
 namespace {
 
-const QString examples = FIXPOINT_SOURCE_DIR "/resources/examples/";
+const QString examples = QString::fromStdString(fixpoint::test::sourcePath("resources/examples/"));
 const QString unet = examples + "image_unet.onnxtxt";
 const QString broken = examples + "broken_attention.onnxtxt";
 

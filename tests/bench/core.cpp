@@ -1,6 +1,6 @@
-#include "core/explain/diagnosis.h"
 #include "core/infer/analysis.h"
 #include "core/io/model_file.h"
+#include "core/repair/diagnosis.h"
 #include "tests/bench/measure.h"
 #include "tests/support/editing.h"
 

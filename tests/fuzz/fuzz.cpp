@@ -1,13 +1,13 @@
 #include "core/dim/parser.h"
 #include "core/edit/declare.h"
-#include "core/edit/history.h"
-#include "core/edit/script.h"
 #include "core/infer/analysis.h"
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
-#include "core/io/tensor_data.h"
 #include "core/io/tensor_file.h"
+#include "core/script/history.h"
+#include "core/script/script.h"
+#include "core/tensor/tensor_data.h"
 
 #include <cstdlib>
 #include <map>

@@ -1,9 +1,9 @@
 #include "tests/support/editing.h"
 
-#include "core/edit/script.h"
 #include "core/io/model_file.h"
 #include "core/ir/type_text.h"
 #include "core/run/verify.h"
+#include "core/script/script.h"
 
 #include <fmt/ranges.h>
 

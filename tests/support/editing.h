@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/edit/history.h"
 #include "core/run/runner.h"
+#include "core/script/history.h"
 
 #include <QString>
 

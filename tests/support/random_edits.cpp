@@ -1,6 +1,6 @@
 #include "tests/support/random_edits.h"
 
-#include "core/io/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace fixpoint::test {
 

@@ -14,6 +14,11 @@ std::map<std::string, SuiteFactory>& suites()
 
 } // namespace
 
+std::string sourcePath(std::string_view path)
+{
+    return std::filesystem::path(FIXPOINT_SOURCE_DIR) / path;
+}
+
 bool registerSuite(SuiteFactory factory, std::source_location where)
 {
     return suites()

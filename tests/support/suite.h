@@ -8,6 +8,9 @@
 
 namespace fixpoint::test {
 
+/// The full path of a file of the project, such as "docs/scripts.md".
+std::string sourcePath(std::string_view path);
+
 using SuiteFactory = std::function<std::unique_ptr<QObject>()>;
 
 /// Registers a suite under the name of its file, without folder or ending.
@@ -20,5 +23,5 @@ int runSuites(int argc, char** argv);
 } // namespace fixpoint::test
 
 #define FIXPOINT_SUITE(Suite)                                                                      \
-    [[maybe_unused]] static const bool registered =                                                \
+    [[maybe_unused]] static const bool registered##Suite =                                         \
         fixpoint::test::registerSuite([] { return std::make_unique<Suite>(); });

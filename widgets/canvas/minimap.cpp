@@ -8,7 +8,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr double margin = 8;
+constexpr double minimapMargin = 8;
 constexpr double minimapWidth = 64;
 constexpr double tallestMinimap = 260;
 constexpr std::size_t mostMinimapBoxes = 1000;
@@ -38,9 +38,9 @@ QRectF Minimap::rectIn(const QRect& canvas, const Diagram& diagram, const QRectF
         return {};
     const double height = std::round(
         std::clamp(minimapWidth * bounds.height / bounds.width, 40.0,
-                   std::max(40.0, std::min(tallestMinimap, canvas.height() - 2 * margin))));
-    return {canvas.width() - margin - minimapWidth, canvas.height() - margin - height, minimapWidth,
-            height};
+                   std::max(40.0, std::min(tallestMinimap, canvas.height() - 2 * minimapMargin))));
+    return {canvas.width() - minimapMargin - minimapWidth, canvas.height() - minimapMargin - height,
+            minimapWidth, height};
 }
 
 QPointF Minimap::toDiagram(const QRectF& rect, const Diagram& diagram, QPointF point)

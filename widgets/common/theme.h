@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/infer/kinds.h"
+#include "core/infer/kinds/kinds.h"
 #include "core/infer/problem.h"
 
 #include <QColor>

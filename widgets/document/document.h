@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/edit/history.h"
+#include "core/script/history.h"
 #include "widgets/common/job.h"
 #include "widgets/document/scene.h"
 

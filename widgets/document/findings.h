@@ -1,9 +1,9 @@
 #pragma once
 
-#include "core/edit/diff.h"
-#include "core/explain/diagnosis.h"
+#include "core/diff/diff.h"
 #include "core/explain/why.h"
-#include "core/infer/requirements.h"
+#include "core/infer/sizes/requirements.h"
+#include "core/repair/diagnosis.h"
 #include "core/run/verify.h"
 #include "widgets/common/job.h"
 #include "widgets/document/scene.h"

@@ -1,7 +1,7 @@
 #include "widgets/document/navigator.h"
 
 #include "core/edit/draft.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "widgets/document/document.h"
 
 #include <algorithm>

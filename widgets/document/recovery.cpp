@@ -1,6 +1,6 @@
 #include "widgets/document/recovery.h"
 
-#include "core/edit/script.h"
+#include "core/script/script.h"
 #include "core/support/refuse.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"

@@ -1,5 +1,5 @@
 #include "core/edit/attribute_entry.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "core/ir/attribute_text.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"

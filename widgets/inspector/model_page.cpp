@@ -1,7 +1,7 @@
-#include "core/io/tensor_data.h"
 #include "core/layout/box_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -15,7 +15,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr std::size_t mostRows = 12;
+constexpr std::size_t mostSummaryRows = 12;
 
 void askForPair(const QString& title, const QString& purpose, const QStringList& labels,
                 const QString& sample, const std::function<Result<>(std::string, std::string)>& act)
@@ -36,7 +36,8 @@ void addPorts(Form& form, Document& document, Side side)
     std::size_t rows = 0;
     for (std::size_t position = 0; position < ports.size(); ++position) {
         const ValueId value = ports[position].value;
-        if ((side == Side::Input && scene.index().isStoredConstant(value)) || ++rows > mostRows)
+        if ((side == Side::Input && scene.index().isStoredConstant(value)) ||
+            ++rows > mostSummaryRows)
             continue;
         const QString name = shown(scene.model().values[value].name);
         const auto button = [&](const char* text, const QString& purpose, Edit edit) {
@@ -57,8 +58,8 @@ void addPorts(Form& form, Document& document, Side side)
                  button("×", "Remove %1", RemovePort{side, value})})
             ->setObjectName("Type of " + name);
     }
-    if (rows > mostRows)
-        form.addNote(QString("and %1 more, which the outline lists").arg(rows - mostRows));
+    if (rows > mostSummaryRows)
+        form.addNote(QString("and %1 more, which the outline lists").arg(rows - mostSummaryRows));
     if (side == Side::Output && ports.empty())
         form.addNote("Select a value to make it an output.");
     if (side == Side::Input)
@@ -79,7 +80,7 @@ void addSizeNames(Form& form, Document& document)
     const std::span<const NamedSize> sizes = document.scene()->analysis->sizes().all();
     if (!sizes.empty())
         form.addHeading("Names of sizes");
-    for (const NamedSize& size : sizes.first(std::min(sizes.size(), mostRows))) {
+    for (const NamedSize& size : sizes.first(std::min(sizes.size(), mostSummaryRows))) {
         if (!size.isFormula)
             form.addField({}, shown(size.name),
                           [&document, name = size.name](const QString& text) {
@@ -106,7 +107,8 @@ void addDescription(Form& form, Document& document)
     addInfo("Producer", model.header->producerName, &SetModelInfo::producer);
     addInfo("Version", model.header->producerVersion, &SetModelInfo::producerVersion);
     addInfo("Description", model.header->docString, &SetModelInfo::description);
-    for (const MetadataEntry& entry : model.header->metadata | std::views::take(4 * mostRows)) {
+    for (const MetadataEntry& entry :
+         model.header->metadata | std::views::take(4 * mostSummaryRows)) {
         form.addField(
             shown(entry.key), QString::fromStdString(entry.value),
             [&document, key = entry.key](const QString& text) {
@@ -143,7 +145,8 @@ void addModelPage(Form& form, Document& document)
     if (graph == Model::mainGraph)
         form.addText("Parameters", shown(shortCount(parameters)));
     QStringList opsets;
-    for (const OpsetImport& opset : scene.model().opsetsOf(graph) | std::views::take(mostRows))
+    for (const OpsetImport& opset :
+         scene.model().opsetsOf(graph) | std::views::take(mostSummaryRows))
         opsets << shown(fmt::format("{} {}",
                                     opset.domain.empty() ? "ai.onnx" : elided(opset.domain, 24),
                                     opset.version.value_or(0)));
@@ -172,7 +175,7 @@ void addGroupPage(Form& form, Document& document)
                               document.navigator().setExpanded(id, !isOpen);
                           }}});
     }
-    for (const ValueId value : selection.values | std::views::take(mostRows)) {
+    for (const ValueId value : selection.values | std::views::take(mostSummaryRows)) {
         form.addLink({}, shown(scene.model().values[value].name),
                      [&document, value] { document.navigator().reveal(value); });
         form.addText({}, typeAtStep(document, value));
@@ -182,7 +185,7 @@ void addGroupPage(Form& form, Document& document)
         ++counts[scene.model().nodes[node].opType];
     if (!counts.empty())
         form.addHeading(shown(counted(selection.nodes.size(), "node")));
-    for (const auto& [opType, count] : counts | std::views::take(4 * mostRows))
+    for (const auto& [opType, count] : counts | std::views::take(4 * mostSummaryRows))
         form.addText(shown(opType), QString::number(count));
 }
 

@@ -1,5 +1,5 @@
 #include "core/edit/constants.h"
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/document/findings.h"

@@ -1,4 +1,4 @@
-#include "core/edit/script.h"
+#include "core/script/script.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/panels/panel.h"

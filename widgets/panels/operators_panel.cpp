@@ -19,7 +19,7 @@
 namespace fixpoint {
 namespace {
 
-const OperatorName& nameOf(const QListWidgetItem* item)
+const OperatorName& operatorAt(const QListWidgetItem* item)
 {
     return operatorNames()[item->data(Qt::UserRole).toULongLong()];
 }
@@ -30,8 +30,8 @@ protected:
     {
         auto* data = new QMimeData;
         data->setData(operatorMimeType,
-                      QByteArray::fromStdString(
-                          fmt::format("{}\n{}", nameOf(items[0]).domain, nameOf(items[0]).name)));
+                      QByteArray::fromStdString(fmt::format("{}\n{}", operatorAt(items[0]).domain,
+                                                            operatorAt(items[0]).name)));
         return data;
     }
 };
@@ -103,7 +103,7 @@ private:
     void explain(const QListWidgetItem* item)
     {
         const Operator* op =
-            item ? findOperator(nameOf(item).domain, nameOf(item).name, opset_) : nullptr;
+            item ? findOperator(operatorAt(item).domain, operatorAt(item).name, opset_) : nullptr;
         help_->setPlainText(op ? documentationOf(*op) : QString());
     }
 
@@ -114,8 +114,8 @@ private:
         const Selection& selection = document().navigator().selection();
         const ValueId value = selection.node() ? scene().model().nodes[selection.node()].output(0)
                                                : selection.value();
-        const std::string opType(nameOf(item).name);
-        const std::string domain(nameOf(item).domain);
+        const std::string opType(operatorAt(item).name);
+        const std::string domain(operatorAt(item).domain);
         const GraphId graph = scene().viewpoint.graph();
         document().applyOrReport(
             {value ? Edit(InsertNode{

@@ -1,4 +1,4 @@
-#include "core/infer/callee.h"
+#include "core/infer/types/callee.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/findings.h"

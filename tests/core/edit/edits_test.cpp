@@ -1,7 +1,7 @@
-#include "core/edit/diff.h"
+#include "core/diff/diff.h"
 #include "core/edit/fragment.h"
-#include "core/edit/script.h"
 #include "core/io/onnx_text.h"
+#include "core/script/script.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -180,8 +180,8 @@ private slots:
 
     void everyOperationIsDocumented()
     {
-        const QString manual = QString::fromStdString(
-            must(readFile(FIXPOINT_SOURCE_DIR "/docs/scripts.md", largestScript)));
+        const QString manual =
+            QString::fromStdString(must(readFile(sourcePath("docs/scripts.md"), largestScript)));
         for (const std::string_view op : scriptOperations())
             QVERIFY2(manual.contains(QString::fromStdString(fmt::format("| `{}` |", op))),
                      op.data());

@@ -1,4 +1,4 @@
-#include "core/infer/config.h"
+#include "core/infer/kinds/config.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 

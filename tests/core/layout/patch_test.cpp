@@ -1,7 +1,7 @@
-#include "core/edit/script.h"
 #include "core/layout/layout.h"
 #include "core/layout/resketch.h"
 #include "core/layout/sketch.h"
+#include "core/script/script.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"

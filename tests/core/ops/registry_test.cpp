@@ -51,7 +51,7 @@ private slots:
 
     void referenceIsCurrent()
     {
-        const std::filesystem::path path = FIXPOINT_SOURCE_DIR "/docs/operators.md";
+        const std::filesystem::path path = test::sourcePath("docs/operators.md");
         const std::string reference = operatorReference();
         if (qEnvironmentVariableIntValue("FIXPOINT_UPDATE_DOCS") == 1)
             QVERIFY(writeFile(path, reference));

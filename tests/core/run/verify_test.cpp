@@ -1,6 +1,6 @@
-#include "core/io/tensor_data.h"
 #include "core/run/verify.h"
 #include "core/support/process.h"
+#include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"

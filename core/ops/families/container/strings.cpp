@@ -12,7 +12,7 @@ void concat(RuleContext& node)
     node.setShape(0, broadcastInputs(node));
 }
 
-void normalizer(RuleContext& node)
+void stringNormalizer(RuleContext& node)
 {
     std::optional<Shape> shape = node.shape(0, 1, 2);
     if (!shape)
@@ -61,7 +61,7 @@ Family stringFamily()
                 {"RegexFullMatch", keepShape},
                 {"StringConcat", concat},
                 {"StringNormalizer",
-                 normalizer,
+                 stringNormalizer,
                  {{"case_change_action", {"NONE", "LOWER", "UPPER"}}},
                  "With stop words, the number of strings that are left depends on data."},
                 {.name = "StringSplit",

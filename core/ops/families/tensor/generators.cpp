@@ -1,10 +1,10 @@
-#include "core/io/tensor_data.h"
 #include "core/ir/small_floats.h"
 #include "core/ops/families/tensor/contents.h"
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/float_formulas.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 #include <cmath>

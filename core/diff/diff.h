@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/infer/types/typed_graph.h"
+
+namespace fixpoint {
+
+struct Difference {
+    enum class What { Added, Removed, Operator, Attribute, Input, Weight, Name, Type, Model };
+
+    What what = What::Model;
+    /// A sentence.
+    std::string text;
+    /// In the second model; neither is there for what was removed.
+    NodeId node;
+    ValueId value;
+};
+
+std::string_view toString(Difference::What what);
+
+/// What turns the first model into the second. Nodes are matched by name or, where names differ,
+/// by their operator and what they read. Changed types come last.
+std::vector<Difference> diff(const TypedGraph& before, const TypedGraph& after);
+
+} // namespace fixpoint

@@ -1,0 +1,234 @@
+#include "core/infer/sizes/input_sizes.h"
+
+#include "core/dim/parser.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bitset>
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+using Relation = Condition::Relation;
+
+bool namesCache(const std::string& size)
+{
+    const std::string name = lowerCase(size);
+    return name.contains("past") || name.contains("cache");
+}
+
+/// The axes along which a Concat appends something computed to an input.
+std::bitset<maxRank> extendedAxes(const ModelIndex& index, const Declaration& input)
+{
+    const auto rank = static_cast<std::int64_t>(std::min(input.type.rank().value_or(0), maxRank));
+    std::bitset<maxRank> axes;
+    for (const Use& use : index.uses(input.value)) {
+        const std::span<const ValueId> inputs = index.ports().inputs(use.node);
+        if (use.input != 0 || inputs.size() != 2 ||
+            index.isStoredConstant(inputs[1] ? inputs[1] : input.value))
+            continue;
+        const Node& node = index.model().nodes[use.node];
+        const Attribute* along = node.is("Concat") ? node.attribute("axis") : nullptr;
+        const auto* axis = along ? along->get<std::int64_t>() : nullptr;
+        if (axis && *axis >= -rank && *axis < rank)
+            axes.set(static_cast<std::size_t>(*axis < 0 ? *axis + rank : *axis));
+    }
+    return axes;
+}
+
+bool mentions(Dim dim, const Symbol& symbol)
+{
+    return std::ranges::contains(symbolsOf(dim), symbol.name, &Symbol::name);
+}
+
+/// The symbol that stands alone on one side of an equation, and the other side.
+std::optional<std::pair<const Symbol*, Dim>> solved(const Condition& equation)
+{
+    for (const auto& [side, other] :
+         {std::pair(equation.left, equation.right), std::pair(equation.right, equation.left)}) {
+        if (side.symbol() && !mentions(other, *side.symbol()))
+            return std::pair(side.symbol(), other * side.symbol()->divisor);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
+{
+    collectNames(index);
+    for (NamedSize& size : sizes_) {
+        if (isIdentifier(size.name))
+            continue;
+        const auto formula = parseFormula(size.name, [&](std::string_view name) {
+            const NamedSize* other = find(name);
+            return other && other != &size ? std::optional(other->dim) : std::nullopt;
+        });
+        if (formula && formula->formula())
+            size = {size.name, true, *formula};
+    }
+    for (const auto& [name, number] : options.bindings) {
+        if (const NamedSize* size = find(name); size && !size->isFormula)
+            replace(name, number);
+    }
+    for (NamedSize& size : sizes_) {
+        if (const auto bound = options.bindings.find(size.name);
+            size.isFormula && bound != options.bindings.end())
+            bindFormula(size, bound->second);
+    }
+    for (const Condition& fact : options.facts)
+        applyFact(fact);
+}
+
+void InputSizes::collectNames(const ModelIndex& index)
+{
+    // A cache is empty at first. It shows by its name, or by being extended along that axis.
+    std::vector<bool> isCache;
+    for (const Declaration& input : *index.model().main().inputs) {
+        const Type* tensor = &input.type;
+        while (tensor->isContainer())
+            tensor = &tensor->heldType();
+        const std::bitset<maxRank> extended = extendedAxes(index, input);
+        for (std::size_t axis = 0; axis < tensor->rank().value_or(0); ++axis) {
+            const Symbol* symbol = (*tensor->shape)[axis].symbol();
+            if (!symbol || symbol->name == "?")
+                continue;
+            const auto [entry, isNew] = positions_.try_emplace(symbol->name, sizes_.size());
+            if (isNew) {
+                sizes_.push_back({.name = symbol->name});
+                isCache.push_back(false);
+            }
+            if (tensor == &input.type && !isCache[entry->second])
+                isCache[entry->second] =
+                    (axis < maxRank && extended[axis]) || namesCache(symbol->name);
+        }
+    }
+    for (auto [size, mayBeEmpty] : std::views::zip(sizes_, isCache))
+        size.dim = Dim(Symbol{.name = size.name, .mayBeEmpty = mayBeEmpty});
+}
+
+/// With one name left in it, the formula's number settles that name too.
+void InputSizes::bindFormula(NamedSize& size, std::int64_t number)
+{
+    if (const auto pinned = pinnedSize(normalized(equal(size.dim, number))))
+        replace(pinned->first->name, pinned->second);
+    else if (!refutes(equal(size.dim, number)))
+        size.dim = number;
+}
+
+void InputSizes::applyFact(const Condition& stated)
+{
+    const Condition fact = normalized(
+        substitute(stated, [&](const Symbol& symbol) { return meaningOf(symbol.name); }));
+    if (!canAssume(fact))
+        return;
+    if (fact.relation == Relation::Equal) {
+        const auto [symbol, value] = *solved(fact);
+        replace(symbol->name, value);
+        return;
+    }
+    Symbol symbol = *(fact.left.symbol() ? fact.left : fact.right).symbol();
+    if (fact.relation == Relation::Divisible) {
+        const std::int64_t step = *fact.right.number();
+        symbol.divisor *= step;
+        symbol.range = {(symbol.range.low + step - 1) / step, symbol.range.high / step};
+    } else if (fact.right.isNumber()) {
+        symbol.range.low = std::max(symbol.range.low, *fact.right.number());
+    } else {
+        symbol.range.high = std::min(symbol.range.high, *fact.left.number());
+    }
+    if (symbol.range.low <= symbol.range.high)
+        replace(symbol.name, Dim(symbol) * symbol.divisor);
+}
+
+void InputSizes::replace(const std::string& name, Dim replacement)
+{
+    for (NamedSize& size : sizes_) {
+        size.dim = substitute(size.dim, [&](const Symbol& symbol) {
+            return symbol.name == name ? std::optional(replacement) : std::nullopt;
+        });
+    }
+}
+
+const NamedSize* InputSizes::find(std::string_view name) const
+{
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? nullptr : &sizes_[found->second];
+}
+
+std::optional<Dim> InputSizes::meaningOf(std::string_view text) const
+{
+    const auto lookUp = [&](std::string_view name) {
+        const NamedSize* size = find(name);
+        return size ? std::optional(size->dim) : std::nullopt;
+    };
+    return lookUp(text).or_else([&] { return parseFormula(text, lookUp); });
+}
+
+Type InputSizes::resolve(const Type& declared) const
+{
+    return mapDims(declared, [&](Dim dim) {
+        if (!dim.symbol())
+            return dim;
+        const std::string& name = dim.symbol()->name;
+        if (name == "?")
+            return Dim::unknown();
+        const std::optional<Dim> meaning = meaningOf(name);
+        return meaning ? *meaning : Dim(Symbol{.name = name, .mayBeEmpty = true});
+    });
+}
+
+Result<> checkBindings(const ModelIndex& index, const Bindings& bindings)
+{
+    const InputSizes sizes(index, {.bindings = bindings});
+    for (const auto& [name, number] : bindings) {
+        const NamedSize* size = sizes.find(name);
+        if (!size) {
+            std::vector<std::string> names;
+            for (const NamedSize& known : sizes.all())
+                names.push_back(inQuotes(known.name));
+            return failure("No input has a size called {}; the model has {}", inQuotes(name),
+                           names.empty() ? "no named sizes"
+                                         : fmt::format("{}", fmt::join(names, ", ")));
+        }
+        if (number < 0 || number > maxNamedSize)
+            return failure("{} cannot be {}: a size is from 0 to {}", inQuotes(name), number,
+                           maxNamedSize);
+        if (size->dim != number)
+            return failure("{} cannot be {}: the other sizes make it {}", inQuotes(name), number,
+                           printable(toString(size->dim)));
+    }
+    return {};
+}
+
+bool canAssume(const Condition& requirement)
+{
+    const auto [relation, left, right] = requirement;
+    switch (relation) {
+    case Relation::Equal:
+        return solved(requirement).has_value();
+    case Relation::AtLeast:
+        return (left.symbol() && right.isNumber()) || (left.isNumber() && right.symbol());
+    case Relation::Divisible:
+        return left.symbol() && right.number() > 1 &&
+               right.number() <= maxNamedSize / left.symbol()->divisor;
+    default:
+        return false;
+    }
+}
+
+std::optional<std::pair<const Symbol*, std::int64_t>> pinnedSize(const Condition& condition)
+{
+    if (condition.relation != Relation::Equal)
+        return std::nullopt;
+    const auto solution = solved(condition);
+    if (!solution || !solution->second.isNumber())
+        return std::nullopt;
+    return std::pair(solution->first, *solution->second.number());
+}
+
+} // namespace fixpoint

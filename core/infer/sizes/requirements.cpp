@@ -1,0 +1,309 @@
+#include "core/infer/sizes/requirements.h"
+
+#include "core/support/sorted.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+using Relation = Condition::Relation;
+
+/// Strides multiply to a period; none above this is looked for.
+constexpr std::int64_t longestPeriod = 256;
+/// Far above any lower bound, so that only the period shows there.
+constexpr std::int64_t farOut = 1 << 16;
+
+struct Asked {
+    Condition condition;
+    std::vector<SiteId> sites;
+};
+
+std::vector<Asked> distinctConditions(const TypedGraph& types)
+{
+    std::vector<Asked> all;
+    std::unordered_multimap<std::size_t, std::size_t> byHash;
+    const auto isInputSize = [&](const Symbol* symbol) { return types.sizes().find(symbol->name); };
+    for (const SiteId site : types.order()) {
+        const SiteTypes& at = types.at(site);
+        if (!at.result || at.health != Health::Sound ||
+            types.scope(types.scopeOf(site)).reach >= Reach::Sometimes)
+            continue;
+        for (const auto& [condition, reason] : at.result->outcome.requirements) {
+            const std::size_t hash = mixHash(condition.left.hash(), condition.right.hash());
+            auto [known, last] = byHash.equal_range(hash);
+            while (known != last && all[known->second].condition != condition)
+                ++known;
+            if (known != last) {
+                all[known->second].sites.push_back(site);
+            } else if (std::ranges::all_of(symbolsOf(condition), isInputSize)) {
+                byHash.emplace(hash, all.size());
+                all.push_back({condition, {site}});
+            }
+        }
+    }
+    return all;
+}
+
+bool allowsSize(const Condition& condition, std::string_view name, std::int64_t size)
+{
+    return !refutes(substitute(condition,
+                               [&](const Symbol& symbol) {
+                                   return symbol.name == name
+                                              ? std::optional(Dim(size / symbol.divisor))
+                                              : std::nullopt;
+                               }),
+                    Sizes::NonEmpty);
+}
+
+/// Merges the conditions that speak of one size alone, by trying numbers.
+class SizeMerger {
+public:
+    SizeMerger(const Symbol& symbol, std::span<const Asked> all) : symbol_(symbol), all_(all) {}
+
+    /// What is neither a bound nor periodic stays as it is.
+    std::vector<Requirement> merge()
+    {
+        std::vector<Requirement> merged;
+        for (const Asked& asked : all_) {
+            if (!classify(asked))
+                merged.push_back(requirement(asked.condition, asked.sites));
+        }
+        if (const auto period = periodic_.empty() ? std::nullopt : describePeriod()) {
+            merged.push_back(*period);
+        } else {
+            period_ = 1;
+            for (const Asked* asked : periodic_)
+                merged.push_back(requirement(asked->condition, asked->sites));
+        }
+        const Dim size(symbol_);
+        if (least_ && least_ == greatest_) {
+            leastSites_.append_range(greatestSites_);
+            merged.push_back(requirement(equal(size, *least_), leastSites_));
+            return merged;
+        }
+        if (least_ > period_)
+            merged.push_back(requirement(atLeast(size, *least_), leastSites_));
+        if (greatest_)
+            merged.push_back(requirement(atLeast(*greatest_, size), greatestSites_));
+        return merged;
+    }
+
+private:
+    static Requirement requirement(const Condition& condition, std::vector<SiteId> sites)
+    {
+        return {sentenceFor(condition), condition, std::move(sites)};
+    }
+
+    bool holds(const Asked& asked, std::int64_t size) const
+    {
+        return allowsSize(asked.condition, symbol_.name, size);
+    }
+
+    bool classify(const Asked& asked)
+    {
+        if (const auto pinned = pinnedSize(asked.condition)) {
+            tighten(least_, leastSites_, pinned->second, asked, std::greater());
+            tighten(greatest_, greatestSites_, pinned->second, asked, std::less());
+            return true;
+        }
+        const auto farSizes = std::views::iota(maxNamedSize / 2, maxNamedSize / 2 + longestPeriod);
+        const auto holdsAt = [&](std::int64_t size) { return holds(asked, size); };
+        const bool holdsFarOut = std::ranges::any_of(farSizes, holdsAt);
+        if (holdsFarOut && !std::ranges::all_of(farSizes, holdsAt)) {
+            periodic_.push_back(&asked);
+            return true;
+        }
+        const std::int64_t edge = *std::ranges::partition_point(
+            std::views::iota(std::int64_t{1}, maxNamedSize),
+            [&](std::int64_t size) { return holdsAt(size) != holdsFarOut; });
+        // A bisection only finds a bound if the condition is one.
+        const bool isBound = std::ranges::all_of(
+            std::views::iota(std::max<std::int64_t>(edge - 64, 1), edge + 64),
+            [&](std::int64_t size) { return holdsAt(size) == ((size >= edge) == holdsFarOut); });
+        if (!isBound || (edge == 1 && !holdsFarOut))
+            return false;
+        if (holdsFarOut)
+            tighten(least_, leastSites_, edge, asked, std::greater());
+        else
+            tighten(greatest_, greatestSites_, edge - 1, asked, std::less());
+        return true;
+    }
+
+    template <class IsTighter>
+    static void tighten(std::optional<std::int64_t>& bound, std::vector<SiteId>& sites,
+                        std::int64_t number, const Asked& asked, IsTighter isTighter)
+    {
+        if (!bound || isTighter(number, *bound)) {
+            bound = number;
+            sites.clear();
+        }
+        if (bound == number)
+            sites.append_range(asked.sites);
+    }
+
+    std::optional<Requirement> describePeriod()
+    {
+        std::vector<bool> accepted;
+        for (std::int64_t size = farOut; size < farOut + 2 * longestPeriod; ++size)
+            accepted.push_back(std::ranges::all_of(
+                periodic_, [&](const Asked* asked) { return holds(*asked, size); }));
+        while (!std::equal(accepted.begin() + period_, accepted.end(), accepted.begin())) {
+            if (++period_ > longestPeriod)
+                return std::nullopt;
+        }
+        std::vector<std::int64_t> shortfalls;
+        for (std::int64_t offset = 0; offset < period_; ++offset) {
+            if (accepted[static_cast<std::size_t>(offset)])
+                shortfalls.push_back((period_ - (farOut + offset) % period_) % period_);
+        }
+        std::ranges::sort(shortfalls);
+        std::vector<SiteId> sites;
+        for (const Asked* asked : periodic_)
+            sites.append_range(asked->sites);
+        if (period_ == 1 || shortfalls.empty())
+            return std::nullopt;
+        const Dim size(symbol_);
+        if (shortfalls.size() == 1)
+            return requirement(divisible(size + shortfalls[0], period_), sites);
+        if (shortfalls.back() + 1 == std::ssize(shortfalls))
+            return Requirement{fmt::format("{} is a multiple of {}, or up to {} below one", size,
+                                           period_, shortfalls.back()),
+                               divisible(size, period_), sites};
+        return Requirement{fmt::format("{} is below a multiple of {} by one of {}", size, period_,
+                                       fmt::join(shortfalls, ", ")),
+                           std::nullopt, sites};
+    }
+
+    const Symbol& symbol_;
+    std::span<const Asked> all_;
+    std::vector<const Asked*> periodic_;
+    std::int64_t period_ = 1;
+    std::optional<std::int64_t> least_;
+    std::optional<std::int64_t> greatest_;
+    std::vector<SiteId> leastSites_;
+    std::vector<SiteId> greatestSites_;
+};
+
+std::optional<Requirement> assumptionsOf(const TypedGraph& types)
+{
+    Requirement assumed;
+    std::set<std::string> names;
+    for (const SiteId site : types.order()) {
+        const NodeResult* result = types.at(site).result;
+        if (!result || result->outcome.assumedNonEmpty.empty())
+            continue;
+        assumed.sites.push_back(site);
+        for (const Symbol* symbol : result->outcome.assumedNonEmpty)
+            names.insert(symbol->name);
+    }
+    if (names.empty())
+        return std::nullopt;
+    assumed.text = fmt::format("the formulas take {} to be at least 1", fmt::join(names, ", "));
+    return assumed;
+}
+
+} // namespace
+
+std::string sentenceFor(const Condition& condition)
+{
+    auto [relation, left, right] = condition;
+    if (relation == Relation::AtLeast && left.isNumber())
+        return fmt::format("{} is at most {}", right, left);
+    if (left.isNumber() && (relation == Relation::Equal || relation == Relation::Broadcastable))
+        std::swap(left, right);
+    switch (relation) {
+    case Relation::Equal:
+        return fmt::format("{} {} {}", left, right.isNumber() ? "is" : "equals", right);
+    case Relation::AtLeast:
+        return fmt::format("{} is at least {}", left, right);
+    case Relation::Divisible:
+        return fmt::format("{} is a multiple of {}", left, right);
+    case Relation::Broadcastable:
+        if (!right.isNumber())
+            return fmt::format("{} equals {}, or one of them is 1", left, right);
+        [[fallthrough]];
+    case Relation::Stretchable:
+        return fmt::format("{} is {} or 1", left, right);
+    }
+    std::unreachable();
+}
+
+std::vector<Requirement> requirementsOf(const TypedGraph& types)
+{
+    std::vector<Asked> all = distinctConditions(types);
+    std::vector<Requirement> requirements;
+    for (const NamedSize& size : types.sizes().all()) {
+        const Symbol* symbol = size.isFormula ? nullptr : size.dim.symbol();
+        const auto own = std::ranges::stable_partition(all, [&](const Asked& asked) {
+            return symbolsOf(asked.condition) != std::vector{symbol};
+        });
+        if (!own.empty())
+            requirements.append_range(SizeMerger(*symbol, own).merge());
+        all.erase(own.begin(), own.end());
+    }
+    for (Asked& asked : all)
+        requirements.push_back({sentenceFor(asked.condition), asked.condition, asked.sites});
+    if (auto assumed = assumptionsOf(types))
+        requirements.push_back(std::move(*assumed));
+    for (Requirement& requirement : requirements) {
+        requirement.text = printable(requirement.text);
+        sortUnique(requirement.sites);
+    }
+    return requirements;
+}
+
+NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes, std::string_view name)
+{
+    const std::int64_t size = sizes.find(name)->second;
+    std::vector<Asked> all = distinctConditions(types);
+    std::erase_if(all, [&](const Asked& asked) {
+        return !std::ranges::contains(symbolsOf(asked.condition), name, &Symbol::name);
+    });
+    for (Asked& asked : all) {
+        asked.condition = normalized(substitute(asked.condition, [&](const Symbol& symbol) {
+            const auto other = symbol.name == name ? sizes.end() : sizes.find(symbol.name);
+            return other == sizes.end() ? std::nullopt
+                                        : std::optional(Dim(other->second / symbol.divisor));
+        }));
+    }
+    const auto fits = [&](std::int64_t tried) {
+        return std::ranges::all_of(
+            all, [&](const Asked& asked) { return allowsSize(asked.condition, name, tried); });
+    };
+    // The search starts at the size, and again at each bound that a requirement names.
+    std::set<std::int64_t> starts{size};
+    for (const auto& [condition, sites] : all)
+        starts.insert(
+            {condition.left.number().value_or(size), condition.right.number().value_or(size)});
+    NearestSizes nearest{fits(size)};
+    if (nearest.fits)
+        return nearest;
+    for (const auto& [text, condition, sites] : requirementsOf(types)) {
+        if (condition)
+            starts.insert({condition->left.number().value_or(size),
+                           condition->right.number().value_or(size)});
+    }
+    for (const std::int64_t start : starts) {
+        for (const std::int64_t direction : {-1, 1}) {
+            for (std::int64_t step = start == size ? 1 : 0; step <= 2 * longestPeriod; ++step) {
+                const std::int64_t tried =
+                    std::clamp<std::int64_t>(start, 0, maxNamedSize) + direction * step;
+                if (tried < 1 || tried > maxNamedSize || tried == size || !fits(tried))
+                    continue;
+                if (tried < size)
+                    nearest.below = std::max(nearest.below.value_or(tried), tried);
+                else
+                    nearest.above = std::min(nearest.above.value_or(tried), tried);
+                break;
+            }
+        }
+    }
+    return nearest;
+}
+
+} // namespace fixpoint

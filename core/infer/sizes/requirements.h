@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/infer/types/typed_graph.h"
+
+// Which input sizes a model accepts.
+
+namespace fixpoint {
+
+/// "height is a multiple of 32".
+std::string sentenceFor(const Condition& condition);
+
+struct Requirement {
+    std::string text;
+    /// What `text` says, where one condition can say it.
+    std::optional<Condition> condition;
+    /// The nodes that ask for it, in topological order.
+    std::vector<SiteId> sites;
+};
+
+/// The open conditions on input sizes of all nodes that always run, merged. The last entry, with
+/// no condition, names the sizes that formulas take to be at least 1.
+std::vector<Requirement> requirementsOf(const TypedGraph& types);
+
+struct NearestSizes {
+    /// Whether the size itself meets the requirements.
+    bool fits = true;
+    std::optional<std::int64_t> below;
+    std::optional<std::int64_t> above;
+};
+
+/// The numbers next to that of `name` in `sizes` that meet all requirements, given the other sizes.
+/// `types` must be inferred without bindings.
+NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes, std::string_view name);
+
+} // namespace fixpoint

@@ -1,0 +1,108 @@
+#include "core/infer/types/callee.h"
+
+#include "core/ops/onnx_schemas.h"
+#include "core/support/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fixpoint {
+namespace {
+
+std::string suggestionFor(std::string_view domain, const std::string& name)
+{
+    constexpr std::size_t longestName = 64;
+    std::size_t best = 3;
+    std::string suggestion;
+    for (const OperatorName& known : operatorNames()) {
+        if (known.domain != domain || name.size() > longestName)
+            continue;
+        if (const std::size_t distance = editDistance(lowerCase(known.name), lowerCase(name));
+            distance < best) {
+            best = distance;
+            suggestion = fmt::format("; the nearest is {}", known.name);
+        }
+    }
+    return suggestion;
+}
+
+Callee unresolved(const Node& node, std::string_view domain, int opset)
+{
+    if (const auto versions = versionsOf(domain, node.opType); !versions.empty())
+        return {.complaint =
+                    fmt::format("the operator needs opset {}, but the model imports opset {}",
+                                versions[0].since, opset)};
+    // TensorRT's plugins are exported into the default domain.
+    const bool isPlugin = node.opType.ends_with("_TRT") || node.opType.contains("Plugin");
+    if (opset <= newestOpset(domain) && !isPlugin)
+        return {.complaint = "ONNX has no such operator" + suggestionFor(domain, node.opType)};
+    return {.complaint = fmt::format("the operator{} is unknown, so its outputs have the types "
+                                     "that the model declares",
+                                     domain.empty() ? "" : " of the domain " + inQuotes(domain)),
+            .severity = Severity::Warning};
+}
+
+} // namespace
+
+CalleeLookup::CalleeLookup(const Model& model, std::span<const OpsetImport> opsets)
+    : model_(model), opsets_(opsets)
+{
+}
+
+const Callee& CalleeLookup::find(const Node& node)
+{
+    const bool isPlain = node.domain.empty() && node.overload.empty();
+    const std::string qualified =
+        isPlain ? std::string() : node.opType + '\0' + node.domain + '\0' + node.overload;
+    const std::string& key = isPlain ? node.opType : qualified;
+    const auto found = known_.find(key);
+    return found != known_.end() ? found->second : known_.emplace(key, resolve(node)).first->second;
+}
+
+Callee CalleeLookup::resolve(const Node& node) const
+{
+    const std::string_view domain = canonicalDomain(node.domain);
+    const std::optional<int> opset = opsetVersion(opsets_, domain);
+    if (const Function* function = functionOf(model_, node))
+        return {.function = function};
+    // ONNX Runtime imports its own domains unasked, so only the default one must be there.
+    const bool predatesImports = model_.header->irVersion.value_or(3) < 3;
+    if (!opset && domain.empty() && !predatesImports)
+        return {.complaint = "the model imports no opset of the default domain"};
+    const Operator* op = findOperator(domain, node.opType, opset.value_or(1));
+    if (!op)
+        return unresolved(node, domain, opset.value_or(1));
+    if (!op->signature->deprecated)
+        return {.op = op};
+    const bool wasRemoved = versionsOf(domain, node.opType)[0].since < op->signature->since;
+    return {.op = op,
+            .complaint = fmt::format("the operator is deprecated in opset {}", op->opset),
+            .severity = wasRemoved ? Severity::Error : Severity::Warning};
+}
+
+const Operator* operatorOf(const Model& model, const Node& node)
+{
+    return CalleeLookup(model, model.opsetsOf(node.graph)).find(node).op;
+}
+
+const Function* functionOf(const Model& model, const Node& node)
+{
+    const auto found = std::ranges::find_if(*model.functions, [&](const Function& function) {
+        return function.name == node.opType && function.domain == node.domain &&
+               function.overload == node.overload;
+    });
+    return found == model.functions->end() ? nullptr : &*found;
+}
+
+std::string describeNode(const Model& model, NodeId id)
+{
+    const Node& node = model.nodes[id];
+    std::string opType = printable(elided(node.opType, 100));
+    if (model.nameOf(id).empty())
+        return opType;
+    return fmt::format("{} {}{}", opType, node.name.empty() ? "with output " : "",
+                       inQuotes(model.nameOf(id)));
+}
+
+} // namespace fixpoint

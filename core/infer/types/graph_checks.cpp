@@ -1,0 +1,127 @@
+#include "core/infer/types/graph_checks.h"
+
+#include "core/infer/types/callee.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace fixpoint {
+namespace {
+
+class GraphChecker {
+public:
+    GraphChecker(const ModelIndex& index, GraphId id)
+        : index_(index), model_(index.model()), id_(id), graph_(model_.graphs[id])
+    {
+    }
+
+    std::vector<Problem> check() &&
+    {
+        checkInputs();
+        checkInitializers();
+        checkWiring();
+        checkOutputs();
+        return std::move(problems_);
+    }
+
+private:
+    std::string quoted(ValueId value) const { return inQuotes(model_.values[value].name); }
+
+    void add(Severity severity, ProblemKind kind, NodeId node, ValueId value, std::string message)
+    {
+        if (node)
+            message = describeNode(model_, node) + ": " + message;
+        problems_.push_back({severity, kind, std::move(message), node, value});
+    }
+
+    void checkInputs()
+    {
+        for (std::uint32_t position = 0; const Declaration& input : *graph_.inputs) {
+            if (index_.definition(input.value).input != position++)
+                add(Severity::Error, ProblemKind::Redefinition, {}, input.value,
+                    fmt::format("The input {} is listed twice", quoted(input.value)));
+        }
+    }
+
+    /// A data file that is missing is one cause, however many tensors lie in it.
+    void checkInitializers()
+    {
+        std::set<std::string> reported;
+        for (const auto& [value, tensor] : *graph_.initializers) {
+            const std::optional<std::string> fault = faultOf(*tensor);
+            if (fault && (!tensor->external || reported.insert(*fault).second))
+                add(Severity::Error, ProblemKind::BadTensor, {}, value,
+                    fmt::format("The initializer {} cannot be read. {}", quoted(value), *fault));
+        }
+    }
+
+    void checkWiring()
+    {
+        const GraphIndex& wiring = index_.graph(id_);
+        for (const ValueId value : wiring.values) {
+            if (!index_.definition(value).exists())
+                checkUndefined(value);
+        }
+        for (const ValueId value : wiring.captures) {
+            if (!index_.definition(value).exists())
+                checkUndefined(value);
+        }
+        for (const auto& [node, value] : wiring.cycles)
+            add(Severity::Error, ProblemKind::Cycle, node, value,
+                fmt::format("it is part of a cycle: its input {} depends on its own output",
+                            quoted(value)));
+        for (const auto& [node, value] : wiring.redefinitions) {
+            const NodeId first = index_.definition(value).producer;
+            add(Severity::Error, ProblemKind::Redefinition, node, value,
+                fmt::format("its output {} is already {}", quoted(value),
+                            first ? "produced by " + describeNode(model_, first)
+                                  : "an input or initializer"));
+        }
+        if (wiring.firstUnsorted && wiring.cycles.empty())
+            add(Severity::Warning, ProblemKind::Unsorted, wiring.firstUnsorted, {},
+                "it stands before a node that it depends on, but ONNX wants the nodes sorted");
+    }
+
+    /// Reported once, at the first node that reads the value.
+    void checkUndefined(ValueId value)
+    {
+        const std::span<const Use> uses = index_.uses(value);
+        if (!uses.empty() && model_.nodes[uses[0].node].graph == id_)
+            add(Severity::Error, ProblemKind::DanglingInput, uses[0].node, value,
+                fmt::format("input {} is {}, which nothing produces", uses[0].input,
+                            quoted(value)));
+    }
+
+    void checkOutputs()
+    {
+        for (const Declaration& output : *graph_.outputs) {
+            const Definition& definition = index_.definition(output.value);
+            if (!definition.exists() && index_.uses(output.value).empty())
+                add(Severity::Error, ProblemKind::DanglingInput, {}, output.value,
+                    fmt::format("Nothing produces the output {}", quoted(output.value)));
+            else if (id_ == Model::mainGraph && output.type.category == Type::Category::Unknown)
+                add(Severity::Warning, ProblemKind::UndeclaredOutput, definition.producer,
+                    output.value,
+                    fmt::format("the graph's output {} has no declared type",
+                                quoted(output.value)));
+        }
+    }
+
+    const ModelIndex& index_;
+    const Model& model_;
+    GraphId id_;
+    const Graph& graph_;
+    std::vector<Problem> problems_;
+};
+
+} // namespace
+
+std::vector<Problem> checkGraph(const ModelIndex& index, GraphId graph)
+{
+    return GraphChecker(index, graph).check();
+}
+
+} // namespace fixpoint

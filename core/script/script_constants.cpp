@@ -1,0 +1,236 @@
+#include "core/ir/attribute_text.h"
+#include "core/script/script_values.h"
+#include "core/support/overloaded.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/sparse_tensor.h"
+#include "core/tensor/tensor_data.h"
+
+#include <algorithm>
+#include <cmath>
+
+// How a script spells attributes and tensors.
+
+namespace fixpoint {
+namespace {
+
+using Json = ScriptJson;
+
+constexpr std::uint64_t mostListedElements = 256;
+
+/// By AttributeType. A body is not spelled out, but added and then edited.
+constexpr auto attributeTypeNames = std::to_array<std::string_view>(
+    {"", "float", "int", "string", "tensor", "graph", "floats", "ints", "strings", "tensors",
+     "graphs", "sparse_tensor", "sparse_tensors", "type", "types"});
+
+/// JSON has no infinity and no NaN, so those are strings.
+Json realToScript(double real)
+{
+    return std::isfinite(real) ? Json(real) : Json(fmt::format("{}", real));
+}
+
+double readReal(const Json& json)
+{
+    if (json.is_number())
+        return json.get<double>();
+    const auto reals = parseReals(json.is_string() ? json.get<std::string>() : "");
+    if (!reals || reals->size() != 1)
+        refuseValue(json, "a number");
+    return reals->front();
+}
+
+template <class Real>
+std::vector<Real> readReals(const Json& json)
+{
+    if (!json.is_array())
+        refuseValue(json, "a list");
+    std::vector<Real> reals;
+    for (const Json& entry : json)
+        reals.push_back(static_cast<Real>(readReal(entry)));
+    return reals;
+}
+
+template <class Real>
+Json realsToScript(const std::vector<Real>& reals)
+{
+    Json json = Json::array();
+    for (const Real real : reals)
+        json.push_back(realToScript(real));
+    return json;
+}
+
+/// The type that a value's own look suggests.
+AttributeType evidentType(const Json& value)
+{
+    using enum AttributeType;
+    if (value.is_object())
+        return Tensor;
+    if (!value.is_array())
+        return value.is_string() ? String : value.is_number_float() ? Float : Int;
+    if (std::ranges::any_of(value, &Json::is_object))
+        return Tensors;
+    if (std::ranges::any_of(value, &Json::is_string))
+        return Strings;
+    return std::ranges::any_of(value, &Json::is_number_float) ? Floats : Ints;
+}
+
+AttributeType attributeTypeNamed(std::string_view name)
+{
+    const auto* found = std::ranges::find(attributeTypeNames, name);
+    if (name.empty() || found == attributeTypeNames.end())
+        refuse("{} is no attribute type; use int, float, string, tensor, sparse_tensor, type or "
+               "their plurals",
+               inQuotes(name));
+    return static_cast<AttributeType>(found - attributeTypeNames.begin());
+}
+
+AttributeValue readAttributeValue(const ModelIndex& index, AttributeType type, const Json& value)
+{
+    switch (type) {
+    case AttributeType::Int:
+        return read<std::int64_t>(index, value);
+    case AttributeType::Ints:
+        return read<std::vector<std::int64_t>>(index, value);
+    case AttributeType::Float:
+        return static_cast<float>(readReal(value));
+    case AttributeType::Floats:
+        return readReals<float>(value);
+    case AttributeType::String:
+        return read<std::string>(index, value);
+    case AttributeType::Strings:
+        return read<std::vector<std::string>>(index, value);
+    case AttributeType::Tensor:
+    case AttributeType::SparseTensor:
+        return Shared(read<Tensor>(index, value));
+    case AttributeType::Tensors:
+    case AttributeType::SparseTensors:
+        return std::vector<Shared<Tensor>>(std::from_range,
+                                           read<std::vector<Tensor>>(index, value));
+    case AttributeType::TypeProto:
+        return Shared(read<Type>(index, value));
+    case AttributeType::TypeProtos:
+        return read<std::vector<Type>>(index, value);
+    default:
+        refuse("a body is added with \"add_body\", and then edited node by node");
+    }
+}
+
+Json valueToScript(const ModelIndex& index, const AttributeValue& value)
+{
+    const auto refuseBody = []() -> Json {
+        refuse("A body is edited node by node, not set as a whole");
+    };
+    return std::visit(Overloaded{
+                          [](std::monostate) { return Json(); },
+                          [&](GraphId) { return refuseBody(); },
+                          [&](const std::vector<GraphId>&) { return refuseBody(); },
+                          [](float real) { return realToScript(real); },
+                          [](const std::vector<float>& reals) { return realsToScript(reals); },
+                          [&]<class T>(const Shared<T>& held) { return toScript(index, *held); },
+                          [&](const std::vector<Shared<Tensor>>& tensors) {
+                              Json json = Json::array();
+                              for (const Shared<Tensor>& tensor : tensors)
+                                  json.push_back(toScript(index, *tensor));
+                              return json;
+                          },
+                          [&](const auto& plain) { return toScript(index, plain); },
+                      },
+                      value);
+}
+
+Tensor readElements(const ModelIndex& index, const Json& json, DType dtype,
+                    std::vector<std::int64_t> dims)
+{
+    if (json.contains("base64"))
+        return tensorOfRaw(dtype, std::move(dims), fromBase64(json));
+    const Json& values = member(json, "values");
+    if (elementCount({.dims = dims}) != values.size())
+        refuse("the {} do not fit {}",
+               json.contains("indices") ? "indices" : "dims " + Json(dims).dump(),
+               counted(values.size(), "value"));
+    if (dtype == DType::String)
+        return tensorOfStrings(std::move(dims), read<std::vector<std::string>>(index, values));
+    if (isInteger(dtype) || dtype == DType::Bool)
+        return tensorOfIntegers(dtype, std::move(dims),
+                                read<std::vector<std::int64_t>>(index, values));
+    if (!isFloat(dtype))
+        refuse("a tensor of {} needs \"base64\"", dtype);
+    return tensorOfReals(dtype, std::move(dims), readReals<double>(values));
+}
+
+} // namespace
+
+Json toScript(const ModelIndex& index, const Attribute& attribute)
+{
+    Json json{{"name", toScript(index, attribute.name)},
+              {"type", attributeTypeNames.at(static_cast<std::size_t>(attribute.type))}};
+    if (attribute.reference.empty())
+        json["value"] = valueToScript(index, attribute.value);
+    else
+        json["reference"] = toScript(index, attribute.reference);
+    return json;
+}
+
+void fromScript(const ModelIndex& index, const Json& json, Attribute& attribute)
+{
+    const bool isReference = json.contains("reference");
+    const AttributeType type =
+        json.contains("type") || isReference
+            ? attributeTypeNamed(read<std::string>(index, member(json, "type")))
+            : evidentType(member(json, "value"));
+    attribute = Attribute::of(read<std::string>(index, member(json, "name")),
+                              isReference ? AttributeValue()
+                                          : readAttributeValue(index, type, member(json, "value")));
+    // Tensors tell by themselves whether they are sparse.
+    if (attribute.tensors().empty())
+        attribute.type = type;
+    attribute.reference = isReference ? read<std::string>(index, json["reference"]) : "";
+    if (isReference && attribute.reference.empty())
+        refuse("a reference needs the name of an attribute");
+}
+
+Json toScript(const ModelIndex& index, const Tensor& tensor)
+{
+    Json json{{"dtype", toString(tensor.dtype)},
+              {"dims", tensor.sparse ? tensor.sparse->dims : tensor.dims}};
+    if (!tensor.name.empty())
+        json["name"] = toScript(index, tensor.name);
+    if (tensor.sparse)
+        json["indices"] = orRefuse(positionsOf(tensor));
+    const bool isSmall = elementCount(tensor) <= mostListedElements;
+    if (tensor.dtype == DType::String)
+        json["values"] = toScript(index, orRefuse(stringsOf(tensor)));
+    else if (isSmall && isFloat(tensor.dtype))
+        json["values"] = realsToScript(orRefuse(realsOf(tensor)));
+    else if (const auto integers = isSmall ? integersOf(tensor) : failure(""); integers)
+        json["values"] = *integers;
+    else
+        json.update(toBase64(orRefuse(rawData(tensor))));
+    return json;
+}
+
+void fromScript(const ModelIndex& index, const Json& json, Tensor& tensor)
+{
+    const auto dtype = read<DType>(index, member(json, "dtype"));
+    if (dtype == DType::Unknown)
+        refuse("a tensor needs an element type");
+    const bool isSparse = json.contains("indices");
+    const auto dims = json.contains("dims") || isSparse
+                          ? read<std::vector<std::int64_t>>(index, member(json, "dims"))
+                          : std::vector{static_cast<std::int64_t>(member(json, "values").size())};
+    if (dims.size() > maxRank)
+        refuse("a tensor has at most {} dimensions", maxRank);
+    if (isSparse) {
+        const auto positions = read<std::vector<std::int64_t>>(index, json["indices"]);
+        tensor = orRefuse(sparseTensor(readElements(index, json, dtype, {std::ssize(positions)}),
+                                       dims, positions));
+    } else {
+        tensor = readElements(index, json, dtype, dims);
+    }
+    if (json.contains("name"))
+        tensor.name = read<std::string>(index, json["name"]);
+    if (const auto fault = faultOf(tensor))
+        refuse("the tensor is not valid. {}", *fault);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,130 @@
+#include "core/script/script_values.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <algorithm>
+
+// How a script names nodes, values and graphs.
+
+namespace fixpoint {
+namespace {
+
+using Json = ScriptJson;
+
+std::vector<NodeId> nodesNamed(const ModelIndex& index, std::string_view name)
+{
+    std::vector<NodeId> nodes;
+    for (const GraphId graph : index.graphs()) {
+        for (const NodeId node : *index.model().graphs[graph].nodes) {
+            if (index.model().nameOf(node) == name)
+                nodes.push_back(node);
+        }
+    }
+    return nodes;
+}
+
+std::vector<ValueId> valuesNamed(const ModelIndex& index, std::string_view name)
+{
+    std::vector<ValueId> values;
+    for (const GraphId graph : index.graphs()) {
+        for (const ValueId value : index.graph(graph).values) {
+            if (index.model().values[value].name == name && index.contains(value))
+                values.push_back(value);
+        }
+    }
+    return values;
+}
+
+template <class Id>
+Json referenceTo(const ModelIndex& index, Id id, const std::string& name,
+                 const std::vector<Id>& namesakes)
+{
+    const auto occurrence = std::ranges::find(namesakes, id) - namesakes.begin();
+    const Json text = toScript(index, name);
+    return occurrence == 0 && text.is_string() ? text
+                                               : Json{{"name", text}, {"occurrence", occurrence}};
+}
+
+template <class Id>
+Id resolve(const ModelIndex& index, const Json& json, std::string_view noun,
+           std::vector<Id> (*named)(const ModelIndex&, std::string_view))
+{
+    if (json.is_null())
+        return {};
+    const auto name = read<std::string>(index, json.is_object() ? member(json, "name") : json);
+    const auto occurrence =
+        json.is_object() ? read<std::size_t>(index, member(json, "occurrence")) : 0;
+    const std::vector<Id> namesakes = named(index, name);
+    if (occurrence >= namesakes.size())
+        refuse("the model has no {}{} called {}", namesakes.empty() ? "" : "further ", noun,
+               inQuotes(name));
+    return namesakes[occurrence];
+}
+
+} // namespace
+
+Json toScript(const ModelIndex& index, NodeId node)
+{
+    if (!node)
+        return {};
+    const std::string& name = index.model().nameOf(node);
+    return referenceTo(index, node, name, nodesNamed(index, name));
+}
+
+void fromScript(const ModelIndex& index, const Json& json, NodeId& node)
+{
+    node = resolve(index, json, "node", nodesNamed);
+}
+
+Json toScript(const ModelIndex& index, ValueId value)
+{
+    if (!value)
+        return {};
+    const std::string& name = index.model().values[value].name;
+    return referenceTo(index, value, name, valuesNamed(index, name));
+}
+
+void fromScript(const ModelIndex& index, const Json& json, ValueId& value)
+{
+    value = resolve(index, json, "value", valuesNamed);
+}
+
+Json toScript(const ModelIndex& index, GraphId graph)
+{
+    if (const NodeId owner = index.graph(graph).owner) {
+        const Attribute& holder = *index.model().nodes[owner].attributeHolding(graph);
+        Json json{{"node", toScript(index, owner)}, {"attribute", toScript(index, holder.name)}};
+        if (!holder.graph())
+            json["position"] = std::ranges::find(holder.graphs(), graph) - holder.graphs().begin();
+        return json;
+    }
+    const Function* function = index.model().functionAround(graph);
+    if (!function)
+        return {};
+    return {{"function", toScript(index, function->name)},
+            {"domain", toScript(index, function->domain)}};
+}
+
+void fromScript(const ModelIndex& index, const Json& json, GraphId& graph)
+{
+    graph = json.is_null() ? Model::mainGraph : GraphId{};
+    if (json.contains("function")) {
+        for (const Function& function : *index.model().functions) {
+            if (function.name == read<std::string>(index, json["function"]) &&
+                (!json.contains("domain") ||
+                 function.domain == read<std::string>(index, json["domain"])))
+                graph = function.body;
+        }
+    } else if (const NodeId owner = graph ? NodeId{} : read<NodeId>(index, member(json, "node"))) {
+        const auto name = read<std::string>(index, member(json, "attribute"));
+        const auto position =
+            json.contains("position") ? read<std::size_t>(index, json["position"]) : 0;
+        if (const Attribute* holder = index.model().nodes[owner].attribute(name);
+            holder && position < holder->graphs().size())
+            graph = holder->graphs()[position];
+    }
+    if (!graph)
+        refuse("the model has no such body or function");
+}
+
+} // namespace fixpoint

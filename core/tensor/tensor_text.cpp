@@ -1,0 +1,114 @@
+#include "core/tensor/tensor_text.h"
+
+#include "core/ir/attribute_text.h"
+#include "core/ir/type_text.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
+
+#include <fmt/ranges.h>
+
+namespace fixpoint {
+namespace {
+
+/// A double would round a large integer, so small tensors are read exactly.
+constexpr std::uint64_t mostExactElements = 4096;
+
+std::string realText(double real, DType dtype)
+{
+    return isFloat(dtype) && dtype != DType::Float64 ? fmt::format("{}", static_cast<float>(real))
+                                                     : fmt::format("{}", real);
+}
+
+std::vector<std::string> elementTexts(const Tensor& tensor)
+{
+    std::vector<std::string> texts;
+    if (tensor.dtype == DType::String) {
+        for (const std::string& text : orRefuse(stringsOf(tensor)))
+            texts.push_back(fmt::format("{:?}", text));
+    } else if (isFloat(tensor.dtype)) {
+        for (const double real : orRefuse(realsOf(tensor)))
+            texts.push_back(realText(real, tensor.dtype));
+    } else {
+        for (const std::int64_t integer : orRefuse(integersOf(tensor)))
+            texts.push_back(toString(Element::ofInteger(integer), tensor.dtype));
+    }
+    return texts;
+}
+
+Tensor readList(std::string_view text, DType dtype)
+{
+    if (dtype == DType::String) {
+        const std::string list =
+            text.starts_with('"') ? fmt::format("[{}]", text) : std::string(text);
+        const Attribute strings = orRefuse(parseAttribute({}, AttributeType::Strings, list));
+        return tensorOfStrings({std::ssize(*strings.get<std::vector<std::string>>())},
+                               *strings.get<std::vector<std::string>>());
+    }
+    if (dtype == DType::Unknown)
+        dtype = parseIntegers(text) ? DType::Int64 : DType::Float32;
+    if (isFloat(dtype)) {
+        const std::vector<double> reals = orRefuse(parseReals(text));
+        return tensorOfReals(dtype, {std::ssize(reals)}, reals);
+    }
+    const std::vector<std::int64_t> integers = orRefuse(parseIntegers(text));
+    Tensor tensor = tensorOfIntegers(dtype, {std::ssize(integers)}, integers);
+    if (orRefuse(integersOf(tensor)) != integers)
+        refuse("A number is out of the range of {}", dtype);
+    return tensor;
+}
+
+} // namespace
+
+Result<std::string> tensorText(const Tensor& tensor)
+{
+    return attempt([&] {
+        const std::string list = fmt::format("{}", fmt::join(elementTexts(tensor), ", "));
+        return tensor.dims.empty() ? list : "[" + list + "]";
+    });
+}
+
+Result<Tensor> parseTensor(std::string_view text, const Tensor& like)
+{
+    return attempt([&] {
+        const std::size_t equals = text.substr(0, text.find('"')).find('=');
+        const bool isTyped = equals != std::string_view::npos;
+        const Type type =
+            isTyped ? orRefuse(parseType(text.substr(0, equals))) : Type::tensor(like.dtype);
+        const std::string_view list = trimmed(isTyped ? text.substr(equals + 1) : text);
+        Tensor tensor = readList(list, type.dtype);
+        const auto count = elementCount(tensor);
+        if (type.shape) {
+            const auto dims = numbersOf(*type.shape);
+            if (!dims || elementCount({.dims = *dims}) != count)
+                refuse("{} does not hold {}", type, counted(*count, "element"));
+            tensor.dims = *dims;
+        } else if (elementCount(like) == count && !(like.dims.empty() && list.starts_with('['))) {
+            tensor.dims = like.dims;
+        }
+        return tensor;
+    });
+}
+
+std::string elementText(const Tensor& tensor, std::uint64_t position)
+{
+    return attempt([&] {
+               if (!isFloat(tensor.dtype) && elementCount(tensor) <= mostExactElements)
+                   return elementTexts(tensor).at(position);
+               return realText(orRefuse(realsOf(tensor, position, 1)).at(0), tensor.dtype);
+           })
+        .value_or("?");
+}
+
+Result<Tensor> withElement(const Tensor& tensor, std::uint64_t position, std::string_view text)
+{
+    return attempt([&] {
+        std::vector<std::string> texts = elementTexts(tensor);
+        texts.at(position) = text;
+        return orRefuse(
+            parseTensor(fmt::format("{} = [{}]", tensor.type(), fmt::join(texts, ", ")), tensor));
+    });
+}
+
+} // namespace fixpoint
