@@ -3,6 +3,7 @@
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/support/output_file.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 

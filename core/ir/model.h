@@ -88,6 +88,16 @@ struct MetadataEntry {
     std::string otherFields;
 };
 
+/// The files that a model was opened from. A save respects this, and does not write it.
+struct ModelSource {
+    /// Absolute. Empty for a model that was made in memory.
+    std::filesystem::path file;
+    /// The files that it names for its external data, whether or not they exist.
+    std::vector<std::filesystem::path> dataFiles;
+    /// Only ONNX text has comments, and no save keeps them.
+    bool hasComments = false;
+};
+
 /// What a model says about itself.
 struct ModelHeader {
     std::optional<std::int64_t> irVersion;
@@ -97,6 +107,7 @@ struct ModelHeader {
     std::string docString;
     std::vector<MetadataEntry> metadata;
     std::string otherFields;
+    ModelSource source;
 };
 
 struct Model {

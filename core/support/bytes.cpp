@@ -26,10 +26,14 @@ std::optional<std::string_view> Bytes::inMemory() const
     return memory_ ? std::string_view(*memory_).substr(offset_, size_) : std::string_view();
 }
 
+Bytes::Place Bytes::place() const
+{
+    return {file_ ? static_cast<const void*>(file_.get()) : memory_.get(), offset_, size_};
+}
+
 bool Bytes::sharesWith(const Bytes& other) const
 {
-    return memory_ == other.memory_ && file_ == other.file_ && offset_ == other.offset_ &&
-           size_ == other.size_;
+    return place() == other.place();
 }
 
 Result<> Bytes::read(std::uint64_t offset, std::span<char> into) const

@@ -2,6 +2,7 @@
 
 #include "core/support/file.h"
 
+#include <compare>
 #include <optional>
 
 namespace fixpoint {
@@ -9,6 +10,15 @@ namespace fixpoint {
 /// An immutable run of bytes, in memory or still in its file. Copies share it.
 class Bytes {
 public:
+    /// Which part of which file or buffer. It means something only while the bytes live.
+    struct Place {
+        const void* holder = nullptr;
+        std::uint64_t offset = 0;
+        std::uint64_t size = 0;
+
+        auto operator<=>(const Place&) const = default;
+    };
+
     Bytes() = default;
     explicit Bytes(std::string bytes);
     explicit Bytes(std::shared_ptr<const InputFile> file);
@@ -20,6 +30,7 @@ public:
     std::optional<std::string_view> inMemory() const;
     /// The file that holds them, where they are not.
     const InputFile* file() const { return file_.get(); }
+    Place place() const;
     /// Whether both are the same place, so that they are equal without being read.
     bool sharesWith(const Bytes& other) const;
 

@@ -36,26 +36,6 @@ private:
     std::int64_t modified_ = 0;
 };
 
-/// A file that appears under its name whole, on `commit`, or not at all.
-class OutputFile {
-public:
-    static Result<std::unique_ptr<OutputFile>> create(const std::filesystem::path& path);
-
-    OutputFile(const OutputFile&) = delete;
-    OutputFile& operator=(const OutputFile&) = delete;
-    ~OutputFile();
-
-    Result<> write(std::string_view bytes);
-    Result<> commit();
-
-private:
-    OutputFile(int descriptor, std::filesystem::path temporary, std::filesystem::path target);
-
-    int descriptor_;
-    std::filesystem::path temporary_;
-    std::filesystem::path target_;
-};
-
 /// Reads a whole file, and refuses one of more than `limit` bytes.
 Result<std::string> readFile(const std::filesystem::path& path, std::uint64_t limit);
 Result<> writeFile(const std::filesystem::path& path, std::string_view bytes);

@@ -1,5 +1,6 @@
 #include "core/support/file.h"
 
+#include "core/support/output_file.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
