@@ -4,7 +4,7 @@
 namespace fixpoint {
 namespace {
 
-enum Input : std::size_t { Data, Weights, Recurrence, Bias, Lengths, Hidden, Cell, Peepholes };
+enum RecurrentInput : std::size_t { Data, Weights, Recurrence, Bias, Lengths, Hidden, Cell, Peepholes };
 
 template <int Gates>
 void recurrent(RuleContext& node)
