@@ -4,13 +4,13 @@
 namespace fixpoint {
 namespace {
 
-enum RecurrentInput : std::size_t { Data, Weights, Recurrence, Bias, Lengths, Hidden, Cell, Peepholes };
+enum RecurrentInput : std::size_t { Steps, Weights, Recurrence, Bias, Lengths, Hidden, Cell, Peepholes };
 
 template <int Gates>
 void recurrent(RuleContext& node)
 {
     const bool isBatchFirst = node.intAttributeOr("layout", 0, {.min = 0, .max = 1}) == 1;
-    const auto data = node.dims<3>(Data);
+    const auto data = node.dims<3>(Steps);
     const Dim steps = data.at(isBatchFirst ? 1 : 0);
     Expected batch{data.at(isBatchFirst ? 0 : 1), "the batch size"};
     const Expected directions{node.stringAttribute("direction") == "bidirectional" ? 2 : 1,
