@@ -1,9 +1,9 @@
 #include "core/support/process.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/explainer.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/workspace.h"
@@ -45,8 +45,7 @@ void describeOptions(CLI::App& parser, Options& options)
     parser.add_option("--why", options.why, "Explain this axis of the selected value")
         ->type_name("AXIS")
         ->needs("--select");
-    parser.add_option("--panel", options.panel, "Bring this panel to the front")
-        ->type_name("TITLE");
+    parser.add_option("--panel", options.panel, "Bring this panel to the front")->type_name("NAME");
     parser.add_option("--screenshot", options.screenshot, "Save a picture of the window, and exit")
         ->type_name("FILE.png");
     parser.add_option("--theme", options.theme, "For this run only")
@@ -96,9 +95,9 @@ void goToStart(MainWindow& window, const Options& options)
     if (!options.select.empty() && !document.navigator().revealNamed(options.select))
         emit window.failed("The model has no node or value called '" + shown(options.select) + "'");
     if (options.why)
-        document.findings().ask(Question{document.navigator().selection().value(),
-                                         Question::Subject::Size, *options.why});
-    if (!options.panel.empty() && !window.current()->showPanel(shown(options.panel)))
+        document.finding<Explainer>().ask(Question{document.navigator().selection().value(),
+                                                   Question::Subject::Size, *options.why});
+    if (!options.panel.empty() && !window.current()->showPanel(shown(options.panel).toLower()))
         emit window.failed("No panel is called '" + shown(options.panel) + "'");
 }
 

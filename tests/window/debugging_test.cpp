@@ -1,7 +1,12 @@
+#include "tests/support/models.h"
 #include "tests/window/user.h"
 #include "widgets/canvas/canvas.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/spotlight.h"
+
+#include <QCheckBox>
+
+#include <atomic>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -75,12 +80,79 @@ private slots:
         COMPARE_TEXT(user.rowsOf("Why").simplified(),
                      "6 is 2*3 from Resize 'up2' 3 is (6 + 1)//2 from Conv 'down2' "
                      "6 is (12 + 1)//2 from Conv 'down1' 12 is input 'image', axis 2");
-        QVERIFY(user.document().findings().litValues().contains(
+        QVERIFY(user.document().finding<Spotlight>().values().contains(
             user.document().scene()->index().findValue("deep")));
         QTest::mouseClick(&user.canvas(), Qt::LeftButton, {},
                           user.placeOfLabel("mask") + QPoint(40, 0));
         user.settle();
         VERIFY_CONTAINS(user.rowsOf("Why"), "width is input 'image', axis 3");
+    }
+
+    void whyIsAnsweredInTheBackground()
+    {
+        User user;
+        user.openExample("image_unet");
+        user.clickNode("up2");
+        user.hurry([&] {
+            user.click("Why axis 2");
+            QVERIFY(user.window().isBusy());
+            COMPARE_TEXT(user.rowsOf("Why"), "");
+        });
+        VERIFY_CONTAINS(user.rowsOf("Why"), "height is input 'image', axis 2");
+        user.enter("Size height", "12");
+        VERIFY_CONTAINS(user.rowsOf("Why"), "12 is input 'image', axis 2");
+    }
+
+    void longJobsHoldUpNeitherAnEditNorTheirOwner()
+    {
+        User user;
+        user.openExample("broken_attention");
+        constexpr int count = 40;
+        std::atomic<int> started = 0;
+        std::atomic<bool> mayEnd = false;
+        auto jobs = std::make_unique<std::array<Job, count>>();
+        const auto endlessWork = [&](const std::stop_token&) {
+            ++started;
+            mayEnd.wait(false);
+            return 0;
+        };
+        for (Job& job : *jobs)
+            job.start("Waiting", endlessWork,
+                      [](int) { QFAIL("A job that is gone has delivered"); });
+        user.press(Qt::Key_Period, Qt::ControlModifier);
+        const bool haveAllStarted = QTest::qWaitFor([&] { return started == count; });
+        jobs.reset();
+        mayEnd = true;
+        mayEnd.notify_all();
+        Job::waitForAll();
+        user.settle();
+        QVERIFY(haveAllStarted);
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
+    }
+
+    void anOverlayIsSwitchedFromItsMenuOrItsPanel()
+    {
+        User user;
+        user.open(user.write("model.onnx", modelFrom(R"(g (float[4] x, float[2] sizes) => (y) {
+            target = Cast <to = 7> (sizes) y = Reshape (x, target) })")));
+        user.run("Read-backs Panel");
+        auto* box = user.find("Read-backs").parentWidget()->findChild<QCheckBox*>();
+        QVERIFY(Marks(user.document()).notes.empty());
+        user.run("Mark Read-backs");
+        QVERIFY(box->isChecked() && !Marks(user.document()).notes.empty());
+        box->click();
+        QVERIFY(Marks(user.document()).notes.empty());
+    }
+
+    void noTwoCommandsShareAnId()
+    {
+        User user;
+        QStringList ids;
+        for (const QAction* action :
+             user.window().findChildren<QAction*>(QRegularExpression("^[a-z]")))
+            ids << action->objectName();
+        QVERIFY(ids.contains("undo") && ids.contains("panel_why"));
+        QCOMPARE(ids.removeDuplicates(), 0);
     }
 
     void aBreakpointStopsInBothDirections()

@@ -96,6 +96,21 @@ private slots:
         QVERIFY(!user.window().isWindowModified());
     }
 
+    void anUnfinishedComparisonCountsNoDifferences()
+    {
+        User user;
+        user.openExample("preference_chain");
+        QString early;
+        connect(&user.document(), &Document::sceneChanged, this,
+                [&] { early = user.textOf("Diff summary"); });
+        user.run("Bind");
+        user.enter("length", "16");
+        COMPARE_TEXT(early, "Not yet compared with the model before the preview");
+        COMPARE_TEXT(user.textOf("Diff summary"),
+                     QString("%1 differences against the model before the preview")
+                         .arg(user.rowsOf("Diff").count('\n')));
+    }
+
     void listsAndSparseTensorsAreEditedInTheInspector()
     {
         User user;

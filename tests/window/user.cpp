@@ -1,7 +1,10 @@
 #include "tests/window/user.h"
 
+#include "core/io/model_file.h"
+#include "core/io/save.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/settings.h"
+#include "widgets/common/text.h"
 #include "widgets/window/workspace.h"
 
 #include <QAbstractItemView>
@@ -28,18 +31,32 @@ void User::start()
     settle();
 }
 
-void User::crashAndRestart()
+void User::crashAndRestart(const std::function<void()>& meanwhile)
 {
     // An orderly end removes the recovery files, so they are put back as a crash leaves them.
-    const QDir recovery(settings::recoveryFolder());
-    const QDir aside(pathOf("aside"));
-    aside.mkpath(".");
-    for (const QString& name : recovery.entryList({"*.json", "*.onnx"}))
-        QFile::copy(recovery.filePath(name), aside.filePath(name));
+    QDir recovery(settings::recoveryFolder());
+    recovery.mkpath(".");
+    std::filesystem::copy(toPath(recovery.path()), toPath(pathOf("aside")),
+                          std::filesystem::copy_options::recursive);
     window_.reset();
-    for (const QString& name : aside.entryList(QDir::Files))
-        QFile::rename(aside.filePath(name), recovery.filePath(name));
+    recovery.removeRecursively();
+    QDir().rename(pathOf("aside"), recovery.path());
+    for (const QString& lock : recovery.entryList({"*.lock"}))
+        recovery.remove(lock);
+    if (meanwhile)
+        meanwhile();
     start();
+}
+
+QString User::write(const QString& name, const Model& model) const
+{
+    must(saveModel(model, toPath(pathOf(name))));
+    return pathOf(name);
+}
+
+Model User::read(const QString& name) const
+{
+    return must(loadModel(toPath(pathOf(name))));
 }
 
 Document& User::document()
@@ -55,6 +72,8 @@ Canvas& User::canvas()
 void User::settle()
 {
     constexpr int patience = 60'000;
+    if (isHurried_)
+        return;
     QTest::qWait(1);
     if (!QTest::qWaitFor([&] { return !window_->isBusy(); }, patience))
         qFatal("The window stays busy");
@@ -64,6 +83,14 @@ void User::settle()
     front->activateWindow();
     if (front->isVisible() && !QTest::qWaitForWindowActive(front))
         qFatal("The window does not become active");
+}
+
+void User::hurry(const std::function<void()>& actions)
+{
+    isHurried_ = true;
+    actions();
+    isHurried_ = false;
+    settle();
 }
 
 void User::openExample(const QString& name)
@@ -156,16 +183,21 @@ void User::press(Qt::Key key, Qt::KeyboardModifiers modifiers)
     settle();
 }
 
-void User::enter(const QString& field, const QString& text)
+void User::type(const QString& field, const QString& text)
 {
     auto& editor = dynamic_cast<QLineEdit&>(find(field));
     editor.setFocus();
     editor.selectAll();
     QTest::keyClick(&editor, Qt::Key_Delete);
     QTest::keyClicks(&editor, text);
+}
+
+void User::enter(const QString& field, const QString& text)
+{
+    type(field, text);
     if (QWidget* popup = QApplication::activePopupWidget())
         popup->hide();
-    QTest::keyClick(&editor, Qt::Key_Return);
+    QTest::keyClick(&find(field), Qt::Key_Return);
     settle();
 }
 
@@ -179,7 +211,9 @@ void User::run(const QString& command)
 QString User::answer(const QString& button)
 {
     const auto* box = qobject_cast<QMessageBox*>(QApplication::activeModalWidget());
-    for (QAbstractButton* each : box ? box->buttons() : QList<QAbstractButton*>()) {
+    if (!box)
+        qFatal("No message box is open");
+    for (QAbstractButton* each : box->buttons()) {
         if (each->text().remove('&').contains(button)) {
             QString text = box->text();
             QTest::mouseClick(each, Qt::LeftButton);

@@ -23,8 +23,11 @@ public:
     Document& document();
     Canvas& canvas();
     QString pathOf(const QString& name) const { return folder_.filePath(name); }
+    /// Saves a model in the user's folder, as another program would, and gives its path.
+    QString write(const QString& name, const Model& model) const;
+    Model read(const QString& name) const;
     /// Ends the window as a crash would, and starts another.
-    void crashAndRestart();
+    void crashAndRestart(const std::function<void()>& meanwhile = {});
 
     void openExample(const QString& name);
     void open(const QString& path);
@@ -42,17 +45,22 @@ public:
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     /// Replaces a field's text, and presses Enter.
     void enter(const QString& field, const QString& text);
+    /// The same, without Enter.
+    void type(const QString& field, const QString& text);
     /// Through the command palette.
     void run(const QString& command);
     /// Presses a button of the open message box, and gives the box's text.
     QString answer(const QString& button);
     void settle();
+    /// Takes actions with no wait between them, so that no background work ends meanwhile.
+    void hurry(const std::function<void()>& actions);
 
 private:
     void start();
 
     QTemporaryDir folder_;
     std::unique_ptr<MainWindow> window_;
+    bool isHurried_ = false;
 };
 
 } // namespace fixpoint::test

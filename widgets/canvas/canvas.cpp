@@ -3,7 +3,6 @@
 #include "widgets/canvas/picking.h"
 #include "widgets/canvas/scene_painter.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 
@@ -43,7 +42,7 @@ Canvas::Canvas(Document& document, QWidget* parent) : QWidget(parent), document_
     connect(&document.navigator(), &Navigator::revealed, this, &Canvas::showSelection);
     connect(&document.navigator(), &Navigator::selectionChanged, this, &Canvas::invalidateMarks);
     connect(&document.stepper(), &Stepper::changed, this, &Canvas::invalidateMarks);
-    connect(&document.findings(), &Findings::marksChanged, this, &Canvas::invalidateMarks);
+    connect(&document, &Document::marksChanged, this, &Canvas::invalidateMarks);
 }
 
 void Canvas::invalidateMarks()
@@ -321,9 +320,7 @@ void Canvas::mouseMoveEvent(QMouseEvent* event)
     if (!tool_ && (point - *pressedAt_).manhattanLength() >= QApplication::startDragDistance()) {
         const PortId port =
             event->buttons() == Qt::LeftButton ? hitUnder(*pressedAt_).label : PortId{};
-        tool_ = event->modifiers().testFlag(Qt::ShiftModifier) ? bandTool(*this, *pressedAt_)
-                : port ? wireTool(*this, (*scene_->diagram)[port])
-                       : panTool(*this, *pressedAt_);
+        tool_ = dragTool(*this, *pressedAt_, port, event->modifiers().testFlag(Qt::ShiftModifier));
     }
     if (tool_) {
         tool_->move(point);

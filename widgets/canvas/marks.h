@@ -2,31 +2,45 @@
 
 #include "widgets/document/document.h"
 
+#include <QColor>
+
 namespace fixpoint {
 
-/// What a box has to show at the current step, besides its text.
+class ScenePainter;
+
+/// A colour of 0 leaves the box as it is.
 struct BoxMarks {
-    std::uint32_t errors = 0;
-    std::uint32_t warnings = 0;
-    /// Values inside it that have just changed.
-    std::uint32_t changes = 0;
+    QRgb halo = 0;
+    /// Of its title, in place of the operator's colour.
+    QRgb fill = 0;
+    /// The same, where the zoom leaves only a rectangle of it.
+    QRgb distantFill = 0;
+    /// Such a box is never dimmed, and shows in the minimap and at any zoom.
+    bool hasError = false;
     bool isSelected = false;
+    /// The edges of lit values are lit where they lead to such a box.
     bool isLit = false;
-    bool differs = false;
-    bool hasBreakpoint = false;
 };
 
-/// The document's state, gathered by box so that painting needs no search.
+/// What the selection and the overlays add to the picture. It is gathered whenever one of them
+/// changes, so that painting needs no search.
 struct Marks {
     explicit Marks(const Document& document);
 
+    /// The marks of no box go nowhere.
+    BoxMarks& at(BoxId box) { return box ? boxes[box.index] : boxes.back(); }
+
     std::vector<BoxMarks> boxes;
-    /// The preferences to draw, by the box that asks.
-    std::unordered_multimap<BoxId, const Preference*> arrows;
-    std::unordered_set<ValueId> readBacks;
+    std::unordered_set<ValueId> litValues;
+    /// Words beside a value's label.
+    std::unordered_map<ValueId, QStringList> notes;
+    /// Each is called for the boxes in view, to add badges or to paint freely.
+    std::vector<std::function<void(ScenePainter&, BoxId)>> painters;
 };
 
 /// The box that shows a value: where it starts, or for a constant, the first that reads it.
 BoxId boxShowing(const Scene& scene, ValueId value);
+/// The box of a node, or of the node that it lies inside.
+BoxId boxAround(const Scene& scene, ScopeId scope, NodeId node);
 
 } // namespace fixpoint

@@ -69,7 +69,7 @@ void Minimap::paint(QPainter& painter, const QRectF& rect, const Diagram& diagra
     paintPanel(painter, rect);
     painter.drawImage(rect, picture_);
     for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
-        if (marks.boxes[box].errors > 0)
+        if (marks.boxes[box].hasError)
             painter.fillRect(scaledInto(rect, diagram.bounds, toQt(diagram.boxes[box].rect))
                                  .adjusted(-2, -1, 2, 1),
                              theme().error);

@@ -3,8 +3,8 @@
 #include "core/layout/box_text.h"
 #include "widgets/canvas/marks.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/explainer.h"
 
 namespace fixpoint {
 namespace {
@@ -59,11 +59,12 @@ void pick(Document& document, const Hit& hit, QPointF point, bool adds)
     const ValueId value = valueAt(*scene, hit);
     if (const ModuleId module = hit.box ? diagram[hit.box].module : hit.frame; module && !adds)
         return navigator.selectModule(module);
-    if (value)
+    if (value) {
         toggle(selection.values, value);
-    for (const NodeId node :
-         hit.box && !value ? diagram.nodesIn(diagram[hit.box]) : std::span<const NodeId>())
-        toggle(selection.nodes, node);
+    } else if (hit.box) {
+        for (const NodeId node : diagram.nodesIn(diagram[hit.box]))
+            toggle(selection.nodes, node);
+    }
     navigator.select(std::move(selection));
 
     const SlotId slot = hit.label ? scene->slotOf(value) : SlotId{};
@@ -71,9 +72,9 @@ void pick(Document& document, const Hit& hit, QPointF point, bool adds)
                                          point.x() - diagram[hit.label].x)
                            : std::nullopt;
     if (axis && !adds)
-        document.findings().ask(Question{value, Question::Subject::Size, *axis});
+        document.finding<Explainer>().ask(Question{value, Question::Subject::Size, *axis});
     else if (navigator.selection().isEmpty())
-        document.findings().ask(std::nullopt);
+        document.finding<Explainer>().ask(std::nullopt);
 }
 
 void activate(Document& document, const Hit& hit)

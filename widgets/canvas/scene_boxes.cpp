@@ -2,7 +2,6 @@
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 
 #include <QPainter>
 
@@ -24,12 +23,10 @@ void ScenePainter::paintBox(BoxId id)
         hovered && (std::ranges::contains(diagram_.portsOf(box), hovered, &Port::value) ||
                     std::ranges::any_of(diagram_.edgesInto(id), carriesHovered));
     const bool isChosen = marks.isSelected || (box.value && isSelected(box.value));
-    const QColor halo = isChosen        ? theme().accent
-                        : marks.errors  ? theme().error
-                        : marks.differs ? theme().good
-                        : marks.isLit   ? theme().lit
-                        : isHovered     ? withAlpha(theme().accent, 0.45)
-                                        : QColor();
+    const QColor halo = isChosen     ? theme().accent
+                        : marks.halo ? QColor(marks.halo)
+                        : isHovered  ? withAlpha(theme().accent, 0.45)
+                                     : QColor();
     painter_.setOpacity(1);
     if (halo.isValid()) {
         const double round = box.value ? box.rect.height / 2 + 3 : cornerRadius + 3;
@@ -43,14 +40,12 @@ void ScenePainter::paintBox(BoxId id)
         box.module ? diagram_.modules->nodes()[(*diagram_.modules)[box.module].first] : box.node;
     const bool isReached =
         box.portCount == 0 || box.value || stateOf(diagram_.ports[box.firstPort].value).kind;
-    painter_.setOpacity(
-        marks.errors == 0 && (!isReached || (first && isBehindError(first))) ? dimmed : 1);
+    painter_.setOpacity(!marks.hasError && (!isReached || (first && isBehindError(first))) ? dimmed
+                                                                                           : 1);
     if (box.value)
         paintTerminal(box, text);
     else
         paintCard(box, text, marks);
-    painter_.setOpacity(1);
-    paintBadges(box, marks);
 }
 
 void ScenePainter::paintTerminal(const Box& box, const BoxText& text)
@@ -75,8 +70,7 @@ void ScenePainter::paintTerminal(const Box& box, const BoxText& text)
 void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks& marks)
 {
     const QRectF rect = toQt(box.rect);
-    const QColor fill =
-        marks.errors > 0 && box.node ? QColor(failedColour) : fillOf(scene_.model(), box);
+    const QColor fill = marks.fill ? QColor(marks.fill) : fillOf(scene_.model(), box);
     const bool isStack =
         box.module && (*diagram_.modules)[box.module].sort == Module::Sort::Repeats;
     painter_.setPen(QPen(blend(theme().border, fill, 0.5), 1));
@@ -108,8 +102,7 @@ void ScenePainter::paintRow(const QRectF& rect, const BoxText::Row& row)
 {
     const State state = row.value ? stateOf(row.value) : State{};
     const bool hasMoved = state.change && state.change->what == Event::What::Moved;
-    if (row.value &&
-        (hasMoved || isSelected(row.value) || document_.findings().litValues().contains(row.value)))
+    if (row.value && (hasMoved || isSelected(row.value) || marks_.litValues.contains(row.value)))
         painter_.fillRect(rect.adjusted(1, 0, -1, 0),
                           withAlpha(hasMoved                ? theme().changed
                                     : isSelected(row.value) ? theme().accent
@@ -128,25 +121,13 @@ void ScenePainter::paintRow(const QRectF& rect, const BoxText::Row& row)
                   shownChange(*scene_.analysis, *state.change), theme().of(*state.kind));
 }
 
-void ScenePainter::paintBadges(const Box& box, const BoxMarks& marks)
+void ScenePainter::addBadge(BoxId id, std::uint32_t count, const char* text, const QColor& colour)
 {
-    const QRectF rect = toQt(box.rect);
-    if (marks.hasBreakpoint) {
-        painter_.setPen(QPen(theme().canvas, 1.5));
-        painter_.setBrush(theme().error);
-        painter_.drawEllipse(QPointF(rect.left(), rect.top() + metrics::titleHeight / 2), 6, 6);
-    }
-    QPointF place(rect.right() + 8, rect.top() + 8);
-    const auto add = [&](std::uint32_t count, const QString& text, const QColor& colour) {
-        if (count > 0 && showsText_)
-            paintPill(std::exchange(place, place + QPointF(0, 17)),
-                      (count > 1 || box.module ? QString("%1 ").arg(count) : "") + text, colour);
-    };
-    add(marks.errors, marks.errors > 1 ? "errors" : "error", theme().error);
-    add(marks.warnings, marks.warnings > 1 ? "warnings" : "warning", theme().warning);
-    add(box.module ? marks.changes : 0, "changed", theme().warning);
-    if (const auto what = box.node ? document_.findings().differenceAt(box.node) : std::nullopt)
-        add(1, *what == Difference::What::Added ? "added" : "changed", theme().good);
+    if (count == 0 || !showsText_)
+        return;
+    const Box& box = diagram_[id];
+    paintPill({box.rect.x + box.rect.width + 8, box.rect.y + 8 + 17 * badges_++},
+              (count > 1 || box.module ? QString("%1 ").arg(count) : "") + text, colour);
 }
 
 } // namespace fixpoint

@@ -3,7 +3,6 @@
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 
@@ -16,6 +15,7 @@ namespace {
 
 constexpr double leastScaleForText = 0.35;
 constexpr double leastScaleForCurves = 0.12;
+constexpr std::size_t mostOverviewEdges = 4000;
 
 } // namespace
 
@@ -51,12 +51,12 @@ void ScenePainter::paint(const QRectF& visible, double scale)
     for (const BoxId box : boxes)
         paintBox(box);
     painter_.setOpacity(1);
-    for (const BoxId box : showsText_ ? boxes : std::vector<BoxId>{}) {
+    for (const BoxId box : boxes) {
         for (const Port& port : diagram_.portsOf(diagram_[box]))
             paintLabel(port);
-        const auto [first, last] = marks_.arrows.equal_range(box);
-        for (const auto& [asker, preference] : std::ranges::subrange(first, last))
-            paintArrow(diagram_[box], *preference);
+        badges_ = 0;
+        for (const auto& paintOverlay : marks_.painters)
+            paintOverlay(*this, box);
     }
 }
 
@@ -92,27 +92,29 @@ void ScenePainter::paintOverview(const Diagram::Slice& slice, double scale)
 {
     const double pixel = 1 / scale;
     painter_.setRenderHint(QPainter::Antialiasing, false);
-    QList<QLineF> lines;
-    for (const std::uint32_t edge :
-         slice.edges.size() < 4000 ? std::span(slice.edges) : std::span<const std::uint32_t>()) {
-        for (const auto [from, to] : diagram_.pointsOf(diagram_.edges[edge]) | std::views::pairwise)
-            lines.append({toQt(from), toQt(to)});
+    if (slice.edges.size() < mostOverviewEdges) {
+        QList<QLineF> lines;
+        for (const std::uint32_t edge : slice.edges) {
+            for (const auto [from, to] :
+                 diagram_.pointsOf(diagram_.edges[edge]) | std::views::pairwise)
+                lines.append({toQt(from), toQt(to)});
+        }
+        painter_.setPen(QPen(theme().border, 0));
+        painter_.drawLines(lines);
     }
-    painter_.setPen(QPen(theme().border, 0));
-    painter_.drawLines(lines);
     QRectF last;
     for (const std::uint32_t index : slice.boxes) {
         const Box& box = diagram_.boxes[index];
         const BoxMarks& marks = marks_.boxes[index];
         const QRectF rect(box.rect.x, box.rect.y, std::max(box.rect.width, 2 * pixel),
                           std::max(box.rect.height, pixel));
-        if (marks.errors > 0 || marks.isSelected)
+        if (marks.hasError || marks.isSelected)
             painter_.fillRect(rect.adjusted(-3 * pixel, -pixel, 3 * pixel, pixel),
-                              marks.errors > 0 ? theme().error : theme().accent);
+                              marks.hasError ? theme().error : theme().accent);
         else if (std::abs(rect.y() - last.y()) >= pixel ||
                  std::abs(rect.x() - last.x()) >= 2 * pixel)
-            painter_.fillRect(last = rect,
-                              marks.changes > 0 ? theme().changed : fillOf(scene_.model(), box));
+            painter_.fillRect(last = rect, marks.distantFill ? QColor(marks.distantFill)
+                                                             : fillOf(scene_.model(), box));
     }
 }
 
@@ -171,8 +173,8 @@ void ScenePainter::paintEdge(const Edge& edge, const QRectF& visible)
     const ValueId value = diagram_[edge.from].value;
     const State state = stateOf(value);
     QPen pen = state.kind ? penFor(*state.kind) : QPen(theme().border, 1.3);
-    const bool isLit = document_.findings().litValues().contains(value) &&
-                       marks_.boxes[edge.to.index].isLit + marks_.boxes[edge.to.index].errors > 0;
+    const bool isLit = marks_.litValues.contains(value) &&
+                       (marks_.boxes[edge.to.index].isLit || marks_.boxes[edge.to.index].hasError);
     const bool isChosen = value == liveliness_.hovered || isSelected(value);
     const QPainterPath path = curveThrough(points);
     painter_.setOpacity(1);
@@ -206,7 +208,7 @@ void ScenePainter::paintPill(QPointF leftCentre, const QString& text, const QCol
 
 void ScenePainter::paintLabel(const Port& port)
 {
-    const State state = stateOf(port.value);
+    const State state = showsText_ ? stateOf(port.value) : State{};
     if (!state.slot)
         return;
     const QRectF room = toQt(diagram_.labelOf(port));
@@ -229,7 +231,7 @@ void ScenePainter::paintLabel(const Port& port)
                         : was == scene_.changed.end() ? 0
                         : document_.preview()         ? 1
                                                       : std::min(2 * liveliness_.flash, 1.0);
-    const bool isLit = document_.findings().litValues().contains(port.value);
+    const bool isLit = marks_.litValues.contains(port.value);
     painter_.setPen(isSelected(port.value) ? QPen(theme().accent, 1.5)
                     : isLit                ? QPen(theme().lit, 1)
                                            : QPen(Qt::NoPen));
@@ -239,11 +241,8 @@ void ScenePainter::paintLabel(const Port& port)
         !state.kind || *state.kind == Kind::Tensor ? theme().text : theme().of(*state.kind);
     paintText(rect.adjusted(3, 0, -3, 0), Qt::AlignHCenter, text,
               state.isDimmed ? blend(theme().canvas, colour, 0.55) : colour);
-    QStringList notes;
-    if (marks_.readBacks.contains(port.value))
-        notes << "read-back";
-    if (document_.stepper().breakpoints().values.contains(port.value))
-        notes << "breakpoint";
+    const auto noted = marks_.notes.find(port.value);
+    QStringList notes = noted == marks_.notes.end() ? QStringList() : noted->second;
     if (port.stubs > 0)
         notes << QString("↓ %1").arg(port.stubs);
     if (!notes.isEmpty())
@@ -251,10 +250,11 @@ void ScenePainter::paintLabel(const Port& port)
                   notes[0].startsWith("↓") ? theme().faint : theme().error);
 }
 
-/// Out of the asking box's left side, to the row of a constant or the label of another value.
-void ScenePainter::paintArrow(const Box& box, const Preference& preference)
+void ScenePainter::addArrow(BoxId from, ValueId value, const QString& text, const QPen& pen)
 {
-    const ValueId value = scene_.analysis->valueAt(preference.slot);
+    if (!showsText_)
+        return;
+    const Box& box = diagram_[from];
     const QPointF start(box.rect.x, box.rect.y + metrics::titleHeight / 2);
     QPointF end;
     if (const PortId port = diagram_.portOf(value)) {
@@ -268,15 +268,13 @@ void ScenePainter::paintArrow(const Box& box, const Preference& preference)
             std::ranges::find(rows, value, &BoxText::Row::value) - rows.begin());
         end = {box.rect.x, rowRect(box, std::min(row, rows.size() - 1)).center().y()};
     }
-    const QColor colour = theme().of(preference.fate);
+    const QColor colour = pen.color();
     QPainterPath path(start);
     path.cubicTo(start - QPointF(28, 0), end - QPointF(34, 0), end - QPointF(5, 0));
-    painter_.strokePath(
-        path, QPen(colour, 1.5, preference.fate > Fate::Granted ? Qt::DashLine : Qt::SolidLine));
+    painter_.strokePath(path, pen);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(colour);
     painter_.drawPolygon(QPolygonF{end, end + QPointF(-7, -4), end + QPointF(-7, 4)});
-    const QString text = shown(toString(preference.kind)) + "? " + shown(toString(preference.fate));
     const QPointF anchor = diagram_.portOf(value) ? path.pointAtPercent(0.5) : end - QPointF(24, 0);
     paintPill(anchor - QPointF(texts_.widthOf(canvasFont(10, true), text) + 13, 0), text, colour);
 }

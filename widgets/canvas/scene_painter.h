@@ -6,6 +6,7 @@
 #include "widgets/canvas/text_cache.h"
 
 class QPainter;
+class QPen;
 
 namespace fixpoint {
 
@@ -24,6 +25,15 @@ public:
 
     /// With less detail at a smaller scale.
     void paint(const QRectF& visible, double scale);
+
+    // For the painters of overlays
+
+    /// At the box's right side, below those that it has. The count stands before the text, unless
+    /// it is a node's 1; a count of 0 adds none.
+    void addBadge(BoxId id, std::uint32_t count, const char* text, const QColor& colour);
+    /// Out of the box's left side, to the row of a constant or the producer of another value.
+    void addArrow(BoxId from, ValueId value, const QString& text, const QPen& pen);
+    QPainter& painter() const { return painter_; }
 
 private:
     /// A value at the current step.
@@ -46,9 +56,7 @@ private:
     void paintTerminal(const Box& box, const BoxText& text);
     void paintCard(const Box& box, const BoxText& text, const BoxMarks& marks);
     void paintRow(const QRectF& rect, const BoxText::Row& row);
-    void paintBadges(const Box& box, const BoxMarks& marks);
     void paintLabel(const Port& port);
-    void paintArrow(const Box& box, const Preference& preference);
     void paintPill(QPointF leftCentre, const QString& text, const QColor& colour);
     double widthOf(const QString& text) const;
     void paintText(const QRectF& rect, Qt::Alignment alignment, const QString& text,
@@ -62,6 +70,8 @@ private:
     TextCache& texts_;
     Liveliness liveliness_;
     bool showsText_ = true;
+    /// Of the box that the overlays are painting.
+    int badges_ = 0;
 };
 
 } // namespace fixpoint

@@ -163,24 +163,18 @@ private:
 
 } // namespace
 
-std::unique_ptr<Tool> panTool(Canvas& canvas, QPointF start)
-{
-    return std::make_unique<PanTool>(canvas, start);
-}
-
 std::unique_ptr<Tool> minimapTool(Canvas& canvas, const QRectF& minimap)
 {
     return std::make_unique<MinimapTool>(canvas, minimap);
 }
 
-std::unique_ptr<Tool> bandTool(Canvas& canvas, QPointF start)
+std::unique_ptr<Tool> dragTool(Canvas& canvas, QPointF start, PortId label, bool hasShift)
 {
-    return std::make_unique<BandTool>(canvas, start);
-}
-
-std::unique_ptr<Tool> wireTool(Canvas& canvas, const Port& source)
-{
-    return std::make_unique<WireTool>(canvas, source);
+    if (hasShift)
+        return std::make_unique<BandTool>(canvas, start);
+    if (label)
+        return std::make_unique<WireTool>(canvas, (*canvas.document().scene()->diagram)[label]);
+    return std::make_unique<PanTool>(canvas, start);
 }
 
 } // namespace fixpoint

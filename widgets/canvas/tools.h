@@ -21,11 +21,9 @@ public:
     virtual void paint(QPainter& /*painter*/) const {}
 };
 
-std::unique_ptr<Tool> panTool(Canvas& canvas, QPointF start);
 std::unique_ptr<Tool> minimapTool(Canvas& canvas, const QRectF& minimap);
-/// Selects the nodes in a rectangle.
-std::unique_ptr<Tool> bandTool(Canvas& canvas, QPointF start);
-/// Connects a value to the input that it is dropped on.
-std::unique_ptr<Tool> wireTool(Canvas& canvas, const Port& source);
+/// With Shift, it selects the nodes in a rectangle. From a label, it connects the value to the
+/// input that it is dropped on. Otherwise it pans.
+std::unique_ptr<Tool> dragTool(Canvas& canvas, QPointF start, PortId label, bool hasShift);
 
 } // namespace fixpoint

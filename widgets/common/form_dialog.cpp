@@ -6,7 +6,6 @@
 #include <QDialogButtonBox>
 #include <QLabel>
 #include <QLineEdit>
-#include <QMessageBox>
 #include <QPushButton>
 #include <QVBoxLayout>
 
@@ -89,13 +88,16 @@ void FormDialog::ask(const QString& verb, std::function<void()> act)
         (*first)->setFocus(Qt::TabFocusReason);
 }
 
-void showMessage(QWidget* parent, const QString& text)
+QMessageBox* showMessage(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons)
 {
-    auto* box = new QMessageBox(QMessageBox::Warning, "Fixpoint", {}, QMessageBox::Ok, parent);
+    auto* box =
+        new QMessageBox(buttons == QMessageBox::Ok ? QMessageBox::Warning : QMessageBox::Question,
+                        "Fixpoint", {}, buttons, parent);
     box->setTextFormat(Qt::PlainText);
     box->setText(text);
     box->setAttribute(Qt::WA_DeleteOnClose);
     box->open();
+    return box;
 }
 
 } // namespace fixpoint

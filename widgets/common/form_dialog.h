@@ -3,6 +3,7 @@
 #include "widgets/common/form.h"
 
 #include <QFileDialog>
+#include <QMessageBox>
 
 class QCheckBox;
 
@@ -27,7 +28,8 @@ private:
     Form* form_;
 };
 
-/// Tells the user something, without waiting for them.
-void showMessage(QWidget* parent, const QString& text);
+/// Tells or asks the user something, without waiting for them. The box deletes itself.
+QMessageBox* showMessage(QWidget* parent, const QString& text,
+                         QMessageBox::StandardButtons buttons = QMessageBox::Ok);
 
 } // namespace fixpoint

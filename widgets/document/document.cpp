@@ -3,7 +3,6 @@
 #include "core/ir/model_changes.h"
 #include "core/support/refuse.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
@@ -36,35 +35,42 @@ Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<c
 Document::Document(Model opened, const QString& title, const QString& path, QObject* parent)
     : QObject(parent),
       history_(std::move(opened)),
-      sceneJob_(addJob()),
-      editJob_(addJob()),
-      readingJob_(addJob()),
       navigator_(std::make_unique<Navigator>(*this)),
-      stepper_(std::make_unique<Stepper>(*this)),
-      findings_(std::make_unique<Findings>(*this)),
-      storage_(std::make_unique<Storage>(*this, title, path))
+      stepper_(std::make_unique<Stepper>(*this))
 {
+    for (Job* job : {&sceneJob_, &editJob_, &readingJob_})
+        watch(*job);
+    storage_ = std::make_unique<Storage>(*this, title, path);
     refresh();
 }
 
-Document::~Document()
+Document::~Document() = default;
+
+void Document::report(const Result<>& result, const QString& success)
 {
-    // A job's last words must not reach parts that are gone.
-    jobs_.clear();
+    if (!result)
+        emit refused(shown(result.error().message));
+    else if (!success.isEmpty())
+        emit announced(success);
 }
 
-Job& Document::addJob()
+void Document::watch(Job& job)
 {
-    Job& job = *jobs_.emplace_back(std::make_unique<Job>());
+    jobs_.append(&job);
     connect(&job, &Job::runningChanged, this, &Document::busyChanged);
     connect(&job, &Job::failed, this, &Document::refused);
-    return job;
 }
 
 Job* Document::busyJob() const
 {
-    const auto found = std::ranges::find_if(jobs_, &Job::isRunning);
-    return found == jobs_.end() ? nullptr : found->get();
+    const auto found =
+        std::ranges::find_if(jobs_, [](const Job* job) { return job && job->isRunning(); });
+    return found == jobs_.end() ? nullptr : *found;
+}
+
+bool Document::isUpToDate() const
+{
+    return !needsInference_ && scene_->model().sharesWith(shownModel());
 }
 
 Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
@@ -77,17 +83,14 @@ Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
 
 void Document::applyOrReport(const std::vector<Edit>& edits, const QString& title)
 {
-    if (const Result<> applied = apply(edits, title); !applied)
-        emit refused(shown(applied.error().message));
+    report(apply(edits, title));
 }
 
 void Document::applyInPlaceOfPreview(const std::vector<Edit>& edits, const QString& title)
 {
     discardPreview();
-    if (Result<Revision> revision = titled(revise(ModelIndex(history_.current()), edits), title))
-        restore(std::move(*revision));
-    else
-        emit refused(shown(revision.error().message));
+    report(titled(revise(ModelIndex(history_.current()), edits), title)
+               .transform([&](Revision revision) { restore(std::move(revision)); }));
 }
 
 void Document::restore(Revision revision)
@@ -235,7 +238,8 @@ void Document::publish(std::shared_ptr<const Scene> scene)
         });
     stepper_->follow(last.get());
     navigator_->follow(last.get());
-    findings_->follow(last.get());
+    if (!last || last->analysis != scene_->analysis)
+        emit analysisChanged();
     emit sceneChanged();
     navigator_->finishReveal();
     if (!scene_->model().sharesWith(shownModel()))

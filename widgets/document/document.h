@@ -4,9 +4,12 @@
 #include "widgets/common/job.h"
 #include "widgets/document/scene.h"
 
+#include <QPointer>
+
+#include <typeindex>
+
 namespace fixpoint {
 
-class Findings;
 class Navigator;
 class Stepper;
 class Storage;
@@ -23,11 +26,23 @@ public:
 
     Navigator& navigator() const { return *navigator_; }
     Stepper& stepper() const { return *stepper_; }
-    Findings& findings() const { return *findings_; }
     Storage& storage() const { return *storage_; }
+    /// The document's one finding of a class. The first call makes it.
+    template <class Sort>
+    Sort& finding() const
+    {
+        std::unique_ptr<QObject>& entry = findings_[typeid(Sort)];
+        if (!entry) {
+            entry = std::make_unique<Sort>(const_cast<Document&>(*this));
+            static_cast<Sort&>(*entry).catchUp();
+        }
+        return static_cast<Sort&>(*entry);
+    }
 
     /// Null until the first inference is done. It may lag behind the history for a moment.
     const std::shared_ptr<const Scene>& scene() const { return scene_; }
+    /// Whether the scene has caught up with the history, the preview and the tried sizes.
+    bool isUpToDate() const;
     const History& history() const { return history_; }
 
     /// The edits refer to the scene. They become one step of undo, or none if one is refused.
@@ -55,15 +70,22 @@ public:
     /// Brings the scene up to date after a change of the navigator's viewpoint.
     void requestLayout();
 
-    /// A job that counts towards `busyJob`.
-    Job& addJob();
+    /// Emits `refused` for a failure, and else announces `success`, if there is one.
+    void report(const Result<>& result, const QString& success = {});
+
+    /// Has a job count towards `busyJob`, and reports its failures.
+    void watch(Job& job);
     /// For a panel that reads a file or a tensor.
-    Job& readingJob() const { return readingJob_; }
+    Job& readingJob() { return readingJob_; }
     /// Null where nothing is going on.
     Job* busyJob() const;
 
 signals:
+    /// For findings, just before `sceneChanged`, unless only the geometry is new.
+    void analysisChanged();
     void sceneChanged();
+    /// An overlay has something else to show.
+    void marksChanged();
     void historyChanged();
     void busyChanged();
     /// Something that the user asked for could not be done.
@@ -85,16 +107,16 @@ private:
     std::shared_ptr<const Scene> scene_;
     bool needsInference_ = true;
     bool needsLayout_ = true;
-    /// Used on the scene job's thread alone.
+    /// Used by the scene job alone.
     std::shared_ptr<Inferencer> inferencer_ = std::make_shared<Inferencer>();
-    std::vector<std::unique_ptr<Job>> jobs_;
-    Job& sceneJob_;
-    Job& editJob_;
-    Job& readingJob_;
+    QList<QPointer<Job>> jobs_;
+    Job sceneJob_;
+    Job editJob_;
+    Job readingJob_;
     std::unique_ptr<Navigator> navigator_;
     std::unique_ptr<Stepper> stepper_;
-    std::unique_ptr<Findings> findings_;
     std::unique_ptr<Storage> storage_;
+    mutable std::map<std::type_index, std::unique_ptr<QObject>> findings_;
 };
 
 } // namespace fixpoint

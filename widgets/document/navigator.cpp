@@ -13,6 +13,12 @@ const Scene& Navigator::scene() const
     return *document_.scene();
 }
 
+ValueId Navigator::selectedValue() const
+{
+    return selection_.node() ? scene().model().nodes[selection_.node()].output(0)
+                             : selection_.value();
+}
+
 void Navigator::select(Selection selection)
 {
     if (std::exchange(selection_, std::move(selection)) != selection_)
@@ -46,7 +52,7 @@ void Navigator::reveal(ValueId value, ScopeId scope)
 void Navigator::reveal(SiteId site, SlotId slot)
 {
     const Analysis& analysis = *scene().analysis;
-    if (site && !analysis.nodeAt(site).is("Constant"))
+    if (site && !analysis.index().ports().traits(analysis.nodeIdAt(site)).isConstant)
         reveal(analysis.nodeIdAt(site), analysis.scopeOf(site));
     else if (slot)
         reveal(analysis.valueAt(slot), analysis.scopeOf(slot));
@@ -98,7 +104,7 @@ NodeId Navigator::nodeToReveal() const
 {
     const ModelIndex& index = scene().index();
     const NodeId node = selection_.node();
-    const bool isConstant = node && index.model().nodes[node].is("Constant");
+    const bool isConstant = node && index.ports().traits(node).isConstant;
     const ValueId value = isConstant ? index.model().nodes[node].output(0) : selection_.value();
     if (!value || scene().diagram->portOf(value))
         return node;
@@ -214,6 +220,14 @@ void Navigator::focusOn(NodeId node)
 {
     viewpoint_.focus = node;
     document_.requestLayout();
+}
+
+void Navigator::setShowsOverlay(const QString& id, bool shows)
+{
+    overlays_.removeAll(id);
+    if (shows)
+        overlays_.append(id);
+    emit document_.marksChanged();
 }
 
 void Navigator::follow(const Scene* last)

@@ -3,6 +3,7 @@
 #include "widgets/document/scene.h"
 
 #include <QObject>
+#include <QStringList>
 
 namespace fixpoint {
 
@@ -31,6 +32,8 @@ public:
 
     const Viewpoint& viewpoint() const { return viewpoint_; }
     const Selection& selection() const { return selection_; }
+    /// The selected value, or the first output of the selected node.
+    ValueId selectedValue() const;
 
     void select(Selection selection);
     void selectModule(ModuleId module);
@@ -55,6 +58,9 @@ public:
     void setFoldsShapeArithmetic(bool folds);
     /// No id shows the whole graph again.
     void focusOn(NodeId node);
+    /// For an overlay that has a switch.
+    bool showsOverlay(const QString& id) const { return overlays_.contains(id); }
+    void setShowsOverlay(const QString& id, bool shows);
 
     /// For the document, as each new scene arrives.
     void follow(const Scene* last);
@@ -75,6 +81,7 @@ private:
     Document& document_;
     Viewpoint viewpoint_;
     Selection selection_;
+    QStringList overlays_;
     bool isRevealing_ = false;
 };
 

@@ -18,9 +18,11 @@ ScopeId follow(const TypedGraph& types, std::vector<Crumb>& path)
     for (std::size_t step = 0; step < path.size(); ++step) {
         const auto [caller, graph] = path[step];
         ScopeId next;
-        for (const ScopeId child : scope ? types.scope(scope).children : std::vector<ScopeId>{}) {
-            if (types.scope(child).caller == caller && types.scope(child).graph == graph)
-                next = child;
+        if (scope) {
+            for (const ScopeId child : types.scope(scope).children) {
+                if (types.scope(child).caller == caller && types.scope(child).graph == graph)
+                    next = child;
+            }
         }
         if (!next && !std::ranges::contains(types.index().graphs(), graph)) {
             path.resize(step);

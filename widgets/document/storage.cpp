@@ -13,12 +13,12 @@ namespace fixpoint {
 
 Storage::Storage(Document& document, QString title, const QString& path)
     : document_(document),
-      saveJob_(document.addJob()),
-      recoveryJob_(document.addJob()),
       title_(std::move(title)),
       path_(path),
       saved_(document.history().opened())
 {
+    document.watch(saveJob_);
+    document.watch(recoveryJob_);
     connect(&document, &Document::historyChanged, this, &Storage::updateRecovery);
     connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &Storage::checkDisk);
     watch();
@@ -75,13 +75,12 @@ void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
     const History& history = document_.history();
     saveJob_.start(
         isExport ? "Exporting" : "Saving",
-        [=, job = &saveJob_, opened = history.opened(),
+        [=, progress = saveJob_.progressReporter(), opened = history.opened(),
          stale = document_.options().staleBeforeEdits,
          current = history.current()](const std::stop_token& stop) {
             const Model ready = readyToSave(opened, current, stale);
             return saveModel(isExport ? withInferredTypes(Inferencer().types(ready)) : ready,
-                             toPath(path),
-                             {weights, [job](double share) { job->setProgress(share); }, stop});
+                             toPath(path), {weights, progress, stop});
         },
         [=, this, current = history.current(), position = history.position(),
          then = std::move(then)](const Result<>& written) {

@@ -54,8 +54,8 @@ private:
     void updateRecovery();
 
     Document& document_;
-    Job& saveJob_;
-    Job& recoveryJob_;
+    Job saveJob_;
+    Job recoveryJob_;
     QString title_;
     QString path_;
     /// Of the last save or export that was started.

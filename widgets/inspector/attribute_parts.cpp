@@ -61,10 +61,13 @@ public:
     {
         for (const Attribute& attribute : node_.attributes)
             addRow(attribute.name, &attribute);
-        for (const AttributeSpec& spec :
-             op_ ? std::span(op_->signature->attributes) : std::span<const AttributeSpec>()) {
-            if (!node_.attribute(spec.name) && (!node_.is("Constant") || node_.attributes.empty()))
-                addRow(spec.name, nullptr);
+        // A constant's attributes are ways to give one value, so one excludes the others.
+        const bool isConstant = document_.scene()->index().ports().traits(id_).isConstant;
+        if (op_ && (!isConstant || node_.attributes.empty())) {
+            for (const AttributeSpec& spec : op_->signature->attributes) {
+                if (!node_.attribute(spec.name))
+                    addRow(spec.name, nullptr);
+            }
         }
         if (!op_ || !op_->signature->listsAllAttributes)
             form_.addButtons({{"Add attribute…", [&document = document_, id = id_] {
@@ -83,8 +86,9 @@ private:
             for (const DType dtype : allDTypes())
                 options.emplace_back(shown(toString(dtype)), static_cast<std::int64_t>(dtype));
         }
-        for (const Choice& choice :
-             op_ && op_->processor ? op_->processor->choices : std::vector<Choice>{}) {
+        if (!op_ || !op_->processor)
+            return options;
+        for (const Choice& choice : op_->processor->choices) {
             for (const std::string_view option : choice.options) {
                 if (choice.attribute == name)
                     options.emplace_back(shown(option), std::string(option));

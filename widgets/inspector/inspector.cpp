@@ -1,8 +1,8 @@
 #include "widgets/inspector/inspector.h"
 
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/inspector/pages.h"
 
 #include <QApplication>
@@ -25,8 +25,7 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     connect(&soon_, &QTimer::timeout, this, &Inspector::rebuild);
     // Not at once, so that the canvas is painted first.
     connect(&document, &Document::sceneChanged, this, rebuildSoon);
-    connect(&document.findings(), &Findings::explanationChanged, this, rebuildSoon);
-    connect(&document.findings(), &Findings::verificationChanged, this, rebuildSoon);
+    connect(&document.finding<Verifier>(), &Finding::changed, this, rebuildSoon);
     connect(&document.stepper(), &Stepper::changed, this, [this] {
         if (!document_.navigator().selection().isEmpty())
             soon_.start();

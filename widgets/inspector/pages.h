@@ -18,7 +18,7 @@ void addGroupPage(Form& form, Document& document);
 /// The type and kind at the current step.
 QString typeAtStep(const Document& document, ValueId value);
 void addProblems(Form& form, Document& document, NodeId node, ValueId value);
-/// Buttons for each dimension, the element type and the kind, and the answer to the one pressed.
+/// Buttons for each dimension, the element type and the kind.
 void addWhy(Form& form, Document& document, ValueId value);
 void addAttributes(Form& form, Document& document, NodeId node);
 /// A field for a small tensor's elements or, for a large one, its type.

@@ -1,8 +1,8 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/explainer.h"
 #include "widgets/inspector/pages.h"
 
 #include <QLabel>
@@ -42,7 +42,7 @@ void addWhy(Form& form, Document& document, ValueId value)
     if (!slot || !scene->analysis->type(slot).isTensor())
         return;
     const Type& type = scene->analysis->type(slot);
-    Findings& findings = document.findings();
+    auto& explainer = document.finding<Explainer>();
     form.addHeading("Why");
     std::vector<Form::Button> row;
     std::size_t letters = 0;
@@ -56,7 +56,7 @@ void addWhy(Form& form, Document& document, ValueId value)
         }
         row.push_back(
             {caption,
-             [&findings, question = Question{value, subject, axis}] { findings.ask(question); },
+             [&explainer, question = Question{value, subject, axis}] { explainer.ask(question); },
              "Why " + about});
     };
     offer(shown(shortName(type.dtype)), "this element type", Subject::ElementType);

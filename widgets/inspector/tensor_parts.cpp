@@ -188,20 +188,16 @@ void addTensorDetails(Form& form, Document& document, const Tensor& stored,
         form.addNote(shown(fmt::format(
             "Sparse, with {}{}", counted(elementCount(stored).value_or(0), "stored value"),
             tensor.dims == stored.sparse->dims ? "" : "; only those are shown")));
-    const auto report = [&document](const Result<>& result) {
-        if (!result)
-            emit document.refused(shown(result.error().message));
-    };
     if (elementCount(tensor) > 8 && tensor.dtype != DType::String) {
         addStatistics(form, document, tensor);
         auto* table = new QTableView;
-        table->setObjectName("Elements");
+        table->setObjectName("Elements table");
         table->setAccessibleName("Elements");
         table->setModel(new TensorTable(
             tensor,
-            [=](Tensor edited) {
+            [=, &document](Tensor edited) {
                 const Result<> result = commit(std::move(edited));
-                report(result);
+                document.report(result);
                 return result;
             },
             table));
@@ -214,17 +210,17 @@ void addTensorDetails(Form& form, Document& document, const Tensor& stored,
     }
     QWidget* window = QApplication::activeWindow();
     form.addButtons({{"Load…",
-                      [=] {
+                      [=, &document] {
                           const QString path = QFileDialog::getOpenFileName(
                               window, "Load a tensor", {}, "Tensors (*.npy *.pb);;All files (*)");
                           if (!path.isEmpty())
-                              report(loadTensor(toPath(path)).and_then(commit));
+                              document.report(loadTensor(toPath(path)).and_then(commit));
                       }},
-                     {"Save…", [=] {
+                     {"Save…", [=, &document] {
                           const QString path = QFileDialog::getSaveFileName(
                               window, "Save the tensor", "tensor.npy", "NumPy arrays (*.npy)");
                           if (!path.isEmpty())
-                              report(saveNpy(tensor, toPath(path)));
+                              document.report(saveNpy(tensor, toPath(path)));
                       }}});
 }
 

@@ -2,9 +2,9 @@
 #include "core/infer/types/callee.h"
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/inspector/pages.h"
 
 #include <QLineEdit>
@@ -98,7 +98,7 @@ void addValuePage(Form& form, Document& document, ValueId value)
                       return document.apply({RenameValue{value, text.toStdString()}});
                   });
     form.addText("Inferred", typeAtStep(document, value));
-    if (const ObservedValue* observed = document.findings().observed(value))
+    if (const ObservedValue* observed = document.finding<Verifier>().observed(value))
         form.addText("In the run",
                      shown(toString(observed->real) +
                            (observed->statistics ? ", " + toString(*observed->statistics) : "")));

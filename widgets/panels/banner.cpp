@@ -2,8 +2,8 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/document.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/size_checker.h"
 #include "widgets/panels/panels.h"
 
 #include <QPainter>
@@ -19,7 +19,7 @@ public:
         : FormHolder("Banner"), document_(document), reload_(std::move(reload))
     {
         connect(&document, &Document::historyChanged, this, &Banner::refresh);
-        connect(&document.findings(), &Findings::sizeReportChanged, this, &Banner::refresh);
+        connect(&document.finding<SizeChecker>(), &Finding::changed, this, &Banner::refresh);
         connect(&document.storage(), &Storage::changed, this, &Banner::refresh);
     }
 
@@ -34,8 +34,9 @@ private:
     {
         constexpr std::size_t mostNotes = 4;
         const std::optional<Revision>& preview = document_.preview();
-        const auto& refused = document_.findings().sizeReport().refused;
-        if (!preview && refused.empty() && !document_.storage().isChangedOnDisk())
+        const auto sizes = document_.finding<SizeChecker>().latest();
+        const bool refusesSizes = sizes && !sizes->refused.empty();
+        if (!preview && !refusesSizes && !document_.storage().isChangedOnDisk())
             return hide();
         Form& form = renew();
         if (document_.storage().isChangedOnDisk())
@@ -52,8 +53,10 @@ private:
                 form.addText({}, QString("The history will list %1 more notes.")
                                      .arg(preview->notes.size() - mostNotes));
         }
-        for (const auto& [name, nearest] : refused)
-            offerSizes(form, name, nearest);
+        if (refusesSizes) {
+            for (const auto& [name, nearest] : sizes->refused)
+                offerSizes(form, name, nearest);
+        }
         show();
     }
 

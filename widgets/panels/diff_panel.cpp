@@ -1,11 +1,10 @@
 #include "core/support/text.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/comparer.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QLabel>
 #include <QToolButton>
@@ -16,40 +15,46 @@ namespace {
 class DiffPanel final : public Panel {
 public:
     explicit DiffPanel(Document& document)
-        : Panel(document, "Diff"),
+        : Panel(document),
+          comparer_(refreshWith<Comparer>()),
           rows_(new RowsView("Diff", {{"", 90}, {}})),
           summary_(plainLabel({}))
     {
-        Findings& findings = document.findings();
-        addButton("Against the file as opened",
-                  [&] { findings.compareWith(document.history().opened(), "the file as opened"); });
-        addButton("Against another model…", [this] {
-            chooseModel(this, this->document(), [this](Model other, const QString& name) {
-                this->document().findings().compareWith(std::move(other), name);
+        addButton("Against the file as opened", [this, &document] {
+            comparer_.compareWith(document.history().opened(), "the file as opened");
+        });
+        addButton("Against another model…", [this, &document] {
+            chooseModel(this, document, [this](Model other, const QString& name) {
+                comparer_.compareWith(std::move(other), name);
             });
         });
-        stop_ = addButton("Stop", [&] { findings.compareWith(std::nullopt); });
+        stop_ = addButton("Stop", [this] { comparer_.compareWith(std::nullopt); });
+        summary_->setObjectName("Diff summary");
         addControl(summary_, 1);
         setContent(rows_);
-        connect(&findings, &Findings::differencesChanged, this, &DiffPanel::invalidate);
+        connect(&document, &Document::historyChanged, this, [this, &document] {
+            invalidate();
+            if (document.preview() && document.preview()->isWholeModel)
+                emit hasNews();
+        });
     }
 
     void refresh() override
     {
         using What = Difference::What;
-        const Findings& findings = document().findings();
-        const QString other = findings.comparisonTitle();
+        const QString other = comparer_.title();
+        const auto differences = document().isUpToDate() ? comparer_.result() : nullptr;
         stop_->setEnabled(!other.isEmpty() && !document().preview());
-        summary_->setText(
-            other.isEmpty()
-                ? ""
-                : QString("%1 against %2")
-                      .arg(shown(counted(findings.differences().size(), "difference")), other));
+        if (other.isEmpty())
+            summary_->clear();
+        else if (differences)
+            summary_->setText(shown(counted(differences->size(), "difference")) + " against " +
+                              other);
+        else
+            summary_->setText("Not yet compared with " + other);
         rows_->setEmptyText(other.isEmpty() ? "Choose a model to compare this one with." : "");
-        const auto differences =
-            std::make_shared<const std::vector<Difference>>(findings.differences());
         rows_->setRows(
-            differences->size(),
+            differences ? differences->size() : 0,
             [differences](std::size_t row) {
                 const Difference& difference = (*differences)[row];
                 const QColor colour = difference.what == What::Removed ? theme().error
@@ -66,6 +71,7 @@ public:
     }
 
 private:
+    Comparer& comparer_;
     RowsView* rows_;
     QLabel* summary_;
     QToolButton* stop_ = nullptr;
@@ -73,7 +79,7 @@ private:
 
 } // namespace
 
-QWidget* newDiffPanel(Document& document)
+Panel* newDiffPanel(Document& document)
 {
     return new DiffPanel(document);
 }

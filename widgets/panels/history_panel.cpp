@@ -2,7 +2,6 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QFileDialog>
 
@@ -12,7 +11,7 @@ namespace {
 class HistoryPanel final : public Panel {
 public:
     explicit HistoryPanel(Document& document)
-        : Panel(document, "History"), rows_(new RowsView("History", {{"", 620}, {}}))
+        : Panel(document), rows_(new RowsView("History", {{"", 620}, {}}))
     {
         addButton("Save as script…", [this] { saveScript(); });
         addButton("Replay a script…", [this] { replayScript(); });
@@ -39,13 +38,9 @@ private:
     {
         const QString path = QFileDialog::getSaveFileName(this, "Save the edits as a script",
                                                           "edits.json", "Edit scripts (*.json)");
-        if (path.isEmpty())
-            return;
-        if (const Result<> written =
-                writeFile(toPath(path), joinScript(document().history().lines())))
-            emit document().announced("Saved " + path);
-        else
-            emit document().refused(shown(written.error().message));
+        if (!path.isEmpty())
+            document().report(writeFile(toPath(path), joinScript(document().history().lines())),
+                              "Saved " + path);
     }
 
     void replayScript()
@@ -65,7 +60,7 @@ private:
 
 } // namespace
 
-QWidget* newHistoryPanel(Document& document)
+Panel* newHistoryPanel(Document& document)
 {
     return new HistoryPanel(document);
 }

@@ -1,4 +1,5 @@
 #include "widgets/common/text.h"
+#include "widgets/panels/panel.h"
 #include "widgets/panels/panels.h"
 
 #include <QApplication>
@@ -44,7 +45,7 @@ void captureLog()
     spdlog::set_level(spdlog::level::debug);
 }
 
-QWidget* newLogPanel()
+Panel* newLogPanel(Document& document)
 {
     auto* view = new QListView;
     view->setObjectName("Log");
@@ -53,7 +54,9 @@ QWidget* newLogPanel()
     view->setUniformItemSizes(true);
     view->setEditTriggers(QAbstractItemView::NoEditTriggers);
     view->setFrameShape(QFrame::NoFrame);
-    return view;
+    auto* panel = new Panel(document);
+    panel->setContent(view);
+    return panel;
 }
 
 } // namespace fixpoint

@@ -6,7 +6,6 @@
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QLineEdit>
 #include <QListWidget>
@@ -40,7 +39,7 @@ protected:
 class OperatorsPanel final : public Panel {
 public:
     explicit OperatorsPanel(Document& document)
-        : Panel(document, "Operators"),
+        : Panel(document),
           filter_(new QLineEdit),
           list_(new OperatorList),
           help_(new QPlainTextEdit)
@@ -111,9 +110,7 @@ private:
     {
         if (!item)
             return;
-        const Selection& selection = document().navigator().selection();
-        const ValueId value = selection.node() ? scene().model().nodes[selection.node()].output(0)
-                                               : selection.value();
+        const ValueId value = document().navigator().selectedValue();
         const std::string opType(operatorAt(item).name);
         const std::string domain(operatorAt(item).domain);
         const GraphId graph = scene().viewpoint.graph();
@@ -131,7 +128,7 @@ private:
 
 } // namespace
 
-QWidget* newOperatorsPanel(Document& document)
+Panel* newOperatorsPanel(Document& document)
 {
     return new OperatorsPanel(document);
 }

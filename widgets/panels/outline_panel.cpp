@@ -1,7 +1,6 @@
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QScrollBar>
 #include <QTimer>
@@ -45,7 +44,7 @@ private:
 
 class OutlinePanel final : public Panel {
 public:
-    explicit OutlinePanel(Document& document) : Panel(document, "Outline"), tree_(new QTreeWidget)
+    explicit OutlinePanel(Document& document) : Panel(document), tree_(new QTreeWidget)
     {
         tree_->setObjectName("Outline");
         tree_->setAccessibleName("Outline");
@@ -158,7 +157,7 @@ private:
 
 } // namespace
 
-QWidget* newOutlinePanel(Document& document)
+Panel* newOutlinePanel(Document& document)
 {
     return new OutlinePanel(document);
 }

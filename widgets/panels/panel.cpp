@@ -5,10 +5,8 @@
 
 namespace fixpoint {
 
-Panel::Panel(Document& document, const QString& name)
-    : document_(document), controls_(new QHBoxLayout)
+Panel::Panel(Document& document) : document_(document), controls_(new QHBoxLayout)
 {
-    setObjectName(name + " panel");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);

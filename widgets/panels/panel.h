@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/rows_view.h"
-#include "widgets/document/document.h"
+#include "widgets/findings/finding.h"
 
 class QHBoxLayout;
 class QToolButton;
@@ -11,16 +11,31 @@ namespace fixpoint {
 /// A panel's frame: a row of controls above its content. It is refreshed with each scene, but only
 /// while it can be seen.
 class Panel : public QWidget {
-protected:
-    Panel(Document& document, const QString& name);
+    Q_OBJECT
 
-    virtual void refresh() = 0;
+public:
+    explicit Panel(Document& document);
+
+    void setContent(QWidget* content);
+
+signals:
+    /// It has the answer to what the user just did, and asks to come forward.
+    void hasNews();
+
+protected:
+    virtual void refresh() {}
     void invalidate();
+    /// Gives a finding of the document, and has each change of it refresh the panel.
+    template <class Sort>
+    Sort& refreshWith()
+    {
+        connect(&document_.finding<Sort>(), &Finding::changed, this, &Panel::invalidate);
+        return document_.finding<Sort>();
+    }
 
     Document& document() const { return document_; }
     const Scene& scene() const { return *document_.scene(); }
 
-    void setContent(QWidget* content);
     void addControl(QWidget* control, int stretch = 0);
     QToolButton* addButton(const QString& text, const std::function<void()>& action);
 

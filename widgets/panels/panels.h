@@ -2,29 +2,28 @@
 
 #include <QWidget>
 
-// Each panel shows one side of a document. All are plain widgets to whoever lays them out.
+#include <span>
 
 namespace fixpoint {
 
 class Document;
+class Panel;
 
-// Below the canvas
-QWidget* newChangesPanel(Document& document);
-QWidget* newPreferencesPanel(Document& document);
-QWidget* newReadBacksPanel(Document& document);
-QWidget* newProblemsPanel(Document& document);
-QWidget* newWhyPanel(Document& document);
-QWidget* newRequirementsPanel(Document& document);
-QWidget* newHistoryPanel(Document& document);
-QWidget* newDiffPanel(Document& document);
-QWidget* newVerifyPanel(Document& document);
-QWidget* newLogPanel();
+struct PanelType {
+    enum class Dock { Side, Bottom };
 
-// Beside it
-QWidget* newOutlinePanel(Document& document);
-QWidget* newOperatorsPanel(Document& document);
+    /// What code and `--panel` call it. It stays when the title is reworded.
+    const char* id;
+    const char* title;
+    Dock dock;
+    Panel* (*create)(Document&);
+    const char* shortcut = "";
+};
 
-// Around it
+/// In the order of their tabs.
+std::span<const PanelType> panelTypes();
+
+// The bars around the canvas
 QWidget* newTimeline(Document& document);
 QWidget* newBreadcrumb(Document& document);
 /// Says what needs the user's decision: a preview, a refused size, a file that changed.

@@ -1,10 +1,9 @@
 #include "widgets/common/form.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/advisor.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QLabel>
 #include <QScrollArea>
@@ -19,7 +18,8 @@ namespace {
 class ProblemsPanel final : public Panel {
 public:
     explicit ProblemsPanel(Document& document)
-        : Panel(document, "Problems"),
+        : Panel(document),
+          advisor_(document.finding<Advisor>()),
           rows_(new RowsView("Problems", {{"", 70}, {}})),
           advice_(new QScrollArea)
     {
@@ -34,8 +34,11 @@ public:
         splitter->addWidget(advice_);
         splitter->setSizes({1000, 1300});
         setContent(splitter);
-        connect(&document.findings(), &Findings::diagnosisChanged, this,
-                &ProblemsPanel::showAdvice);
+        connect(&advisor_, &Finding::changed, this, &ProblemsPanel::showAdvice);
+        connect(&document, &Document::sceneChanged, this, [this] {
+            if (!std::exchange(hadErrors_, scene().analysis->hasErrors()) && hadErrors_)
+                emit hasNews();
+        });
     }
 
     void refresh() override
@@ -43,7 +46,7 @@ public:
         rows_->setEmptyText(document().preview() ? "No problems after this change."
                                                  : "No problems.");
         listProblems();
-        if (const auto chosen = document().findings().diagnosedProblem())
+        if (const auto chosen = advisor_.problem())
             rows_->markRow(*chosen);
         showAdvice();
     }
@@ -67,23 +70,24 @@ private:
             },
             [this](std::size_t row) {
                 const auto analysis = scene().analysis;
-                document().findings().diagnose(row);
+                advisor_.diagnose(row);
                 document().navigator().reveal(analysis->problems()[row]);
             });
     }
 
     void showAdvice()
     {
-        const Findings& findings = document().findings();
-        advice_->setVisible(findings.diagnosis() || findings.diagnosedProblem());
+        advice_->setVisible(advisor_.result() || advisor_.problem());
         if (advice_->isHidden())
             return;
         auto* form = new Form;
-        if (const std::optional<Diagnosis>& diagnosis = findings.diagnosis()) {
+        if (const auto diagnosis = advisor_.result()) {
             addSuspects(*form, diagnosis->suspects);
             addFixes(*form, diagnosis->fixes);
         } else {
-            form->addNote("Looking for causes and fixes…");
+            form->addNote(advisor_.standing() == Standing::Cancelled
+                              ? "Choose the problem again to look for causes and fixes."
+                              : "Looking for causes and fixes…");
         }
         if (QWidget* old = advice_->takeWidget())
             old->deleteLater();
@@ -96,7 +100,7 @@ private:
         std::vector<Form::Button> buttons;
         for (const Suspect& suspect : suspects | std::views::take(3)) {
             const auto show = [this, suspect] {
-                document().findings().lightPathOf(suspect);
+                advisor_.lightPathOf(suspect);
                 if (suspect.node)
                     document().navigator().reveal(suspect.node);
                 else
@@ -130,14 +134,16 @@ private:
         }
     }
 
+    Advisor& advisor_;
     RowsView* rows_;
     QScrollArea* advice_;
     std::vector<Problem> listed_;
+    bool hadErrors_ = false;
 };
 
 } // namespace
 
-QWidget* newProblemsPanel(Document& document)
+Panel* newProblemsPanel(Document& document)
 {
     return new ProblemsPanel(document);
 }

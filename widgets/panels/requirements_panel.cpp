@@ -1,10 +1,9 @@
 #include "core/infer/types/callee.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/size_checker.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QSplitter>
 #include <QToolButton>
@@ -16,7 +15,7 @@ namespace {
 class RequirementsPanel final : public Panel {
 public:
     explicit RequirementsPanel(Document& document)
-        : Panel(document, "Requirements"),
+        : Panel(document),
           rows_(new RowsView("Requirements", {{"", 90}, {}})),
           askers_(new RowsView("Asked by", {{"Asked by"}})),
           assume_(addButton("Assume", [this] { assume(); })),
@@ -28,14 +27,14 @@ public:
         splitter->addWidget(rows_);
         splitter->addWidget(askers_);
         setContent(splitter);
-        connect(&document.findings(), &Findings::sizeReportChanged, this,
-                &RequirementsPanel::invalidate);
+        refreshWith<SizeChecker>();
     }
 
     void refresh() override
     {
         facts_ = document().options().facts;
-        entries_ = document().findings().sizeReport().requirements;
+        if (const auto report = document().finding<SizeChecker>().latest())
+            entries_ = report->requirements;
         rows_->setRows(
             facts_.size() + entries_.size(),
             [this](std::size_t row) {
@@ -100,7 +99,7 @@ private:
 
 } // namespace
 
-QWidget* newRequirementsPanel(Document& document)
+Panel* newRequirementsPanel(Document& document)
 {
     return new RequirementsPanel(document);
 }

@@ -2,11 +2,10 @@
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/explainer.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QCheckBox>
 
@@ -27,7 +26,7 @@ class EventsPanel : public Panel {
 protected:
     EventsPanel(Document& document, const QString& name,
                 const std::vector<RowsView::Column>& columns)
-        : Panel(document, name), rows_(new RowsView(name, columns))
+        : Panel(document), rows_(new RowsView(name, columns))
     {
         setContent(rows_);
         connect(&document.stepper(), &Stepper::changed, this, &EventsPanel::invalidate);
@@ -120,11 +119,15 @@ public:
 class ReadBacksPanel final : public Panel {
 public:
     explicit ReadBacksPanel(Document& document)
-        : Panel(document, "Read-backs"),
+        : Panel(document),
           rows_(new RowsView("Read-backs", {{"Value", 340}, {"First needed by", 380}, {"Because"}}))
     {
         auto* marks = new QCheckBox("Mark them on the canvas");
-        connect(marks, &QCheckBox::toggled, &document.findings(), &Findings::setMarksReadBacks);
+        Navigator& navigator = document.navigator();
+        connect(marks, &QCheckBox::clicked, this,
+                [&navigator](bool isOn) { navigator.setShowsOverlay("read-backs", isOn); });
+        connect(&document, &Document::marksChanged, this,
+                [&navigator, marks] { marks->setChecked(navigator.showsOverlay("read-backs")); });
         addControl(marks);
         setContent(rows_);
         rows_->setEmptyText("The host never waits for the device.");
@@ -151,24 +154,28 @@ private:
 
 class WhyPanel final : public Panel {
 public:
-    explicit WhyPanel(Document& document) : Panel(document, "Why"), rows_(new RowsView("Why", {{}}))
+    explicit WhyPanel(Document& document) : Panel(document), rows_(new RowsView("Why", {{}}))
     {
         setContent(rows_);
-        rows_->setEmptyText(
-            "Click a dimension on the canvas, or one of the inspector's Why buttons.");
-        connect(&document.findings(), &Findings::explanationChanged, this, &WhyPanel::invalidate);
+        connect(&refreshWith<Explainer>(), &Explainer::asked, this, &Panel::hasNews);
     }
 
     void refresh() override
     {
-        const std::vector<Link> links = document().findings().explanation().links;
+        const auto& explainer = document().finding<Explainer>();
+        const auto answer = explainer.result();
+        rows_->setEmptyText(
+            explainer.standing() == Standing::Pending
+                ? "Working it out…"
+                : "Click a dimension on the canvas, or one of the inspector's Why buttons.");
         rows_->setRows(
-            links.size(),
-            [links](std::size_t row) {
-                return Row{{QString(4LL * links[row].depth, ' ') + shown(links[row].text)}};
+            answer ? answer->links.size() : 0,
+            [answer](std::size_t row) {
+                const Link& link = answer->links[row];
+                return Row{{QString(4LL * link.depth, ' ') + shown(link.text)}};
             },
-            [this, links](std::size_t row) {
-                document().navigator().reveal(links[row].site, links[row].slot);
+            [this, answer](std::size_t row) {
+                document().navigator().reveal(answer->links[row].site, answer->links[row].slot);
             });
     }
 
@@ -178,22 +185,22 @@ private:
 
 } // namespace
 
-QWidget* newChangesPanel(Document& document)
+Panel* newChangesPanel(Document& document)
 {
     return new ChangesPanel(document);
 }
 
-QWidget* newPreferencesPanel(Document& document)
+Panel* newPreferencesPanel(Document& document)
 {
     return new PreferencesPanel(document);
 }
 
-QWidget* newReadBacksPanel(Document& document)
+Panel* newReadBacksPanel(Document& document)
 {
     return new ReadBacksPanel(document);
 }
 
-QWidget* newWhyPanel(Document& document)
+Panel* newWhyPanel(Document& document)
 {
     return new WhyPanel(document);
 }

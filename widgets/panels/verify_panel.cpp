@@ -2,11 +2,10 @@
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
 #include <QComboBox>
 #include <QFileDialog>
@@ -23,14 +22,15 @@ namespace {
 class VerifyPanel final : public Panel {
 public:
     explicit VerifyPanel(Document& document)
-        : Panel(document, "Verify"),
+        : Panel(document),
+          verifier_(refreshWith<Verifier>()),
           summary_(new RowsView("Verdict", {{}})),
           values_(
               new RowsView("Observed values", {{"Value", 150}, {"Real type", 150}, {"Elements"}})),
           against_(new QComboBox),
           seed_(new QSpinBox)
     {
-        addButton("Run", [&document] { document.findings().verify(); });
+        addButton("Run", [this] { verifier_.verify(); });
         against_->setAccessibleName("Compare with");
         against_->addItems({"Compare with the file as opened", "Compare with nothing",
                             "Compare with another model…"});
@@ -40,7 +40,7 @@ public:
         seed_->setAccessibleName("Seed");
         seed_->setMaximum(999'999);
         connect(seed_, &QSpinBox::valueChanged, this,
-                [this](int seed) { settings().seed = static_cast<std::uint64_t>(seed); });
+                [this](int seed) { verifier_.options().seed = static_cast<std::uint64_t>(seed); });
         addControl(seed_);
         inputs_ = addButton("Inputs from files…", [this] { askForInputs(); });
         auto* splitter = new QSplitter;
@@ -51,13 +51,12 @@ public:
         summary_->setWordWrap(true);
         summary_->setUniformRowHeights(false);
         summary_->setEmptyText("Run the model in ONNX Runtime, at the sizes in the toolbar.");
-        connect(&document.findings(), &Findings::verificationChanged, this,
-                &VerifyPanel::invalidate);
+        connect(&verifier_, &Finding::changed, this, &Panel::hasNews);
     }
 
     void refresh() override
     {
-        const auto& outcome = document().findings().verification();
+        const auto outcome = verifier_.result();
         const auto run = std::make_shared<const Verification>(
             outcome ? outcome->value_or(Verification{}) : Verification{});
         std::vector<std::string> lines;
@@ -95,17 +94,15 @@ public:
     }
 
 private:
-    VerifyOptions& settings() const { return document().findings().verifyOptions(); }
-
     void chooseComparison(int choice)
     {
-        settings().against =
+        verifier_.options().against =
             choice == 0 ? std::optional(document().history().opened()) : std::nullopt;
         if (choice != 2)
             return;
         against_->setCurrentIndex(1);
         chooseModel(this, document(), [this](Model other, const QString& name) {
-            settings().against = std::move(other);
+            verifier_.options().against = std::move(other);
             against_->setItemText(2, "Compare with " + name + "…");
             against_->setCurrentIndex(2);
         });
@@ -134,10 +131,11 @@ private:
             }
             inputs_->setText(inputs.empty() ? "Inputs from files…"
                                             : QString("Inputs from files: %1…").arg(inputs.size()));
-            settings().inputs = std::move(inputs);
+            verifier_.options().inputs = std::move(inputs);
         });
     }
 
+    Verifier& verifier_;
     RowsView* summary_;
     RowsView* values_;
     QComboBox* against_;
@@ -148,7 +146,7 @@ private:
 
 } // namespace
 
-QWidget* newVerifyPanel(Document& document)
+Panel* newVerifyPanel(Document& document)
 {
     return new VerifyPanel(document);
 }

@@ -1,4 +1,5 @@
 #include "widgets/common/list_keys.h"
+#include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
 
 #include <QAction>
@@ -32,7 +33,7 @@ void showCommandPalette(QWidget* parent, const QList<QAction*>& actions)
     const auto fill = [=](const QString& query) {
         list->clear();
         for (QAction* action : actions) {
-            const QString name = action->objectName();
+            const QString name = titleOf(*action);
             const auto isInName = [&](const QString& word) {
                 return name.contains(word, Qt::CaseInsensitive);
             };

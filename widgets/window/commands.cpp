@@ -11,42 +11,50 @@ Commands::Commands(QObject* parent, std::function<Workspace*()> current)
 {
 }
 
-QAction* Commands::add(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                       const std::function<void()>& run)
+QAction* Commands::add(QMenu* menu, const Command& command, const std::function<void()>& run)
 {
-    auto* action = new QAction(text, this);
-    action->setObjectName(QString(text).remove('&').remove("…"));
-    action->setShortcut(shortcut);
-    if (!shortcut.isEmpty())
-        action->setToolTip(action->objectName() + " (" +
-                           shortcut.toString(QKeySequence::NativeText) + ")");
+    auto* action = new QAction(command.caption, this);
+    action->setObjectName(command.id);
+    action->setShortcut(command.shortcut);
+    if (!command.shortcut.isEmpty())
+        action->setToolTip(titleOf(*action) + " (" +
+                           command.shortcut.toString(QKeySequence::NativeText) + ")");
     connect(action, &QAction::triggered, this, run);
     menu->addAction(action);
     return action;
 }
 
-QAction* Commands::add(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                       const OnWorkspace& run, const Test& isEnabled)
+QAction* Commands::add(QMenu* menu, const Command& command, const OnWorkspace& run,
+                       const Test& isEnabled)
 {
-    QAction* action = add(menu, text, shortcut, [this, run] { run(*current_()); });
+    QAction* action = add(menu, command, [this, run] { run(*current_()); });
     entries_.push_back({action, isEnabled});
     return action;
 }
 
-QAction* Commands::addToggle(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                             const std::function<void(Workspace&, bool)>& set, const Test& isOn)
+QAction* Commands::add(QMenu* menu, const Command& command, const OnDocument& run,
+                       const Test& isEnabled)
 {
-    QAction* action = add(menu, text, shortcut, [set, isOn](Workspace& workspace) {
-        set(workspace, !isOn(workspace.document()));
-    });
+    return add(
+        menu, command, [run](Workspace& workspace) { run(workspace.document()); }, isEnabled);
+}
+
+QAction* Commands::addToggle(QMenu* menu, const Command& command,
+                             const std::function<void(Document&, bool)>& set, const Test& isOn)
+{
+    QAction* action =
+        add(menu, command, [set, isOn](Document& document) { set(document, !isOn(document)); });
     action->setCheckable(true);
     entries_.back().isOn = isOn;
     return action;
 }
 
-QAction* Commands::named(const QString& name) const
+QAction* Commands::action(const QString& id) const
 {
-    return findChild<QAction*>(name);
+    auto* found = findChild<QAction*>(id);
+    if (!found)
+        qFatal("No command has the id '%s'", qPrintable(id));
+    return found;
 }
 
 QList<QAction*> Commands::all() const
@@ -63,6 +71,11 @@ void Commands::update()
         action->setEnabled(document && (!isEnabled || isEnabled(*document)));
         action->setChecked(document && isOn && isOn(*document));
     }
+}
+
+QString titleOf(const QAction& action)
+{
+    return action.text().remove('&').remove("…");
 }
 
 } // namespace fixpoint

@@ -11,25 +11,34 @@ namespace fixpoint {
 class Document;
 class Workspace;
 
+struct Command {
+    /// What code calls it, and its action's object name. It stays when the caption is reworded.
+    QString id;
+    QString caption;
+    QKeySequence shortcut;
+};
+
 /// Every action of a window. Menus, the toolbar, context menus and the palette all draw on it.
 class Commands : public QObject {
 public:
     using OnWorkspace = std::function<void(Workspace&)>;
+    using OnDocument = std::function<void(Document&)>;
     using Test = std::function<bool(const Document&)>;
 
     /// `current` gives the tab in front, or null.
     Commands(QObject* parent, std::function<Workspace*()> current);
 
-    /// The action's object name is its text, without "&" and "…".
-    QAction* add(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                 const std::function<void()>& run);
-    /// Enabled while a document is on show that passes the test.
-    QAction* add(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                 const OnWorkspace& run, const Test& isEnabled = {});
-    QAction* addToggle(QMenu* menu, const QString& text, const QKeySequence& shortcut,
-                       const std::function<void(Workspace&, bool)>& set, const Test& isOn);
+    QAction* add(QMenu* menu, const Command& command, const std::function<void()>& run);
+    /// These are enabled while a document is on show that passes the test.
+    QAction* add(QMenu* menu, const Command& command, const OnWorkspace& run,
+                 const Test& isEnabled = {});
+    QAction* add(QMenu* menu, const Command& command, const OnDocument& run,
+                 const Test& isEnabled = {});
+    QAction* addToggle(QMenu* menu, const Command& command,
+                       const std::function<void(Document&, bool)>& set, const Test& isOn);
 
-    QAction* named(const QString& name) const;
+    /// An unknown id ends the program, so ask while the window is built, where any test sees it.
+    QAction* action(const QString& id) const;
     QList<QAction*> all() const;
     void update();
 
@@ -43,6 +52,9 @@ private:
     std::function<Workspace*()> current_;
     std::vector<Entry> entries_;
 };
+
+/// The caption, without "&" and "…".
+QString titleOf(const QAction& action);
 
 // The commands that work on the document in front, menu by menu.
 void addEditCommands(Commands& commands, QMenu* menu);

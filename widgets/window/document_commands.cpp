@@ -1,7 +1,9 @@
 #include "widgets/canvas/canvas.h"
-#include "widgets/document/findings.h"
+#include "widgets/canvas/overlays/overlays.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/advisor.h"
+#include "widgets/panels/panels.h"
 #include "widgets/window/clipboard.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
@@ -25,24 +27,6 @@ bool hasNodes(const Document& document)
     return !selectionIn(document).nodes.empty();
 }
 
-bool hasOneNode(const Document& document)
-{
-    return static_cast<bool>(selectionIn(document).node());
-}
-
-/// The selected value, or the first output of the selected node.
-ValueId valueIn(const Document& document)
-{
-    const Selection& selection = selectionIn(document);
-    return selection.node() ? document.scene()->model().nodes[selection.node()].output(0)
-                            : selection.value();
-}
-
-bool hasValue(const Document& document)
-{
-    return static_cast<bool>(valueIn(document));
-}
-
 /// The selected module, or the one around the selected node.
 ModuleId moduleIn(const Document& document)
 {
@@ -59,46 +43,41 @@ ModuleId moduleIn(const Document& document)
     return module == ModuleTree::root ? ModuleId{} : module;
 }
 
-Commands::OnWorkspace previewOf(const Edit& edit)
-{
-    return [edit](Workspace& w) { w.document().startPreview({edit}); };
-}
-
 void goToNextProblem(Workspace& workspace)
 {
     Document& document = workspace.document();
     const auto problems = document.scene()->analysis->problems();
-    const std::size_t current = document.findings().diagnosedProblem().value_or(0);
+    const std::size_t current = document.finding<Advisor>().problem().value_or(0);
     const bool isThere = problems[current].node == selectionIn(document).node();
     const std::size_t next = (current + (isThere ? 1 : 0)) % problems.size();
-    document.findings().diagnose(next);
+    document.finding<Advisor>().diagnose(next);
     document.navigator().reveal(problems[next]);
-    workspace.showPanel("Problems");
+    workspace.showPanel("problems");
 }
 
 void addBreakpointCommands(Commands& commands, QMenu* menu)
 {
     commands.add(
-        menu, "Toggle &Breakpoint", Qt::Key_F9,
-        [](Workspace& w) {
-            w.document().stepper().toggleBreakpoint(selectionIn(w.document()).node(),
-                                                    selectionIn(w.document()).value());
+        menu, {"toggle_breakpoint", "Toggle &Breakpoint", Qt::Key_F9},
+        [](Document& d) {
+            d.stepper().toggleBreakpoint(selectionIn(d).node(), selectionIn(d).value());
         },
         [](const Document& d) { return selectionIn(d).node() || selectionIn(d).value(); });
-    for (const auto& [text, flag] :
-         {std::pair("Break on &Ignored Preference", &Breakpoints::onIgnoredPreference),
-          std::pair("Break on &Error", &Breakpoints::onError)}) {
+    for (const auto& [command, flag] :
+         {std::pair(Command{"break_on_ignored", "Break on &Ignored Preference"},
+                    &Breakpoints::onIgnoredPreference),
+          std::pair(Command{"break_on_error", "Break on &Error"}, &Breakpoints::onError)}) {
         commands.addToggle(
-            menu, text, {},
-            [flag](Workspace& w, bool isOn) {
-                Breakpoints breakpoints = w.document().stepper().breakpoints();
+            menu, command,
+            [flag](Document& d, bool isOn) {
+                Breakpoints breakpoints = d.stepper().breakpoints();
                 breakpoints.*flag = isOn;
-                w.document().stepper().setBreakpoints(breakpoints);
+                d.stepper().setBreakpoints(breakpoints);
             },
             [flag](const Document& d) { return d.stepper().breakpoints().*flag; });
     }
-    commands.add(menu, "C&lear Breakpoints", {"Ctrl+Shift+F9"},
-                 [](Workspace& w) { w.document().stepper().setBreakpoints({}); });
+    commands.add(menu, {"clear_breakpoints", "C&lear Breakpoints", {"Ctrl+Shift+F9"}},
+                 [](Document& d) { d.stepper().setBreakpoints({}); });
 }
 
 } // namespace
@@ -106,62 +85,58 @@ void addBreakpointCommands(Commands& commands, QMenu* menu)
 void addEditCommands(Commands& commands, QMenu* menu)
 {
     commands.add(
-        menu, "&Undo", QKeySequence::Undo,
-        [](Workspace& w) {
-            w.document().moveInHistory(w.document().history().position() -
-                                       (w.document().preview() ? 0 : 1));
-        },
+        menu, {"undo", "&Undo", QKeySequence::Undo},
+        [](Document& d) { d.moveInHistory(d.history().position() - (d.preview() ? 0 : 1)); },
         [](const Document& d) { return d.history().position() > 0 || d.preview(); });
     commands.add(
-        menu, "&Redo", {"Ctrl+Shift+Z"},
-        [](Workspace& w) { w.document().moveInHistory(w.document().history().position() + 1); },
+        menu, {"redo", "&Redo", {"Ctrl+Shift+Z"}},
+        [](Document& d) { d.moveInHistory(d.history().position() + 1); },
         [](const Document& d) {
             return d.history().position() + 1 < d.history().revisions().size();
         });
     menu->addSeparator();
     const auto remove = [](bool reconnects) {
-        return [reconnects](Workspace& w) {
-            w.document().applyOrReport({DeleteNodes{selectionIn(w.document()).nodes, reconnects}});
+        return [reconnects](Document& d) {
+            d.applyOrReport({DeleteNodes{selectionIn(d).nodes, reconnects}});
         };
     };
     commands.add(
-        menu, "Cu&t", QKeySequence::Cut,
-        [remove](Workspace& w) {
-            copySelection(w.document());
-            remove(false)(w);
+        menu, {"cut", "Cu&t", QKeySequence::Cut},
+        [remove](Document& d) {
+            copySelection(d);
+            remove(false)(d);
         },
         hasNodes);
-    commands.add(
-        menu, "&Copy", QKeySequence::Copy, [](Workspace& w) { copySelection(w.document()); },
-        hasNodes);
-    commands.add(menu, "&Paste", QKeySequence::Paste, [](Workspace& w) { paste(w.document()); });
-    commands.add(menu, "Select &All", QKeySequence::SelectAll,
-                 [](Workspace& w) { w.document().navigator().selectModule(ModuleTree::root); });
+    commands.add(menu, {"copy", "&Copy", QKeySequence::Copy}, copySelection, hasNodes);
+    commands.add(menu, {"paste", "&Paste", QKeySequence::Paste}, paste);
+    commands.add(menu, {"select_all", "Select &All", QKeySequence::SelectAll},
+                 [](Document& d) { d.navigator().selectModule(ModuleTree::root); });
     menu->addSeparator();
-    commands.add(menu, "Add &Node…", {"Ctrl+Shift+A"}, [](Workspace& w) {
-        auto* filter = w.showPanel("Add")->findChild<QLineEdit*>();
+    commands.add(menu, {"add_node", "Add &Node…", {"Ctrl+Shift+A"}}, [](Workspace& w) {
+        auto* filter = w.showPanel("add")->findChild<QLineEdit*>();
         filter->setFocus();
         filter->selectAll();
     });
-    commands.add(menu, "Edit in &Inspector", Qt::Key_F2, [](Workspace& w) {
+    commands.add(menu, {"inspect", "Edit in &Inspector", Qt::Key_F2}, [](Workspace& w) {
         auto* dock = w.findChild<QDockWidget*>("Inspector dock");
         dock->show();
         if (auto* field = dock->findChildren<QLineEdit*>().value(0))
             field->setFocus(Qt::TabFocusReason);
     });
-    commands.add(menu, "&Delete and Reconnect", QKeySequence::Delete, remove(true), hasNodes);
-    commands.add(menu, "De&lete", {"Ctrl+Delete"}, remove(false), hasNodes);
+    commands.add(menu, {"delete_and_reconnect", "&Delete and Reconnect", QKeySequence::Delete},
+                 remove(true), hasNodes);
+    commands.add(menu, {"delete", "De&lete", {"Ctrl+Delete"}}, remove(false), hasNodes);
     commands.add(
-        menu, "Delete &Everything After", {},
-        [](Workspace& w) { w.document().startPreview({DeleteAfter{valueIn(w.document())}}); },
-        hasValue);
+        menu, {"delete_after", "Delete &Everything After"},
+        [](Document& d) { d.startPreview({DeleteAfter{d.navigator().selectedValue()}}); },
+        [](const Document& d) { return static_cast<bool>(d.navigator().selectedValue()); });
     menu->addSeparator();
     const auto hasPreview = [](const Document& d) { return d.preview().has_value(); };
     commands.add(
-        menu, "Apply Pre&view", {"Ctrl+Return"}, [](Workspace& w) { w.document().acceptPreview(); },
-        hasPreview);
+        menu, {"apply_preview", "Apply Pre&view", {"Ctrl+Return"}},
+        [](Document& d) { d.acceptPreview(); }, hasPreview);
     commands.add(
-        menu, "Di&scard Preview", {}, [](Workspace& w) { w.document().discardPreview(); },
+        menu, {"discard_preview", "Di&scard Preview"}, [](Document& d) { d.discardPreview(); },
         hasPreview);
 }
 
@@ -169,126 +144,105 @@ void addViewCommands(Commands& commands, QMenu* menu)
 {
     constexpr double zoomStep = 1.25;
     commands
-        .add(menu, "Zoom &In", QKeySequence::ZoomIn,
+        .add(menu, {"zoom_in", "Zoom &In", QKeySequence::ZoomIn},
              [](Workspace& w) { w.canvas().zoomBy(zoomStep); })
         ->setShortcuts({QKeySequence::ZoomIn, {"Ctrl+="}});
-    commands.add(menu, "Zoom &Out", QKeySequence::ZoomOut,
+    commands.add(menu, {"zoom_out", "Zoom &Out", QKeySequence::ZoomOut},
                  [](Workspace& w) { w.canvas().zoomBy(1 / zoomStep); });
-    commands.add(menu, "&Actual Size", {"Ctrl+0"}, [](Workspace& w) { w.canvas().resetZoom(); });
-    commands.add(menu, "Zoom to &Fit", {"Ctrl+9"}, [](Workspace& w) { w.canvas().zoomToFit(); });
-    commands.add(menu, "&Lay Out Again", {"Ctrl+L"},
-                 [](Workspace& w) { w.document().requestLayout(); });
+    commands.add(menu, {"actual_size", "&Actual Size", {"Ctrl+0"}},
+                 [](Workspace& w) { w.canvas().resetZoom(); });
+    commands.add(menu, {"zoom_to_fit", "Zoom to &Fit", {"Ctrl+9"}},
+                 [](Workspace& w) { w.canvas().zoomToFit(); });
+    commands.add(menu, {"lay_out", "&Lay Out Again", {"Ctrl+L"}},
+                 [](Document& d) { d.requestLayout(); });
     menu->addSeparator();
-    commands.add(menu, "&Expand All Modules", {"Ctrl+]"},
-                 [](Workspace& w) { w.document().navigator().expandAll(); });
-    commands.add(menu, "&Collapse All Modules", {"Ctrl+["},
-                 [](Workspace& w) { w.document().navigator().collapseAll(); });
+    commands.add(menu, {"expand_all", "&Expand All Modules", {"Ctrl+]"}},
+                 [](Document& d) { d.navigator().expandAll(); });
+    commands.add(menu, {"collapse_all", "&Collapse All Modules", {"Ctrl+["}},
+                 [](Document& d) { d.navigator().collapseAll(); });
     commands.add(
-        menu, "Collapse This &Module", Qt::Key_Backspace,
-        [](Workspace& w) { w.document().navigator().setExpanded(moduleIn(w.document()), false); },
+        menu, {"collapse_module", "Collapse This &Module", Qt::Key_Backspace},
+        [](Document& d) { d.navigator().setExpanded(moduleIn(d), false); },
         [](const Document& d) { return static_cast<bool>(moduleIn(d)); });
     commands.add(
-        menu, "Leave &Body", {"Alt+Left"},
-        [](Workspace& w) {
-            w.document().navigator().leaveTo(w.document().navigator().viewpoint().path.size() - 1);
-        },
+        menu, {"leave_body", "Leave &Body", {"Alt+Left"}},
+        [](Document& d) { d.navigator().leaveTo(d.navigator().viewpoint().path.size() - 1); },
         [](const Document& d) { return !d.navigator().viewpoint().path.empty(); });
     commands.addToggle(
-        menu, "Fold &Shape Arithmetic", {"Ctrl+H"},
-        [](Workspace& w, bool isOn) { w.document().navigator().setFoldsShapeArithmetic(isOn); },
+        menu, {"fold_shape_arithmetic", "Fold &Shape Arithmetic", {"Ctrl+H"}},
+        [](Document& d, bool isOn) { d.navigator().setFoldsShapeArithmetic(isOn); },
         [](const Document& d) { return d.navigator().viewpoint().foldsShapeArithmetic; });
     commands.addToggle(
-        menu, "Only This &Neighbourhood", {"Ctrl+J"},
-        [](Workspace& w, bool isOn) {
-            w.document().navigator().focusOn(isOn ? selectionIn(w.document()).node() : NodeId{});
+        menu, {"neighbourhood", "Only This &Neighbourhood", {"Ctrl+J"}},
+        [](Document& d, bool isOn) {
+            d.navigator().focusOn(isOn ? selectionIn(d).node() : NodeId{});
         },
         [](const Document& d) { return static_cast<bool>(d.navigator().viewpoint().focus); });
+    for (const OverlayType& type : overlayTypes()) {
+        if (type.caption)
+            commands.addToggle(
+                menu, {QString("overlay_") + type.id, type.caption},
+                [&type](Document& d, bool isOn) { d.navigator().setShowsOverlay(type.id, isOn); },
+                [&type](const Document& d) { return d.navigator().showsOverlay(type.id); });
+    }
     menu->addSeparator();
-    commands.add(menu, "Go to the &Graph", {"Alt+0"}, [](Workspace& w) { w.canvas().setFocus(); });
+    commands.add(menu, {"go_to_graph", "Go to the &Graph", {"Alt+0"}},
+                 [](Workspace& w) { w.canvas().setFocus(); });
     QMenu* panels = menu->addMenu("&Panels");
-    int number = 0;
-    for (const QString title : {"Outline", "Changes", "Preferences", "Problems", "Why",
-                                "Requirements", "History", "Diff", "Verify", "Read-backs", "Log"}) {
-        commands.add(panels, title + " Panel",
-                     ++number < 10 ? QKeySequence(QString("Alt+%1").arg(number)) : QKeySequence(),
-                     [title](Workspace& w) {
-                         QWidget* panel = w.showPanel(title);
+    for (const PanelType& type : panelTypes()) {
+        commands.add(panels,
+                     {QString("panel_") + type.id, QString(type.title) + " Panel", {type.shortcut}},
+                     [&type](Workspace& w) {
+                         QWidget* panel = w.showPanel(type.id);
                          auto* list = panel->findChild<QTreeView*>();
                          (list ? list : panel)->setFocus();
                      });
     }
     panels->addSeparator();
     for (const QString title : {"Outline", "Inspector", "Timeline"}) {
-        commands.add(panels, "Show or Hide the " + title, {}, [title](Workspace& w) {
-            w.findChild<QDockWidget*>(title + " dock")->toggleViewAction()->trigger();
-        });
+        commands.add(panels, {"dock_" + title.toLower(), "Show or Hide the " + title},
+                     [title](Workspace& w) {
+                         w.findChild<QDockWidget*>(title + " dock")->toggleViewAction()->trigger();
+                     });
     }
-    commands.add(panels, "Reset the Panels", {}, [](Workspace& w) { w.resetDocks(); });
+    commands.add(panels, {"reset_panels", "Reset the Panels"},
+                 [](Workspace& w) { w.resetDocks(); });
 }
 
 void addInferenceCommands(Commands& commands, QMenu* menu)
 {
     using enum Direction;
     const auto step = [](Direction direction, std::optional<Stride> stride) {
-        return [=](Workspace& w) { w.document().stepper().advance(direction, stride); };
+        return [=](Document& d) { d.stepper().advance(direction, stride); };
     };
-    commands.add(menu, "&Continue", Qt::Key_F5,
-                 [](Workspace& w) { w.document().stepper().runToBreakpoint(Forwards); });
-    commands.add(menu, "Continue Back&wards", {"Shift+F5"},
-                 [](Workspace& w) { w.document().stepper().runToBreakpoint(Backwards); });
-    commands.add(menu, "&Step", Qt::Key_F10, step(Forwards, std::nullopt));
-    commands.add(menu, "Step B&ack", {"Shift+F10"}, step(Backwards, std::nullopt));
-    commands.add(menu, "Step by &Node", Qt::Key_F11, step(Forwards, Stride::Node));
-    commands.add(menu, "Step Back by N&ode", {"Shift+F11"}, step(Backwards, Stride::Node));
+    commands.add(menu, {"continue", "&Continue", Qt::Key_F5},
+                 [](Document& d) { d.stepper().runToBreakpoint(Forwards); });
+    commands.add(menu, {"continue_backwards", "Continue Back&wards", {"Shift+F5"}},
+                 [](Document& d) { d.stepper().runToBreakpoint(Backwards); });
+    commands.add(menu, {"step", "&Step", Qt::Key_F10}, step(Forwards, std::nullopt));
+    commands.add(menu, {"step_back", "Step B&ack", {"Shift+F10"}}, step(Backwards, std::nullopt));
+    commands.add(menu, {"step_by_node", "Step by &Node", Qt::Key_F11},
+                 step(Forwards, Stride::Node));
+    commands.add(menu, {"step_back_by_node", "Step Back by N&ode", {"Shift+F11"}},
+                 step(Backwards, Stride::Node));
     commands.addToggle(
-        menu, "&Play", Qt::Key_F6,
-        [](Workspace& w, bool isOn) { w.document().stepper().setPlaying(isOn); },
+        menu, {"play", "&Play", Qt::Key_F6},
+        [](Document& d, bool isOn) { d.stepper().setPlaying(isOn); },
         [](const Document& d) { return d.stepper().isPlaying(); });
     menu->addSeparator();
     addBreakpointCommands(commands, menu);
     menu->addSeparator();
-    commands.add(menu, "Ne&xt Problem", Qt::Key_F8, goToNextProblem,
+    commands.add(menu, {"next_problem", "Ne&xt Problem", Qt::Key_F8}, goToNextProblem,
                  [](const Document& d) { return !d.scene()->analysis->problems().empty(); });
     commands.add(
-        menu, "Apply the Best &Fix", {"Ctrl+."},
-        [](Workspace& w) {
-            const Fix fix = w.document().findings().diagnosis()->fixes.front();
-            w.document().applyInPlaceOfPreview(fix.edits, QString::fromStdString(fix.title));
+        menu, {"apply_fix", "Apply the Best &Fix", {"Ctrl+."}},
+        [](Document& d) {
+            const Fix fix = d.finding<Advisor>().result()->fixes.front();
+            d.applyInPlaceOfPreview(fix.edits, QString::fromStdString(fix.title));
         },
         [](const Document& d) {
-            return d.findings().diagnosis() && !d.findings().diagnosis()->fixes.empty();
+            return d.finding<Advisor>().result() && !d.finding<Advisor>().result()->fixes.empty();
         });
-}
-
-void addToolCommands(Commands& commands, QMenu* menu)
-{
-    commands.add(menu, "&Verify", {"Ctrl+R"}, [](Workspace& w) {
-        w.showPanel("Verify");
-        w.document().findings().verify();
-    });
-    menu->addSeparator();
-    commands.add(menu, "Make an Axis &Dynamic…", {}, askToMakeDynamic);
-    commands.add(menu, "&Bind Sizes…", {}, askToBind,
-                 [](const Document& d) { return !d.scene()->analysis->sizes().all().empty(); });
-    commands.add(menu, "&Simplify", {}, previewOf(Simplify{}));
-    commands.add(menu, "E&xtract a Sub-graph…", {}, askToExtract,
-                 [](const Document& d) { return !selectionIn(d).isEmpty(); });
-    commands.add(menu, "&Expose as an Output…", {}, askToExpose, hasValue);
-    commands.add(menu, "&Convert an Input or Output…", {}, askToConvertPort);
-    commands.add(menu, "Convert to &Float16…", {}, askToConvertToFloat16);
-    commands.add(menu, "Change the &Opset…", {}, askToSetOpset);
-    commands.add(menu, "&Inline Functions", {}, previewOf(InlineFunctions{}),
-                 [](const Document& d) { return !d.scene()->model().functions->empty(); });
-    commands.add(menu, "Inline a B&ranch…", {}, askToInlineBranch, [](const Document& d) {
-        return hasOneNode(d) && d.scene()->model().nodes[selectionIn(d).node()].is("If");
-    });
-    commands.add(
-        menu, "Replace an Operator by Its Defi&nition", {},
-        [](Workspace& w) {
-            w.document().startPreview({ExpandOperator{
-                w.document().scene()->model().nodes[selectionIn(w.document()).node()].opType}});
-        },
-        hasOneNode);
 }
 
 } // namespace fixpoint

@@ -2,8 +2,8 @@
 #include "widgets/canvas/picture_export.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/workspace.h"
@@ -61,7 +61,7 @@ void askToExport(Workspace& workspace)
                                     static_cast<WeightPlacement>(weights->currentIndex()),
                                     [&document, runs = verifies->isChecked()] {
                                         if (runs)
-                                            document.findings().verify();
+                                            document.finding<Verifier>().verify();
                                     });
     });
 }
@@ -72,12 +72,8 @@ void askToExportPicture(Workspace& workspace)
     const QString path = QFileDialog::getSaveFileName(&workspace, "Export the picture",
                                                       suggestedPath(document.storage(), ".svg"),
                                                       "Pictures (*.svg *.png *.pdf)");
-    if (path.isEmpty())
-        return;
-    if (const Result<> written = exportPicture(document, path))
-        emit document.announced("Exported " + path);
-    else
-        emit document.refused(shown(written.error().message));
+    if (!path.isEmpty())
+        document.report(exportPicture(document, path), "Exported " + path);
 }
 
 void save(Workspace& workspace, bool asksForPath, const std::function<void()>& then)

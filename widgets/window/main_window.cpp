@@ -7,7 +7,8 @@
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
 #include "widgets/document/storage.h"
-#include "widgets/panels/find_panel.h"
+#include "widgets/findings/searcher.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/window/busy_indicator.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
@@ -71,6 +72,7 @@ MainWindow::MainWindow()
     connect(start, &StartPage::browseRequested, this, &MainWindow::browse);
     connect(start, &StartPage::newRequested, this, &MainWindow::createModel);
     connect(start, &StartPage::openRequested, this, &MainWindow::open);
+    tabs_->setObjectName("Tabs");
     tabs_->setDocumentMode(true);
     tabs_->setTabsClosable(true);
     tabs_->setMovable(true);
@@ -95,6 +97,8 @@ MainWindow::~MainWindow()
 {
     tabs_->disconnect(this);
     delete tabs_;
+    qDeleteAll(openings_);
+    Job::waitForAll();
 }
 
 /// Forms are rebuilt all the time, and Qt would put each new one at the end of the chain.
@@ -123,21 +127,30 @@ void MainWindow::addMenus()
     QMenu* edit = menuBar()->addMenu("&Edit");
     addEditCommands(*commands_, edit);
     edit->addSeparator();
-    commands_->add(edit, "&Find", QKeySequence::Find, [this](Workspace&) {
+    commands_->add(edit, {"find", "&Find", QKeySequence::Find}, [this](Workspace&) {
         find_->setFocus();
         find_->selectAll();
     });
-    commands_->add(edit, "Find Ne&xt", Qt::Key_F3,
-                   [](Workspace& workspace) { workspace.findPanel().goToNext(); });
+    commands_->add(edit, {"find_next", "Find Ne&xt", Qt::Key_F3},
+                   [](Document& document) { document.finding<Searcher>().goToNext(); });
     QMenu* view = menuBar()->addMenu("&View");
     addViewCommands(*commands_, view);
     addThemeCommands(view->addMenu("&Theme"));
     addInferenceCommands(*commands_, menuBar()->addMenu("&Inference"));
-    addToolCommands(*commands_, menuBar()->addMenu("&Tools"));
+    QMenu* tools = menuBar()->addMenu("&Tools");
+    commands_->add(tools, {"verify", "&Verify", {"Ctrl+R"}},
+                   [](Document& document) { document.finding<Verifier>().verify(); });
+    tools->addSeparator();
+    addToolCommands(*commands_, tools);
+    for (const QString id :
+         {"copy", "paste", "add_node", "delete_and_reconnect", "delete", "delete_after", "",
+          "add_output", "extract", "inline_branch", "expand_operator", "", "toggle_breakpoint",
+          "neighbourhood", "collapse_module", "leave_body"})
+        contextActions_.append(id.isEmpty() ? nullptr : commands_->action(id));
     QMenu* help = menuBar()->addMenu("&Help");
-    commands_->add(help, "&Commands…", {"Ctrl+Shift+P"},
+    commands_->add(help, {"palette", "&Commands…", {"Ctrl+Shift+P"}},
                    [this] { showCommandPalette(this, commands_->all()); });
-    commands_->add(help, "&Mouse and Keys", QKeySequence::HelpContents, [this] {
+    commands_->add(help, {"help", "&Mouse and Keys", QKeySequence::HelpContents}, [this] {
         QMessageBox::information(
             this, "Mouse and keys",
             "Drag or scroll to pan; Ctrl+scroll to zoom.\nShift+drag selects several nodes; "
@@ -148,7 +161,7 @@ void MainWindow::addMenus()
             "On the graph, arrows move the selection, Ctrl+arrows add to it, Shift+arrows pan, and "
             "Enter opens.");
     });
-    commands_->add(help, "&About Fixpoint", {}, [this] {
+    commands_->add(help, {"about", "&About Fixpoint"}, [this] {
         QMessageBox::about(this, "Fixpoint",
                            "Fixpoint " + QApplication::applicationVersion() +
                                "\nA debugger and editor for ONNX graphs.");
@@ -157,8 +170,8 @@ void MainWindow::addMenus()
 
 void MainWindow::addFileCommands(QMenu* menu)
 {
-    commands_->add(menu, "&New Model", QKeySequence::New, [this] { createModel(); });
-    commands_->add(menu, "&Open…", QKeySequence::Open, [this] { browse(); });
+    commands_->add(menu, {"new", "&New Model", QKeySequence::New}, [this] { createModel(); });
+    commands_->add(menu, {"open", "&Open…", QKeySequence::Open}, [this] { browse(); });
     QMenu* recent = menu->addMenu("Open &Recent");
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();
@@ -167,27 +180,28 @@ void MainWindow::addFileCommands(QMenu* menu)
         recent->setEnabled(!recent->isEmpty());
     });
     menu->addSeparator();
-    commands_->add(menu, "&Save", QKeySequence::Save,
+    commands_->add(menu, {"save", "&Save", QKeySequence::Save},
                    [](Workspace& workspace) { save(workspace, false); });
-    commands_->add(menu, "Save &As…", {"Ctrl+Shift+S"},
+    commands_->add(menu, {"save_as", "Save &As…", {"Ctrl+Shift+S"}},
                    [](Workspace& workspace) { save(workspace, true); });
-    commands_->add(menu, "&Export…", {"Ctrl+Shift+E"}, askToExport);
-    commands_->add(menu, "Export the &Picture…", {}, askToExportPicture);
+    commands_->add(menu, {"export", "&Export…", {"Ctrl+Shift+E"}}, askToExport);
+    commands_->add(menu, {"export_picture", "Export the &Picture…"}, askToExportPicture);
     menu->addSeparator();
-    commands_->add(menu, "&Close", {"Ctrl+W"}, [this] {
+    commands_->add(menu, {"close", "&Close", {"Ctrl+W"}}, [this] {
         if (current())
             closeTab(*current());
     });
-    commands_->add(menu, "&Quit", {"Ctrl+Q"}, [this] { close(); });
+    commands_->add(menu, {"quit", "&Quit", {"Ctrl+Q"}}, [this] { close(); });
 }
 
 void MainWindow::addThemeCommands(QMenu* menu)
 {
     auto* group = new QActionGroup(this);
-    for (const auto& [text, scheme] :
-         {std::pair("&System Theme", Scheme::System), std::pair("&Light Theme", Scheme::Light),
-          std::pair("&Dark Theme", Scheme::Dark)}) {
-        QAction* action = group->addAction(commands_->add(menu, text, {}, [this, scheme] {
+    for (const auto& [command, scheme] :
+         {std::pair(Command{"system_theme", "&System Theme"}, Scheme::System),
+          std::pair(Command{"light_theme", "&Light Theme"}, Scheme::Light),
+          std::pair(Command{"dark_theme", "&Dark Theme"}, Scheme::Dark)}) {
+        QAction* action = group->addAction(commands_->add(menu, command, [this, scheme] {
             settings::setScheme(scheme);
             applyScheme(scheme);
             refresh();
@@ -203,18 +217,18 @@ void MainWindow::addToolBar()
     bar->setMovable(false);
     bar->setIconSize({18, 18});
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    const auto add = [&](const QString& name, bool showsText) {
-        QAction* action = commands_->named(name);
-        action->setIcon(icon(name.toLower()));
-        action->setIconText(name);
+    const auto add = [&](const QString& id, bool showsText) {
+        QAction* action = commands_->action(id);
+        action->setIcon(icon(id));
+        action->setIconText(titleOf(*action));
         action->setPriority(showsText ? QAction::NormalPriority : QAction::LowPriority);
         bar->addAction(action);
     };
-    add("Open", true);
-    add("Export", true);
+    add("open", true);
+    add("export", true);
     bar->addSeparator();
-    add("Undo", false);
-    add("Redo", false);
+    add("undo", false);
+    add("redo", false);
     bar->addSeparator();
     find_->setObjectName("Find field");
     find_->setAccessibleName("Find");
@@ -222,21 +236,21 @@ void MainWindow::addToolBar()
     find_->setClearButtonEnabled(true);
     find_->setFixedWidth(230);
     connect(find_, &QLineEdit::textChanged, this, [this](const QString& query) {
-        current()->showPanel(query.isEmpty() ? "Outline" : "Find");
-        current()->findPanel().setQuery(query);
+        current()->showPanel(query.isEmpty() ? "outline" : "find");
+        current()->document().finding<Searcher>().setQuery(query);
     });
     connect(find_, &QLineEdit::returnPressed, this, [this] {
-        current()->showPanel("Find");
-        current()->findPanel().setQuery(find_->text());
-        current()->findPanel().goToNext();
+        current()->showPanel("find");
+        current()->document().finding<Searcher>().setQuery(find_->text());
+        current()->document().finding<Searcher>().goToNext();
         current()->canvas().setFocus();
     });
     bar->addWidget(find_);
     bar->addWidget(sizes_);
-    add("Verify", true);
+    add("verify", true);
     verdict_->setObjectName("Verdict button");
     verdict_->setToolTip("Go to the next problem (F8)");
-    connect(verdict_, &QToolButton::clicked, commands_->named("Next Problem"), &QAction::trigger);
+    connect(verdict_, &QToolButton::clicked, commands_->action("next_problem"), &QAction::trigger);
     bar->addWidget(verdict_);
 }
 
@@ -244,14 +258,10 @@ void MainWindow::showContextMenu(const QPoint& place)
 {
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    for (const char* name :
-         {"Copy", "Paste", "Add Node", "Delete and Reconnect", "Delete", "Delete Everything After",
-          "", "Expose as an Output", "Extract a Sub-graph", "Inline a Branch",
-          "Replace an Operator by Its Definition", "", "Toggle Breakpoint",
-          "Only This Neighbourhood", "Collapse This Module", "Leave Body"}) {
-        if (*name == '\0')
+    for (QAction* action : contextActions_) {
+        if (!action)
             menu->addSeparator();
-        else if (QAction* action = commands_->named(name); action->isEnabled())
+        else if (action->isEnabled())
             menu->addAction(action);
     }
     menu->popup(current()->canvas().mapToGlobal(place));

@@ -71,6 +71,8 @@ private:
     QToolButton* verdict_;
     BusyIndicator* busy_;
     QWidget* legend_;
+    /// Null stands for a separator.
+    QList<QAction*> contextActions_;
     QList<Job*> openings_;
 };
 

@@ -52,11 +52,11 @@ QWidget* SizeBar::fieldFor(const std::string& name)
 void SizeBar::showSizesOf(Document* document)
 {
     std::vector<std::string> names;
-    for (const NamedSize& size : document && document->scene()
-                                     ? document->scene()->analysis->sizes().all()
-                                     : std::span<const NamedSize>()) {
-        if (!size.isFormula && names.size() < mostFields)
-            names.push_back(size.name);
+    if (document && document->scene()) {
+        for (const NamedSize& size : document->scene()->analysis->sizes().all()) {
+            if (!size.isFormula && names.size() < mostFields)
+                names.push_back(size.name);
+        }
     }
     document_ = document;
     if (std::exchange(names_, names) != names) {

@@ -4,12 +4,13 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
+#include "widgets/common/form_dialog.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
-#include "widgets/document/findings.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/advisor.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/main_window.h"
@@ -65,15 +66,6 @@ bool closesUnasked(const Workspace& workspace)
 {
     const Storage& storage = workspace.document().storage();
     return !storage.isModified() && !storage.isWriting();
-}
-
-QMessageBox* question(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons)
-{
-    auto* box = new QMessageBox(QMessageBox::Question, "Fixpoint", {}, buttons, parent);
-    box->setTextFormat(Qt::PlainText);
-    box->setText(text);
-    box->setAttribute(Qt::WA_DeleteOnClose);
-    return box;
 }
 
 } // namespace
@@ -139,12 +131,12 @@ Workspace& MainWindow::addTab(std::unique_ptr<Document> opened)
     auto* workspace =
         new Workspace(std::move(opened), [this](Workspace& changed) { reload(changed); });
     const Document& document = workspace->document();
-    for (const auto signal :
-         {&Document::sceneChanged, &Document::historyChanged, &Document::busyChanged})
+    for (const auto signal : {&Document::sceneChanged, &Document::marksChanged,
+                              &Document::historyChanged, &Document::busyChanged})
         connect(&document, signal, this, &MainWindow::refresh);
     connect(&document.storage(), &Storage::changed, this, &MainWindow::refresh);
     connect(&document.navigator(), &Navigator::selectionChanged, this, &MainWindow::refresh);
-    connect(&document.findings(), &Findings::diagnosisChanged, this, &MainWindow::refresh);
+    connect(&document.finding<Advisor>(), &Finding::changed, this, &MainWindow::refresh);
     connect(&document.stepper(), &Stepper::changed, this, &MainWindow::refresh);
     connect(&document, &Document::refused, this, &MainWindow::failed);
     connect(&document, &Document::announced, this,
@@ -177,10 +169,10 @@ void MainWindow::offerRecovery()
             continue;
         }
         QMessageBox* box =
-            question(this,
-                     QString("Fixpoint ended with %1 to %2. Do you want that back?")
-                         .arg(shown(counted(work->lines.size(), "unsaved edit")), work->title),
-                     QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel);
+            showMessage(this,
+                        QString("Fixpoint ended with %1 to %2. Do you want that back?")
+                            .arg(shown(counted(work->lines.size(), "unsaved edit")), work->title),
+                        QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel);
         box->button(QMessageBox::Yes)->setText("Recover");
         box->button(QMessageBox::Discard)->setText("Discard");
         box->button(QMessageBox::Cancel)->setText("Later");
@@ -190,7 +182,6 @@ void MainWindow::offerRecovery()
             else if (answer == QMessageBox::Discard)
                 file->remove();
         });
-        box->open();
     }
 }
 
@@ -214,19 +205,18 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
     const Storage& storage = workspace.document().storage();
     QMessageBox* box =
         storage.isWriting()
-            ? question(this,
-                       storage.title() + " is still being written. Do you want to give that up" +
-                           (storage.isModified() ? ", and your unsaved changes?" : "?"),
-                       QMessageBox::Discard | QMessageBox::Cancel)
-            : question(this, "Do you want to save the changes to " + storage.title() + "?",
-                       QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+            ? showMessage(this,
+                          storage.title() + " is still being written. Do you want to give that up" +
+                              (storage.isModified() ? ", and your unsaved changes?" : "?"),
+                          QMessageBox::Discard | QMessageBox::Cancel)
+            : showMessage(this, "Do you want to save the changes to " + storage.title() + "?",
+                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     connect(box, &QDialog::finished, &workspace, [&workspace, finish](int answer) {
         if (answer == QMessageBox::Save)
             save(workspace, false, finish);
         else if (answer == QMessageBox::Discard)
             finish();
     });
-    box->open();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

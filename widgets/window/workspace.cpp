@@ -2,9 +2,8 @@
 
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/settings.h"
-#include "widgets/document/findings.h"
 #include "widgets/inspector/inspector.h"
-#include "widgets/panels/find_panel.h"
+#include "widgets/panels/panel.h"
 #include "widgets/panels/panels.h"
 
 #include <QDockWidget>
@@ -31,7 +30,6 @@ Workspace::Workspace(std::unique_ptr<Document> document,
                      const std::function<void(Workspace&)>& reload)
     : document_(std::move(document)),
       canvas_(new Canvas(*document_)),
-      find_(new FindPanel(*document_)),
       side_(new QTabWidget),
       bottom_(new QTabWidget)
 {
@@ -46,7 +44,6 @@ Workspace::Workspace(std::unique_ptr<Document> document,
     addDock("Timeline", Qt::BottomDockWidgetArea, column({newTimeline(*document_), bottom_}));
     if (!restoreState(settings::dockLayout()))
         resetDocks();
-    followDocument();
 }
 
 Workspace::~Workspace()
@@ -69,55 +66,26 @@ QDockWidget* Workspace::addDock(const QString& title, Qt::DockWidgetArea area, Q
 
 void Workspace::addPanels()
 {
-    Document& shown = *document_;
     for (QTabWidget* tabs : {side_, bottom_})
         tabs->setDocumentMode(true);
     side_->setUsesScrollButtons(false);
     side_->setMinimumWidth(190);
-    side_->addTab(newOutlinePanel(shown), "Outline");
-    side_->addTab(find_, "Find");
-    side_->addTab(newOperatorsPanel(shown), "Add");
-    bottom_->addTab(newChangesPanel(shown), "Changes");
-    bottom_->addTab(newPreferencesPanel(shown), "Preferences");
-    bottom_->addTab(newReadBacksPanel(shown), "Read-backs");
-    bottom_->addTab(newProblemsPanel(shown), "Problems");
-    bottom_->addTab(newWhyPanel(shown), "Why");
-    bottom_->addTab(newRequirementsPanel(shown), "Requirements");
-    bottom_->addTab(newHistoryPanel(shown), "History");
-    bottom_->addTab(newDiffPanel(shown), "Diff");
-    bottom_->addTab(newVerifyPanel(shown), "Verify");
-    bottom_->addTab(newLogPanel(), "Log");
-}
-
-/// A panel comes forward when it has the answer to what the user just did.
-void Workspace::followDocument()
-{
-    const Findings& findings = document_->findings();
-    connect(document_.get(), &Document::sceneChanged, this, [this] {
-        const bool hasErrors = document_->scene()->analysis->hasErrors();
-        if (!std::exchange(hadErrors_, hasErrors) && hasErrors)
-            showPanel("Problems");
-    });
-    connect(document_.get(), &Document::historyChanged, this, [this] {
-        if (document_->preview() && document_->preview()->isWholeModel)
-            showPanel("Diff");
-    });
-    connect(&findings, &Findings::asked, this, [this] { showPanel("Why"); });
-    connect(&findings, &Findings::verificationChanged, this, [this] { showPanel("Verify"); });
-}
-
-QWidget* Workspace::showPanel(const QString& title)
-{
-    for (QTabWidget* tabs : {side_, bottom_}) {
-        for (int tab = 0; tab < tabs->count(); ++tab) {
-            if (tabs->tabText(tab) != title)
-                continue;
-            tabs->setCurrentIndex(tab);
-            findChild<QDockWidget*>(tabs == side_ ? "Outline dock" : "Timeline dock")->show();
-            return tabs->currentWidget();
-        }
+    for (const PanelType& type : panelTypes()) {
+        Panel* panel = panels_[type.id] = type.create(*document_);
+        (type.dock == PanelType::Dock::Side ? side_ : bottom_)->addTab(panel, type.title);
+        connect(panel, &Panel::hasNews, this, [this, &type] { showPanel(type.id); });
     }
-    return nullptr;
+}
+
+QWidget* Workspace::showPanel(const QString& id)
+{
+    Panel* panel = panels_.value(id);
+    if (!panel)
+        return nullptr;
+    QTabWidget* tabs = side_->isAncestorOf(panel) ? side_ : bottom_;
+    tabs->setCurrentWidget(panel);
+    findChild<QDockWidget*>(tabs == side_ ? "Outline dock" : "Timeline dock")->show();
+    return panel;
 }
 
 void Workspace::resetDocks()

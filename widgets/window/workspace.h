@@ -9,7 +9,7 @@ class QTabWidget;
 namespace fixpoint {
 
 class Canvas;
-class FindPanel;
+class Panel;
 
 /// One tab: a document, with its canvas and its docks.
 class Workspace : public QMainWindow {
@@ -20,23 +20,20 @@ public:
 
     Document& document() const { return *document_; }
     Canvas& canvas() const { return *canvas_; }
-    FindPanel& findPanel() const { return *find_; }
 
-    /// Brings the panel with this title to the front, and returns it.
-    QWidget* showPanel(const QString& title);
+    /// Brings the panel with this id to the front, and returns it; null where there is none.
+    QWidget* showPanel(const QString& id);
     void resetDocks();
 
 private:
     QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content);
     void addPanels();
-    void followDocument();
 
     std::unique_ptr<Document> document_;
     Canvas* canvas_;
-    FindPanel* find_;
     QTabWidget* side_;
     QTabWidget* bottom_;
-    bool hadErrors_ = false;
+    QHash<QString, Panel*> panels_;
 };
 
 } // namespace fixpoint

@@ -1,0 +1,37 @@
+#include "widgets/findings/explainer.h"
+
+#include "widgets/findings/spotlight.h"
+
+namespace fixpoint {
+
+void Explainer::ask(std::optional<Question> question)
+{
+    question_ = question;
+    document().finding<Spotlight>().light({});
+    follow();
+    if (question_)
+        emit asked();
+}
+
+void Explainer::follow()
+{
+    if (!question_ || !scene().slotOf(question_->value)) {
+        question_.reset();
+        return clear();
+    }
+    derive("Explaining", [question = *question_](const Scene& scene, const std::stop_token&) {
+        const SlotId slot = scene.slotOf(question.value);
+        if (question.subject == Question::Subject::Size)
+            return whySize(*scene.analysis, slot, question.axis);
+        if (question.subject == Question::Subject::Kind)
+            return whyKind(*scene.analysis, slot);
+        return whyElementType(*scene.analysis, slot);
+    });
+}
+
+void Explainer::arrived(const Explanation& explanation)
+{
+    document().finding<Spotlight>().light(explanation.path);
+}
+
+} // namespace fixpoint
