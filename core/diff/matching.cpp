@@ -1,13 +1,21 @@
 #include "core/diff/matching.h"
 
+#include "core/edit/constants.h"
 #include "core/support/hash.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <unordered_set>
 
 namespace fixpoint {
 namespace {
+
+/// Bounds the search among the readers of one value, of which there may be thousands.
+constexpr std::size_t mostTriedReaders = 32;
+
+/// Nodes of the first model that wait for a partner, the earliest last.
+using Waiting = std::vector<NodeId>;
 
 class Matcher {
 public:
@@ -19,28 +27,40 @@ public:
     Matching run() &&
     {
         result_.graphs.emplace_back(Model::mainGraph, Model::mainGraph);
-        for (const Function& function : *new_.functions) {
-            for (const Function& other : *old_.functions) {
-                if (other.name == function.name && other.domain == function.domain)
-                    result_.graphs.emplace_back(other.body, function.body);
-            }
-        }
+        matchFunctions();
         // Matching a node adds its bodies to the list.
         for (std::size_t next = 0; next < result_.graphs.size(); ++next) { // NOLINT(*-loop-convert)
-            const auto [oldGraph, newGraph] = result_.graphs[next];
-            matchInputs(oldGraph, newGraph);
-            matchByName(oldGraph, newGraph);
-            matchOutputs(oldGraph, newGraph);
-            matchByStructure(newGraph);
+            std::tie(oldGraph_, newGraph_) = result_.graphs[next];
+            matchInputs();
+            matchByName();
+            matchOutputs();
+            matchByInputs();
+            matchByReaders();
         }
         return std::move(result_);
     }
 
 private:
-    void matchInputs(GraphId oldGraph, GraphId newGraph)
+    void matchFunctions()
     {
-        const std::vector<Declaration>& oldInputs = *old_.graphs[oldGraph].inputs;
-        const std::vector<Declaration>& newInputs = *new_.graphs[newGraph].inputs;
+        std::multimap<std::string, const Function*> byName;
+        for (const Function& function : *old_.functions)
+            byName.emplace(qualifiedName(function), &function);
+        for (const Function& function : *new_.functions) {
+            const auto [first, end] = byName.equal_range(qualifiedName(function));
+            if (first == end)
+                continue;
+            result_.functions.emplace_back(first->second, &function);
+            result_.graphs.emplace_back(first->second->body, function.body);
+            matchBodies(first->second->defaults, function.defaults);
+            byName.erase(first);
+        }
+    }
+
+    void matchInputs()
+    {
+        const std::vector<Declaration>& oldInputs = *old_.graphs[oldGraph_].inputs;
+        const std::vector<Declaration>& newInputs = *new_.graphs[newGraph_].inputs;
         TextMap<ValueId> byName;
         for (const Declaration& input : oldInputs)
             byName.emplace(old_.values[input.value].name, input.value);
@@ -55,83 +75,110 @@ private:
     }
 
     /// Exporters number their nodes, so a name alone may have passed to another operator.
-    void matchByName(GraphId oldGraph, GraphId newGraph)
+    void matchByName()
     {
-        TextMap<NodeId> byName;
-        for (const NodeId node : before_.graph(oldGraph).order)
-            byName.emplace(old_.nameOf(node), node);
-        for (const NodeId id : after_.graph(newGraph).order) {
+        std::unordered_map<std::string_view, Waiting> byName;
+        for (const NodeId node : before_.graph(oldGraph_).order | std::views::reverse) {
+            if (isFree(node))
+                byName[old_.nameOf(node)].push_back(node);
+        }
+        for (const NodeId id : after_.graph(newGraph_).order) {
             const auto found = byName.find(new_.nameOf(id));
-            if (found == byName.end() || !isFree(found->second) || new_.nodes[id].is("Constant"))
+            if (found == byName.end() || found->second.empty() || !needsPartner(id))
                 continue;
-            const Node& was = old_.nodes[found->second];
+            const Node& was = old_.nodes[found->second.back()];
             const Node& is = new_.nodes[id];
-            if (was.opType == is.opType ||
-                (was.output(0) && is.output(0) &&
-                 old_.values[was.output(0)].name == new_.values[is.output(0)].name))
-                pair(found->second, id);
+            const bool hasSameOutput =
+                was.output(0) && is.output(0) &&
+                old_.values[was.output(0)].name == new_.values[is.output(0)].name;
+            if (was.opType == is.opType || hasSameOutput) {
+                pair(found->second.back(), id);
+                found->second.pop_back();
+            }
         }
     }
 
-    void matchOutputs(GraphId oldGraph, GraphId newGraph)
+    void matchOutputs()
     {
         for (const auto& [was, is] :
-             std::views::zip(*old_.graphs[oldGraph].outputs, *new_.graphs[newGraph].outputs)) {
+             std::views::zip(*old_.graphs[oldGraph_].outputs, *new_.graphs[newGraph_].outputs)) {
             if (old_.values[was.value].name == new_.values[is.value].name)
                 matchProducersOf(was.value, is.value);
         }
     }
 
-    void matchByStructure(GraphId newGraph)
+    void matchByInputs()
     {
-        const std::vector<NodeId>& order = after_.graph(newGraph).order;
-        for (const NodeId id : order) {
-            if (!result_.nodes.contains(id))
-                matchByInputs(id);
+        std::map<std::pair<ValueId, std::string_view>, Waiting> readers;
+        for (const NodeId id : before_.graph(oldGraph_).order | std::views::reverse) {
+            if (!isFree(id))
+                continue;
+            for (const ValueId input : old_.nodes[id].inputs)
+                readers[{input, old_.nodes[id].opType}].push_back(id);
         }
-        for (const NodeId id : order | std::views::reverse) {
-            if (result_.nodes.contains(id))
-                matchProducers(result_.nodes.at(id), id);
-        }
-    }
-
-    void matchByInputs(NodeId id)
-    {
-        const Node& node = new_.nodes[id];
-        const auto known = std::ranges::find_if(
-            node.inputs, [&](ValueId input) { return result_.values.contains(input); });
-        if (known == node.inputs.end())
-            return;
-        for (const Use& use : before_.uses(result_.values.at(*known))) {
-            const Node& other = old_.nodes[use.node];
-            const auto agrees = [&](ValueId was, ValueId is) {
-                return !result_.values.contains(is) || result_.values.at(is) == was;
-            };
-            if (isFree(use.node) && other.opType == node.opType &&
-                std::ranges::equal(other.inputs, node.inputs, agrees))
-                return pair(use.node, id);
+        for (const NodeId id : after_.graph(newGraph_).order) {
+            if (!needsPartner(id))
+                continue;
+            // The input with the fewest readers says the most.
+            Waiting* fewest = nullptr;
+            for (const ValueId input : new_.nodes[id].inputs) {
+                const auto known = result_.values.find(input);
+                if (known == result_.values.end())
+                    continue;
+                Waiting& waiting = readers[{known->second, new_.nodes[id].opType}];
+                if (!fewest || waiting.size() < fewest->size())
+                    fewest = &waiting;
+            }
+            if (fewest)
+                matchAmong(*fewest, id);
         }
     }
 
-    void matchProducers(NodeId was, NodeId is)
+    void matchAmong(Waiting& waiting, NodeId id)
     {
-        for (const auto [oldInput, newInput] :
-             std::views::zip(old_.nodes[was].inputs, new_.nodes[is].inputs))
-            matchProducersOf(oldInput, newInput);
+        const auto agrees = [&](ValueId was, ValueId is) {
+            return !result_.values.contains(is) || result_.values.at(is) == was;
+        };
+        while (!waiting.empty() && taken_.contains(waiting.back()))
+            waiting.pop_back();
+        for (const NodeId other :
+             waiting | std::views::reverse | std::views::take(mostTriedReaders)) {
+            if (!taken_.contains(other) &&
+                std::ranges::equal(old_.nodes[other].inputs, new_.nodes[id].inputs, agrees))
+                return pair(other, id);
+        }
+    }
+
+    void matchByReaders()
+    {
+        for (const NodeId id : after_.graph(newGraph_).order | std::views::reverse) {
+            const auto partner = result_.nodes.find(id);
+            if (partner == result_.nodes.end())
+                continue;
+            for (const auto [was, is] :
+                 std::views::zip(old_.nodes[partner->second].inputs, new_.nodes[id].inputs))
+                matchProducersOf(was, is);
+        }
     }
 
     void matchProducersOf(ValueId was, ValueId is)
     {
         const NodeId a = was ? before_.definition(was).producer : NodeId{};
         const NodeId b = is ? after_.definition(is).producer : NodeId{};
-        if (a && b && isFree(a) && !result_.nodes.contains(b) &&
-            old_.nodes[a].opType == new_.nodes[b].opType)
+        if (a && b && isFree(a) && needsPartner(b) && old_.nodes[a].opType == new_.nodes[b].opType)
             pair(a, b);
     }
 
     bool isFree(NodeId oldNode) const
     {
-        return !taken_.contains(oldNode) && !old_.nodes[oldNode].is("Constant");
+        return old_.nodes[oldNode].graph == oldGraph_ && !taken_.contains(oldNode) &&
+               !isStoringNode(before_, oldNode);
+    }
+
+    bool needsPartner(NodeId newNode) const
+    {
+        return new_.nodes[newNode].graph == newGraph_ && !result_.nodes.contains(newNode) &&
+               !isStoringNode(after_, newNode);
     }
 
     void pair(NodeId was, NodeId is)
@@ -142,9 +189,13 @@ private:
             if (a && b)
                 result_.values.emplace(b, a);
         }
-        for (const Attribute& attribute : new_.nodes[is].attributes) {
-            const Attribute* other = old_.nodes[was].attribute(attribute.name);
-            if (other)
+        matchBodies(old_.nodes[was].attributes, new_.nodes[is].attributes);
+    }
+
+    void matchBodies(std::span<const Attribute> was, std::span<const Attribute> is)
+    {
+        for (const Attribute& attribute : is) {
+            if (const Attribute* other = findAttribute(was, attribute.name))
                 result_.graphs.append_range(std::views::zip(other->graphs(), attribute.graphs()));
         }
     }
@@ -153,11 +204,29 @@ private:
     const ModelIndex& after_;
     const Model& old_;
     const Model& new_;
+    /// The pair of graphs that is being matched.
+    GraphId oldGraph_;
+    GraphId newGraph_;
     Matching result_;
     std::unordered_set<NodeId> taken_;
 };
 
 } // namespace
+
+bool isStoringNode(const ModelIndex& index, NodeId node)
+{
+    const Node& entry = index.model().nodes[node];
+    // In a function, the value may be a reference to an attribute of the caller.
+    return index.ports().traits(node).isConstant && entry.output(0) &&
+           entry.attributes.size() == 1 &&
+           (entry.attributes[0].tensor() || attributeAsTensor(entry.attributes[0]));
+}
+
+std::string qualifiedName(const Function& function)
+{
+    return (function.domain.empty() ? "" : function.domain + ".") + function.name +
+           (function.overload.empty() ? "" : ":" + function.overload);
+}
 
 Matching match(const ModelIndex& before, const ModelIndex& after)
 {
