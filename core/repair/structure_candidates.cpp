@@ -8,6 +8,8 @@
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>
+#include <array>
+#include <climits>
 
 namespace fixpoint {
 namespace {
@@ -87,6 +89,24 @@ void offerForAttribute(const Problem& problem, const Operator& op, const Attribu
         offer({RemoveAttribute{node, attribute.name}}, 3);
 }
 
+/// Any opset is a guess. The newest one of the model's IR version is the likeliest.
+std::vector<Candidate> importCandidates(const Model& model)
+{
+    constexpr int oldest = 7;
+    constexpr std::array newestFromIrVersion3{8, 9, 10, 11, 14, 18, 20, 22, 23, 24, 25};
+    const std::int64_t row = std::clamp<std::int64_t>(model.header->irVersion.value_or(INT_MAX) - 3,
+                                                      0, std::ssize(newestFromIrVersion3) - 1);
+    const int likeliest = newestFromIrVersion3[static_cast<std::size_t>(row)];
+    std::vector<Candidate> found;
+    for (int opset = oldest; opset <= newestOpset(""); ++opset) {
+        const int distance = opset <= likeliest ? likeliest - opset : opset;
+        found.push_back(
+            {{.title = fmt::format("Import opset {}", opset), .edits = {SetOpset{opset}}},
+             1 + distance / 10.0});
+    }
+    return found;
+}
+
 std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Problem& problem)
 {
     const Node& node = types.model().nodes[problem.node];
@@ -94,6 +114,8 @@ std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Proble
     const Operator* op = types.at(site).op;
     std::vector<Candidate> found;
     if (!op) {
+        if (!opsetVersion(types.model().header->opsets, ""))
+            found = importCandidates(types.model());
         for (const auto& [domain, name] : operatorNames()) {
             const double difference = differenceOf(lowerCase(name), lowerCase(node.opType));
             if (difference <= 2)
@@ -132,7 +154,7 @@ std::vector<Candidate> structureCandidates(const TypedGraph& types, const Proble
     case ProblemKind::DanglingInput:
         return reconnections(types, problem);
     case ProblemKind::Signature:
-        return signatureCandidates(types, problem);
+        return problem.node ? signatureCandidates(types, problem) : importCandidates(types.model());
     case ProblemKind::Unsorted:
         return {harmless(problem, {SortNodes{}})};
     case ProblemKind::DeclaredType:

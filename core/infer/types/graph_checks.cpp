@@ -20,6 +20,9 @@ public:
 
     std::vector<Problem> check() &&
     {
+        if (id_ == Model::mainGraph && importsNoOpset(model_))
+            add(Severity::Error, ProblemKind::Signature, {}, {},
+                "The model imports no opset, so its file may be cut short");
         checkInputs();
         checkInitializers();
         checkWiring();
@@ -122,6 +125,12 @@ private:
 std::vector<Problem> checkGraph(const ModelIndex& index, GraphId graph)
 {
     return GraphChecker(index, graph).check();
+}
+
+bool importsNoOpset(const Model& model)
+{
+    // Imports came with IR version 3.
+    return model.header->opsets.empty() && model.header->irVersion.value_or(3) >= 3;
 }
 
 } // namespace fixpoint

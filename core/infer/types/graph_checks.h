@@ -8,4 +8,7 @@ namespace fixpoint {
 /// What is wrong with a graph's wiring and stored tensors, whatever its types are.
 std::vector<Problem> checkGraph(const ModelIndex& index, GraphId graph);
 
+/// Then no operator has a meaning, which is one error of the main graph.
+bool importsNoOpset(const Model& model);
+
 } // namespace fixpoint

@@ -145,7 +145,9 @@ void ScopePass::typeNode(const Node& node)
         if (input && &scopeOf(input) == &scope_)
             followsStale = followsStale || scope_.followsStale[slotOf(input)];
     }
-    if (!callee.complaint.empty())
+    if (importsNoOpset(model_))
+        site().health = Health::Silenced;
+    else if (!callee.complaint.empty())
         report(callee.severity,
                callee.op || callee.severity == Severity::Error ? ProblemKind::Signature
                                                                : ProblemKind::UnknownOperator,

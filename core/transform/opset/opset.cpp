@@ -223,6 +223,8 @@ private:
 
 void setDefaultOpset(std::vector<OpsetImport>& opsets, int version)
 {
+    if (!opsetVersion(opsets, ""))
+        opsets.emplace_back();
     for (OpsetImport& opset : opsets) {
         if (canonicalDomain(opset.domain).empty())
             opset.version = version;
