@@ -6,7 +6,7 @@
 namespace fixpoint::cli {
 namespace {
 
-Json toJson(const Fix& fix)
+Json fixToJson(const Fix& fix)
 {
     return {{"title", fix.title},
             {"effect", fix.effect},
@@ -26,7 +26,7 @@ ExitStatus listFixes(const Arguments& arguments, const TypedGraph& types)
         if (!arguments.json)
             printProblem(types, problem);
         for (const Fix& fix : diagnosis.fixes) {
-            entry["fixes"].push_back(toJson(fix));
+            entry["fixes"].push_back(fixToJson(fix));
             if (const auto revision = revise(types.index(), fix.edits)) {
                 for (const std::string& line : revision->lines)
                     entry["fixes"].back()["edits"].push_back(Json::parse(line));
@@ -63,7 +63,7 @@ ExitStatus fixCommand(const Arguments& arguments)
     Json report = newReport();
     report["applied"] = Json::array();
     for (const Fix& fix : repaired.fixes) {
-        report["applied"].push_back(toJson(fix));
+        report["applied"].push_back(fixToJson(fix));
         if (!arguments.json)
             fmt::println("fixed: {}\n  {}", fix.title, consequencesOf(fix));
     }

@@ -48,6 +48,8 @@ bool shouldWrite(const Arguments& arguments, const TypedGraph& types)
 void write(const Model& model, const Arguments& arguments)
 {
     using enum WeightPlacement;
+    if (const auto loss = lossOnSaving(model, arguments.output))
+        fmt::println(stderr, "warning: {}", *loss);
     orRefuse(saveModel(model, arguments.output,
                        {.weights = arguments.weights == "inside"   ? Inside
                                    : arguments.weights == "beside" ? Beside

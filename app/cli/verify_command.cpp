@@ -34,7 +34,8 @@ Json reportOf(const Model& model, const Verification& verification, bool passed)
           verification.firstDifference ? Json(verification.firstDifference->name) : Json()},
          {"values", Json::object()}});
     for (const ObservedValue& observed : verification.values) {
-        Json& entry = report["values"][model.values[observed.value].name] = toJson(observed.real);
+        Json& entry = report["values"][model.values[observed.value].name] =
+            cli::toJson(observed.real);
         entry["agrees"] = observed.agrees;
         if (const auto& statistics = observed.statistics)
             entry.update({{"min", statistics->least},
@@ -70,7 +71,7 @@ ExitStatus verifyCommand(const Arguments& arguments)
         report["passed"] = false;
         return finish(arguments, types, std::move(report));
     }
-    const bool passed = verification->passed() && (!options.against || verification->wasCompared);
+    const bool passed = verification->passed();
     const ExitStatus status = passed ? ExitStatus::Clean : ExitStatus::HasErrors;
     if (arguments.json) {
         print(reportOf(model, *verification, passed));

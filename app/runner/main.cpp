@@ -1,14 +1,28 @@
-#include "core/run/runner.h"
+#include "core/run/run_files.h"
+#include "core/support/mapped_file.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 
-// fixpoint-runner MODEL INPUTS OUTPUTS: the only program that links ONNX Runtime.
+#include <fstream>
+
+// The only program that links ONNX Runtime. core/run/run_files.h says how it is called.
 
 namespace {
 
 using namespace fixpoint;
+
+/// ONNX Runtime takes ONNX's numbers for element types, but gives its own. These lack
+/// float8_e8m0, so the later ones are one less.
+DType fromRuntime(ONNXTensorElementDataType number)
+{
+    if (number == ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2)
+        return DType::UInt2;
+    if (number == ONNX_TENSOR_ELEMENT_DATA_TYPE_INT2)
+        return DType::Int2;
+    return dtypeFromNumber(number);
+}
 
 Ort::Value valueOf(const Tensor& tensor)
 {
@@ -29,7 +43,7 @@ Ort::Value valueOf(const Tensor& tensor)
 Tensor tensorOf(const Ort::Value& value)
 {
     const Ort::TensorTypeAndShapeInfo info = value.GetTensorTypeAndShapeInfo();
-    const Tensor header{dtypeFromNumber(info.GetElementType()), info.GetShape()};
+    const Tensor header{fromRuntime(info.GetElementType()), info.GetShape()};
     if (header.dtype != DType::String)
         return tensorOfRaw(header.dtype, header.dims,
                            {value.GetTensorData<char>(), rawSize(header).value_or(0)});
@@ -39,15 +53,41 @@ Tensor tensorOf(const Ort::Value& value)
     return tensorOfStrings(header.dims, strings);
 }
 
-void run(const char* model, const char* inputFile, const char* outputFile)
+struct Files {
+    const char* model;
+    const char* weights;
+    const char* inputs;
+    const char* outputs;
+};
+
+Ort::Session openSession(const Ort::Env& environment, const char* modelFile,
+                         const MappedFile& weights)
 {
-    const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
     Ort::SessionOptions options;
     options.SetGraphOptimizationLevel(ORT_DISABLE_ALL).SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
     options.SetIntraOpNumThreads(1);
-    Ort::Session session(environment, model, options);
+    const std::string model = orRefuse(readFile(modelFile, UINT64_MAX));
+    if (!weights.bytes().empty())
+        options.AddExternalInitializersFromFilesInMemory(
+            {std::string(runWeightsLocation)}, {weights.bytes().data()}, {weights.bytes().size()});
+    return {environment, model.data(), model.size(), options};
+}
 
-    const NamedTensors given = orRefuse(loadTensors(inputFile));
+void writeTensors(const NamedTensors& tensors, const char* path)
+{
+    std::ofstream file(path, std::ios::binary);
+    encodeTensors(tensors).writeTo([&](std::string_view block) { file << block; });
+    if (!file.flush())
+        refuse("its results cannot be written; check the free space in TMPDIR");
+}
+
+void run(const Files& files)
+{
+    const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
+    const MappedFile weights(files.weights);
+    Ort::Session session = openSession(environment, files.model, weights);
+
+    const NamedTensors given = orRefuse(loadTensors(files.inputs));
     std::vector<const char*> inputNames;
     std::vector<Ort::Value> inputs;
     for (const auto& [name, tensor] : given) {
@@ -68,7 +108,7 @@ void run(const char* model, const char* inputFile, const char* outputFile)
             output && output.HasValue() && output.IsTensor())
             results.emplace(names[index], tensorOf(output));
     }
-    orRefuse(saveTensors(results, outputFile));
+    writeTensors(results, files.outputs);
 }
 
 } // namespace
@@ -76,9 +116,10 @@ void run(const char* model, const char* inputFile, const char* outputFile)
 int main(int argc, char** argv)
 {
     try {
-        if (argc != 4)
+        if (argc != 6)
             refuse("Fixpoint starts this program itself; use fixpoint-cli verify");
-        run(argv[1], argv[2], argv[3]);
+        endWithParent(argv[1]);
+        run({argv[2], argv[3], argv[4], argv[5]});
         return 0;
     } catch (const Refusal& refusal) {
         fmt::println(stderr, "{}", refusal.message);

@@ -51,6 +51,51 @@ AttributeValue emptyValue(AttributeType type)
     }
 }
 
+/// Reads a field that holds no tensor and no graph. Returns its type, or Undefined for any other.
+AttributeType readPlainValue(const WireReader& field, AttributeValue& value)
+{
+    switch (field.tag()) {
+    case AttributeField::Float:
+        value = field.real();
+        return AttributeType::Float;
+    case AttributeField::Int:
+        value = field.integer();
+        return AttributeType::Int;
+    case AttributeField::String:
+        value = std::string(field.text());
+        return AttributeType::String;
+    case AttributeField::Floats:
+    case packed(AttributeField::Floats):
+        appendFloats(field, listIn<std::vector<float>>(value));
+        return AttributeType::Floats;
+    case AttributeField::Ints:
+    case packed(AttributeField::Ints):
+        field.appendIntegers(listIn<std::vector<std::int64_t>>(value));
+        return AttributeType::Ints;
+    case AttributeField::Strings:
+        listIn<std::vector<std::string>>(value).emplace_back(field.text());
+        return AttributeType::Strings;
+    case AttributeField::TypeProtos:
+        listIn<std::vector<Type>>(value).push_back(readType(field.message()));
+        return AttributeType::TypeProtos;
+    default:
+        return AttributeType::Undefined;
+    }
+}
+
+/// Where a writer has filled the fields of several types, the attribute's own type counts.
+void keepValueOfOwnType(Attribute& attribute)
+{
+    AttributeValue own;
+    WireSource source(Bytes(attribute.stored));
+    for (WireReader field(source); field.next();) {
+        if (AttributeValue trial; readPlainValue(field, trial) == attribute.type)
+            readPlainValue(field, own);
+    }
+    if (own.index() != 0)
+        attribute.value = std::move(own);
+}
+
 } // namespace
 
 Attribute readAttribute(WireReader message, ExternalFiles& files,
@@ -59,16 +104,21 @@ Attribute readAttribute(WireReader message, ExternalFiles& files,
     Attribute attribute;
     AttributeValue& value = attribute.value;
     AttributeValue tensorOrGraph;
+    std::optional<WireReader> tensor;
+    std::optional<WireReader> sparseTensor;
+    std::optional<WireReader> graph;
+    std::optional<WireReader> type;
+    bool mixesTypes = false;
     while (message.next()) {
-        switch (message.field()) {
+        switch (message.tag()) {
         case AttributeField::Tensor:
-            tensorOrGraph = Shared(readTensor(message.message(), files));
+            message.mergeInto(tensor);
             continue;
         case AttributeField::SparseTensor:
-            tensorOrGraph = Shared(readSparseTensor(message.message(), files));
+            message.mergeInto(sparseTensor);
             continue;
         case AttributeField::Graph:
-            tensorOrGraph = addBody(message.message());
+            message.mergeInto(graph);
             continue;
         case AttributeField::Tensors:
             listIn<std::vector<Shared<Tensor>>>(tensorOrGraph)
@@ -92,35 +142,27 @@ Attribute readAttribute(WireReader message, ExternalFiles& files,
                 static_cast<std::uint64_t>(AttributeType::TypeProtos))
                 attribute.type = static_cast<AttributeType>(message.integer());
             break;
-        case AttributeField::Float:
-            value = message.real();
-            break;
-        case AttributeField::Int:
-            value = message.integer();
-            break;
-        case AttributeField::String:
-            value = std::string(message.text());
-            break;
-        case AttributeField::Floats:
-            appendFloats(message, listIn<std::vector<float>>(value));
-            break;
-        case AttributeField::Ints:
-            message.appendIntegers(listIn<std::vector<std::int64_t>>(value));
-            break;
-        case AttributeField::Strings:
-            listIn<std::vector<std::string>>(value).emplace_back(message.text());
-            break;
         case AttributeField::TypeProto:
-            value = Shared(readType(message.message()));
+            message.mergeInto(type);
             break;
-        case AttributeField::TypeProtos:
-            listIn<std::vector<Type>>(value).push_back(readType(message.message()));
-            break;
-        default:
-            break;
+        default: {
+            const std::size_t earlier = value.index();
+            readPlainValue(message, value);
+            mixesTypes = mixesTypes || (earlier != 0 && earlier != value.index());
+        }
         }
         message.keep(attribute.stored);
     }
+    if (mixesTypes)
+        keepValueOfOwnType(attribute);
+    if (type)
+        value = Shared(readType(*type));
+    if (graph)
+        tensorOrGraph = addBody(*graph);
+    else if (tensor)
+        tensorOrGraph = Shared(readTensor(*tensor, files));
+    else if (sparseTensor)
+        tensorOrGraph = Shared(readSparseTensor(*sparseTensor, files));
     if (tensorOrGraph.index() != 0)
         value = std::move(tensorOrGraph);
     if (attribute.type == AttributeType::Undefined)

@@ -1,6 +1,7 @@
 #include "core/io/model_decoder.h"
 
 #include "core/io/attribute_codec.h"
+#include "core/io/entry_codec.h"
 #include "core/io/type_codec.h"
 #include "core/support/refuse.h"
 #include "core/wire/onnx_fields.h"
@@ -14,27 +15,14 @@ OpsetImport readOpset(WireReader message)
 {
     OpsetImport opset;
     while (message.next()) {
-        if (message.field() == PairField::First)
+        if (message.tag() == OpsetField::Domain)
             message.readText(opset.domain, opset.otherFields);
-        else if (message.field() == PairField::Second)
+        else if (message.tag() == OpsetField::Version)
             opset.version = message.integer();
         else
             message.keep(opset.otherFields);
     }
     return opset;
-}
-
-MetadataEntry readMetadata(WireReader message)
-{
-    MetadataEntry entry;
-    while (message.next()) {
-        if (message.field() <= PairField::Second)
-            message.readText(message.field() == PairField::First ? entry.key : entry.value,
-                             entry.otherFields);
-        else
-            message.keep(entry.otherFields);
-    }
-    return entry;
 }
 
 /// Reads one graph or function, and turns its names into ids.
@@ -57,7 +45,7 @@ public:
         if (outer_)
             declareLocalNames(message);
         while (message.next()) {
-            switch (message.field()) {
+            switch (message.tag()) {
             case GraphField::Node:
                 readNode(message.message());
                 break;
@@ -90,7 +78,7 @@ public:
     {
         Function function{.body = id_};
         while (message.next()) {
-            switch (message.field()) {
+            switch (message.tag()) {
             case FunctionField::Name:
                 message.readText(function.name, function.otherFields);
                 break;
@@ -131,18 +119,18 @@ private:
     /// A body's own names hide the outer ones, wherever in the body they are defined.
     void declareLocalNames(WireReader message)
     {
-        const auto declareEach = [&](WireReader part, std::uint32_t nameField) {
+        const auto declareEach = [&](WireReader part, WireTag nameField) {
             while (part.next()) {
-                if (part.field() == nameField && !names_.contains(part.text()))
+                if (part.tag() == nameField && !names_.contains(part.text()))
                     addValue(part.text());
             }
         };
         while (message.next()) {
-            if (message.field() == GraphField::Node)
+            if (message.tag() == GraphField::Node)
                 declareEach(message.message(), NodeField::Output);
-            else if (message.field() == GraphField::Input)
+            else if (message.tag() == GraphField::Input)
                 declareEach(message.message(), ValueInfoField::Name);
-            else if (message.field() == GraphField::Initializer)
+            else if (message.tag() == GraphField::Initializer)
                 declareEach(message.message(), TensorField::Name);
         }
     }
@@ -178,16 +166,21 @@ private:
     {
         Declaration declaration;
         std::string name;
+        std::optional<WireReader> type;
         while (message.next()) {
-            if (message.field() == ValueInfoField::Name) {
+            if (message.tag() == ValueInfoField::Name) {
                 message.readText(name, declaration.otherFields);
-            } else if (message.field() == ValueInfoField::Type) {
-                declaration.storedType = message.text();
-                declaration.type = readType(message.message());
+            } else if (message.tag() == ValueInfoField::Type) {
+                if (!type)
+                    declaration.storedType.emplace();
+                *declaration.storedType += message.text();
+                message.mergeInto(type);
             } else {
                 message.keep(declaration.otherFields);
             }
         }
+        if (type)
+            declaration.type = readType(std::move(*type));
         declaration.value = name.empty() ? localValueNamed(name) : valueNamed(name);
         return declaration;
     }
@@ -196,7 +189,7 @@ private:
     {
         return readAttribute(message, files_, [this](WireReader body) {
             const GraphId id = model_.graphs.add({});
-            GraphDecoder(model_, files_, id, this).readGraph(body);
+            GraphDecoder(model_, files_, id, this).readGraph(std::move(body));
             return id;
         });
     }
@@ -205,7 +198,7 @@ private:
     {
         Node node{.graph = id_};
         while (message.next()) {
-            switch (message.field()) {
+            switch (message.tag()) {
             case NodeField::Input:
                 node.inputs.push_back(message.text().empty() ? ValueId{}
                                                              : valueNamed(message.text()));
@@ -251,9 +244,10 @@ Model readModel(WireReader message, ExternalFiles& files)
     Model model;
     ModelHeader& header = model.header.edit();
     model.graphs.add({});
-    bool hasGraph = false;
+    std::optional<WireReader> graph;
+    std::vector<WireReader> functions;
     while (message.next()) {
-        switch (message.field()) {
+        switch (message.tag()) {
         case ModelField::IrVersion:
             header.irVersion = message.integer();
             break;
@@ -270,37 +264,36 @@ Model readModel(WireReader message, ExternalFiles& files)
             header.opsets.push_back(readOpset(message.message()));
             break;
         case ModelField::Metadata:
-            header.metadata.push_back(readMetadata(message.message()));
+            header.metadata.push_back(readEntry(message.message()));
             break;
         case ModelField::Graph:
-            if (std::exchange(hasGraph, true))
-                refuse("it holds more than one model");
-            GraphDecoder(model, files, Model::mainGraph, nullptr).readGraph(message.message());
+            message.mergeInto(graph);
             break;
-        case ModelField::Functions: {
-            GraphDecoder decoder(model, files, model.graphs.add({}), nullptr);
-            model.functions.edit().push_back(decoder.readFunction(message.message()));
+        case ModelField::Functions:
+            functions.push_back(message.message());
             break;
-        }
         default:
             message.keep(header.otherFields);
         }
     }
-    if (!hasGraph)
+    if (!graph)
         refuse("it holds no graph, so it is cut short or not an ONNX model");
-    // The imports follow the graph, so a file that is cut just there is still well formed.
-    if (header.opsets.empty() && header.irVersion >= 3 && message.field() == ModelField::Graph)
-        refuse("it ends before its opset imports, so it is cut short or incomplete");
+    GraphDecoder(model, files, Model::mainGraph, nullptr).readGraph(*graph);
+    for (const WireReader& function : functions) {
+        GraphDecoder decoder(model, files, model.graphs.add({}), nullptr);
+        model.functions.edit().push_back(decoder.readFunction(function));
+    }
+    model.header.edit().source.dataFiles = files.paths();
     return model;
 }
 
 } // namespace
 
-Result<Model> decodeModel(const Bytes& bytes, const std::optional<std::filesystem::path>& folder)
+Result<Model> decodeModel(const Bytes& bytes, const std::optional<std::filesystem::path>& file)
 {
     return attempt([&] {
         WireSource source(bytes);
-        ExternalFiles files(folder);
+        ExternalFiles files(file);
         return readModel(WireReader(source), files);
     });
 }

@@ -7,7 +7,7 @@
 namespace fixpoint {
 namespace {
 
-std::uint32_t tensorField(const Attribute& holder, const Tensor& tensor)
+WireTag tensorField(const Attribute& holder, const Tensor& tensor)
 {
     if (holder.tensor())
         return tensor.sparse ? AttributeField::SparseTensor : AttributeField::Tensor;
@@ -33,8 +33,8 @@ public:
         for (const MetadataEntry& entry : header.metadata) {
             writer_.message(ModelField::Metadata, [&] {
                 writer_.encoded(entry.otherFields);
-                writer_.textUnlessEmpty(PairField::First, entry.key);
-                writer_.textUnlessEmpty(PairField::Second, entry.value);
+                writer_.textUnlessEmpty(EntryField::Key, entry.key);
+                writer_.textUnlessEmpty(EntryField::Value, entry.value);
             });
         }
         for (const Function& function : *model_.functions)
@@ -48,14 +48,14 @@ private:
         return value ? std::string_view(model_.values[value].name) : std::string_view();
     }
 
-    void writeOpsets(std::uint32_t field, const std::vector<OpsetImport>& opsets)
+    void writeOpsets(WireTag field, const std::vector<OpsetImport>& opsets)
     {
         for (const OpsetImport& opset : opsets) {
             writer_.message(field, [&] {
                 writer_.encoded(opset.otherFields);
-                writer_.textUnlessEmpty(PairField::First, opset.domain);
+                writer_.textUnlessEmpty(OpsetField::Domain, opset.domain);
                 if (opset.version)
-                    writer_.integer(PairField::Second, *opset.version);
+                    writer_.integer(OpsetField::Version, *opset.version);
             });
         }
     }
@@ -92,7 +92,7 @@ private:
         writer_.textUnlessEmpty(FunctionField::Overload, function.overload);
     }
 
-    void writeNodes(std::uint32_t field, const Graph& graph)
+    void writeNodes(WireTag field, const Graph& graph)
     {
         for (const NodeId id : *graph.nodes) {
             const Node& node = model_.nodes[id];
@@ -111,7 +111,7 @@ private:
         }
     }
 
-    void writeAttributes(std::uint32_t field, const std::vector<Attribute>& attributes)
+    void writeAttributes(WireTag field, const std::vector<Attribute>& attributes)
     {
         for (const Attribute& attribute : attributes) {
             writer_.message(field, [&] {
@@ -127,7 +127,7 @@ private:
         }
     }
 
-    void writeDeclarations(std::uint32_t field, const std::vector<Declaration>& declarations)
+    void writeDeclarations(WireTag field, const std::vector<Declaration>& declarations)
     {
         for (const Declaration& declaration : declarations) {
             writer_.message(field, [&] {
@@ -157,7 +157,7 @@ WireWriter encodeModel(const Model& model, TensorWriter& tensors)
 Result<std::string> modelBytes(const Model& model)
 {
     return attempt([&] {
-        TensorWriter tensors(WeightPlacement::Inside, {});
+        TensorWriter tensors;
         return encodeModel(model, tensors).toString();
     });
 }

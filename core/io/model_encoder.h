@@ -5,6 +5,9 @@
 
 namespace fixpoint {
 
+/// Protobuf reads no larger message.
+inline constexpr std::uint64_t largestProtobuf = INT32_MAX;
+
 /// Encodes a ModelProto. Throws a Refusal where a tensor's data is missing.
 WireWriter encodeModel(const Model& model, TensorWriter& tensors);
 

@@ -1,7 +1,9 @@
 #include "core/io/model_file.h"
 
+#include "core/io/external_files.h"
 #include "core/io/model_decoder.h"
 #include "core/io/onnx_text.h"
+#include "core/support/folder_lock.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -12,7 +14,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::uint64_t largestTextModel = 256 << 20;
+constexpr int mostLoadAttempts = 10;
 
 struct Impostor {
     std::size_t offset;
@@ -53,6 +55,26 @@ std::string diagnose(const Bytes& bytes, std::string decodingError)
     return start.starts_with(irVersionTag) ? std::move(decodingError) : "it is not an ONNX model";
 }
 
+Model readModelFile(const std::filesystem::path& path)
+{
+    const auto refuseFile = [&](std::string_view cause) {
+        refuse("Cannot open {}: {}", inQuotes(path.string()), cause);
+    };
+    if (isTextModelPath(path)) {
+        const std::string text = orRefuse(readFile(path, largestModelText));
+        auto model = parseModelText(text, path);
+        if (!model)
+            refuseFile(model.error().message);
+        model->header.edit().source.hasComments = hasComments(text);
+        return std::move(*model);
+    }
+    const Bytes bytes(orRefuse(InputFile::open(path)));
+    auto model = decodeModel(bytes, path);
+    if (!model)
+        refuseFile(diagnose(bytes, model.error().message));
+    return std::move(*model);
+}
+
 } // namespace
 
 bool isTextModelPath(const std::filesystem::path& path)
@@ -63,21 +85,17 @@ bool isTextModelPath(const std::filesystem::path& path)
 Result<Model> loadModel(const std::filesystem::path& path)
 {
     return attempt([&] {
-        const auto folder = path.has_parent_path() ? path.parent_path() : ".";
-        const auto refuseFile = [&](std::string_view cause) {
-            refuse("Cannot open {}: {}", inQuotes(path.string()), cause);
-        };
-        if (isTextModelPath(path)) {
-            auto model = parseModelText(orRefuse(readFile(path, largestTextModel)), folder);
-            if (!model)
-                refuseFile(model.error().message);
-            return std::move(*model);
+        // A save replaces the model before its data. So the data that was opened is the model's
+        // own, if the model is still in place afterwards.
+        for (int attempts = 0; attempts < mostLoadAttempts; ++attempts) {
+            const auto identity = identityOf(path);
+            Model model = readModelFile(path);
+            ModelSource& source = model.header.edit().source;
+            source.file = entryPath(path);
+            if (source.dataFiles.empty() || identityOf(path) == identity)
+                return model;
         }
-        const Bytes bytes(orRefuse(InputFile::open(path)));
-        auto model = decodeModel(bytes, folder);
-        if (!model)
-            refuseFile(diagnose(bytes, model.error().message));
-        return std::move(*model);
+        refuse("Cannot open {}: another program keeps replacing it", inQuotes(path.string()));
     });
 }
 

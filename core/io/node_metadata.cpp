@@ -1,5 +1,6 @@
 #include "core/io/node_metadata.h"
 
+#include "core/io/entry_codec.h"
 #include "core/wire/onnx_fields.h"
 #include "core/wire/wire_reader.h"
 
@@ -12,13 +13,10 @@ std::optional<std::string> metadataOf(const Node& node, std::string_view key)
     const auto find = [&]() -> std::optional<std::string> {
         WireSource source(Bytes(node.otherFields));
         for (WireReader fields(source); fields.next();) {
-            if (fields.field() != NodeField::Metadata)
+            if (fields.tag() != NodeField::Metadata)
                 continue;
-            std::array<std::string, 2> pair;
-            for (WireReader entry = fields.message(); entry.next();)
-                pair[entry.field() == PairField::First ? 0 : 1] = entry.text();
-            if (pair[0] == key)
-                return pair[1];
+            if (MetadataEntry entry = readEntry(fields.message()); entry.key == key)
+                return std::move(entry.value);
         }
         return std::nullopt;
     };

@@ -2,33 +2,89 @@
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
+#include "core/io/onnx_printer.h"
+#include "core/io/remarks.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/number_range.h"
 #include "core/tensor/tensor_data.h"
 
 #include <onnx/defs/parser.h>
-#include <onnx/defs/printer.h>
 
 #include <algorithm>
-#include <sstream>
+#include <bit>
 
 namespace fixpoint {
 namespace {
 
 constexpr int maxBracketNesting = 4 * maxGraphNesting;
 
+/// Visits the characters outside strings and comments, and the `#` that starts each comment.
+template <class Visit>
+void forEachSyntaxLetter(std::string_view text, const Visit& visit)
+{
+    bool inString = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"')
+            inString = !inString;
+        else if (!inString)
+            visit(text[at]);
+        if (inString && text[at] == '\\')
+            ++at;
+        else if (!inString && text[at] == '#')
+            at = std::min(text.find('\n', at), text.size());
+    }
+}
+
 /// onnx's parser recurses without a limit of its own.
 void checkNesting(std::string_view text)
 {
     int depth = 0;
-    for (const char letter : text) {
+    forEachSyntaxLetter(text, [&](char letter) {
         if (letter == '{' || letter == '(' || letter == '[')
             ++depth;
         else if (letter == '}' || letter == ')' || letter == ']')
             depth = std::max(depth - 1, 0);
         if (depth > maxBracketNesting)
             refuse("it nests brackets more than {} deep, which is the limit", maxBracketNesting);
+    });
+}
+
+/// onnx's parser keeps narrow integers in wide fields, where they would wrap on reading.
+void checkIntegers(const onnx::TensorProto& tensor)
+{
+    const DType dtype = dtypeFromNumber(tensor.data_type());
+    if (!(isInteger(dtype) || dtype == DType::Bool) || bitWidth(dtype) < 8 || bitWidth(dtype) > 32)
+        return;
+    const auto checked = attempt([&] {
+        for (const std::int32_t integer : tensor.int32_data())
+            checkIntegerFits(integer, dtype);
+        for (const std::uint64_t integer : tensor.uint64_data())
+            checkIntegerFits(static_cast<std::int64_t>(integer), dtype);
+    });
+    if (!checked)
+        refuse("it has a tensor in which {}", checked.error().message);
+}
+
+void finishParsed(onnx::GraphProto& graph);
+
+void finishParsed(onnx::AttrList& attributes)
+{
+    for (onnx::AttributeProto& attribute : attributes) {
+        // `alpha: float = 2` fills both fields, which onnx's own checker refuses.
+        if (attribute.type() == onnx::AttributeProto::FLOAT)
+            attribute.clear_i();
+        checkIntegers(attribute.t());
+        if (attribute.has_g())
+            finishParsed(*attribute.mutable_g());
     }
+}
+
+void finishParsed(onnx::GraphProto& graph)
+{
+    std::ranges::for_each(graph.initializer(), checkIntegers);
+    for (onnx::NodeProto& node : *graph.mutable_node())
+        finishParsed(*node.mutable_attribute());
 }
 
 /// onnx reports "[ParseError at position (line: 3 column: 9)]\nError context: ...\nthe cause".
@@ -59,14 +115,19 @@ onnx::ModelProto parseProto(std::string_view source)
         refuse("it is not valid ONNX text: a number or a name cannot be read ({})",
                printable(error.what()));
     }
+    finishParsed(*proto.mutable_graph());
+    for (onnx::FunctionProto& function : *proto.mutable_functions()) {
+        finishParsed(*function.mutable_attribute_proto());
+        for (onnx::NodeProto& node : *function.mutable_node())
+            finishParsed(*node.mutable_attribute());
+    }
     return proto;
 }
 
 void normalizeTensor(onnx::TensorProto& proto)
 {
-    WireSource source(Bytes(proto.SerializeAsString()));
-    ExternalFiles none(std::nullopt);
-    const Result<std::string> raw = rawData(readTensor(WireReader(source), none));
+    proto.clear_data_location();
+    const Result<std::string> raw = rawData(tensorOfProto(proto));
     if (!raw)
         return;
     proto.clear_float_data();
@@ -74,8 +135,20 @@ void normalizeTensor(onnx::TensorProto& proto)
     proto.clear_int32_data();
     proto.clear_int64_data();
     proto.clear_uint64_data();
-    proto.clear_data_location();
     proto.set_raw_data(*raw);
+}
+
+void normalizeAttribute(onnx::AttributeProto& attribute, TextFidelity fidelity)
+{
+    if (attribute.has_t())
+        attribute.mutable_t()->clear_name();
+    if (attribute.has_g() && fidelity == TextFidelity::SameGraph)
+        attribute.mutable_g()->set_name(plainBodyName(attribute.g().name()));
+    // Some writers leave out a zero, and others spell out those of all types.
+    if (attribute.i() == 0)
+        attribute.clear_i();
+    if (std::bit_cast<std::uint32_t>(attribute.f()) == 0)
+        attribute.clear_f();
 }
 
 /// Removes the differences that mean nothing: encodings, and empty strings that are spelled out.
@@ -84,9 +157,11 @@ void normalize(google::protobuf::Message& message, TextFidelity fidelity)
     using Field = google::protobuf::FieldDescriptor;
     if (auto* tensor = dynamic_cast<onnx::TensorProto*>(&message))
         normalizeTensor(*tensor);
-    if (auto* attribute = dynamic_cast<onnx::AttributeProto*>(&message);
-        attribute && attribute->has_t())
-        attribute->mutable_t()->clear_name();
+    if (auto* attribute = dynamic_cast<onnx::AttributeProto*>(&message))
+        normalizeAttribute(*attribute, fidelity);
+    if (auto* declaration = dynamic_cast<onnx::ValueInfoProto*>(&message);
+        declaration && declaration->type().ByteSizeLong() == 0)
+        declaration->clear_type();
     const google::protobuf::Reflection& access = *message.GetReflection();
     std::vector<const Field*> fields;
     access.ListFields(message, &fields);
@@ -108,34 +183,48 @@ void normalize(google::protobuf::Message& message, TextFidelity fidelity)
 } // namespace
 
 Result<Model> parseModelText(std::string_view text,
-                             const std::optional<std::filesystem::path>& folder)
+                             const std::optional<std::filesystem::path>& file)
 {
     return attempt([&] {
         const onnx::ModelProto proto = parseProto(text);
-        if (proto.opset_import().empty())
+        if (proto.opset_import().empty() && !proto.has_ir_version())
             refuse(
                 R"(it imports no opset; start it with <ir_version: 8, opset_import: ["" : 17]>)");
-        return orRefuse(decodeModel(Bytes(proto.SerializeAsString()), folder));
+        return orRefuse(decodeModel(Bytes(proto.SerializeAsString()), file));
     });
+}
+
+bool hasComments(std::string_view text)
+{
+    bool found = false;
+    forEachSyntaxLetter(text, [&](char letter) { found = found || letter == '#'; });
+    return found;
 }
 
 Result<std::string> modelText(const Model& model, TextFidelity fidelity)
 {
-    return attempt([&] {
+    const auto text = attempt([&] {
+        TensorWriter inside;
+        const WireWriter encoded = encodeModel(model, inside);
         onnx::ModelProto proto;
-        if (!proto.ParseFromString(orRefuse(modelBytes(model))))
-            refuse("The model is too large for ONNX text");
-        std::ostringstream text;
-        text << proto << '\n';
-        auto readBack = attempt([&] { return parseProto(text.view()); });
-        if (readBack) {
-            normalize(proto, fidelity);
-            normalize(*readBack, fidelity);
-        }
-        if (!readBack || readBack->SerializeAsString() != proto.SerializeAsString())
-            refuse("ONNX text cannot hold this model exactly; use .onnx");
-        return std::move(text).str();
+        if (encoded.size() > largestModelText)
+            refuse("it is larger than the limit of {} MB", largestModelText >> 20U);
+        if (!proto.ParseFromString(encoded.toString()))
+            refuse("onnx cannot read it");
+        std::string printed = printedModel(proto);
+        auto readBack = attempt([&] { return parseProto(printed); });
+        if (!readBack)
+            refuse("it has a name or a string that the syntax does not allow");
+        normalize(proto, fidelity);
+        normalize(*readBack, fidelity);
+        if (readBack->SerializeAsString() != proto.SerializeAsString())
+            refuse("it has fields that the syntax lacks");
+        return printed;
     });
+    if (!text)
+        return failure("ONNX text cannot hold this model exactly: {}; use .onnx",
+                       text.error().message);
+    return text;
 }
 
 } // namespace fixpoint

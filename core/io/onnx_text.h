@@ -6,13 +6,17 @@
 
 namespace fixpoint {
 
-/// An error is a clause that starts with "it".
+inline constexpr std::uint64_t largestModelText = 256 << 20;
+
+/// External data is looked for beside `file`. An error is a clause that starts with "it".
 Result<Model> parseModelText(std::string_view text,
-                             const std::optional<std::filesystem::path>& folder = std::nullopt);
+                             const std::optional<std::filesystem::path>& file = std::nullopt);
+
+bool hasComments(std::string_view text);
 
 enum class TextFidelity {
     SameModel,
-    /// Doc strings and metadata may be left out.
+    /// What `hasRemarks` looks for may be left out.
     SameGraph,
 };
 

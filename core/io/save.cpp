@@ -1,11 +1,17 @@
 #include "core/io/save.h"
 
+#include "core/io/destination.h"
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/io/remarks.h"
+#include "core/support/folder_lock.h"
 #include "core/support/output_file.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -15,44 +21,47 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t largestProtobuf = INT32_MAX;
+constexpr std::uint64_t smallestExternalTensor = 1024;
 
-/// Whether the model now at `path` keeps weights in the file called `location`.
-bool usesDataFile(const fs::path& path, const std::string& location)
+void removeFiles(const std::vector<fs::path>& files)
 {
-    const Result<Model> model = loadModel(path);
-    if (!model)
-        return false;
-    for (std::size_t graph = 0; graph < model->graphs.size(); ++graph) {
-        for (const auto& [value, tensor] : *model->graphs[GraphId{graph}].initializers) {
-            if (tensor->external && tensor->external->location == location)
-                return true;
-        }
-    }
-    return false;
+    std::error_code ignored;
+    for (const fs::path& file : files)
+        fs::remove(file, ignored);
 }
 
 class Saver {
 public:
     Saver(const Model& model, fs::path path, const SaveOptions& options)
-        : model_(model), path_(std::move(path)), options_(options), placement_(options.weights)
+        : model_(model),
+          source_(model.header->source),
+          path_(std::move(path)),
+          options_(options),
+          placement_(options.weights)
     {
     }
 
-    void save()
+    void saveText()
     {
-        Encoded encoded = encode(dataName(0));
+        WireWriter text;
+        text.encoded(Bytes(orRefuse(modelText(model_, TextFidelity::SameGraph))));
+        saveAlone(text);
+    }
+
+    void saveBinary()
+    {
+        const std::string usualName = path_.filename().string() + ".data";
+        Encoded encoded = encode(usualName);
         if (encoded.model.size() > largestProtobuf) {
             placement_ = WeightPlacement::Beside;
-            encoded = encode(dataName(0));
+            encoded = encode(usualName);
         }
         if (encoded.model.size() > largestProtobuf)
             refuse("The model is larger than ONNX's limit of 2 GB, even without its weights");
-        total_ = encoded.model.size() + encoded.tensors.externalData().size();
         if (encoded.tensors.hasExternalData())
-            savePair();
+            savePair(encoded);
         else
-            orRefuse(stage(encoded.model, path_)->commit());
+            saveAlone(encoded.model);
     }
 
 private:
@@ -61,81 +70,104 @@ private:
         WireWriter model;
     };
 
+    bool goesBeside(const Tensor& tensor) const
+    {
+        const bool isLarge =
+            rawSize(tensor).value_or(0) >= smallestExternalTensor && !tensor.sparse;
+        if (placement_ != WeightPlacement::AsSource)
+            return placement_ == WeightPlacement::Beside && isLarge;
+        const bool isNew = tensor.data.inMemory().has_value();
+        return tensor.external || (isLarge && isNew && !source_.dataFiles.empty());
+    }
+
     Encoded encode(const std::string& location) const
     {
-        TensorWriter tensors(placement_, location);
+        TensorWriter tensors([this](const Tensor& tensor) { return goesBeside(tensor); }, location);
         WireWriter model = encodeModel(model_, tensors);
         return {std::move(tensors), std::move(model)};
     }
 
-    std::string dataName(int attempt) const
+    void saveAlone(const WireWriter& content)
     {
-        const std::string name = path_.filename().string();
-        return attempt == 0 ? name + ".data" : fmt::format("{}.{}.data", name, attempt);
-    }
-
-    fs::path beside(const std::string& name) const { return path_.parent_path() / name; }
-
-    bool isTaken(const std::string& name) const
-    {
-        std::error_code absent;
-        return fs::exists(fs::symlink_status(beside(name), absent));
+        total_ = content.size();
+        const Destination before(path_, source_);
+        const auto file = stageModel(content);
+        if (before.oldData().empty()) {
+            orRefuse(file->commit());
+            return;
+        }
+        const FolderLock lock(before.dataFolder(), options_.stop);
+        const std::vector<fs::path> released = Destination(path_, source_).releasedData();
+        const Uninterrupted uninterrupted;
+        orRefuse(file->commit());
+        removeFiles(released);
     }
 
     /// No rename replaces two files. So the model first switches to data under a free name, and
     /// only then takes over the name of the data that it replaced.
-    void savePair()
+    void savePair(const Encoded& encoded)
     {
-        std::string replaced;
-        int number = 0;
-        for (; isTaken(dataName(number)); ++number) {
-            // Any other data file may belong to another model.
-            if (replaced.empty() && usesDataFile(path_, dataName(number)))
-                replaced = dataName(number);
-        }
-        const std::string fresh = dataName(number);
-        const Encoded encoded = encode(fresh);
-        const auto data = stage(encoded.tensors.externalData(), beside(fresh));
-        const auto model = stage(encoded.model, path_);
-        orRefuse(data->commit());
+        total_ = encoded.model.size() + encoded.tensors.externalData().size();
+        const fs::path folder = Destination(path_, source_).dataFolder();
+        const auto model = orRefuse(OutputFile::create(path_));
+        const auto data = orRefuse(OutputFile::createIn(folder, path_));
+        fill(*data, encoded.tensors.externalData());
+
+        // Another save may have come in between, so all is looked at anew.
+        const FolderLock lock(folder, options_.stop);
+        Destination destination(path_, source_);
+        const std::vector<fs::path> released = destination.releasedData();
+        const std::string freeName = destination.freeDataName();
+        const std::string finalName = destination.finalDataName();
+        data->copyPermissionsOf(destination.oldData().empty() ? path_
+                                                              : destination.oldData().front());
+        fill(*model, encode(freeName).model);
+        const auto finalModel =
+            finalName == freeName ? nullptr : stageModel(encode(finalName).model);
+
+        const Uninterrupted uninterrupted;
+        orRefuse(data->commitAs(folder / freeName));
         if (auto committed = model->commit(); !committed) {
-            std::error_code ignored;
-            fs::remove(beside(fresh), ignored);
+            removeFiles({folder / freeName});
             orRefuse(std::move(committed));
         }
-        if (!replaced.empty())
-            takeOverName(fresh, replaced);
+        removeFiles(released);
+        if (finalModel)
+            renameData(folder / freeName, folder / finalName, *finalModel);
     }
 
-    /// The save has succeeded by now, so a failure here only leaves the data under its fresh name.
-    void takeOverName(const std::string& fresh, const std::string& replaced)
+    /// The save has succeeded by now, so a failure here only leaves the data under its free name.
+    static void renameData(const fs::path& from, const fs::path& to, OutputFile& modelAfter)
     {
         std::error_code failed;
-        fs::remove(beside(replaced), failed);
-        fs::create_hard_link(beside(fresh), beside(replaced), failed);
-        if (failed)
-            return;
-        const auto switched =
-            attempt([&] { orRefuse(stage(encode(replaced).model, path_)->commit()); });
-        fs::remove(beside(switched ? fresh : replaced), failed);
+        fs::create_hard_link(from, to, failed);
+        if (!failed)
+            removeFiles({modelAfter.commit() ? from : to});
     }
 
-    std::unique_ptr<OutputFile> stage(const WireWriter& content, const fs::path& target)
+    std::unique_ptr<OutputFile> stageModel(const WireWriter& content)
     {
-        auto file = orRefuse(OutputFile::create(target));
+        auto file = orRefuse(OutputFile::create(path_));
+        fill(*file, content);
+        return file;
+    }
+
+    void fill(OutputFile& file, const WireWriter& content)
+    {
         content.writeTo([&](std::string_view block) {
             if (options_.stop.stop_requested())
                 refuse("The save was cancelled");
-            orRefuse(file->write(block));
+            orRefuse(file.write(block));
             written_ += block.size();
             if (options_.progress)
                 options_.progress(
                     std::min(1.0, static_cast<double>(written_) / static_cast<double>(total_)));
         });
-        return file;
+        orRefuse(file.flush());
     }
 
     const Model& model_;
+    const ModelSource& source_;
     fs::path path_;
     const SaveOptions& options_;
     WeightPlacement placement_;
@@ -145,10 +177,30 @@ private:
 
 } // namespace
 
+std::optional<std::string> lossOnSaving(const Model& model, const fs::path& path)
+{
+    const ModelSource& source = model.header->source;
+    const bool isText = isTextModelPath(path);
+    const bool replacesSource = entryPath(writtenPath(source.file)) == entryPath(writtenPath(path));
+    std::vector<std::string> losses;
+    if (isText && hasComments(readFile(path, largestModelText).value_or("")))
+        losses.push_back(
+            fmt::format("Saving over {} drops its comments.", inQuotes(path.filename().string())));
+    if (source.hasComments && !replacesSource)
+        losses.push_back(fmt::format("The comments of {} are not carried over.",
+                                     inQuotes(source.file.filename().string())));
+    if (isText && hasRemarks(model))
+        losses.emplace_back("ONNX text leaves out the doc strings and metadata of nodes, values "
+                            "and graphs, and respells odd names of bodies.");
+    if (losses.empty())
+        return std::nullopt;
+    return fmt::format("{}", fmt::join(losses, " "));
+}
+
 Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& options)
 {
     if (isTextModelPath(path))
-        return modelText(model).and_then([&](const auto& text) { return writeFile(path, text); });
+        return attempt([&] { Saver(model, path, options).saveText(); });
     // onnx picks its parser by these endings, and would fail on the binary form.
     constexpr auto otherFormats = std::to_array<std::string_view>(
         {".json", ".onnxjson", ".txtpb", ".textproto", ".prototxt", ".pbtxt"});
@@ -156,7 +208,7 @@ Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& 
         return failure(
             "Cannot write {}: its ending stands for another format; use .onnx or .onnxtxt",
             inQuotes(path.string()));
-    return attempt([&] { Saver(model, path, options).save(); });
+    return attempt([&] { Saver(model, path, options).saveBinary(); });
 }
 
 } // namespace fixpoint

@@ -1,5 +1,6 @@
 #include "core/io/tensor_codec.h"
 
+#include "core/io/entry_codec.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -11,10 +12,11 @@ namespace fixpoint {
 namespace {
 
 constexpr std::int64_t externalLocation = 1;
-constexpr std::uint64_t smallestExternalTensor = 1024;
-/// Runtimes map large tensors into memory, which needs them to start on a page.
+/// Runtimes map external data into memory, and read it in place. That takes a large tensor that
+/// starts on a page, and a small one that starts where a vector register can load it.
 constexpr std::uint64_t pageSize = 4096;
-constexpr std::uint64_t smallestAlignedTensor = 1 << 20;
+constexpr std::uint64_t vectorSize = 64;
+constexpr std::uint64_t smallestTensorOnPage = 1 << 20;
 
 struct ExternalEntries {
     std::string location;
@@ -25,12 +27,7 @@ struct ExternalEntries {
     void read(const WireReader& field)
     {
         field.keep(fields);
-        std::string key;
-        std::string value;
-        for (WireReader entry = field.message(); entry.next();) {
-            if (entry.field() <= PairField::Second)
-                (entry.field() == PairField::First ? key : value) = entry.text();
-        }
+        const auto [key, value, otherFields] = readEntry(field.message());
         if (key == "location")
             location = value;
         else if (key == "offset")
@@ -54,7 +51,9 @@ std::optional<std::uint64_t> readCount(const std::string& text)
 void attachExternalData(Tensor& tensor, const ExternalEntries& entries, ExternalFiles& files)
 {
     const Result<Bytes> data = attempt([&] {
-        const auto length = readCount(entries.length).or_else([&] { return rawSize(tensor); });
+        // ONNX Runtime takes a length of 0 for one that is not given.
+        const std::uint64_t given = readCount(entries.length).value_or(0);
+        const auto length = given > 0 ? given : rawSize(tensor);
         return orRefuse(
             files.find(entries.location, readCount(entries.offset).value_or(0), length));
     });
@@ -79,8 +78,9 @@ Tensor readTensor(WireReader message, ExternalFiles& files)
     bool isExternal = false;
     std::vector<std::pair<std::uint64_t, std::uint64_t>> dataRuns;
     while (message.next()) {
-        switch (message.field()) {
+        switch (message.tag()) {
         case TensorField::Dims:
+        case packed(TensorField::Dims):
             message.appendIntegers(tensor.dims);
             break;
         case TensorField::DataType:
@@ -96,11 +96,16 @@ Tensor readTensor(WireReader message, ExternalFiles& files)
             tensor.data = message.payload();
             break;
         case TensorField::FloatData:
+        case packed(TensorField::FloatData):
         case TensorField::Int32Data:
+        case packed(TensorField::Int32Data):
         case TensorField::StringData:
         case TensorField::Int64Data:
+        case packed(TensorField::Int64Data):
         case TensorField::DoubleData:
+        case packed(TensorField::DoubleData):
         case TensorField::UInt64Data:
+        case packed(TensorField::UInt64Data):
             if (dataRuns.empty() || dataRuns.back().second != message.fieldStart())
                 dataRuns.emplace_back(message.fieldStart(), 0);
             dataRuns.back().second = message.fieldEnd();
@@ -139,25 +144,30 @@ Tensor readTensor(WireReader message, ExternalFiles& files)
 
 Tensor readSparseTensor(WireReader message, ExternalFiles& files)
 {
-    Tensor values{.encoding = Tensor::Encoding::Fields};
+    std::optional<WireReader> valueFields;
+    std::optional<WireReader> indexFields;
     SparseParts parts;
     while (message.next()) {
-        if (message.field() == SparseField::Values)
-            values = readTensor(message.message(), files);
-        else if (message.field() == SparseField::Indices)
-            parts.indices = readTensor(message.message(), files);
-        else if (message.field() == SparseField::Dims)
+        if (message.tag() == SparseField::Values)
+            message.mergeInto(valueFields);
+        else if (message.tag() == SparseField::Indices)
+            message.mergeInto(indexFields);
+        else if (message.tag() == SparseField::Dims || message.tag() == packed(SparseField::Dims))
             message.appendIntegers(parts.dims);
         else
             message.keep(parts.otherFields);
     }
     checkRank(parts.dims);
+    if (indexFields)
+        parts.indices = readTensor(*indexFields, files);
+    Tensor values = valueFields ? readTensor(*valueFields, files)
+                                : Tensor{.encoding = Tensor::Encoding::Fields};
     values.sparse = std::make_shared<const SparseParts>(std::move(parts));
     return values;
 }
 
-TensorWriter::TensorWriter(WeightPlacement placement, std::string dataLocation)
-    : placement_(placement), dataLocation_(std::move(dataLocation))
+TensorWriter::TensorWriter(std::function<bool(const Tensor&)> goesBeside, std::string dataLocation)
+    : goesBeside_(std::move(goesBeside)), dataLocation_(std::move(dataLocation))
 {
 }
 
@@ -175,13 +185,6 @@ void TensorWriter::write(WireWriter& writer, const Tensor& tensor, std::string_v
     writer.encoded(tensor.sparse->otherFields);
 }
 
-bool TensorWriter::goesBeside(const Tensor& tensor) const
-{
-    if (placement_ == WeightPlacement::Beside)
-        return rawSize(tensor).value_or(0) >= smallestExternalTensor && !tensor.sparse;
-    return placement_ == WeightPlacement::AsSource && tensor.external;
-}
-
 void TensorWriter::writeDense(WireWriter& writer, const Tensor& tensor, std::string_view name)
 {
     if (tensor.external && !tensor.external->fault.empty())
@@ -193,7 +196,7 @@ void TensorWriter::writeDense(WireWriter& writer, const Tensor& tensor, std::str
         writer.integer(TensorField::DataType, static_cast<std::int64_t>(tensor.dtype));
     writer.textUnlessEmpty(TensorField::Name, name);
     const bool isRaw = tensor.encoding == Tensor::Encoding::Raw;
-    if (goesBeside(tensor))
+    if (goesBeside_ && goesBeside_(tensor))
         writeBeside(writer, isRaw ? tensor.data : Bytes(orRefuse(rawData(tensor))));
     else if (isRaw)
         writer.payload(TensorField::RawData, tensor.data);
@@ -201,22 +204,31 @@ void TensorWriter::writeDense(WireWriter& writer, const Tensor& tensor, std::str
         writer.encoded(tensor.data);
 }
 
+std::uint64_t TensorWriter::offsetOf(const Bytes& data)
+{
+    const auto bytes = data.inMemory();
+    std::optional<Written>& written = bytes ? fromMemory_[*bytes] : fromFiles_[data.place()];
+    if (!written) {
+        const std::uint64_t alignment = data.size() >= smallestTensorOnPage ? pageSize : vectorSize;
+        externalData_.encoded(std::string(-externalData_.size() % alignment, '\0'));
+        written = {data, externalData_.size()};
+        externalData_.encoded(data);
+    }
+    return written->offset;
+}
+
 void TensorWriter::writeBeside(WireWriter& writer, const Bytes& data)
 {
-    hasExternalData_ = true;
-    if (data.size() >= smallestAlignedTensor)
-        externalData_.encoded(std::string(-externalData_.size() % pageSize, '\0'));
     const auto entry = [&](std::string_view key, std::string_view value) {
         writer.message(TensorField::ExternalData, [&] {
-            writer.text(PairField::First, key);
-            writer.text(PairField::Second, value);
+            writer.text(EntryField::Key, key);
+            writer.text(EntryField::Value, value);
         });
     };
     entry("location", dataLocation_);
-    entry("offset", std::to_string(externalData_.size()));
+    entry("offset", std::to_string(offsetOf(data)));
     entry("length", std::to_string(data.size()));
     writer.integer(TensorField::DataLocation, externalLocation);
-    externalData_.encoded(data);
 }
 
 } // namespace fixpoint

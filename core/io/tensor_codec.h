@@ -5,38 +5,44 @@
 #include "core/wire/wire_reader.h"
 #include "core/wire/wire_writer.h"
 
+#include <map>
+#include <unordered_map>
+
 namespace fixpoint {
 
 Tensor readTensor(WireReader message, ExternalFiles& files);
 Tensor readSparseTensor(WireReader message, ExternalFiles& files);
 
-/// Where a model's weights are written.
-enum class WeightPlacement {
-    AsSource, ///< each tensor stays inside or beside the file, as it was
-    Inside,
-    Beside, ///< all but small tensors, which runtimes read while they load the graph
-};
-
 /// Encodes tensors, and gathers the data of those that go beside the model.
 class TensorWriter {
 public:
-    TensorWriter(WeightPlacement placement, std::string dataLocation);
+    /// Keeps all data inside.
+    TensorWriter() = default;
+    TensorWriter(std::function<bool(const Tensor&)> goesBeside, std::string dataLocation);
 
     /// Writes the fields of a TensorProto or a SparseTensorProto.
     void write(WireWriter& writer, const Tensor& tensor, std::string_view name);
 
-    bool hasExternalData() const { return hasExternalData_; }
+    bool hasExternalData() const { return !fromFiles_.empty() || !fromMemory_.empty(); }
     const WireWriter& externalData() const { return externalData_; }
 
 private:
+    struct Written {
+        /// Keeps the key under which it is listed valid.
+        Bytes data;
+        std::uint64_t offset = 0;
+    };
+
     void writeDense(WireWriter& writer, const Tensor& tensor, std::string_view name);
     void writeBeside(WireWriter& writer, const Bytes& data);
-    bool goesBeside(const Tensor& tensor) const;
+    /// Adds data to the file, unless it is there already, as that of tied weights is.
+    std::uint64_t offsetOf(const Bytes& data);
 
-    WeightPlacement placement_;
+    std::function<bool(const Tensor&)> goesBeside_;
     std::string dataLocation_;
     WireWriter externalData_;
-    bool hasExternalData_ = false;
+    std::map<Bytes::Place, std::optional<Written>> fromFiles_;
+    std::unordered_map<std::string_view, std::optional<Written>> fromMemory_;
 };
 
 } // namespace fixpoint

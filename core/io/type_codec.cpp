@@ -13,7 +13,7 @@ using Category = Type::Category;
 
 constexpr int maxNesting = 32;
 
-constexpr auto fieldOfCategory = std::to_array<std::pair<Category, std::uint32_t>>({
+constexpr auto fieldOfCategory = std::to_array<std::pair<Category, WireTag>>({
     {Category::Tensor, TypeField::Tensor},
     {Category::SparseTensor, TypeField::SparseTensor},
     {Category::Sequence, TypeField::Sequence},
@@ -21,33 +21,59 @@ constexpr auto fieldOfCategory = std::to_array<std::pair<Category, std::uint32_t
     {Category::Optional, TypeField::Optional},
 });
 
+/// The number and the name exclude each other, so the last one counts.
 Dim readDim(WireReader message)
 {
     Dim dim;
     while (message.next()) {
-        if (message.field() == PairField::First && message.integer() >= 0)
-            dim = message.integer();
-        else if (message.field() == PairField::Second && !message.text().empty())
-            dim = Dim::named(std::string(message.text()));
+        if (message.tag() == DimField::Number)
+            dim = message.integer() >= 0 ? Dim(message.integer()) : Dim();
+        else if (message.tag() == DimField::Name)
+            dim = message.text().empty() ? Dim() : Dim::named(std::string(message.text()));
     }
     return dim;
 }
 
-Shape readShape(WireReader message)
+void appendDims(WireReader message, Shape& shape)
 {
-    Shape shape;
     while (message.next()) {
-        if (message.field() == PairField::First)
+        if (message.tag() == ShapeField::Dim)
             shape.push_back(readDim(message.message()));
         if (shape.size() > maxRank)
             refuse("it declares a shape of more than {} dimensions, which is the limit", maxRank);
     }
-    return shape;
 }
 
-bool startsWithDType(const Type& type)
+void readTensorType(WireReader message, Type& type)
 {
-    return type.category != Category::Sequence && type.category != Category::Optional;
+    while (message.next()) {
+        if (message.tag() == TensorTypeField::DataType)
+            type.dtype = dtypeFromNumber(message.integer());
+        else if (message.tag() == TensorTypeField::Shape)
+            appendDims(message.message(), type.shape ? *type.shape : type.shape.emplace());
+    }
+}
+
+WireTag heldField(const Type& container)
+{
+    if (container.category == Category::Map)
+        return MapTypeField::Held;
+    return HolderTypeField::Held;
+}
+
+Type readNested(WireReader message, int depth);
+
+void readContainerType(WireReader message, Type& type, int depth)
+{
+    std::optional<WireReader> held;
+    while (message.next()) {
+        if (message.tag() == heldField(type))
+            message.mergeInto(held);
+        else if (message.tag() == MapTypeField::KeyType && type.category == Category::Map)
+            type.dtype = dtypeFromNumber(message.integer());
+    }
+    if (held)
+        type.held = std::make_shared<const Type>(readNested(std::move(*held), depth + 1));
 }
 
 Type readNested(WireReader message, int depth)
@@ -55,32 +81,32 @@ Type readNested(WireReader message, int depth)
     if (depth > maxNesting)
         refuse("it nests types more than {} deep, which is the limit", maxNesting);
     Type type;
+    std::optional<WireReader> details;
     while (message.next()) {
-        const auto* entry = std::ranges::find(fieldOfCategory, message.field(),
-                                              &std::pair<Category, std::uint32_t>::second);
+        const auto* entry = std::ranges::find(fieldOfCategory, message.tag(),
+                                              &std::pair<Category, WireTag>::second);
         if (entry == fieldOfCategory.end())
             continue;
-        type = {.category = entry->first};
-        for (WireReader part = message.message(); part.next();) {
-            if (part.field() == PairField::First && startsWithDType(type))
-                type.dtype = dtypeFromNumber(part.integer());
-            else if (part.field() <= PairField::Second && type.isContainer())
-                type.held = std::make_shared<const Type>(readNested(part.message(), depth + 1));
-            else if (part.field() == PairField::Second)
-                type.shape = readShape(part.message());
-        }
+        // The categories exclude each other.
+        if (std::exchange(type.category, entry->first) != entry->first)
+            details.reset();
+        message.mergeInto(details);
     }
+    if (type.isContainer())
+        readContainerType(std::move(*details), type, depth);
+    else if (details)
+        readTensorType(std::move(*details), type);
     return type;
 }
 
 void writeShape(WireWriter& writer, const Shape& shape)
 {
     for (const Dim dim : shape) {
-        writer.message(PairField::First, [&] {
+        writer.message(ShapeField::Dim, [&] {
             if (dim.isNumber())
-                writer.integer(PairField::First, *dim.number());
+                writer.integer(DimField::Number, *dim.number());
             else if (dim.isKnown())
-                writer.text(PairField::Second, toString(dim));
+                writer.text(DimField::Name, toString(dim));
         });
     }
 }
@@ -89,23 +115,25 @@ void writeShape(WireWriter& writer, const Shape& shape)
 
 Type readType(WireReader message)
 {
-    return readNested(message, 0);
+    return readNested(std::move(message), 0);
 }
 
 void writeType(WireWriter& writer, const Type& type)
 {
-    const auto* entry = std::ranges::find(fieldOfCategory, type.category,
-                                          &std::pair<Category, std::uint32_t>::first);
+    const auto* entry =
+        std::ranges::find(fieldOfCategory, type.category, &std::pair<Category, WireTag>::first);
     if (entry == fieldOfCategory.end())
         return;
     writer.message(entry->second, [&] {
-        if (startsWithDType(type) && type.dtype != DType::Unknown)
-            writer.integer(PairField::First, static_cast<std::int64_t>(type.dtype));
+        const auto dtype = static_cast<std::int64_t>(type.dtype);
+        if (type.dtype != DType::Unknown && type.category == Category::Map)
+            writer.integer(MapTypeField::KeyType, dtype);
+        else if (type.dtype != DType::Unknown && !type.isContainer())
+            writer.integer(TensorTypeField::DataType, dtype);
         if (type.held)
-            writer.message(startsWithDType(type) ? PairField::Second : PairField::First,
-                           [&] { writeType(writer, *type.held); });
+            writer.message(heldField(type), [&] { writeType(writer, *type.held); });
         else if (type.shape)
-            writer.message(PairField::Second, [&] { writeShape(writer, *type.shape); });
+            writer.message(TensorTypeField::Shape, [&] { writeShape(writer, *type.shape); });
     });
 }
 

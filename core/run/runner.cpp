@@ -1,20 +1,16 @@
 #include "core/run/runner.h"
 
-#include "core/io/model_file.h"
-#include "core/io/save.h"
+#include "core/run/run_files.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
-#include <absl/strings/str_replace.h>
 #include <spdlog/spdlog.h>
 
 #include <unordered_set>
 
 namespace fixpoint {
 namespace {
-
-constexpr std::uint64_t longestLog = 1U << 24U;
 
 std::filesystem::path runnerPath()
 {
@@ -42,45 +38,17 @@ Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
                               std::span<const ValueId> further, const std::stop_token& stop)
 {
     return attempt([&] {
-        const TemporaryFolder folder;
-        const std::array<std::string, 3> files{folder / "model.onnx", folder / "inputs.onnx",
-                                               folder / "outputs.onnx"};
-        orRefuse(saveModel(withOutputs(model, further), files[0], {.stop = stop}));
-        orRefuse(saveTensors(inputs, files[1]));
+        const RunFiles files(withOutputs(model, further), inputs, stop);
         spdlog::debug("Running the model in ONNX Runtime");
-        const ProcessEnd end = orRefuse(runProcess(runnerPath(), files, folder / "log", stop));
+        const ProcessEnd end = files.runWith(runnerPath(), stop);
         if (stop.stop_requested())
             refuse("The run was cancelled");
         if (!end.signal.empty())
             refuse("ONNX Runtime crashed on this model ({})", lowerCase(end.signal));
-        if (end.status != 0) {
-            const std::string log =
-                absl::StrReplaceAll(orRefuse(readFile(folder / "log", longestLog)),
-                                    {{"Load model from " + files[0] + " failed:", ""}});
-            refuse("ONNX Runtime cannot run the model: {}", printable(elided(trimmed(log), 1000)));
-        }
-        // The file stays open, and so readable, after its folder is gone.
-        return orRefuse(loadTensors(files[2]));
-    });
-}
-
-Result<> saveTensors(const NamedTensors& tensors, const std::filesystem::path& path)
-{
-    Model model;
-    Graph graph{.name = "tensors"};
-    for (const auto& [name, tensor] : tensors)
-        graph.initializers.edit().push_back({model.values.add({name, Model::mainGraph}), tensor});
-    model.graphs.add(std::move(graph));
-    return saveModel(model, path, {.weights = WeightPlacement::Inside});
-}
-
-Result<NamedTensors> loadTensors(const std::filesystem::path& path)
-{
-    return loadModel(path).transform([](const Model& model) {
-        NamedTensors tensors;
-        for (const auto& [value, tensor] : *model.main().initializers)
-            tensors.emplace(model.values[value].name, *tensor);
-        return tensors;
+        if (end.status != 0)
+            refuse("ONNX Runtime cannot run the model: {}",
+                   printable(elided(trimmed(files.log()), 1000)));
+        return files.outputs();
     });
 }
 

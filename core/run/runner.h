@@ -16,8 +16,4 @@ Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
                               std::span<const ValueId> further = {},
                               const std::stop_token& stop = {});
 
-/// Tensors pass between the processes as the initializers of a model without nodes.
-Result<> saveTensors(const NamedTensors& tensors, const std::filesystem::path& path);
-Result<NamedTensors> loadTensors(const std::filesystem::path& path);
-
 } // namespace fixpoint

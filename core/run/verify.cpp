@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <ranges>
 
 namespace fixpoint {
@@ -83,6 +84,44 @@ void observe(const TypedGraph& types, const NamedTensors& results, Verification&
     }
 }
 
+bool holdsIntegers(const Tensor& tensor)
+{
+    return isInteger(tensor.dtype) || tensor.dtype == DType::Bool;
+}
+
+/// A long double holds every int64 and uint64, where a double would round them.
+std::vector<long double> exactIntegersOf(const Tensor& tensor)
+{
+    static_assert(std::numeric_limits<long double>::digits >= 64);
+    std::vector<long double> numbers;
+    for (const std::int64_t bits : orRefuse(integersOf(tensor))) {
+        if (tensor.dtype == DType::UInt64)
+            numbers.push_back(static_cast<std::uint64_t>(bits));
+        else
+            numbers.push_back(bits);
+    }
+    return numbers;
+}
+
+std::optional<std::string> integerDifferenceOf(const Tensor& actual, const Tensor& expected)
+{
+    long double largest = 0;
+    long double error = 0;
+    for (const auto [x, y] : std::views::zip(exactIntegersOf(actual), exactIntegersOf(expected))) {
+        largest = std::max(largest, std::abs(y));
+        error = std::max(error, std::abs(x - y));
+    }
+    if (error == 0)
+        return std::nullopt;
+    return fmt::format("by up to {:.0f}, where the largest element is {:.0f}", error, largest);
+}
+
+bool isAllNaN(const Tensor& tensor)
+{
+    const auto statistics = statisticsOf(tensor);
+    return statistics && statistics->nans > 0 && statistics->nans == elementCount(tensor);
+}
+
 std::optional<std::string> differenceOf(const Tensor& actual, const Tensor& expected,
                                         double tolerance)
 {
@@ -90,6 +129,8 @@ std::optional<std::string> differenceOf(const Tensor& actual, const Tensor& expe
         return fmt::format("{} against {}", actual.type(), expected.type());
     if (sameTensor(actual, expected))
         return std::nullopt;
+    if (holdsIntegers(actual) && holdsIntegers(expected))
+        return integerDifferenceOf(actual, expected);
     const auto a = realsOf(actual);
     const auto b = realsOf(expected);
     if (!a || !b || a->size() != b->size())
@@ -107,6 +148,15 @@ std::optional<std::string> differenceOf(const Tensor& actual, const Tensor& expe
     return fmt::format("by up to {:.3g}, where the largest element is {:.3g}", error, largest);
 }
 
+Tensor convertedInput(const Tensor& tensor, DType dtype)
+{
+    if (tensor.dtype == dtype || dtype == DType::Unknown || dtype == DType::String)
+        return tensor;
+    if (holdsIntegers(tensor))
+        return tensorOfIntegers(dtype, tensor.dims, orRefuse(integersOf(tensor)));
+    return tensorOfReals(dtype, tensor.dims, orRefuse(realsOf(tensor)));
+}
+
 /// The same inputs for another model, which may call them otherwise or want another element type.
 NamedTensors inputsFor(const Model& other, const Model& model, const NamedTensors& inputs)
 {
@@ -118,13 +168,8 @@ NamedTensors inputsFor(const Model& other, const Model& model, const NamedTensor
         if (found == inputs.end() && own.size() == other.main().inputs->size())
             found = inputs.find(model.values[own[position].value].name);
         ++position;
-        if (found == inputs.end())
-            continue;
-        const Tensor& tensor = found->second;
-        result[name] =
-            tensor.dtype == input.type.dtype
-                ? tensor
-                : tensorOfReals(input.type.dtype, tensor.dims, orRefuse(realsOf(tensor)));
+        if (found != inputs.end())
+            result[name] = convertedInput(found->second, input.type.dtype);
     }
     return result;
 }
@@ -151,6 +196,11 @@ void compare(const Model& model, const NamedTensors& results, const Model& other
                             results.contains(name) ? "not in the other model" : "not a tensor"));
             continue;
         }
+        if (isAllNaN(partner->second) && isAllNaN(results.at(name))) {
+            verification.notes.push_back(fmt::format(
+                "The output {} was not compared: it is all NaN in both models", inQuotes(name)));
+            continue;
+        }
         verification.wasCompared = true;
         if (auto how = differenceOf(results.at(name), partner->second, tolerance))
             verification.differingOutputs.push_back({name, std::move(*how)});
@@ -173,6 +223,11 @@ std::size_t Verification::disagreements() const
     return static_cast<std::size_t>(std::ranges::count(values, false, &ObservedValue::agrees));
 }
 
+bool Verification::passed() const
+{
+    return disagreements() == 0 && differingOutputs.empty() && (wasCompared || !hasOtherModel);
+}
+
 Result<Verification> verify(const Model& model, const VerifyOptions& options,
                             const std::stop_token& stop)
 {
@@ -185,6 +240,7 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
         observe(types, results, verification);
         if (!options.against)
             return verification;
+        verification.hasOtherModel = true;
         const Model& other = *options.against;
         const auto expected = attempt([&] {
             const NamedTensors shared = inputsFor(other, model, inputs);

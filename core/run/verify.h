@@ -38,6 +38,8 @@ struct Verification {
     std::vector<ObservedValue> values;
     /// The first node that makes a NaN out of none.
     NodeId firstNaN;
+    bool hasOtherModel = false;
+    /// Whether any output could be held against the other model's.
     bool wasCompared = false;
     std::vector<ValueDifference> differingOutputs;
     /// The first value of both models, by name, that differs.
@@ -46,7 +48,9 @@ struct Verification {
     std::vector<std::string> notes;
 
     std::size_t disagreements() const;
-    bool passed() const { return disagreements() == 0 && differingOutputs.empty(); }
+    /// Every value has its inferred type and, with another model, outputs were compared and none
+    /// differs. A NaN alone is no failure, since random inputs can cause one in a sound model.
+    bool passed() const;
 };
 
 /// Runs a model, and holds the real types against the inferred ones.

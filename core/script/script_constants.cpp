@@ -3,6 +3,7 @@
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/number_range.h"
 #include "core/tensor/sparse_tensor.h"
 #include "core/tensor/tensor_data.h"
 
@@ -29,25 +30,48 @@ Json realToScript(double real)
     return std::isfinite(real) ? Json(real) : Json(fmt::format("{}", real));
 }
 
-double readReal(const Json& json)
+double readReal(const Json& json, DType dtype)
 {
-    if (json.is_number())
-        return json.get<double>();
-    const auto reals = parseReals(json.is_string() ? json.get<std::string>() : "");
+    const auto reals = json.is_number()
+                           ? std::vector{json.get<double>()}
+                           : parseReals(json.is_string() ? json.get<std::string>() : "");
     if (!reals || reals->size() != 1)
         refuseValue(json, "a number");
+    checkRealFits(reals->front(), dtype);
     return reals->front();
 }
 
 template <class Real>
-std::vector<Real> readReals(const Json& json)
+std::vector<Real> readReals(const Json& json, DType dtype)
 {
     if (!json.is_array())
         refuseValue(json, "a list");
     std::vector<Real> reals;
     for (const Json& entry : json)
-        reals.push_back(static_cast<Real>(readReal(entry)));
+        reals.push_back(static_cast<Real>(readReal(entry, dtype)));
     return reals;
+}
+
+/// A uint64 keeps its bits.
+std::int64_t readInteger(const ModelIndex& index, const Json& json, DType dtype)
+{
+    if (dtype == DType::UInt64 && json.is_number_unsigned())
+        return static_cast<std::int64_t>(json.get<std::uint64_t>());
+    const auto integer = read<std::int64_t>(index, json);
+    // Scripts of version 1 spell the upper half of uint64 as negative numbers.
+    if (dtype != DType::UInt64)
+        checkIntegerFits(integer, dtype);
+    return integer;
+}
+
+std::vector<std::int64_t> readIntegers(const ModelIndex& index, const Json& json, DType dtype)
+{
+    if (!json.is_array())
+        refuseValue(json, "a list");
+    std::vector<std::int64_t> integers;
+    for (const Json& entry : json)
+        integers.push_back(readInteger(index, entry, dtype));
+    return integers;
 }
 
 template <class Real>
@@ -92,9 +116,9 @@ AttributeValue readAttributeValue(const ModelIndex& index, AttributeType type, c
     case AttributeType::Ints:
         return read<std::vector<std::int64_t>>(index, value);
     case AttributeType::Float:
-        return static_cast<float>(readReal(value));
+        return static_cast<float>(readReal(value, DType::Float32));
     case AttributeType::Floats:
-        return readReals<float>(value);
+        return readReals<float>(value, DType::Float32);
     case AttributeType::String:
         return read<std::string>(index, value);
     case AttributeType::Strings:
@@ -151,11 +175,10 @@ Tensor readElements(const ModelIndex& index, const Json& json, DType dtype,
     if (dtype == DType::String)
         return tensorOfStrings(std::move(dims), read<std::vector<std::string>>(index, values));
     if (isInteger(dtype) || dtype == DType::Bool)
-        return tensorOfIntegers(dtype, std::move(dims),
-                                read<std::vector<std::int64_t>>(index, values));
+        return tensorOfIntegers(dtype, std::move(dims), readIntegers(index, values, dtype));
     if (!isFloat(dtype))
         refuse("a tensor of {} needs \"base64\"", dtype);
-    return tensorOfReals(dtype, std::move(dims), readReals<double>(values));
+    return tensorOfReals(dtype, std::move(dims), readReals<double>(values, dtype));
 }
 
 } // namespace
@@ -202,8 +225,10 @@ Json toScript(const ModelIndex& index, const Tensor& tensor)
         json["values"] = toScript(index, orRefuse(stringsOf(tensor)));
     else if (isSmall && isFloat(tensor.dtype))
         json["values"] = realsToScript(orRefuse(realsOf(tensor)));
-    else if (const auto integers = isSmall ? integersOf(tensor) : failure(""); integers)
-        json["values"] = *integers;
+    else if (isSmall && tensor.dtype == DType::UInt64)
+        json["values"] = std::vector<std::uint64_t>(std::from_range, orRefuse(integersOf(tensor)));
+    else if (isSmall && (isInteger(tensor.dtype) || tensor.dtype == DType::Bool))
+        json["values"] = orRefuse(integersOf(tensor));
     else
         json.update(toBase64(orRefuse(rawData(tensor))));
     return json;

@@ -8,6 +8,24 @@
 
 namespace fixpoint {
 
+/// A temporary file without a name, so that nothing is left of it however the program ends.
+class ScratchFile {
+public:
+    /// Throws a Refusal where none can be made.
+    ScratchFile();
+    ScratchFile(const ScratchFile&) = delete;
+    ScratchFile& operator=(const ScratchFile&) = delete;
+    ~ScratchFile();
+
+    int descriptor() const { return descriptor_; }
+    /// Valid in this process, and in a child that shares the file.
+    std::string path() const;
+    Result<> append(std::string_view bytes) const;
+
+private:
+    int descriptor_ = -1;
+};
+
 struct ProcessEnd {
     /// Meaningless after a signal.
     int status = 0;
@@ -18,7 +36,12 @@ struct ProcessEnd {
 /// Runs a program to its end, with its output and errors in `log`. A stop request kills it.
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
-                              const std::filesystem::path& log, const std::stop_token& stop);
+                              std::span<const ScratchFile* const> sharedFiles,
+                              const ScratchFile& log, const std::stop_token& stop);
+
+std::string processNumber();
+/// Has this process killed when its parent ends, whose `processNumber` it was given.
+void endWithParent(std::string_view parentNumber);
 
 /// The folder of the running program.
 std::filesystem::path programFolder();

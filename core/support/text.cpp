@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
 #include <numeric>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -18,6 +20,28 @@ bool startsWithControl(std::string_view text)
     // U+0080 to U+009F steer terminals just as the ASCII controls do.
     const bool isC1 = byte == 0xc2 && text.size() > 1 && static_cast<unsigned char>(text[1]) < 0xa0;
     return byte < 0x20 || byte == 0x7f || isC1;
+}
+
+struct Character {
+    std::uint32_t code = 0;
+    std::size_t size = 0;
+};
+
+/// A character at the start of valid UTF-8 that reorders or breaks the text after it.
+std::optional<Character> leadingLayoutControl(std::string_view text)
+{
+    if (text.starts_with("\xd8\x9c"))
+        return Character{0x61c, 2};
+    if (!text.starts_with('\xe2'))
+        return std::nullopt;
+    const std::uint32_t code = 0x2000U | (static_cast<unsigned char>(text[1]) & 0x3fU) << 6U |
+                               (static_cast<unsigned char>(text[2]) & 0x3fU);
+    const bool isMark = code == 0x200e || code == 0x200f;
+    const bool isSeparatorOrOverride = code >= 0x2028 && code <= 0x202e;
+    const bool isIsolate = code >= 0x2066 && code <= 0x2069;
+    if (isMark || isSeparatorOrOverride || isIsolate)
+        return Character{code, 3};
+    return std::nullopt;
 }
 
 bool continuesCharacter(char byte)
@@ -37,13 +61,17 @@ std::string printable(std::string_view text)
             result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[position++]));
         };
         while (position < valid) {
-            if (!startsWithControl(text.substr(position))) {
-                result += text[position++];
-                continue;
-            }
-            escapeNext();
-            if (position < valid && continuesCharacter(text[position]))
+            const std::string_view rest = text.substr(position);
+            if (startsWithControl(rest)) {
                 escapeNext();
+                if (position < valid && continuesCharacter(text[position]))
+                    escapeNext();
+            } else if (const auto control = leadingLayoutControl(rest)) {
+                result += fmt::format("\\u{:04x}", control->code);
+                position += control->size;
+            } else {
+                result += text[position++];
+            }
         }
         if (position < text.size())
             escapeNext();

@@ -3,6 +3,7 @@
 #include "core/ir/small_floats.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "core/wire/onnx_fields.h"
 #include "core/wire/wire_reader.h"
 #include "core/wire/wire_writer.h"
@@ -60,16 +61,69 @@ std::string pack(std::span<const Item> items, std::size_t width, const Encode& e
     return raw;
 }
 
+struct DataField {
+    WireTag tag;
+    std::string_view name;
+
+    bool matches(WireTag found) const { return packed(found) == packed(tag); }
+};
+
+constexpr DataField floatData{TensorField::FloatData, "float_data"};
+constexpr DataField doubleData{TensorField::DoubleData, "double_data"};
+constexpr DataField int32Data{TensorField::Int32Data, "int32_data"};
+constexpr DataField int64Data{TensorField::Int64Data, "int64_data"};
+constexpr DataField uint64Data{TensorField::UInt64Data, "uint64_data"};
+constexpr DataField stringData{TensorField::StringData, "string_data"};
+
+/// The one field from which runtimes read elements of this type.
+DataField dataFieldOf(DType dtype)
+{
+    switch (partType(dtype)) {
+    case DType::Float32:
+        return floatData;
+    case DType::Float64:
+        return doubleData;
+    case DType::Int64:
+        return int64Data;
+    case DType::UInt32:
+    case DType::UInt64:
+        return uint64Data;
+    case DType::String:
+        return stringData;
+    default:
+        return int32Data;
+    }
+}
+
+/// Says so where the data starts with the field of another type. Reads one byte.
+std::optional<std::string> fieldFault(const Tensor& tensor)
+{
+    char tag = 0;
+    if (tensor.data.size() == 0 || !tensor.data.read(0, {&tag, 1}))
+        return std::nullopt;
+    const DataField own = dataFieldOf(tensor.dtype);
+    for (const DataField field :
+         {floatData, doubleData, int32Data, int64Data, uint64Data, stringData}) {
+        if (field.tag != own.tag && field.matches(static_cast<unsigned char>(tag)))
+            return fmt::format("A tensor of {} needs its data in {}, but has it in {}",
+                               tensor.dtype, own.name, field.name);
+    }
+    return std::nullopt;
+}
+
 std::string rawFromFields(const Tensor& tensor)
 {
+    const DataField own = dataFieldOf(tensor.dtype);
     std::string raw;
     std::vector<std::int64_t> integers;
     WireSource source(tensor.data);
     for (WireReader fields(source); fields.next();) {
-        if (fields.field() == TensorField::FloatData || fields.field() == TensorField::DoubleData)
-            fields.appendFixed(raw);
-        else if (fields.field() != TensorField::StringData)
+        if (!own.matches(fields.tag()))
+            continue;
+        if (wireTypeOf(own.tag) == WireType::Varint)
             fields.appendIntegers(integers);
+        else
+            fields.appendFixed(raw);
     }
     // In these fields, types below 8 bits come already packed, a byte to an entry.
     return raw + pack<std::int64_t>(integers, std::max<std::size_t>(widthOf(tensor.dtype), 8),
@@ -130,8 +184,12 @@ std::optional<std::string> faultOf(const Tensor& tensor)
 {
     if (auto fault = headerFault(tensor); fault || tensor.encoding == Tensor::Encoding::Raw)
         return fault;
-    if (tensor.dtype == DType::String || !tensor.data.inMemory())
+    if (!tensor.data.inMemory() && !fieldFault(tensor))
         return std::nullopt;
+    if (tensor.dtype == DType::String) {
+        const auto strings = stringsOf(tensor);
+        return strings ? std::nullopt : std::optional(strings.error().message);
+    }
     const auto raw = rawData(tensor);
     return raw ? std::nullopt : std::optional(raw.error().message);
 }
@@ -147,7 +205,7 @@ Result<std::string> rawData(const Tensor& tensor)
             return orRefuse(tensor.data.readAll());
         std::string raw = rawFromFields(tensor);
         if (raw.size() != rawSize(tensor))
-            throw Refusal{sizeFault(tensor, raw.size())};
+            throw Refusal{fieldFault(tensor).value_or(sizeFault(tensor, raw.size()))};
         return raw;
     });
 }
@@ -187,9 +245,12 @@ Result<std::vector<std::string>> stringsOf(const Tensor& tensor)
         std::vector<std::string> strings;
         WireSource source(tensor.data);
         for (WireReader fields(source); fields.next();) {
-            if (fields.field() == TensorField::StringData)
+            if (fields.tag() == TensorField::StringData)
                 strings.emplace_back(fields.text());
         }
+        if (strings.size() != elementCount(tensor))
+            throw Refusal{fieldFault(tensor).value_or(fmt::format(
+                "A tensor of type {} has {}", tensor.type(), counted(strings.size(), "string")))};
         return strings;
     });
 }

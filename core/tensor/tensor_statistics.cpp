@@ -108,9 +108,12 @@ bool sameTensor(const Tensor& a, const Tensor& b)
         !sameTensor(*a.sparse->indices, *b.sparse->indices))
         return false;
     return attempt([&] {
-               return a.encoding == b.encoding
-                          ? sameBytes(a.data, b.data)
-                          : sameBytes(withRawData(a).data, withRawData(b).data);
+               if (a.encoding == b.encoding && sameBytes(a.data, b.data))
+                   return true;
+               // The same numbers can be encoded in several ways.
+               const bool areRaw =
+                   a.encoding == Tensor::Encoding::Raw && b.encoding == Tensor::Encoding::Raw;
+               return !areRaw && sameBytes(withRawData(a).data, withRawData(b).data);
            })
         .value_or(false);
 }

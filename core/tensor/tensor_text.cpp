@@ -4,9 +4,12 @@
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/number_range.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
 namespace fixpoint {
@@ -32,9 +35,25 @@ std::vector<std::string> elementTexts(const Tensor& tensor)
             texts.push_back(realText(real, tensor.dtype));
     } else {
         for (const std::int64_t integer : orRefuse(integersOf(tensor)))
-            texts.push_back(toString(Element::ofInteger(integer), tensor.dtype));
+            texts.push_back(tensor.dtype == DType::UInt64
+                                ? std::to_string(static_cast<std::uint64_t>(integer))
+                                : toString(Element::ofInteger(integer), tensor.dtype));
     }
     return texts;
+}
+
+/// The upper half of its range is beyond `parseIntegers`.
+Tensor readUInt64List(std::string_view text)
+{
+    std::vector<std::int64_t> bits;
+    for (const std::string_view word :
+         absl::StrSplit(text, absl::ByAnyChar(" \t\r\n,[]()"), absl::SkipEmpty())) {
+        std::uint64_t number = 0;
+        if (!absl::SimpleAtoi(word, &number))
+            refuse("{} is not a whole number from 0 to {}", inQuotes(word), UINT64_MAX);
+        bits.push_back(static_cast<std::int64_t>(number));
+    }
+    return tensorOfIntegers(DType::UInt64, {std::ssize(bits)}, bits);
 }
 
 Tensor readList(std::string_view text, DType dtype)
@@ -50,13 +69,18 @@ Tensor readList(std::string_view text, DType dtype)
         dtype = parseIntegers(text) ? DType::Int64 : DType::Float32;
     if (isFloat(dtype)) {
         const std::vector<double> reals = orRefuse(parseReals(text));
+        for (const double real : reals)
+            checkRealFits(real, dtype);
         return tensorOfReals(dtype, {std::ssize(reals)}, reals);
     }
+    if (dtype == DType::UInt64)
+        return readUInt64List(text);
+    if (!isInteger(dtype) && dtype != DType::Bool)
+        refuse("A tensor of {} cannot be typed in", dtype);
     const std::vector<std::int64_t> integers = orRefuse(parseIntegers(text));
-    Tensor tensor = tensorOfIntegers(dtype, {std::ssize(integers)}, integers);
-    if (orRefuse(integersOf(tensor)) != integers)
-        refuse("A number is out of the range of {}", dtype);
-    return tensor;
+    for (const std::int64_t integer : integers)
+        checkIntegerFits(integer, dtype);
+    return tensorOfIntegers(dtype, {std::ssize(integers)}, integers);
 }
 
 } // namespace

@@ -1,117 +1,151 @@
 #pragma once
 
-#include <cstdint>
+#include "core/wire/wire_tag.h"
 
-// The field numbers of onnx.proto that Fixpoint reads, by message.
+// The fields of onnx.proto that Fixpoint reads, by message.
 
 namespace fixpoint {
 
 struct ModelField {
-    enum : std::uint32_t {
-        IrVersion = 1,
-        ProducerName = 2,
-        ProducerVersion = 3,
-        DocString = 6,
-        Graph = 7,
-        OpsetImport = 8,
-        Metadata = 14,
-        Functions = 25,
+    enum : WireTag {
+        IrVersion = varintTag(1),
+        ProducerName = delimitedTag(2),
+        ProducerVersion = delimitedTag(3),
+        DocString = delimitedTag(6),
+        Graph = delimitedTag(7),
+        OpsetImport = delimitedTag(8),
+        Metadata = delimitedTag(14),
+        Functions = delimitedTag(25),
     };
 };
 
 struct GraphField {
-    enum : std::uint32_t {
-        Node = 1,
-        Name = 2,
-        Initializer = 5,
-        Input = 11,
-        Output = 12,
-        ValueInfo = 13,
-        SparseInitializer = 15,
+    enum : WireTag {
+        Node = delimitedTag(1),
+        Name = delimitedTag(2),
+        Initializer = delimitedTag(5),
+        Input = delimitedTag(11),
+        Output = delimitedTag(12),
+        ValueInfo = delimitedTag(13),
+        SparseInitializer = delimitedTag(15),
     };
 };
 
 struct FunctionField {
-    enum : std::uint32_t {
-        Name = 1,
-        Input = 4,
-        Output = 5,
-        Node = 7,
-        OpsetImport = 9,
-        Domain = 10,
-        Defaults = 11,
-        ValueInfo = 12,
-        Overload = 13,
+    enum : WireTag {
+        Name = delimitedTag(1),
+        Input = delimitedTag(4),
+        Output = delimitedTag(5),
+        Node = delimitedTag(7),
+        OpsetImport = delimitedTag(9),
+        Domain = delimitedTag(10),
+        Defaults = delimitedTag(11),
+        ValueInfo = delimitedTag(12),
+        Overload = delimitedTag(13),
+        Metadata = delimitedTag(14),
     };
 };
 
 struct NodeField {
-    enum : std::uint32_t {
-        Input = 1,
-        Output = 2,
-        Name = 3,
-        OpType = 4,
-        Attribute = 5,
-        Domain = 7,
-        Overload = 8,
-        Metadata = 9,
+    enum : WireTag {
+        Input = delimitedTag(1),
+        Output = delimitedTag(2),
+        Name = delimitedTag(3),
+        OpType = delimitedTag(4),
+        Attribute = delimitedTag(5),
+        Domain = delimitedTag(7),
+        Overload = delimitedTag(8),
+        Metadata = delimitedTag(9),
     };
 };
 
 struct AttributeField {
-    enum : std::uint32_t {
-        Name = 1,
-        Float = 2,
-        Int = 3,
-        String = 4,
-        Tensor = 5,
-        Graph = 6,
-        Floats = 7,
-        Ints = 8,
-        Strings = 9,
-        Tensors = 10,
-        Graphs = 11,
-        TypeProto = 14,
-        TypeProtos = 15,
-        Type = 20,
-        Reference = 21,
-        SparseTensor = 22,
-        SparseTensors = 23,
+    enum : WireTag {
+        Name = delimitedTag(1),
+        Float = wireTag(2, WireType::Fixed32),
+        Int = varintTag(3),
+        String = delimitedTag(4),
+        Tensor = delimitedTag(5),
+        Graph = delimitedTag(6),
+        Floats = wireTag(7, WireType::Fixed32),
+        Ints = varintTag(8),
+        Strings = delimitedTag(9),
+        Tensors = delimitedTag(10),
+        Graphs = delimitedTag(11),
+        DocString = delimitedTag(13),
+        TypeProto = delimitedTag(14),
+        TypeProtos = delimitedTag(15),
+        Type = varintTag(20),
+        Reference = delimitedTag(21),
+        SparseTensor = delimitedTag(22),
+        SparseTensors = delimitedTag(23),
     };
 };
 
 struct TensorField {
-    enum : std::uint32_t {
-        Dims = 1,
-        DataType = 2,
-        FloatData = 4,
-        Int32Data = 5,
-        StringData = 6,
-        Int64Data = 7,
-        Name = 8,
-        RawData = 9,
-        DoubleData = 10,
-        UInt64Data = 11,
-        ExternalData = 13,
-        DataLocation = 14,
+    enum : WireTag {
+        Dims = varintTag(1),
+        DataType = varintTag(2),
+        FloatData = wireTag(4, WireType::Fixed32),
+        Int32Data = varintTag(5),
+        StringData = delimitedTag(6),
+        Int64Data = varintTag(7),
+        Name = delimitedTag(8),
+        RawData = delimitedTag(9),
+        DoubleData = wireTag(10, WireType::Fixed64),
+        UInt64Data = varintTag(11),
+        ExternalData = delimitedTag(13),
+        DataLocation = varintTag(14),
     };
 };
 
 struct SparseField {
-    enum : std::uint32_t { Values = 1, Indices = 2, Dims = 3 };
+    enum : WireTag { Values = delimitedTag(1), Indices = delimitedTag(2), Dims = varintTag(3) };
 };
 
 struct ValueInfoField {
-    enum : std::uint32_t { Name = 1, Type = 2 };
+    enum : WireTag { Name = delimitedTag(1), Type = delimitedTag(2) };
 };
 
 struct TypeField {
-    enum : std::uint32_t { Tensor = 1, Sequence = 4, Map = 5, SparseTensor = 8, Optional = 9 };
+    enum : WireTag {
+        Tensor = delimitedTag(1),
+        Sequence = delimitedTag(4),
+        Map = delimitedTag(5),
+        SparseTensor = delimitedTag(8),
+        Optional = delimitedTag(9)
+    };
 };
 
-/// Opset imports, string pairs and the parts of a type all number their fields 1 and 2.
-struct PairField {
-    enum : std::uint32_t { First = 1, Second = 2 };
+/// Of a dense or a sparse tensor.
+struct TensorTypeField {
+    enum : WireTag { DataType = varintTag(1), Shape = delimitedTag(2) };
+};
+
+/// Of a sequence or an optional.
+struct HolderTypeField {
+    enum : WireTag { Held = delimitedTag(1) };
+};
+
+struct MapTypeField {
+    enum : WireTag { KeyType = varintTag(1), Held = delimitedTag(2) };
+};
+
+struct ShapeField {
+    enum : WireTag { Dim = delimitedTag(1) };
+};
+
+struct DimField {
+    enum : WireTag { Number = varintTag(1), Name = delimitedTag(2) };
+};
+
+struct OpsetField {
+    enum : WireTag { Domain = delimitedTag(1), Version = varintTag(2) };
+};
+
+/// Of metadata, and of the description of external data.
+struct EntryField {
+    enum : WireTag { Key = delimitedTag(1), Value = delimitedTag(2) };
 };
 
 } // namespace fixpoint

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 namespace fixpoint {
 namespace {
@@ -11,6 +13,8 @@ namespace {
 constexpr std::uint64_t windowSize = 256 << 10;
 constexpr std::uint64_t longestVarint = 10;
 constexpr std::uint64_t largestCopiedPayload = 256;
+/// As in protobuf.
+constexpr int deepestGroup = 100;
 
 } // namespace
 
@@ -36,16 +40,29 @@ WireReader::WireReader(WireSource& source, std::uint64_t start, std::uint64_t en
 
 bool WireReader::next()
 {
-    if (position_ == end_)
-        return false;
+    while (position_ == end_) {
+        if (nextPart_ == laterParts_.size())
+            return false;
+        std::tie(position_, end_) = laterParts_[nextPart_++];
+    }
     fieldStart_ = position_;
+    tag_ = readTag();
+    payloadStart_ = skipValue(tag_, 0);
+    return true;
+}
+
+WireTag WireReader::readTag()
+{
     const std::uint64_t tag = readVarint();
-    if (tag < 8 || tag > UINT32_MAX)
+    if (tag < varintTag(1) || tag > UINT32_MAX)
         damaged();
-    field_ = static_cast<std::uint32_t>(tag >> 3U);
-    type_ = static_cast<WireType>(tag & 7U);
+    return static_cast<WireTag>(tag);
+}
+
+std::uint64_t WireReader::skipValue(WireTag tag, int groupDepth)
+{
     std::uint64_t length = 0;
-    switch (type_) {
+    switch (wireTypeOf(tag)) {
     case WireType::Varint:
         varint_ = readVarint();
         break;
@@ -58,6 +75,14 @@ bool WireReader::next()
     case WireType::Delimited:
         length = readVarint();
         break;
+    case WireType::GroupStart: {
+        if (groupDepth == deepestGroup)
+            damaged();
+        const WireTag groupEnd = wireTag(tag >> 3U, WireType::GroupEnd);
+        for (WireTag inner = readTag(); inner != groupEnd; inner = readTag())
+            skipValue(inner, groupDepth + 1);
+        break;
+    }
     default:
         damaged();
     }
@@ -66,9 +91,7 @@ bool WireReader::next()
                length, source_->bytes().size() - position_);
     if (length > end_ - position_)
         damaged();
-    payloadStart_ = position_;
-    position_ += length;
-    return true;
+    return std::exchange(position_, position_ + length);
 }
 
 std::uint64_t WireReader::readVarint()
@@ -89,15 +112,8 @@ std::uint64_t WireReader::readVarint()
     damaged();
 }
 
-std::int64_t WireReader::integer() const
-{
-    expect(WireType::Varint);
-    return static_cast<std::int64_t>(varint_);
-}
-
 float WireReader::real() const
 {
-    expect(WireType::Fixed32);
     float value = 0;
     std::memcpy(&value, source_->view(payloadStart_, sizeof value).data(), sizeof value);
     return value;
@@ -105,19 +121,24 @@ float WireReader::real() const
 
 std::string_view WireReader::text() const
 {
-    expect(WireType::Delimited);
     return source_->view(payloadStart_, position_ - payloadStart_);
 }
 
 WireReader WireReader::message() const
 {
-    expect(WireType::Delimited);
     return {*source_, payloadStart_, position_};
+}
+
+void WireReader::mergeInto(std::optional<WireReader>& whole) const
+{
+    if (whole)
+        whole->laterParts_.emplace_back(payloadStart_, position_);
+    else
+        whole = message();
 }
 
 Bytes WireReader::payload() const
 {
-    expect(WireType::Delimited);
     return range(payloadStart_, position_);
 }
 
@@ -130,18 +151,16 @@ Bytes WireReader::range(std::uint64_t start, std::uint64_t end) const
 
 void WireReader::appendIntegers(std::vector<std::int64_t>& integers) const
 {
-    if (type_ != WireType::Delimited) {
+    if (wireTypeOf(tag_) == WireType::Varint) {
         integers.push_back(integer());
         return;
     }
-    for (WireReader packed = message(); packed.position_ != packed.end_;)
-        integers.push_back(static_cast<std::int64_t>(packed.readVarint()));
+    for (WireReader list = message(); list.position_ != list.end_;)
+        integers.push_back(static_cast<std::int64_t>(list.readVarint()));
 }
 
 void WireReader::appendFixed(std::string& bytes) const
 {
-    if (type_ == WireType::Varint)
-        damaged();
     bytes += source_->view(payloadStart_, position_ - payloadStart_);
 }
 
@@ -155,12 +174,6 @@ void WireReader::readText(std::string& into, std::string& fields) const
     into = text();
     if (into.empty())
         keep(fields);
-}
-
-void WireReader::expect(WireType type) const
-{
-    if (type_ != type)
-        damaged();
 }
 
 void WireReader::damaged() const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/bytes.h"
+#include "core/wire/wire_tag.h"
 
 #include <vector>
 
@@ -32,8 +33,6 @@ private:
     std::uint64_t start_ = 0;
 };
 
-enum class WireType : std::uint8_t { Varint = 0, Fixed64 = 1, Delimited = 2, Fixed32 = 5 };
-
 /// Steps through the fields of one message.
 class WireReader {
 public:
@@ -41,13 +40,16 @@ public:
 
     /// Moves to the next field; false at the end of the message.
     bool next();
-    std::uint32_t field() const { return field_; }
+    /// It says which of the calls below can read the field.
+    WireTag tag() const { return tag_; }
 
-    std::int64_t integer() const;
+    std::int64_t integer() const { return static_cast<std::int64_t>(varint_); }
     float real() const;
     /// Valid until the next read.
     std::string_view text() const;
     WireReader message() const;
+    /// For a message that is no list. Where its field comes again, protobuf merges the parts.
+    void mergeInto(std::optional<WireReader>& whole) const;
     /// The payload of a delimited field, left in its file unless it is small.
     Bytes payload() const;
 
@@ -68,18 +70,22 @@ public:
 private:
     WireReader(WireSource& source, std::uint64_t start, std::uint64_t end);
 
+    WireTag readTag();
+    /// Moves past the value of a field, and returns where its payload starts.
+    std::uint64_t skipValue(WireTag tag, int groupDepth);
     std::uint64_t readVarint();
-    void expect(WireType type) const;
     [[noreturn]] void damaged() const;
 
     WireSource* source_;
     std::uint64_t position_;
     std::uint64_t end_;
+    /// The start and end of each further part of a merged message.
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> laterParts_;
+    std::size_t nextPart_ = 0;
     std::uint64_t fieldStart_ = 0;
     std::uint64_t payloadStart_ = 0;
     std::uint64_t varint_ = 0;
-    std::uint32_t field_ = 0;
-    WireType type_ = WireType::Varint;
+    WireTag tag_ = 0;
 };
 
 } // namespace fixpoint

@@ -1,7 +1,5 @@
 #include "core/wire/wire_writer.h"
 
-#include "core/wire/wire_reader.h"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -18,41 +16,36 @@ void appendVarint(std::string& bytes, std::uint64_t value)
     bytes += static_cast<char>(value);
 }
 
-void appendTag(std::string& bytes, std::uint32_t field, WireType type)
-{
-    appendVarint(bytes, std::uint64_t{field} << 3U | static_cast<std::uint64_t>(type));
-}
-
 } // namespace
 
-void WireWriter::integer(std::uint32_t field, std::int64_t value)
+void WireWriter::integer(WireTag tag, std::int64_t value)
 {
-    appendTag(buffer_, field, WireType::Varint);
+    appendVarint(buffer_, tag);
     appendVarint(buffer_, static_cast<std::uint64_t>(value));
 }
 
-void WireWriter::real(std::uint32_t field, float value)
+void WireWriter::real(WireTag tag, float value)
 {
-    appendTag(buffer_, field, WireType::Fixed32);
+    appendVarint(buffer_, tag);
     buffer_.append_range(std::bit_cast<std::array<char, sizeof value>>(value));
 }
 
-void WireWriter::text(std::uint32_t field, std::string_view value)
+void WireWriter::text(WireTag tag, std::string_view value)
 {
-    appendTag(buffer_, field, WireType::Delimited);
+    appendVarint(buffer_, tag);
     appendVarint(buffer_, value.size());
     buffer_ += value;
 }
 
-void WireWriter::textUnlessEmpty(std::uint32_t field, std::string_view value)
+void WireWriter::textUnlessEmpty(WireTag tag, std::string_view value)
 {
     if (!value.empty())
-        text(field, value);
+        text(tag, value);
 }
 
-void WireWriter::payload(std::uint32_t field, const Bytes& bytes)
+void WireWriter::payload(WireTag tag, const Bytes& bytes)
 {
-    appendTag(buffer_, field, WireType::Delimited);
+    appendVarint(buffer_, tag);
     appendVarint(buffer_, bytes.size());
     encoded(bytes);
 }
@@ -67,9 +60,9 @@ void WireWriter::encoded(const Bytes& bytes)
     splicedSize_ += bytes.size();
 }
 
-WireWriter::Mark WireWriter::beginMessage(std::uint32_t field)
+WireWriter::Mark WireWriter::beginMessage(WireTag tag)
 {
-    appendTag(buffer_, field, WireType::Delimited);
+    appendVarint(buffer_, tag);
     // Most lengths take one byte, and then nothing has to move.
     buffer_ += '\0';
     return {buffer_.size(), splices_.size(), size()};

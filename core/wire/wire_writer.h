@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/support/bytes.h"
+#include "core/wire/wire_tag.h"
 
 #include <functional>
 #include <vector>
@@ -12,20 +13,20 @@ class WireWriter {
 public:
     using Sink = std::function<void(std::string_view)>;
 
-    void integer(std::uint32_t field, std::int64_t value);
-    void real(std::uint32_t field, float value);
-    void text(std::uint32_t field, std::string_view value);
-    void textUnlessEmpty(std::uint32_t field, std::string_view value);
-    void payload(std::uint32_t field, const Bytes& bytes);
+    void integer(WireTag tag, std::int64_t value);
+    void real(WireTag tag, float value);
+    void text(WireTag tag, std::string_view value);
+    void textUnlessEmpty(WireTag tag, std::string_view value);
+    void payload(WireTag tag, const Bytes& bytes);
 
     /// Bytes that are already encoded.
     void encoded(std::string_view fields) { buffer_ += fields; }
     void encoded(const Bytes& bytes);
 
     template <class WriteFields>
-    void message(std::uint32_t field, const WriteFields& writeFields)
+    void message(WireTag tag, const WriteFields& writeFields)
     {
-        const Mark mark = beginMessage(field);
+        const Mark mark = beginMessage(tag);
         writeFields();
         endMessage(mark);
     }
@@ -47,7 +48,7 @@ private:
         std::uint64_t size;
     };
 
-    Mark beginMessage(std::uint32_t field);
+    Mark beginMessage(WireTag tag);
     void endMessage(const Mark& mark);
 
     std::string buffer_;

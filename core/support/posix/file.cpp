@@ -1,6 +1,7 @@
 #include "core/support/file.h"
 
 #include "core/support/output_file.h"
+#include "core/support/posix/system.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -9,33 +10,8 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <random>
-#include <system_error>
 
 namespace fixpoint {
-namespace {
-
-std::unexpected<Error> systemFailure(std::string_view action, const std::filesystem::path& path)
-{
-    const std::string cause = std::generic_category().message(errno);
-    return failure("Cannot {} {}: {}", action, inQuotes(path.string()), lowerCase(cause));
-}
-
-std::int64_t modificationTime(const struct stat& status)
-{
-    return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
-}
-
-void syncFolder(const std::filesystem::path& folder)
-{
-    if (const int descriptor = ::open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
-        ::fsync(descriptor);
-        ::close(descriptor);
-    }
-}
-
-} // namespace
 
 InputFile::InputFile(int descriptor, std::filesystem::path path)
     : descriptor_(descriptor), path_(std::move(path))
@@ -92,60 +68,6 @@ Result<> InputFile::checkUnchanged() const
     if (std::cmp_not_equal(status.st_size, size_) || modificationTime(status) != modified_)
         return failure("Another program has changed {} since it was opened",
                        inQuotes(path_.string()));
-    return {};
-}
-
-OutputFile::OutputFile(int descriptor, std::filesystem::path temporary,
-                       std::filesystem::path target)
-    : descriptor_(descriptor), temporary_(std::move(temporary)), target_(std::move(target))
-{
-}
-
-OutputFile::~OutputFile()
-{
-    ::close(descriptor_);
-    if (!temporary_.empty())
-        ::unlink(temporary_.c_str());
-}
-
-Result<std::unique_ptr<OutputFile>> OutputFile::create(const std::filesystem::path& path)
-{
-    struct stat existing{};
-    const bool exists = ::stat(path.c_str(), &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode))
-        return failure("Cannot write {}: it is not a regular file", inQuotes(path.string()));
-    // A rename would get past the protection of a read-only file.
-    if (exists && ::access(path.c_str(), W_OK) != 0)
-        return systemFailure("write", path);
-
-    auto temporary = path.parent_path() / fmt::format(".fixpoint-{:08x}", std::random_device{}());
-    const int descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return systemFailure("write", path);
-    if (exists)
-        ::fchmod(descriptor, existing.st_mode & 0777U);
-    return std::unique_ptr<OutputFile>(new OutputFile(descriptor, std::move(temporary), path));
-}
-
-Result<> OutputFile::write(std::string_view bytes)
-{
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count < 0)
-            return systemFailure("write", target_);
-        bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    return {};
-}
-
-Result<> OutputFile::commit()
-{
-    if (::fsync(descriptor_) != 0 || ::rename(temporary_.c_str(), target_.c_str()) != 0)
-        return systemFailure("write", target_);
-    temporary_.clear();
-    syncFolder(target_.has_parent_path() ? target_.parent_path() : ".");
     return {};
 }
 

@@ -1,10 +1,13 @@
 #include "core/support/process.h"
 
+#include "core/support/output_file.h"
+#include "core/support/posix/system.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,9 +17,38 @@
 
 namespace fixpoint {
 
+ScratchFile::ScratchFile()
+{
+    std::error_code error;
+    std::string pattern = std::filesystem::temp_directory_path(error) / "fixpoint-XXXXXX";
+    const Uninterrupted uninterrupted;
+    if (!error)
+        descriptor_ = ::mkostemp(pattern.data(), O_CLOEXEC);
+    if (descriptor_ < 0)
+        refuse("Cannot make a temporary file; check TMPDIR");
+    ::unlink(pattern.c_str());
+}
+
+ScratchFile::~ScratchFile()
+{
+    ::close(descriptor_);
+}
+
+std::string ScratchFile::path() const
+{
+    return pathOfDescriptor(descriptor_);
+}
+
+Result<> ScratchFile::append(std::string_view bytes) const
+{
+    std::error_code ignored;
+    return writeAll(descriptor_, bytes, std::filesystem::temp_directory_path(ignored));
+}
+
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
-                              const std::filesystem::path& log, const std::stop_token& stop)
+                              std::span<const ScratchFile* const> sharedFiles,
+                              const ScratchFile& log, const std::stop_token& stop)
 {
     std::vector<std::string> words{program.string()};
     words.append_range(arguments);
@@ -27,8 +59,9 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
+    for (const ScratchFile* file : sharedFiles)
+        posix_spawn_file_actions_adddup2(&actions, file->descriptor(), file->descriptor());
+    posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t child = 0;
     const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
@@ -49,6 +82,19 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
     if (WIFSIGNALED(status))
         return ProcessEnd{.signal = ::strsignal(WTERMSIG(status))};
     return ProcessEnd{.status = WEXITSTATUS(status)};
+}
+
+std::string processNumber()
+{
+    return std::to_string(::getpid());
+}
+
+void endWithParent(std::string_view parentNumber)
+{
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // The parent may have ended while this process was starting.
+    if (std::to_string(::getppid()) != parentNumber)
+        ::raise(SIGKILL);
 }
 
 std::filesystem::path programFolder()

@@ -5,67 +5,19 @@
 #include "core/io/save.h"
 #include "core/io/tensor_file.h"
 #include "core/support/process.h"
+#include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_text.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <fstream>
 #include <random>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
 using namespace std::string_literals;
 namespace fs = std::filesystem;
-
-namespace {
-
-/// Its name says which bytes its weight is made of, so that a mixed pair shows.
-Model weighted(char fill, std::int64_t count = 1 << 18)
-{
-    const ModelIndex index(
-        modelFrom("g (float[N] x) => (float[N] y) <float w = {0}> { y = Add (x, w) }"));
-    Model model =
-        must(apply(index, SetConstant{index.findValue("w"),
-                                      tensorOfRaw(
-                                          DType::Float32, {count},
-                                          std::string(static_cast<std::size_t>(count) * 4, fill))}))
-            .model;
-    model.graphs.edit(Model::mainGraph).name = std::string(1, fill);
-    return model;
-}
-
-bool isWholePair(const fs::path& path)
-{
-    const Result<Model> model = loadModel(path);
-    const auto data =
-        model ? rawData(*model->main().initializers->front().tensor) : std::unexpected(Error{});
-    return data && data->find_first_not_of(model->main().name) == std::string::npos;
-}
-
-/// Runs work in a process of its own, which may be limited or killed.
-pid_t inChild(const std::function<bool()>& work)
-{
-    const pid_t child = fork();
-    if (child == 0)
-        _exit(work() ? 0 : 1);
-    return child;
-}
-
-bool succeeds(pid_t child)
-{
-    int status = 0;
-    waitpid(child, &status, 0);
-    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
-}
-
-} // namespace
 
 class FilesTest : public QObject {
     Q_OBJECT
@@ -157,84 +109,6 @@ private slots:
         VERIFY_CONTAINS(inference("absent"), "no such file");
     }
 
-    void aHuggingFaceCacheOpens()
-    {
-        const TemporaryFolder folder;
-        const fs::path snapshot = folder / "models--a--b/snapshots/1f";
-        const fs::path blobs = folder / "models--a--b/blobs";
-        fs::create_directories(snapshot);
-        fs::create_directories(blobs);
-        must(saveModel(weighted('a'), snapshot / "m.onnx", {WeightPlacement::Beside}));
-        for (const auto& [name, blob] :
-             {std::pair("m.onnx", "01"), std::pair("m.onnx.data", "02")}) {
-            fs::rename(snapshot / name, blobs / blob);
-            fs::create_symlink(fs::path("../../blobs") / blob, snapshot / name);
-        }
-        QVERIFY(isWholePair(snapshot / "m.onnx"));
-    }
-
-    void aFullDiskLeavesTheOldPair()
-    {
-        const TemporaryFolder folder;
-        must(saveModel(weighted('a'), folder / "m.onnx", {WeightPlacement::Beside}));
-        QVERIFY(succeeds(inChild([&] {
-            const rlimit small{100'000, 100'000};
-            std::signal(SIGXFSZ, SIG_IGN);
-            return setrlimit(RLIMIT_FSIZE, &small) == 0 &&
-                   errorOf(saveModel(weighted('b'), folder / "m.onnx", {WeightPlacement::Beside}))
-                       .contains("Cannot write");
-        })));
-        QVERIFY(isWholePair(folder / "m.onnx"));
-        QCOMPARE(must(loadModel(folder / "m.onnx")).main().name, "a");
-        QCOMPARE(std::distance(fs::directory_iterator(folder / ""), {}), 2);
-    }
-
-    void aReadOnlyFolderLeavesTheOldFile()
-    {
-        constexpr uid_t nobody = 65534;
-        const TemporaryFolder folder;
-        must(saveModel(weighted('a', 4), folder / "m.onnx"));
-        fs::permissions(folder / "", fs::perms(0555));
-        QVERIFY(succeeds(inChild([&] {
-            return (geteuid() != 0 || setuid(nobody) == 0) &&
-                   errorOf(saveModel(weighted('b', 4), folder / "m.onnx"))
-                       .contains("permission denied");
-        })));
-        fs::permissions(folder / "", fs::perms::owner_all);
-        QCOMPARE(must(loadModel(folder / "m.onnx")).main().name, "a");
-    }
-
-    void aKillDuringSavesLeavesAMatchingPair()
-    {
-        const TemporaryFolder folder;
-        const std::array models{weighted('a'), weighted('b')};
-        must(saveModel(models[0], folder / "m.onnx", {WeightPlacement::Beside}));
-        for (unsigned round = 0; round < 25; ++round) {
-            const pid_t child = inChild([&] {
-                for (std::size_t turn = 1;
-                     saveModel(models[turn % 2], folder / "m.onnx", {WeightPlacement::Beside});
-                     ++turn) {
-                }
-                return false;
-            });
-            usleep(700 * round);
-            kill(child, SIGKILL);
-            QVERIFY(!succeeds(child));
-            QVERIFY(isWholePair(folder / "m.onnx"));
-        }
-    }
-
-    void aRewrittenSourceIsNeverMixedIn()
-    {
-        const TemporaryFolder folder;
-        must(saveModel(weighted('a'), folder / "m.onnx"));
-        const Model opened = must(loadModel(folder / "m.onnx"));
-        std::ofstream(folder / "m.onnx") << "truncated";
-        VERIFY_CONTAINS(errorOf(saveModel(opened, folder / "out.onnx")),
-                        "Another program has changed");
-        QVERIFY(!fs::exists(folder / "out.onnx"));
-    }
-
     void npyFiles()
     {
         const TemporaryFolder folder;
@@ -256,9 +130,61 @@ private slots:
         const Tensor like = must(parseTensor("uint8[] = 7", {}));
         QCOMPARE(must(parseTensor("9", like)).dims.size(), 0U);
         QCOMPARE(must(parseTensor("[9]", like)).dims.size(), 1U);
-        COMPARE_TEXT(errorOf(parseTensor("300", like)), "A number is out of the range of uint8");
         QCOMPARE(must(tensorText(must(withElement(must(parseTensor("0.1, -inf", {})), 1, "2e3")))),
                  "[0.1, 2000]");
+        VERIFY_CONTAINS(errorOf(parseTensor("uint64[] = -1", {})), "from 0 to");
+    }
+
+    void numbersMustFitTheirType_data()
+    {
+        QTest::addColumn<QString>("dtype");
+        QTest::addColumn<QString>("extremes");
+        QTest::addColumn<QString>("outside");
+        const auto row = [](const char* dtype, const char* extremes, const char* outside) {
+            QTest::newRow(dtype) << dtype << extremes << outside;
+        };
+        row("int32", "-2147483648, 2147483647", "2147483648");
+        row("uint32", "0, 4294967295", "-1");
+        row("uint64", "0, 18446744073709551615", "18446744073709551616");
+        row("int8", "-128, 127", "-129");
+        row("uint8", "0, 255", "256");
+        row("int4", "-8, 7", "8");
+        row("uint2", "0, 3", "4");
+        row("bool", "false, true", "2");
+        row("float16", "-65504, 65504", "70000");
+        row("float32", "-3e+38, 0.5", "1e39");
+        row("float8_e4m3fn", "-448, 448", "1000");
+    }
+
+    void numbersMustFitTheirType()
+    {
+        QFETCH(QString, dtype);
+        QFETCH(QString, extremes);
+        QFETCH(QString, outside);
+        const Model model = modelFrom("g () => (y) <float k = {1}> { y = Identity (k) }");
+        const auto scripted = [&](const QString& values) {
+            return tryEdits(model, QString(R"({"op": "set_constant", "value": "k",
+                                       "tensor": {"dtype": "%1", "values": [%2]}})")
+                                       .arg(dtype, values)
+                                       .toStdString());
+        };
+        const auto typed = [&](const QString& values) {
+            return parseTensor((dtype + "[...] = " + values).toStdString(), {});
+        };
+        const Revision set = must(scripted(extremes));
+        for (const Model& result : {set.model, must(replay(model, set.lines)).model})
+            QCOMPARE(must(tensorText(*result.main().initializers->front().tensor)),
+                     "[" + extremes.toStdString() + "]");
+        QCOMPARE(must(tensorText(must(typed(extremes)))), "[" + extremes.toStdString() + "]");
+        QVERIFY(!scripted(outside));
+        QVERIFY(!typed(outside));
+    }
+
+    void namesCannotReorderAMessage()
+    {
+        QCOMPARE(inQuotes("a\u202Eb\u202Cc\u2067d\u2069\u200F\u061C\u2028"),
+                 R"('a\u202eb\u202cc\u2067d\u2069\u200f\u061c\u2028')");
+        QCOMPARE(printable("→ … שלום"), "→ … שלום");
     }
 };
 

@@ -7,6 +7,12 @@
 
 #include <QScopeGuard>
 
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <fstream>
 #include <thread>
 
 using namespace fixpoint;
@@ -58,6 +64,84 @@ private slots:
         const Model model = modelFrom(
             R"(g (float[2] x) => (y) <int64[2] p = {1, 1}, float[3] a> { a = com.microsoft.Pad (x, p) y = Relu (a) })");
         QCOMPARE(must(verify(model, {})).disagreements(), 2U);
+    }
+
+    void largeIntegersAreComparedExactly()
+    {
+        const auto giving = [](std::string_view dtype, std::string_view number) {
+            return modelFrom(
+                fmt::format("g () => (y) <{} k = {{{}}}> {{ y = Identity (k) }}", dtype, number));
+        };
+        VERIFY_CONTAINS(
+            comparisonOf(giving("int64", "9007199254740993"), giving("int64", "9007199254740992")),
+            "differs: by up to 1,");
+        VERIFY_CONTAINS(
+            comparisonOf(giving("int64", "-1"), giving("uint64", "18446744073709551615")),
+            "differs");
+        VERIFY_CONTAINS(comparisonOf(giving("int32", "-1"), giving("int64", "-1")), "equal");
+    }
+
+    void twoBitTypesPassBothWays()
+    {
+        for (const auto& [dtype, number] :
+             {std::pair(DType::Int2, -2), std::pair(DType::UInt2, 3)}) {
+            const Model model = modelFrom(
+                fmt::format("g ({}[2] x) => (y) {{ f = Cast <to = 1> (x) y = Cast <to = {}> (f) }}",
+                            dtype, static_cast<int>(dtype)),
+                25);
+            const std::array<std::int64_t, 2> numbers{number, number};
+            const Verification run =
+                must(verify(model, {.inputs = {{"x", tensorOfIntegers(dtype, {2}, numbers)}}}));
+            QVERIFY(run.passed());
+            QCOMPARE(run.values.back().statistics->mean, number);
+        }
+    }
+
+    void aComparisonOfNothingDoesNotPass()
+    {
+        const Model model = modelFrom("g (float[9] x) => (y) { y = Sqrt (x) }");
+        const Verification withNaNs = must(verify(model, {.against = model}));
+        QVERIFY(withNaNs.firstNaN && withNaNs.passed());
+        const Model broken = modelFrom("g (float[9] x) => (y) { y = Unknown (x) }");
+        QVERIFY(!must(verify(model, {.against = broken})).passed());
+        const Model allNaN = modelFrom("g (float[9] x) => (y) { z = Sub (x, x) y = Div (z, z) }");
+        QVERIFY(!must(verify(allNaN, {.against = allNaN})).passed());
+    }
+
+    void largeWeightsReachTheRun()
+    {
+        const ModelIndex index(modelFrom("g () => (y) <float w = {0}> { y = ReduceSum (w) }"));
+        const Tensor weight = tensorOfReals(DType::Float32, {100'000}, std::vector(100'000, 2.0));
+        const Model model = must(apply(index, SetConstant{index.findValue("w"), weight})).model;
+        QCOMPARE(must(verify(model, {})).values.back().statistics->mean, 200'000);
+    }
+
+    void aKillLeavesNoFileAndNoRunner()
+    {
+        const TemporaryFolder folder;
+        const Model endless = modelFrom(R"(g () => (float y) <bool go = {1}, float x = {1}> {
+            y = Loop ("", go, x) <body = b (int64 i, bool c, float a) => (bool d, float z) {
+                d = Identity (c) z = Neg (a) }> })");
+        // The runner becomes a child of this process once its own parent is gone.
+        prctl(PR_SET_CHILD_SUBREAPER, 1);
+        const auto restore = qScopeGuard([] { prctl(PR_SET_CHILD_SUBREAPER, 0); });
+        const pid_t parent = fork();
+        if (parent == 0) {
+            qputenv("TMPDIR", (folder / "").c_str());
+            _exit(verify(endless, {}) ? 0 : 1);
+        }
+        pid_t runner = 0;
+        const std::string children = fmt::format("/proc/{0}/task/{0}/children", parent);
+        QTRY_VERIFY_WITH_TIMEOUT((std::ifstream(children) >> runner, runner != 0), 60'000);
+        const auto tidy = qScopeGuard([&] {
+            if (waitpid(runner, nullptr, WNOHANG) == 0)
+                kill(runner, SIGKILL);
+        });
+        QTest::qSleep(300);
+        kill(parent, SIGKILL);
+        waitpid(parent, nullptr, 0);
+        QTRY_VERIFY_WITH_TIMEOUT(waitpid(runner, nullptr, WNOHANG) != 0, 60'000);
+        QVERIFY(std::filesystem::is_empty(folder / ""));
     }
 
     void aCrashOrACancelIsOnlyAMessage()
