@@ -15,7 +15,6 @@ add_executable(fixpoint-cli)
 fixpoint_add_sources(fixpoint-cli cli)
 target_link_libraries(fixpoint-cli PRIVATE Fixpoint::core fixpoint_allocator CLI11::CLI11)
 target_compile_definitions(fixpoint-cli PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
-target_precompile_headers(fixpoint-cli PRIVATE ${FIXPOINT_STANDARD_HEADERS} <nlohmann/json.hpp>)
 
 find_package(onnxruntime CONFIG REQUIRED)
 add_executable(fixpoint-runner runner/main.cpp)

@@ -22,7 +22,7 @@ target_link_libraries(fixpoint_core
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
           absl::strings
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
-target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_STANDARD_HEADERS})
+target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.
 set_source_files_properties(io/onnx_converter.cpp io/onnx_printer.cpp io/onnx_text.cpp
                             ops/onnx_schemas.cpp PROPERTIES UNITY_GROUP with_onnx)
@@ -40,4 +40,18 @@ foreach(header operator_sets.h operator_sets_ml.h operator_sets_preview.h)
   endforeach()
 endforeach()
 file(CONFIGURE OUTPUT generated/onnx_schema_list.inc CONTENT "${schemas}")
+
+# The catalogue of transforms, so that a new one needs no entry in any list.
+file(GLOB_RECURSE transform_sources transform/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${transform_sources})
+set(transforms "")
+foreach(source IN LISTS transform_sources)
+  file(STRINGS ${source} lines REGEX "^FIXPOINT_TRANSFORM\\(")
+  foreach(line IN LISTS lines)
+    string(REPLACE FIXPOINT_TRANSFORM FIXPOINT_LISTED line "${line}")
+    string(APPEND transforms "${line}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT generated/transform_list.inc CONTENT "${transforms}")
+
 target_include_directories(fixpoint_core SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -11,13 +11,12 @@ add_compile_options(-O0)
 add_library(test_support STATIC)
 fixpoint_add_sources(test_support support)
 target_link_libraries(test_support PUBLIC Fixpoint::core Qt6::Test PRIVATE absl::strings)
-target_precompile_headers(test_support PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QTest>)
+target_precompile_headers(test_support PRIVATE ${FIXPOINT_COMMON_HEADERS} <QTest>)
 add_dependencies(test_support fixpoint-runner)
 
 file(GLOB python_packages ${CMAKE_PREFIX_PATH}/lib/python3.*/site-packages)
 find_path(ONNX_NODE_TESTS test_abs PATHS ${python_packages} PATH_SUFFIXES onnx/backend/test/data/node
           DOC "The operator tests of ONNX's Python package" REQUIRED)
-# Only one unit holds the project's path, so the others hit the compiler cache in any clone.
 target_compile_definitions(test_support PRIVATE FIXPOINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            PUBLIC FIXPOINT_ONNX_NODE_TESTS="${ONNX_NODE_TESTS}")
 
@@ -29,7 +28,8 @@ function(add_test_program name)
   fixpoint_add_sources(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
   target_link_libraries(${name} PRIVATE test_support)
-  target_precompile_headers(${name} PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QTest>)
+  target_precompile_headers(${name} PRIVATE ${FIXPOINT_COMMON_HEADERS} <QTest>
+                            <core/infer/analysis.h> <core/script/history.h>)
   add_dependencies(generated_sources ${name}_autogen)
   get_target_property(suites ${name} SOURCES)
   list(FILTER suites INCLUDE REGEX "_test\\.cpp$")

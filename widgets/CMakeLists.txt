@@ -4,5 +4,6 @@ fixpoint_add_sources(fixpoint_widgets .)
 set_target_properties(fixpoint_widgets PROPERTIES AUTOMOC ON AUTORCC ON AUTOGEN_ORIGIN_DEPENDS OFF)
 target_sources(fixpoint_widgets PRIVATE ${PROJECT_SOURCE_DIR}/resources/resources.qrc)
 target_link_libraries(fixpoint_widgets PUBLIC Fixpoint::core Qt6::Widgets Qt6::Svg)
-target_precompile_headers(fixpoint_widgets PRIVATE ${FIXPOINT_STANDARD_HEADERS} <QApplication>
-                          <QLabel> <QLineEdit> <QMainWindow> <QPainter> <QTreeView>)
+target_precompile_headers(fixpoint_widgets PRIVATE ${FIXPOINT_COMMON_HEADERS} <QApplication>
+                          <QLabel> <QLineEdit> <QMainWindow> <QPainter> <QTreeView>
+                          <core/infer/analysis.h> <core/script/history.h>)

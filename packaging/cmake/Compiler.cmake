@@ -1,24 +1,26 @@
 # Warnings, the compiler cache and the helper that every target of the project uses.
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-                    $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
+                    $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>
+                    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # With a base directory, a fresh clone hits the cache of any other.
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} base_dir=${PROJECT_SOURCE_DIR} hash_dir=false
-      depend_mode=true max_size=20G compression_level=-4
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} depend_mode=true max_size=20G compression_level=-4
       sloppiness=pch_defines,time_macros,include_file_mtime,include_file_ctime)
 endif()
 
-set(FIXPOINT_STANDARD_HEADERS <algorithm> <array> <cmath> <deque> <expected> <filesystem>
+# What every target precompiles. The project's own are those that seldom change.
+set(FIXPOINT_COMMON_HEADERS <algorithm> <array> <cmath> <deque> <expected> <filesystem>
     <functional> <map> <memory> <numeric> <optional> <ranges> <set> <span> <stop_token> <string>
-    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>)
+    <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>
+    <core/ir/model_index.h> <core/ir/type_text.h> <core/ops/registry.h> <core/ops/rule_context.h>
+    <core/support/refuse.h>)
 
 # Adds every source file below the given folders to a target. In a unity build the files of one
 # folder are one unit, so they share the work on templates, and their private names must differ.
 function(fixpoint_add_sources target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     target_sources(${target} PRIVATE ${sources})
