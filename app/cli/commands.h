@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include "fixpoint/fixpoint.h"
 
 namespace fixpoint::cli {
 
@@ -17,23 +14,29 @@ struct Arguments {
     std::string value;
     std::string other;
     std::optional<std::int64_t> axis;
-    std::optional<double> tolerance;
-    std::uint64_t seed = 0;
+    api::VerifyRequest verify;
     std::string weights;
     std::vector<std::string> bindings;
     std::vector<std::string> inputs;
-    bool allValues = false;
+    /// The name of a transform, and those of its flags that were given.
+    std::string transform;
+    std::map<std::string, api::Argument> parameters;
     bool collapse = false;
     bool json = false;
     bool force = false;
 };
 
-// A command that cannot run throws a Refusal.
+// Each throws a Refusal where it cannot run.
+
+/// Reads the NAME=SIZE pairs of a flag.
+std::map<std::string, std::int64_t> parseSizes(std::string_view flag,
+                                               const std::vector<std::string>& pairs);
 
 ExitStatus inferCommand(const Arguments& arguments);
 ExitStatus traceCommand(const Arguments& arguments);
 ExitStatus explainCommand(const Arguments& arguments);
 ExitStatus editCommand(const Arguments& arguments);
+ExitStatus transformCommand(const Arguments& arguments);
 ExitStatus fixCommand(const Arguments& arguments);
 ExitStatus verifyCommand(const Arguments& arguments);
 ExitStatus diffCommand(const Arguments& arguments);

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 #include "core/support/error.h"
+#include "core/support/overloaded.h"
 #include "core/support/text.h"
 
 #include <CLI/CLI.hpp>
@@ -12,6 +13,12 @@ namespace {
 using namespace fixpoint;
 using namespace fixpoint::cli;
 
+std::string withDashes(std::string name)
+{
+    std::ranges::replace(name, '_', '-');
+    return name;
+}
+
 class CommandLine {
 public:
     CommandLine()
@@ -23,6 +30,8 @@ public:
         addInspectingCommands();
         addChangingCommands();
         addComparingCommands();
+        for (const api::TransformSpec& transform : api::transforms())
+            addTransformCommand(transform);
     }
 
     ExitStatus run(int argc, char** argv)
@@ -46,7 +55,8 @@ public:
 private:
     using Command = ExitStatus (*)(const Arguments&);
 
-    CLI::App& add(const char* name, Command command, const char* purpose, std::string_view example)
+    CLI::App& add(const std::string& name, Command command, const std::string& purpose,
+                  std::string_view example)
     {
         CLI::App& sub = *app_.add_subcommand(name, purpose);
         sub.footer(fmt::format("Example:\n  fixpoint-cli {} {}", name, example));
@@ -119,15 +129,50 @@ private:
         verify.add_option("--input", arguments_.inputs, "Take an input from an .npy or .pb file")
             ->type_name("NAME=FILE")
             ->allow_extra_args(false);
-        verify.add_option("--seed", arguments_.seed, "For the random inputs");
+        verify.add_option("--seed", arguments_.verify.seed, "For the random inputs");
         verify
-            .add_option("--tolerance", arguments_.tolerance,
+            .add_option("--tolerance", arguments_.verify.tolerance,
                         "Outputs may differ by this share of their largest element")
             ->check(CLI::NonNegativeNumber);
-        verify.add_flag("--all", arguments_.allValues, "Print the statistics of every value");
+        verify.add_flag("--all", arguments_.verify.withAllValues,
+                        "Print the statistics of every value");
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
             .add_option("OTHER", arguments_.other, "The model to compare it with")
             ->required();
+    }
+
+    void addTransformCommand(const api::TransformSpec& transform)
+    {
+        CLI::App& command =
+            add(transform.name, transformCommand, transform.purpose,
+                std::string(trimmed("model.onnx -o out.onnx " + transform.example)));
+        command.group("TRANSFORMS");
+        if (transform.name.contains('_'))
+            command.alias(withDashes(transform.name));
+        command.preparse_callback(
+            [this, name = transform.name](std::size_t) { arguments_.transform = name; });
+        addOutput(command, "Write the result").required();
+        for (const api::TransformSpec::Parameter& parameter : transform.parameters) {
+            const std::string flag = "--" + withDashes(parameter.key);
+            const auto store = [this, key = parameter.key](const auto& value) {
+                arguments_.parameters[key] = value;
+            };
+            const auto addOption = Overloaded{
+                [&](const std::map<std::string, std::int64_t>& /*sizes*/) {
+                    const auto storeSizes = [=](const auto& pairs) {
+                        store(parseSizes(flag, pairs));
+                    };
+                    return command.add_option_function<std::vector<std::string>>(flag, storeSizes)
+                        ->type_name("NAME=SIZE");
+                },
+                [&]<class T>(const T& /*other*/) {
+                    return command.add_option_function<T>(flag, store);
+                }};
+            std::visit(addOption, parameter.fallback)
+                ->description(parameter.purpose)
+                ->required(parameter.isRequired)
+                ->allow_extra_args(false);
+        }
     }
 
     CLI::App app_{"Infers, explains, edits and checks ONNX models.", "fixpoint-cli"};

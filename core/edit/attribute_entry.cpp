@@ -27,10 +27,12 @@ Result<Edit> editForAttributeText(const Model& model, NodeId node, const std::st
             tensors.emplace_back(
                 orRefuse(withElements(blankTensor(type), orRefuse(parseTensor(elements, {})))));
         };
-        if (!isList(type))
+        if (isList(type)) {
+            for (const auto part : std::views::split(trimmed(text), ';'))
+                add(std::string_view(part));
+        } else {
             add(text);
-        for (const auto part : std::views::split(isList(type) ? trimmed(text) : "", ';'))
-            add(std::string_view(part));
+        }
         return editForTensors(node, name, type, std::move(tensors));
     });
 }

@@ -6,6 +6,8 @@
 
 namespace fixpoint {
 
+void carryOut(Draft& draft, const Edit& edit);
+
 // node_edits.cpp
 void change(Draft& draft, const SetAttribute& edit);
 void change(Draft& draft, const RemoveAttribute& edit);
@@ -42,37 +44,7 @@ void change(Draft& draft, const SetModelInfo& edit);
 
 // size_edits.cpp
 void change(Draft& draft, const RenameSize& edit);
-void change(Draft& draft, const Bind& edit);
-
-// cutting.cpp
-void change(Draft& draft, const DeleteAfter& edit);
-void change(Draft& draft, const Extract& edit);
-
-// inlining.cpp
-void change(Draft& draft, const InlineBranch& edit);
-void change(Draft& draft, const InlineFunctions& edit);
-
-// fragment.cpp
-void change(Draft& draft, const Paste& edit);
-void change(Draft& draft, const ExpandOperator& edit);
-
-// Each in a file of its own
-void change(Draft& draft, const Simplify& edit);
-void change(Draft& draft, const MakeDynamic& edit);
-void change(Draft& draft, const ConvertToFloat16& edit);
-void change(Draft& draft, const SetOpset& edit);
-
-/// Runs one pass of an edit that has several.
-template <class Pass>
-void runPass(Edited& state, const std::stop_token& stop, const Pass& pass)
-{
-    const ModelIndex index(state.model);
-    Draft draft(index, stop);
-    draft.checkStop();
-    for (std::string& note : state.notes)
-        draft.note(std::move(note));
-    pass(draft);
-    state = std::move(draft).finish();
-}
+/// Rewrites each dim_param that mentions a size which `replacement` changes.
+void rewriteSizes(Draft& draft, const Substitution& replacement);
 
 } // namespace fixpoint

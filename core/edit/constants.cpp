@@ -11,10 +11,14 @@ std::optional<Tensor> storedTensor(const ModelIndex& index, ValueId value)
 {
     if (const Tensor* tensor = index.initializerOf(value))
         return *tensor;
-    if (!index.isStoredConstant(value))
-        return std::nullopt;
-    const Node& node = index.model().nodes[index.definition(value).producer];
-    return node.attributes.size() == 1 ? attributeAsTensor(node.attributes[0]) : std::nullopt;
+    const NodeId producer = index.definition(value).producer;
+    return producer ? constantOf(index.model().nodes[producer]) : std::nullopt;
+}
+
+std::optional<Tensor> constantOf(const Node& node)
+{
+    const bool holdsOne = NodePorts::Traits::of(node).isConstant && node.attributes.size() == 1;
+    return holdsOne ? attributeAsTensor(node.attributes[0]) : std::nullopt;
 }
 
 Attribute constantAttribute(Tensor tensor)
@@ -63,8 +67,8 @@ Result<Tensor> castTensor(const Tensor& tensor, DType dtype)
         if (!isFloat(tensor.dtype) && !isFloat(dtype))
             return tensorOfIntegers(dtype, tensor.dims, orRefuse(integersOf(tensor)));
         std::vector<double> reals = orRefuse(realsOf(tensor));
-        for (double& real : dtype == DType::Float16 ? std::span(reals) : std::span<double>()) {
-            if (std::isfinite(real) && real != 0)
+        for (double& real : reals) {
+            if (dtype == DType::Float16 && std::isfinite(real) && real != 0)
                 real = std::copysign(std::clamp(std::abs(real), smallestHalf, largestHalf), real);
         }
         return tensorOfReals(dtype, tensor.dims, reals);

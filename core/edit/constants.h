@@ -7,6 +7,9 @@ namespace fixpoint {
 /// The tensor of an initializer or a Constant node, in whichever attribute that holds it.
 std::optional<Tensor> storedTensor(const ModelIndex& index, ValueId value);
 
+/// The tensor of a Constant node; nothing for any other.
+std::optional<Tensor> constantOf(const Node& node);
+
 /// What a Constant node holds the tensor in.
 Attribute constantAttribute(Tensor tensor);
 

@@ -138,13 +138,6 @@ Dim asDimParam(Dim dim)
     return entry->second;
 }
 
-TypedGraph typesOf(const ModelIndex& index)
-{
-    // Edits follow each other and differ little, so most outcomes are known from the last one.
-    thread_local Inferencer inferencer;
-    return inferencer.types(index.model(), {.staleBeforeEdits = std::set<ValueId>{}});
-}
-
 Type commonType(const TypedGraph& types, ValueId value)
 {
     if (!value)
@@ -172,13 +165,12 @@ Type declarableType(const TypedGraph& types, ValueId value)
     return declaration.type;
 }
 
-Model withCurrentDeclarations(const Model& model, const std::set<ValueId>& kept)
+Model withCurrentDeclarations(const TypedGraph& types, const std::set<ValueId>& kept)
 {
-    const TypedGraph types = Inferencer().types(model, {.staleBeforeEdits = std::set<ValueId>{}});
     std::set<ValueId> values;
     std::ranges::set_difference(types.staleDeclarations(), kept,
                                 std::inserter(values, values.end()));
-    for (const Declaration& output : *model.main().outputs) {
+    for (const Declaration& output : *types.model().main().outputs) {
         if (!output.type.isContainer() && !output.type.shape)
             values.insert(output.value);
     }

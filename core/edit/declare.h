@@ -13,11 +13,11 @@ Model withInferredTypes(const TypedGraph& types);
 Model withRefreshedDeclarations(const TypedGraph& types, const std::set<ValueId>& values);
 
 /// Rewrites what is stale, but for the values in `kept`, and declares outputs that have no type.
-Model withCurrentDeclarations(const Model& model, const std::set<ValueId>& kept);
+/// The types must be inferred with `staleBeforeEdits`, so that a stale type is no error.
+Model withCurrentDeclarations(const TypedGraph& types, const std::set<ValueId>& kept = {});
 
 Model withSortedNodes(const ModelIndex& index);
 
-TypedGraph typesOf(const ModelIndex& index);
 /// What is true of a value in every call of its function; unknown for no value.
 Type commonType(const TypedGraph& types, ValueId value);
 /// The type to declare for a value.

@@ -5,7 +5,7 @@
 #include "core/support/overloaded.h"
 #include "core/support/text.h"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 namespace fixpoint {
 
@@ -69,10 +69,6 @@ std::string describe(const Model& before, const Edit& edit)
                                                    : counted(e.nodes.size(), "node"),
                                e.reconnect ? " and reconnect" : "");
         },
-        [&](const DeleteAfter& e) {
-            return fmt::format("Delete everything after {}", value(e.value));
-        },
-        [&](const Paste& e) { return "Paste " + counted(e.fragment.main().nodes->size(), "node"); },
         [&](const SetType& e) { return fmt::format("Declare {} as {}", value(e.value), e.type); },
         [&](const AddInput& e) { return fmt::format("Add the input {}", inQuotes(e.name)); },
         [&](const AddOutput& e) { return fmt::format("Make {} an output", value(e.value)); },
@@ -95,27 +91,7 @@ std::string describe(const Model& before, const Edit& edit)
         [&](const SetModelInfo&) { return fmt::format("Change the model's description"); },
         [&](const SortNodes&) { return fmt::format("Sort the nodes"); },
         [&](const RefreshDeclarations&) { return fmt::format("Refresh the declared types"); },
-        [&](const InlineFunctions&) { return fmt::format("Inline the functions"); },
-        [&](const Simplify&) { return fmt::format("Simplify"); },
-        [&](const InlineBranch& e) {
-            return fmt::format("Inline the {} branch of {}", e.condition ? "then" : "else",
-                               node(e.node));
-        },
-        [&](const Bind& e) {
-            std::vector<std::string> parts;
-            for (const auto& [name, size] : e.dims)
-                parts.push_back(fmt::format("{} to {}", name, size));
-            return fmt::format("Bind {}", fmt::join(parts, ", "));
-        },
-        [&](const MakeDynamic& e) {
-            return fmt::format("Make axis {} dynamic as {}", e.axis, inQuotes(e.name));
-        },
-        [&](const Extract&) { return fmt::format("Extract a sub-graph"); },
-        [&](const ConvertToFloat16&) { return fmt::format("Convert to float16"); },
-        [&](const ExpandOperator& e) {
-            return fmt::format("Replace {} by its definition", e.opType);
-        },
-        [&](const SetOpset& e) { return fmt::format("Convert to opset {}", e.version); },
+        [&](const Transform& e) { return e.describe(before); },
     };
     return printable(std::visit(sentence, edit));
 }

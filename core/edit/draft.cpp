@@ -1,6 +1,7 @@
 #include "core/edit/draft.h"
 
 #include "core/edit/constants.h"
+#include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 
@@ -38,18 +39,29 @@ void eraseShared(Shared<std::vector<T>>& list, const Predicate& goes)
 
 } // namespace
 
-Draft::Draft(const ModelIndex& before, std::stop_token stop)
-    : before_(before),
-      model_(before.model()),
-      stop_(std::move(stop)),
-      valueNames_(valueNamesOf(before)),
-      nodeNames_(nodeNamesOf(before))
+Draft::Draft(ModelIndex before, Context context)
+    : before_(std::move(before)),
+      model_(before_.model()),
+      context_(std::move(context)),
+      valueNames_(valueNamesOf(before_)),
+      nodeNames_(nodeNamesOf(before_))
 {
+}
+
+const TypedGraph& Draft::types()
+{
+    if (!inferencer_)
+        inferencer_.emplace();
+    if (!types_)
+        types_ =
+            inferencer_->types(before_, {.staleBeforeEdits = std::set<ValueId>{}}, context_.stop);
+    checkStop();
+    return *types_;
 }
 
 void Draft::checkStop() const
 {
-    if (stop_.stop_requested())
+    if (context_.stop.stop_requested())
         refuse("The edit was cancelled");
 }
 
@@ -61,16 +73,23 @@ Node& Draft::rewire(NodeId id)
 
 void Draft::releaseNames(GraphId body)
 {
-    const Model& model = before_.model();
-    for (const ValueId value : before_.graph(body).values) {
-        if (before_.contains(value))
-            valueNames_.release(model.values[value].name);
-    }
-    for (const NodeId node : *model.graphs[body].nodes) {
-        nodeNames_.release(model.nodes[node].name);
-        for (const GraphId inner : model.nodes[node].bodies())
+    const Graph& released = model_.graphs[body];
+    std::set<ValueId> values;
+    for (const Initializer& initializer : *released.initializers)
+        values.insert(initializer.value);
+    for (const Declaration& input : *released.inputs)
+        values.insert(input.value);
+    for (const NodeId id : *released.nodes) {
+        if (isRemoved(id))
+            continue;
+        nodeNames_.release(model_.nodes[id].name);
+        values.insert_range(model_.nodes[id].outputs);
+        for (const GraphId inner : model_.nodes[id].bodies())
             releaseNames(inner);
     }
+    values.erase(ValueId{});
+    for (const ValueId value : values)
+        valueNames_.release(nameOf(value));
 }
 
 ValueId Draft::addValue(GraphId graph, std::string_view name)
@@ -110,6 +129,16 @@ ValueId Draft::addConstant(GraphId graph, std::string_view name, Tensor tensor)
     return value;
 }
 
+ValueId Draft::addConstantFor(NodeId reader, std::size_t input, Tensor tensor)
+{
+    const Operator* op = operatorOf(model_, model_.nodes[reader]);
+    const Formal* formal = op ? formalAt(op->signature->inputs, input) : nullptr;
+    return addConstant(
+        model_.nodes[reader].graph,
+        fmt::format("{}_{}", model_.nameOf(reader), formal ? formal->name : "constant"),
+        std::move(tensor));
+}
+
 void Draft::defineConstant(ValueId value, Tensor tensor)
 {
     const GraphId owner = model_.values[value].graph;
@@ -139,6 +168,20 @@ ValueId Draft::addOperation(GraphId graph, std::string_view opType, std::vector<
              .attributes = std::move(attributes),
              .graph = graph});
     return output;
+}
+
+void Draft::addOutput(Declaration output)
+{
+    addedOutputs_.insert(output.value);
+    graph(model_.values[output.value].graph).outputs.edit().push_back(std::move(output));
+}
+
+bool Draft::isOutput(ValueId value) const
+{
+    const Graph& own = before_.model().graphs[model_.values[value].graph];
+    return addedOutputs_.contains(value) ||
+           (before_.definition(value).isOutput &&
+            std::ranges::contains(*own.outputs, value, &Declaration::value));
 }
 
 void Draft::moveNewestBefore(NodeId reader)
@@ -196,22 +239,17 @@ void Draft::note(std::string text)
         notes_.push_back(std::move(text));
 }
 
-void Draft::replaceWith(Edited edited)
-{
-    model_ = std::move(edited.model);
-    for (std::string& text : edited.notes)
-        note(std::move(text));
-}
-
 void Draft::applyRedirections()
 {
+    if (redirections_.empty())
+        return;
     for (const auto& [from, to] : redirections_) {
         if (!before_.contains(from))
             continue;
         for (const Use& use : before_.uses(from))
             rewired_.push_back(use.node);
     }
-    for (const NodeId id : redirections_.empty() ? std::span<NodeId>() : std::span(rewired_)) {
+    for (const NodeId id : rewired_) {
         for (ValueId& input : node(id).inputs)
             input = resolved(input);
     }
@@ -253,7 +291,7 @@ ModelIndex Draft::tidy()
         if (after.graph(id).firstUnsorted && wasSorted(id))
             edited.nodes = after.graph(id).order;
         eraseShared(edited.valueInfo, [&](const Declaration& entry) {
-            return isUnused(entry) ||
+            return isUnused(entry) || addedOutputs_.contains(entry.value) ||
                    (!after.definition(entry.value).exists() && before_.contains(entry.value));
         });
         if (unused.empty())
@@ -266,15 +304,35 @@ ModelIndex Draft::tidy()
     return after;
 }
 
-Edited Draft::finish() &&
+std::optional<ModelIndex> Draft::carryOutPending()
 {
     applyRedirections();
     applyRemovals();
     trimNodeLists();
-    std::optional<ModelIndex> nearby;
-    if (!rewired_.empty() || !removed_.empty() || !perhapsUnused_.empty())
-        nearby = tidy();
-    return {std::move(model_), std::move(notes_), std::move(nearby)};
+    if (rewired_.empty() && removed_.empty() && perhapsUnused_.empty() && addedOutputs_.empty())
+        return std::nullopt;
+    return tidy();
+}
+
+void Draft::settle()
+{
+    checkStop();
+    const std::optional<ModelIndex> nearby = carryOutPending();
+    before_ = ModelIndex(model_, nearby.value_or(before_));
+    types_.reset();
+    valueNames_ = NamePool(valueNamesOf(before_));
+    nodeNames_ = NamePool(nodeNamesOf(before_));
+    removed_.clear();
+    redirections_.clear();
+    rewired_.clear();
+    perhapsUnused_.clear();
+    addedOutputs_.clear();
+}
+
+Edited Draft::finish() &&
+{
+    std::optional<ModelIndex> nearby = carryOutPending();
+    return {std::move(model_), std::move(notes_), std::move(nearby), std::move(rewrites_)};
 }
 
 bool isVisible(const Model& model, ValueId value, GraphId graph)

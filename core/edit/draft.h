@@ -2,6 +2,7 @@
 
 #include "core/edit/edit.h"
 #include "core/edit/name_pool.h"
+#include "core/infer/analysis.h"
 
 #include <unordered_set>
 
@@ -10,13 +11,17 @@ namespace fixpoint {
 /// A snapshot under edit. New nodes go to the end of their graph; `finish` restores the order.
 class Draft {
 public:
-    explicit Draft(const ModelIndex& before, std::stop_token stop = {});
+    explicit Draft(ModelIndex before, Context context = {});
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
 
-    /// The links as they were before the edit.
+    /// The links as they were before the edit, or at the last `settle`.
     const ModelIndex& before() const { return before_; }
+    /// The types of `before`, inferred on the first call. They hold until the next `settle`.
+    const TypedGraph& types();
     const Model& model() const { return model_; }
     Model& model() { return model_; }
-    const std::stop_token& stop() const { return stop_; }
+    const Context& context() const { return context_; }
     /// Throws a Refusal once the edit is cancelled.
     void checkStop() const;
 
@@ -30,11 +35,17 @@ public:
     ValueId addValue(GraphId graph, std::string_view name);
     NodeId addNode(Node node);
     ValueId addConstant(GraphId graph, std::string_view name, Tensor tensor);
+    /// The same, named after the input of a node that it is meant for.
+    ValueId addConstantFor(NodeId reader, std::size_t input, Tensor tensor);
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, Tensor tensor);
     /// Adds a standard operator with one output: `output`, or a new value named after the input.
     ValueId addOperation(GraphId graph, std::string_view opType, std::vector<ValueId> inputs,
                          std::vector<Attribute> attributes = {}, ValueId output = {});
+    /// Lists a value last among its graph's outputs. On `finish`, any other declaration of it goes.
+    void addOutput(Declaration output);
+    /// Of its own graph: before the edit, or through `addOutput`.
+    bool isOutput(ValueId value) const;
     /// Makes the names inside a body free, ahead of its removal.
     void releaseNames(GraphId body);
     void importDomain(GraphId graph, std::string_view domain);
@@ -53,8 +64,10 @@ public:
     void dropIfUnused(ValueId constant);
 
     void note(std::string text);
-    /// Takes the result of other drafts, for an edit in several passes.
-    void replaceWith(Edited edited);
+    void record(Rewrite rewrite) { rewrites_.push_back(std::move(rewrite)); }
+    /// Does now what would wait for `finish`, and makes the result the new `before`. An edit of
+    /// several passes calls it between them.
+    void settle();
     Edited finish() &&;
 
 private:
@@ -62,17 +75,23 @@ private:
     void applyRemovals();
     void trimNodeLists();
     ModelIndex tidy();
+    std::optional<ModelIndex> carryOutPending();
 
-    const ModelIndex& before_;
+    ModelIndex before_;
     Model model_;
-    std::stop_token stop_;
+    Context context_;
+    /// Passes differ little, so most outcomes are known from the last one.
+    std::optional<Inferencer> inferencer_;
+    std::optional<TypedGraph> types_;
     std::vector<std::string> notes_;
+    std::vector<Rewrite> rewrites_;
     NamePool valueNames_;
     NamePool nodeNames_;
     std::unordered_set<NodeId> removed_;
     std::unordered_map<ValueId, ValueId> redirections_;
     std::vector<NodeId> rewired_;
     std::vector<ValueId> perhapsUnused_;
+    std::unordered_set<ValueId> addedOutputs_;
 };
 
 /// Whether a node in `graph` can read the value.

@@ -1,30 +1,29 @@
 #include "core/edit/changes.h"
+#include "core/support/overloaded.h"
 
 namespace fixpoint {
-namespace {
 
-template <class... Edits>
-bool isAnyOf(const Edit& edit)
+void carryOut(Draft& draft, const Edit& edit)
 {
-    return (std::holds_alternative<Edits>(edit) || ...);
+    std::visit(Overloaded{[&](const Transform& transform) { transform.apply(draft); },
+                          [&](const auto& small) { change(draft, small); }},
+               edit);
+    draft.checkStop();
 }
 
-} // namespace
-
-Result<Edited> apply(const ModelIndex& before, const Edit& edit, const std::stop_token& stop)
+Result<Edited> apply(const ModelIndex& before, const Edit& edit, const Context& context)
 {
     return attempt([&] {
-        Draft draft(before, stop);
-        std::visit([&](const auto& particular) { change(draft, particular); }, edit);
-        draft.checkStop();
+        Draft draft(before, context);
+        carryOut(draft, edit);
         return std::move(draft).finish();
     });
 }
 
 bool isWholeModelEdit(const Edit& edit)
 {
-    return isAnyOf<InlineFunctions, Simplify, InlineBranch, Bind, MakeDynamic, Extract, DeleteAfter,
-                   ConvertToFloat16, ExpandOperator, SetOpset>(edit);
+    const auto* transform = std::get_if<Transform>(&edit);
+    return transform && transform->info().isWholeModel;
 }
 
 } // namespace fixpoint

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/infer/options.h"
-#include "core/ir/model_index.h"
-
-#include <stop_token>
+#include "core/edit/transform.h"
+#include "core/support/context.h"
 
 // An edit is a plain value. Its ids refer to the snapshot that it is applied to; a script holds
 // names in their place. docs/scripts.md says what each one does.
@@ -124,17 +122,6 @@ struct DeleteNodes {
     bool reconnect = false;
 };
 
-/// Deletes all that depends on a value, and makes the value an output.
-struct DeleteAfter {
-    ValueId value;
-};
-
-/// Adds the nodes of another model. Its inputs connect to values of the same name.
-struct Paste {
-    Model fragment;
-    GraphId graph = Model::mainGraph;
-};
-
 /// Declares the type of a graph input or output, or of any other value.
 struct SetType {
     ValueId value;
@@ -195,52 +182,22 @@ struct SetModelInfo {
 
 struct SortNodes {};
 struct RefreshDeclarations {};
-struct InlineFunctions {};
-struct Simplify {};
-
-struct InlineBranch {
-    NodeId node;
-    bool condition = true;
-};
-
-struct Bind {
-    Bindings dims;
-};
-
-struct MakeDynamic {
-    std::vector<ValueId> inputs;
-    std::int64_t axis = 0;
-    std::string name;
-};
-
-/// Keeps what computes `outputs`, starting from `inputs` and any of the model's own that it needs.
-struct Extract {
-    std::vector<ValueId> inputs;
-    std::vector<ValueId> outputs;
-};
-
-struct ConvertToFloat16 {
-    /// Whether the model's inputs and outputs stay float32.
-    bool keepPorts = true;
-};
-
-/// Replaces every node of a standard operator by the simpler ones that define it.
-struct ExpandOperator {
-    std::string opType;
-};
-
-struct SetOpset {
-    std::int64_t version = 0;
-};
 
 using Edit =
     std::variant<SetAttribute, RemoveAttribute, AddBody, RemoveBody, AttributeToInput, SetOperator,
                  Connect, ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
                  TransposeConstant, RenameNode, RenameValue, AddNode, InsertNode, DeleteNodes,
-                 DeleteAfter, Paste, SetType, AddInput, AddOutput, RemovePort, MovePort,
-                 ConvertPort, RenameSize, SetMetadata, SetModelInfo, SortNodes, RefreshDeclarations,
-                 InlineFunctions, Simplify, InlineBranch, Bind, MakeDynamic, Extract,
-                 ConvertToFloat16, ExpandOperator, SetOpset>;
+                 SetType, AddInput, AddOutput, RemovePort, MovePort, ConvertPort, RenameSize,
+                 SetMetadata, SetModelInfo, SortNodes, RefreshDeclarations, Transform>;
+
+/// One application of a pattern.
+struct Rewrite {
+    std::string pattern;
+    /// Where it matched.
+    NodeId node;
+    /// "Reshape 'flat' does nothing, and is removed".
+    std::string sentence;
+};
 
 struct Edited {
     Model model;
@@ -248,10 +205,12 @@ struct Edited {
     std::vector<std::string> notes;
     /// The index of a snapshot that is likely wired alike, where the edit had to build one.
     std::optional<ModelIndex> nearby;
+    /// In the order of their application.
+    std::vector<Rewrite> rewrites;
 };
 
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.
-Result<Edited> apply(const ModelIndex& before, const Edit& edit, const std::stop_token& stop = {});
+Result<Edited> apply(const ModelIndex& before, const Edit& edit, const Context& context = {});
 
 /// Whether it reworks the model as a whole, and so takes time and calls for a new layout.
 bool isWholeModelEdit(const Edit& edit);

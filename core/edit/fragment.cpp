@@ -1,12 +1,9 @@
 #include "core/edit/fragment.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/edit/graph_copy.h"
 #include "core/infer/types/callee.h"
-#include "core/io/onnx_converter.h"
 #include "core/io/onnx_text.h"
-#include "core/support/refuse.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -19,7 +16,8 @@ namespace {
 constexpr std::int64_t newModelIrVersion = 10;
 constexpr std::int64_t newModelOpset = 21;
 
-/// Copies the functions that the draft's nodes from `first` on call, and that it lacks.
+} // namespace
+
 void copyCalledFunctions(const Model& source, Draft& draft, std::size_t first)
 {
     for (std::size_t position = first; position < draft.model().nodes.size(); ++position) {
@@ -40,19 +38,6 @@ void copyCalledFunctions(const Model& source, Draft& draft, std::size_t first)
         }
     }
 }
-
-Model inOpsetOf(const Model& fragment, Draft& draft, GraphId graph)
-{
-    const int opset = defaultOpset(draft.model(), graph);
-    if (defaultOpset(fragment, Model::mainGraph) == opset)
-        return fragment;
-    Result<Edited> converted = apply(ModelIndex(fragment), SetOpset{opset}, draft.stop());
-    if (!converted)
-        draft.note("The nodes keep the form of their own opset. " + converted.error().message);
-    return converted ? converted->model : fragment;
-}
-
-} // namespace
 
 Model emptyModel()
 {
@@ -108,7 +93,7 @@ Model fragmentOf(const TypedGraph& types, std::span<const NodeId> nodes)
     return std::move(draft).finish().model;
 }
 
-Result<Model> parseFragment(std::string_view text, const Model& target)
+Result<Model> parseNodes(std::string_view text, const Model& target)
 {
     text = withoutByteOrderMark(text);
     std::vector<std::string> opsets;
@@ -119,13 +104,17 @@ Result<Model> parseFragment(std::string_view text, const Model& target)
                                            newModelIrVersion, fmt::join(opsets, ", "));
     const bool isGraph =
         text.substr(0, text.find('{')).contains("=>") && text.find('=') == text.find("=>");
-    const Result<Model> model =
-        parseModelText(trimmed(text).starts_with('<') ? std::string(text)
-                       : isGraph ? header + std::string(text)
-                                 : fmt::format("{}g () => () {{ {}\n}}", header, text));
-    if (!model)
-        return failure("The text cannot be pasted: {}", model.error().message);
-    return model;
+    if (trimmed(text).starts_with('<'))
+        return parseModelText(text);
+    return parseModelText(isGraph ? header + std::string(text)
+                                  : fmt::format("{}g () => () {{ {}\n}}", header, text));
+}
+
+Result<Model> parseFragment(std::string_view text, const Model& target)
+{
+    return parseNodes(text, target).transform_error([](const Error& error) {
+        return Error{"The text cannot be pasted: " + error.message};
+    });
 }
 
 void replaceByFragment(Draft& draft, NodeId id, const Model& fragment)
@@ -153,55 +142,6 @@ void replaceByFragment(Draft& draft, NodeId id, const Model& fragment)
             !std::ranges::contains(node.inputs, copy.value(output, node.graph)))
             copy.node(part, node.graph);
     }
-}
-
-void change(Draft& draft, const ExpandOperator& edit)
-{
-    const TypedGraph types = typesOf(draft.before());
-    bool found = false;
-    for (const GraphId graph : types.index().graphs()) {
-        for (const NodeId id : types.index().graph(graph).order) {
-            if (!types.model().nodes[id].is(edit.opType))
-                continue;
-            draft.checkStop();
-            replaceByFragment(draft, id, orRefuse(definitionOf(types, id)));
-            found = true;
-        }
-    }
-    if (!found)
-        refuse("The model has no standard operator {}", inQuotes(edit.opType));
-}
-
-Result<Model> definitionOf(const TypedGraph& types, NodeId node)
-{
-    return asCallOfItsDefinition(fragmentOf(types, std::array{node}))
-        .and_then([](const Model& call) { return apply(ModelIndex(call), InlineFunctions{}); })
-        .transform([](Edited inlined) { return std::move(inlined.model); });
-}
-
-void change(Draft& draft, const Paste& edit)
-{
-    const Model fragment = inOpsetOf(edit.fragment, draft, edit.graph);
-    if (fragment.main().nodes->empty())
-        refuse("There are no nodes to paste");
-    const ModelIndex pasted(fragment);
-    GraphCopy copy(fragment, draft);
-    for (const ValueId value : pasted.graph(Model::mainGraph).values) {
-        const Definition& source = pasted.definition(value);
-        if (source.producer || source.isInitializer() || !pasted.contains(value))
-            continue;
-        if (const ValueId same =
-                visibleValueNamed(draft.before(), edit.graph, fragment.values[value].name)) {
-            copy.map(value, same);
-        } else if (source.isInput() && edit.graph == Model::mainGraph) {
-            Declaration input = (*fragment.main().inputs)[source.input];
-            input.value = copy.value(value, edit.graph);
-            draft.graph(edit.graph).inputs.edit().push_back(std::move(input));
-        }
-    }
-    const std::size_t first = draft.model().nodes.size();
-    copy.contents(Model::mainGraph, edit.graph);
-    copyCalledFunctions(fragment, draft, first);
 }
 
 } // namespace fixpoint

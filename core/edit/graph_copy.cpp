@@ -1,5 +1,6 @@
 #include "core/edit/graph_copy.h"
 
+#include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -76,8 +77,48 @@ void GraphCopy::contents(GraphId source, GraphId target)
     bodies_[source] = target;
     for (const Initializer& initializer : *source_.graphs[source].initializers)
         draft_.defineConstant(value(initializer.value, target), *initializer.tensor);
-    for (const NodeId id : *source_.graphs[source].nodes)
-        node(id, target);
+    for (const NodeId id : *source_.graphs[source].nodes) {
+        if (!root_ || !draft_.isRemoved(id))
+            node(id, target);
+    }
+}
+
+void GraphCopy::splice(GraphId source, NodeId replaced)
+{
+    const Node caller = draft_.model().nodes[replaced];
+    const std::vector<Declaration>& results = *source_.graphs[source].outputs;
+    if (caller.outputs.size() > results.size())
+        refuse("{} has more outputs than its body", describeNode(draft_.model(), replaced));
+    std::unordered_set<ValueId> computed;
+    for (const NodeId id : *source_.graphs[source].nodes) {
+        if (!root_ || !draft_.isRemoved(id))
+            computed.insert_range(source_.nodes[id].outputs);
+    }
+    std::vector<std::size_t> passedOn;
+    for (std::size_t output = 0; output < caller.outputs.size(); ++output) {
+        const ValueId result = results[output].value;
+        if (!caller.outputs[output])
+            continue;
+        if (computed.contains(result) && !isMapped(result))
+            map(result, caller.outputs[output]);
+        else
+            passedOn.push_back(output);
+    }
+    contents(source, caller.graph);
+    for (const std::size_t output : passedOn) {
+        if (const ValueId result = value(results[output].value, caller.graph))
+            draft_.addOperation(caller.graph, "Identity", {result}, {}, caller.outputs[output]);
+    }
+    draft_.removeNode(replaced);
+}
+
+void GraphCopy::inlineBody(Draft& draft, NodeId owner, GraphId body)
+{
+    for (const GraphId each : draft.model().nodes[owner].bodies())
+        draft.releaseNames(each);
+    GraphCopy copy(draft.model(), draft);
+    copy.root_ = body;
+    copy.splice(body, owner);
 }
 
 GraphId GraphCopy::body(GraphId source, GraphId parent)

@@ -13,8 +13,6 @@ public:
     /// Says what a value of the source stands for. Any other gets a copy when it is first met.
     void map(ValueId source, ValueId target) { values_[source] = target; }
     bool isMapped(ValueId source) const { return values_.contains(source); }
-    /// For a body that is copied within its own model: what it captures stays as it is.
-    void keepValuesOutside(GraphId body) { root_ = body; }
     /// Gives attribute references their values, as in a call of a function.
     void resolveReferences(std::span<const Attribute> given, std::span<const Attribute> defaults);
 
@@ -22,6 +20,10 @@ public:
     NodeId node(NodeId source, GraphId target);
     /// The initializers and nodes of a graph.
     void contents(GraphId source, GraphId target);
+    /// Replaces a node of the draft by the contents of a graph, whose outputs become the node's.
+    void splice(GraphId source, NodeId replaced);
+    /// Replaces a node of the draft by one of its own bodies, which has no inputs.
+    static void inlineBody(Draft& draft, NodeId owner, GraphId body);
 
 private:
     GraphId body(GraphId source, GraphId parent);
@@ -30,6 +32,7 @@ private:
     Model source_;
     Draft& draft_;
     std::string prefix_;
+    /// A body that is copied within its own model. What it captures stays as it is.
     GraphId root_;
     std::unordered_map<ValueId, ValueId> values_;
     std::unordered_map<GraphId, GraphId> bodies_;

@@ -107,8 +107,7 @@ void change(Draft& draft, const AddOutput& edit)
 {
     const GraphId graph = draft.model().values[edit.value].graph;
     const bool isRenamed = !edit.name.empty() && edit.name != draft.nameOf(edit.value);
-    const bool isOutput = std::ranges::contains(*draft.model().graphs[graph].outputs, edit.value,
-                                                &Declaration::value);
+    const bool isOutput = draft.isOutput(edit.value);
     if (isOutput && !isRenamed)
         refuse("{} is an output already", inQuotes(draft.nameOf(edit.value)));
     ValueId output = edit.value;
@@ -121,9 +120,7 @@ void change(Draft& draft, const AddOutput& edit)
                                         draft.addValue(graph, edit.name));
         }
     }
-    dropValueInfo(draft, output);
-    draft.graph(graph).outputs.edit().push_back(
-        {output, declarableType(typesOf(draft.before()), edit.value)});
+    draft.addOutput({output, declarableType(draft.types(), edit.value)});
 }
 
 void change(Draft& draft, const RemovePort& edit)
@@ -148,7 +145,7 @@ void change(Draft& draft, const ConvertPort& edit)
     const bool isInput = edit.side == Side::Input;
     const Definition& source = draft.before().definition(edit.value);
     const Type declared = portOf(draft, edit.side, edit.value).entry->type;
-    const Type inside = isInput ? declared : declarableType(typesOf(draft.before()), edit.value);
+    const Type inside = isInput ? declared : declarableType(draft.types(), edit.value);
     if (!inside.isTensor() || inside.dtype == DType::Unknown)
         refuse("{} is not a tensor of a known type", inQuotes(draft.nameOf(edit.value)));
     if (isInput ? source.isOutput || source.isInitializer() : !source.producer)
@@ -188,7 +185,7 @@ void change(Draft& draft, const ConvertPort& edit)
 
 void change(Draft& draft, const RefreshDeclarations& /*edit*/)
 {
-    draft.model() = withCurrentDeclarations(draft.model(), {});
+    draft.model() = withCurrentDeclarations(draft.types());
 }
 
 void change(Draft& draft, const SetMetadata& edit)

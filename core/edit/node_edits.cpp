@@ -101,7 +101,7 @@ void change(Draft& draft, const AttributeToInput& edit)
     const Attribute attribute = existingAttribute(draft.model(), edit.node, edit.name);
     const Operator* op = operatorOf(draft.model(), draft.model().nodes[edit.node]);
     const auto input = op ? inputForAttribute(*op->signature, edit.name) : std::nullopt;
-    const TypedGraph types = typesOf(draft.before());
+    const TypedGraph& types = draft.types();
     const auto tensor =
         input ? attributeAsInput(attribute, *op->signature, *input,
                                  commonType(types, draft.model().nodes[edit.node].input(0)).dtype)

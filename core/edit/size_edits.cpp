@@ -7,9 +7,7 @@
 // Edits of named sizes, which every declaration may mention, also inside formulas.
 
 namespace fixpoint {
-namespace {
 
-/// Rewrites each dim_param that mentions a size which `replacement` changes.
 void rewriteSizes(Draft& draft, const Substitution& replacement)
 {
     const auto rewrite = [&](Dim dim) {
@@ -35,8 +33,6 @@ void rewriteSizes(Draft& draft, const Substitution& replacement)
     }
 }
 
-} // namespace
-
 void change(Draft& draft, const RenameSize& edit)
 {
     if (!InputSizes(draft.before(), {}).find(edit.size))
@@ -48,22 +44,6 @@ void change(Draft& draft, const RenameSize& edit)
         return symbol.name == edit.size ? std::optional(Dim::named(std::string(name)))
                                         : std::nullopt;
     });
-}
-
-void change(Draft& draft, const Bind& edit)
-{
-    orRefuse(checkBindings(draft.before(), edit.dims));
-    const InputSizes sizes(draft.before(), {.bindings = edit.dims});
-    rewriteSizes(draft, [&](const Symbol& symbol) {
-        const NamedSize* size = sizes.find(symbol.name);
-        return size && size->dim.isNumber() ? std::optional(size->dim) : std::nullopt;
-    });
-    // An exporter's own names for output sizes would hide that those are numbers now.
-    std::set<ValueId> outputs;
-    for (const Declaration& output : *draft.model().main().outputs)
-        outputs.insert(output.value);
-    if (const TypedGraph types = typesOf(ModelIndex(draft.model())); !types.hasErrors())
-        draft.model() = withRefreshedDeclarations(types, outputs);
 }
 
 } // namespace fixpoint

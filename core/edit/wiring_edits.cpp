@@ -80,12 +80,8 @@ void change(Draft& draft, const ConnectConstant& edit)
 {
     if (const auto fault = faultOf(edit.tensor))
         refuse("The tensor cannot be stored. {}", *fault);
-    const Node& node = draft.model().nodes[edit.node];
-    const Operator* op = operatorOf(draft.model(), node);
-    const Formal* formal = op ? formalAt(op->signature->inputs, edit.input) : nullptr;
-    const std::string name =
-        fmt::format("{}_{}", draft.model().nameOf(edit.node), formal ? formal->name : "constant");
-    setInput(draft, edit.node, edit.input, draft.addConstant(node.graph, name, edit.tensor));
+    setInput(draft, edit.node, edit.input,
+             draft.addConstantFor(edit.node, edit.input, edit.tensor));
 }
 
 void change(Draft& draft, const RemoveNodeInput& edit)
@@ -175,7 +171,9 @@ void change(Draft& draft, const InsertNode& edit)
     const ValueId output = draft.model().nodes[id].output(0);
     if (!output)
         refuse("{} has no output", inQuotes(edit.opType));
-    for (const Use& use : takesOver ? std::span<const Use>() : uses) {
+    if (takesOver)
+        return;
+    for (const Use& use : uses) {
         if (edit.consumer ? use == Use{edit.consumer, static_cast<std::uint32_t>(edit.input)}
                           : isVisible(draft.model(), output, model.nodes[use.node].graph))
             setInput(draft, use.node, use.input, output);

@@ -15,7 +15,7 @@ std::vector<SlotId> sourcesOf(const TypedGraph& types, SlotId slot)
         for (const ScopeId body : bodies) {
             const auto& results = *types.model().graphs[types.scope(body).graph].outputs;
             // A Loop's body returns its condition first, so outputs line up at the end.
-            const std::size_t extra = types.nodeAt(site).is("Loop") ? 1 : 0;
+            const std::size_t extra = traitsOf(types.at(site).op).hasLoopControl ? 1 : 0;
             if (types.scope(body).reach != Reach::Never &&
                 definition.output + extra < results.size())
                 sources.push_back(types.slot(body, results[definition.output + extra].value));

@@ -179,7 +179,7 @@ private:
                 formula.empty() || formula == toString(dim)
                     ? fmt::format("{} is computed by {}", dim, origin)
                     : fmt::format("{} is {} from {}", dim, formula, origin));
-        } else if (!site || types_.nodeAt(site).is("Constant")) {
+        } else if (!site || types_.index().ports().traits(types_.nodeIdAt(site)).isConstant) {
             add(facet.slot, depth,
                 fmt::format("{} is {}, {} {}", dim, origin, facet.isElement ? "element" : "axis",
                             facet.index));

@@ -8,7 +8,7 @@ namespace fixpoint {
 class Analysis : public TypedGraph {
 public:
     explicit Analysis(TypedGraph types);
-    /// The kinds of `earlier` serve again, as far as the edits since then leave them alone.
+    /// The kinds of `earlier` serve again where the edits since then leave them alone.
     Analysis(TypedGraph types, const Analysis& earlier);
 
     Kind kind(SlotId slot) const { return kinds_->kinds[slot.index]; }
@@ -29,6 +29,8 @@ class Inferencer {
 public:
     TypedGraph types(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
+    TypedGraph types(ModelIndex index, const InferenceOptions& options,
+                     const std::stop_token& stop);
     Analysis analyse(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
     Analysis analyse(ModelIndex index, const InferenceOptions& options,
@@ -42,8 +44,10 @@ public:
     std::size_t evaluations() const { return cache_->evaluations(); }
 
 private:
-    void trimCache(const Model& model);
+    void trimCache(const Model& model, const InferenceOptions& options);
 
+    /// Those that the cached outcomes belong to.
+    Registry operators_ = builtInOperators();
     std::shared_ptr<OutcomeCache> cache_ = std::make_shared<OutcomeCache>();
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/dim/condition.h"
 #include "core/ir/ids.h"
+#include "core/ops/registry.h"
 
 #include <map>
 #include <set>
@@ -20,6 +21,7 @@ struct InferenceOptions {
     std::optional<std::set<ValueId>> staleBeforeEdits;
     /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
     bool imitateOnnx = false;
+    Registry operators = builtInOperators();
 
     bool operator==(const InferenceOptions&) const = default;
 };

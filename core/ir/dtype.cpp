@@ -8,7 +8,7 @@ namespace {
 
 enum class Class { Other, Signed, Unsigned, Float };
 
-struct Traits {
+struct DTypeFacts {
     std::string_view name;
     std::string_view shortName;
     std::string_view onnxName;
@@ -16,7 +16,7 @@ struct Traits {
     Class numberClass;
 };
 
-constexpr auto table = std::to_array<Traits>({
+constexpr auto table = std::to_array<DTypeFacts>({
     {"unknown", "?", "undefined", 0, Class::Other},
     {"float32", "f32", "float", 32, Class::Float},
     {"uint8", "u8", "uint8", 8, Class::Unsigned},
@@ -46,7 +46,7 @@ constexpr auto table = std::to_array<Traits>({
     {"int2", "i2", "int2", 2, Class::Signed},
 });
 
-const Traits& traits(DType dtype)
+const DTypeFacts& traits(DType dtype)
 {
     return table[isValid(dtype) ? static_cast<std::size_t>(dtype) : 0];
 }
@@ -87,7 +87,7 @@ std::string_view shortName(DType dtype)
 std::optional<DType> parseDType(std::string_view name)
 {
     for (const DType dtype : allDTypes()) {
-        const Traits& row = traits(dtype);
+        const DTypeFacts& row = traits(dtype);
         if (name == row.name || name == row.shortName || name == row.onnxName)
             return dtype;
     }

@@ -9,7 +9,7 @@ struct Use {
     NodeId node;
     std::uint32_t input = 0;
 
-    bool operator==(const Use&) const = default;
+    auto operator<=>(const Use&) const = default;
 };
 
 /// Where a value comes from. A value may be both an input and an initializer, or nothing at all.

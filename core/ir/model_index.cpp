@@ -2,8 +2,10 @@
 
 #include "core/ir/model_changes.h"
 #include "core/ir/relinking.h"
+#include "core/support/hash.h"
 
 #include <algorithm>
+#include <mutex>
 
 namespace fixpoint {
 namespace {
@@ -34,14 +36,50 @@ bool areWiredAlike(const Model& a, const Model& b, std::span<const NodeId> edite
 
 } // namespace
 
+/// Finds ids by name. It looks through all names for the first few, which beats hashing them.
+template <class Id>
+class NameTable {
+public:
+    /// `forEach` calls its argument with each name and id.
+    std::vector<Id> find(std::string_view wanted, const auto& forEach)
+    {
+        const std::scoped_lock lock(mutex_);
+        std::vector<Id> found;
+        if (++lookUps_ <= mostScans) {
+            forEach([&](const std::string& name, Id id) {
+                if (name == wanted)
+                    found.push_back(id);
+            });
+            return found;
+        }
+        if (byName_.empty())
+            forEach([&](const std::string& name, Id id) { byName_[name].push_back(id); });
+        const auto entry = byName_.find(wanted);
+        return entry == byName_.end() ? found : entry->second;
+    }
+
+private:
+    static constexpr std::size_t mostScans = 24;
+
+    std::mutex mutex_;
+    std::size_t lookUps_ = 0;
+    TextMap<std::vector<Id>> byName_;
+};
+
+struct ModelIndex::Names {
+    NameTable<NodeId> nodes;
+    NameTable<ValueId> values;
+};
+
 ModelIndex::ModelIndex(Model model)
     : model_(std::move(model)),
-      links_(std::make_shared<const Links>(Links::of(model_, NodePorts(model_))))
+      links_(std::make_shared<const Links>(Links::of(model_, NodePorts(model_)))),
+      names_(std::make_shared<Names>())
 {
 }
 
 ModelIndex::ModelIndex(Model model, const ModelIndex& earlier)
-    : model_(std::move(model)), links_(earlier.links_)
+    : model_(std::move(model)), links_(earlier.links_), names_(std::make_shared<Names>())
 {
     const std::vector<NodeId> edited = editedNodes(earlier.model_, model_);
     if (areWiredAlike(earlier.model_, model_, edited))
@@ -87,13 +125,30 @@ NodeId ModelIndex::findNode(std::string_view name) const
 
 ValueId ModelIndex::findValue(std::string_view name) const
 {
-    for (const GraphId id : graphs()) {
-        for (const ValueId value : graph(id).values) {
-            if (model_.values[value].name == name && contains(value))
-                return value;
+    const std::vector<ValueId> values = valuesNamed(name);
+    return values.empty() ? ValueId{} : values.front();
+}
+
+std::vector<NodeId> ModelIndex::nodesNamed(std::string_view name) const
+{
+    return names_->nodes.find(name, [&](const auto& visit) {
+        for (const GraphId id : graphs()) {
+            for (const NodeId node : *model_.graphs[id].nodes)
+                visit(model_.nameOf(node), node);
         }
-    }
-    return {};
+    });
+}
+
+std::vector<ValueId> ModelIndex::valuesNamed(std::string_view name) const
+{
+    std::vector<ValueId> values = names_->values.find(name, [&](const auto& visit) {
+        for (const GraphId id : graphs()) {
+            for (const ValueId value : graph(id).values)
+                visit(model_.values[value].name, value);
+        }
+    });
+    std::erase_if(values, [&](ValueId value) { return !contains(value); });
+    return values;
 }
 
 } // namespace fixpoint

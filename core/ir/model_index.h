@@ -37,10 +37,16 @@ public:
     /// The first with this name, outer graphs first; or no id.
     NodeId findNode(std::string_view name) const;
     ValueId findValue(std::string_view name) const;
+    /// All with this name, in the same order. A node without a name goes by its first output's.
+    std::vector<NodeId> nodesNamed(std::string_view name) const;
+    std::vector<ValueId> valuesNamed(std::string_view name) const;
 
 private:
+    struct Names;
+
     Model model_;
     std::shared_ptr<const Links> links_;
+    std::shared_ptr<Names> names_;
 };
 
 } // namespace fixpoint

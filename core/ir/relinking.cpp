@@ -142,11 +142,12 @@ private:
         changed.erase(ValueId{});
         for (auto& [value, uses] : changed) {
             std::vector<Use> inBodies;
-            for (const Use& use : value.index < old_.definitions.size() ? old_.usesOf(value)
-                                                                        : std::span<const Use>()) {
-                if (!std::ranges::binary_search(touched_, use.node))
-                    (model_.nodes[use.node].graph == Model::mainGraph ? uses : inBodies)
-                        .push_back(use);
+            if (value.index < old_.definitions.size()) {
+                for (const Use& use : old_.usesOf(value)) {
+                    if (!std::ranges::binary_search(touched_, use.node))
+                        (model_.nodes[use.node].graph == Model::mainGraph ? uses : inBodies)
+                            .push_back(use);
+                }
             }
             std::ranges::sort(uses, {}, [&](const Use& use) {
                 return std::pair(links_.positions[use.node.index], use.input);

@@ -46,7 +46,7 @@ BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, S
     const Node& node = types.model().nodes[id];
     BoxText text{printable(elided(node.opType, 100)),
                  {},
-                 purposeOf(canonicalDomain(node.domain), node.opType)};
+                 builtInOperators().purposeOf(canonicalDomain(node.domain), node.opType)};
     const Operator* op = scope ? types.at(types.site(scope, id)).op : nullptr;
     for (std::size_t input = 0; input < node.inputs.size() && text.rows.size() < mostRows;
          ++input) {

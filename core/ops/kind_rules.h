@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
+#include <initializer_list>
 
 namespace fixpoint {
 
@@ -14,6 +14,22 @@ struct Lifting {
     unsigned inputs = 0;
     /// The inputs are lifted together or not at all.
     bool allOrNone = false;
+
+    static constexpr Lifting parametersFrom(unsigned first)
+    {
+        return {Role::Parameter, ~0U << first};
+    }
+    static constexpr Lifting weightsFrom(unsigned first) { return {Role::Weight, ~0U << first}; }
+
+    static constexpr Lifting weightsAt(std::initializer_list<unsigned> positions)
+    {
+        Lifting lifting{Role::Weight};
+        for (const unsigned position : positions)
+            lifting.inputs |= 1U << position;
+        return lifting;
+    }
+
+    constexpr Lifting together() const { return {role, inputs, true}; }
 
     bool covers(std::size_t input) const { return input < 32 && (inputs >> input & 1U) != 0; }
 };
@@ -53,7 +69,9 @@ struct KindRules {
     Placement placement = Placement::Never;
 };
 
-/// For an operator of the default domain.
-KindRules kindRulesOf(std::string_view name);
+inline constexpr KindRules deviceOnly;
+inline constexpr KindRules liftsParameters{.lifting = Lifting::parametersFrom(1)};
+inline constexpr KindRules liftsWeights{.lifting = Lifting::weightsFrom(1)};
+inline constexpr KindRules followsFirstInput{.placement = Placement::WithFirstInput};
 
 } // namespace fixpoint

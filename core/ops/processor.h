@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ops/signature.h"
+#include "core/ops/traits.h"
 
 namespace fixpoint {
 
@@ -20,10 +21,11 @@ struct Choice {
     std::vector<std::string_view> tolerated;
 };
 
-/// An operator's own part. The registry joins it with the signature and the kind rules.
+/// All that is known about an operator, but for the signature that its schema gives.
 struct Processor {
     std::string_view name;
     Rule infer = nullptr;
+    Traits traits;
     std::vector<Choice> choices;
     /// For the operator reference: where sources disagree, or what cannot be known.
     std::string_view note;
@@ -40,6 +42,8 @@ struct Family {
     Purpose purpose = Purpose::Other;
     std::string_view domain;
     std::vector<Processor> processors;
+    /// For the kind rules, the purity and the roles that a processor does not state.
+    Traits defaults;
 };
 
 } // namespace fixpoint

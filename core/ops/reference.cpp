@@ -137,7 +137,7 @@ std::vector<Row> rowsOf(const Family& family)
         const auto [first, last] = opsetsOf(family, processor);
         const int newest = last.value_or(std::max(first, newestOpset(family.domain)));
         const std::string kinds =
-            describeKinds(*findOperator(family.domain, processor.name, newest));
+            describeKinds(*builtInOperators().find(family.domain, processor.name, newest));
         auto row = std::ranges::find_if(rows, [&](const Row& other) {
             return other.kinds == kinds && other.note == processor.note;
         });
@@ -154,7 +154,7 @@ std::vector<Row> rowsOf(const Family& family)
 std::string operatorReference()
 {
     std::string text = fmt::format(introduction, newestOpset(""));
-    for (const Family& family : families()) {
+    for (const Family& family : builtInOperators().families()) {
         text += fmt::format("\n## {}\n\n", family.title);
         if (!family.domain.empty())
             text += fmt::format("In the domain `{}`.\n\n", family.domain);

@@ -11,26 +11,21 @@
 #include <utility>
 
 namespace fixpoint {
-namespace {
 
-struct Entry {
+struct RegistryEntry {
     const Family* family;
     const Processor* processor;
 };
 
-const std::multimap<OperatorName, Entry>& entries()
-{
-    static const auto byName = [] {
-        std::multimap<OperatorName, Entry> result;
-        for (const Family& family : families()) {
-            for (const Processor& processor : family.processors)
-                result.emplace(OperatorName{family.domain, processor.name},
-                               Entry{&family, &processor});
-        }
-        return result;
-    }();
-    return byName;
-}
+using RegistryEntries = std::multimap<OperatorName, RegistryEntry>;
+
+struct AssembledOperator {
+    Operator op;
+    Processor processor;
+    Signature ownSignature;
+};
+
+namespace {
 
 const SchemaVersion* schemaInForce(OperatorName name, int opset)
 {
@@ -53,28 +48,23 @@ Processor withChoicesOf(Processor processor, int opset)
     return processor;
 }
 
-struct Assembled {
-    Operator op;
-    Processor processor;
-    Signature ownSignature;
-};
-
-void assemble(Assembled& assembled, OperatorName name, int opset)
+void assemble(AssembledOperator& assembled, const RegistryEntries& entries, OperatorName name,
+              int opset)
 {
     Operator& op = assembled.op;
     op.opset = opset;
-    if (name.domain.empty())
-        op.kinds = kindRulesOf(name.name);
     const SchemaVersion* schema = schemaInForce(name, opset);
     if (schema)
         op.signature = &signatureOf(*schema);
-    const auto [first, last] = entries().equal_range(name);
+    const auto [first, last] = entries.equal_range(name);
     for (const auto& [key, entry] : std::ranges::subrange(first, last)) {
         // The standard's form wins over a vendor's, in the opsets that have one.
         if ((entry.processor->signature == nullptr) != (schema != nullptr))
             continue;
         assembled.processor = withChoicesOf(*entry.processor, opset);
         op.processor = &assembled.processor;
+        op.traits = withDefaults(entry.processor->traits, entry.family->defaults);
+        op.kinds = op.traits.kinds.value_or(KindRules{});
         op.purpose = entry.family->purpose;
         if (!schema) {
             assembled.ownSignature = entry.processor->signature();
@@ -87,50 +77,81 @@ void assemble(Assembled& assembled, OperatorName name, int opset)
 
 } // namespace
 
-std::span<const Family> families()
+const Traits& traitsOf(const Operator* op)
 {
-    static const std::vector<Family> all = [] {
-        std::vector<Family> result;
-        for (const auto group :
-             {tensorFamilies, networkFamilies, containerFamilies, vendorFamilies})
-            result.append_range(group());
-        result.push_back(controlFlowFamily());
-        return result;
-    }();
-    return all;
+    static const Traits none;
+    return op ? op->traits : none;
 }
 
-const Operator* findOperator(std::string_view domain, std::string_view name, int opset)
+struct Registry::Index {
+    std::vector<Family> families;
+    RegistryEntries entries;
+    std::vector<OperatorName> names;
+    std::mutex mutex;
+    /// Schemas are slow to build, so an operator is assembled when it is first asked for.
+    std::map<std::pair<OperatorName, int>, AssembledOperator> operators;
+};
+
+Registry::Registry(std::vector<Family> families) : index_(std::make_shared<Index>())
 {
-    const auto known = std::ranges::lower_bound(operatorNames(), OperatorName{domain, name});
-    if (known == operatorNames().end() || *known != OperatorName{domain, name})
+    index_->families = std::move(families);
+    for (const Family& family : index_->families) {
+        for (const Processor& processor : family.processors)
+            index_->entries.emplace(OperatorName{family.domain, processor.name},
+                                    RegistryEntry{&family, &processor});
+    }
+    for (const SchemaVersion& version : standardSchemas())
+        index_->names.push_back({version.domain, version.name});
+    index_->names.append_range(index_->entries | std::views::keys);
+    sortUnique(index_->names);
+}
+
+Registry Registry::with(Family family) const
+{
+    std::vector<Family> all = index_->families;
+    all.push_back(std::move(family));
+    return Registry(std::move(all));
+}
+
+std::span<const Family> Registry::families() const
+{
+    return index_->families;
+}
+
+std::span<const OperatorName> Registry::names() const
+{
+    return index_->names;
+}
+
+const Operator* Registry::find(std::string_view domain, std::string_view name, int opset) const
+{
+    const auto known = std::ranges::lower_bound(index_->names, OperatorName{domain, name});
+    if (known == index_->names.end() || *known != OperatorName{domain, name})
         return nullptr;
-    static std::mutex mutex;
-    static std::map<std::pair<OperatorName, int>, Assembled> operators;
-    const std::scoped_lock lock(mutex);
-    const auto [position, isNew] = operators.try_emplace({*known, opset});
+    const std::scoped_lock lock(index_->mutex);
+    const auto [position, isNew] = index_->operators.try_emplace({*known, opset});
     if (isNew)
-        assemble(position->second, *known, opset);
+        assemble(position->second, index_->entries, *known, opset);
     return position->second.op.signature ? &position->second.op : nullptr;
 }
 
-Purpose purposeOf(std::string_view domain, std::string_view name)
+Purpose Registry::purposeOf(std::string_view domain, std::string_view name) const
 {
-    const auto found = entries().find({domain, name});
-    return found == entries().end() ? Purpose::Other : found->second.family->purpose;
+    const auto found = index_->entries.find({domain, name});
+    return found == index_->entries.end() ? Purpose::Other : found->second.family->purpose;
 }
 
-std::span<const OperatorName> operatorNames()
+const Registry& builtInOperators()
 {
-    static const auto names = [] {
-        std::vector<OperatorName> result;
-        for (const SchemaVersion& version : standardSchemas())
-            result.push_back({version.domain, version.name});
-        result.append_range(entries() | std::views::keys);
-        sortUnique(result);
-        return result;
+    static const Registry registry = [] {
+        std::vector<Family> families;
+        for (const auto group :
+             {tensorFamilies, networkFamilies, containerFamilies, vendorFamilies})
+            families.append_range(group() | std::views::as_rvalue);
+        families.push_back(controlFlowFamily());
+        return Registry(std::move(families));
     }();
-    return names;
+    return registry;
 }
 
 } // namespace fixpoint

@@ -42,11 +42,6 @@ RuleContext::RuleContext(const Signature& signature, const NodeView& node, RuleH
     outcome_.outputs.resize(node.outputs.size());
 }
 
-const Type& RuleContext::input(std::size_t index) const
-{
-    return hasInput(index) ? *node_.inputs[index] : unknownType;
-}
-
 std::string RuleContext::inputName(std::size_t index) const
 {
     const Formal* formal = formalAt(signature_.inputs, index);
@@ -290,11 +285,13 @@ void RuleContext::setOutput(std::size_t index, Type type)
         return;
     if (type.rank() > maxRank)
         fail("output {} would have rank {}, above the limit of {}", index, *type.rank(), maxRank);
-    for (Dim& dim : type.shape ? std::span(*type.shape) : std::span<Dim>()) {
-        if (dim.range().high < 0) {
-            report({Fault::Subject::Size,
-                    fmt::format("output {} would have the negative size {}", index, dim)});
-            dim = Dim::unknown();
+    if (type.shape) {
+        for (Dim& dim : *type.shape) {
+            if (dim.range().high < 0) {
+                report({Fault::Subject::Size,
+                        fmt::format("output {} would have the negative size {}", index, dim)});
+                dim = Dim::unknown();
+            }
         }
     }
     std::optional<Contents> contents = std::exchange(type.contents, std::nullopt);

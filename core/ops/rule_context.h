@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/type_text.h"
+#include "core/ops/node_view.h"
 #include "core/ops/outcome.h"
 #include "core/ops/rule_host.h"
 #include "core/ops/signature.h"
@@ -11,16 +12,6 @@
 #include <array>
 
 namespace fixpoint {
-
-/// A node as a rule sees it.
-struct NodeView {
-    int opset = 0;
-    std::span<const Attribute> attributes;
-    /// Null for an input that is left empty.
-    std::span<const Type* const> inputs;
-    /// No id for an output that is left empty.
-    std::span<const ValueId> outputs;
-};
 
 struct IntLimits {
     std::int64_t min = INT64_MIN;
@@ -47,9 +38,9 @@ public:
     // Inputs
 
     std::size_t inputCount() const { return node_.inputs.size(); }
-    bool hasInput(std::size_t index) const { return index < inputCount() && node_.inputs[index]; }
+    bool hasInput(std::size_t index) const { return node_.hasInput(index); }
     /// Wholly unknown for an input that is left out.
-    const Type& input(std::size_t index) const;
+    const Type& input(std::size_t index) const { return node_.input(index); }
     /// For messages: "input 1 (shape)".
     std::string inputName(std::size_t index) const;
     /// For messages: "axis 2 of input 0 (X)".
@@ -127,10 +118,7 @@ public:
     // Outputs. Setting one that the node does not have does nothing.
 
     std::size_t outputCount() const { return node_.outputs.size(); }
-    bool hasOutput(std::size_t index) const
-    {
-        return index < outputCount() && node_.outputs[index];
-    }
+    bool hasOutput(std::size_t index) const { return node_.hasOutput(index); }
     /// As it is set so far.
     const Type& output(std::size_t index) const;
     void setOutput(std::size_t index, Type type);

@@ -133,10 +133,11 @@ private:
 
     std::optional<Model> applied(std::span<const Edit> edits) const
     {
-        Result<Edited> edited = apply(types_.index(), edits.front(), stop_);
+        Result<Edited> edited = apply(types_.index(), edits.front(), {.stop = stop_});
         for (const Edit& edit : edits.subspan(1))
-            edited = edited.and_then(
-                [&](const Edited& so) { return apply(ModelIndex(so.model), edit, stop_); });
+            edited = edited.and_then([&](const Edited& so) {
+                return apply(ModelIndex(so.model), edit, {.stop = stop_});
+            });
         return edited ? std::optional(edited->model) : std::nullopt;
     }
 

@@ -41,7 +41,8 @@ private:
     void offer(const std::string& opType, std::string_view purpose,
                std::vector<Attribute> parameters, double cost, bool canChangeNumbers)
     {
-        const Operator* op = findOperator("", opType, defaultOpset(types_.model(), node_.graph));
+        const Operator* op =
+            builtInOperators().find("", opType, defaultOpset(types_.model(), node_.graph));
         if (!op)
             return;
         InsertNode edit{.value = node_.inputs[input_],

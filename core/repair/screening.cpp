@@ -81,7 +81,7 @@ Screening::Verdict Screening::evaluate(SiteId site, const Node& node, std::size_
             inputs[input] = replacement;
     }
     const Operator& op = *types_.at(site).op;
-    LoneHost host(node);
+    LoneHost host(node.name);
     const NodeResult& result =
         *cache_.evaluate(op, {op.opset, node.attributes, inputs, node.outputs}, host);
     if (result.outcome.fault)

@@ -6,6 +6,7 @@
 #include "core/repair/candidates.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/opset/opset.h"
 
 #include <algorithm>
 #include <array>
@@ -100,9 +101,9 @@ std::vector<Candidate> importCandidates(const Model& model)
     std::vector<Candidate> found;
     for (int opset = oldest; opset <= newestOpset(""); ++opset) {
         const int distance = opset <= likeliest ? likeliest - opset : opset;
-        found.push_back(
-            {{.title = fmt::format("Import opset {}", opset), .edits = {SetOpset{opset}}},
-             1 + distance / 10.0});
+        found.push_back({{.title = fmt::format("Import opset {}", opset),
+                          .edits = {SetOpset{.version = opset}}},
+                         1 + distance / 10.0});
     }
     return found;
 }
@@ -116,7 +117,7 @@ std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Proble
     if (!op) {
         if (!opsetVersion(types.model().header->opsets, ""))
             found = importCandidates(types.model());
-        for (const auto& [domain, name] : operatorNames()) {
+        for (const auto& [domain, name] : builtInOperators().names()) {
             const double difference = differenceOf(lowerCase(name), lowerCase(node.opType));
             if (difference <= 2)
                 found.push_back(
@@ -125,7 +126,7 @@ std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Proble
                      1 + difference + (domain == node.domain ? 0 : 1)});
         }
         if (const auto versions = versionsOf("", node.opType); !versions.empty())
-            found.push_back(harmless(problem, {SetOpset{versions[0].since}}));
+            found.push_back(harmless(problem, {SetOpset{.version = versions[0].since}}));
         return found;
     }
     for (const Attribute& attribute : node.attributes)

@@ -12,13 +12,6 @@
 namespace fixpoint {
 namespace {
 
-std::filesystem::path runnerPath()
-{
-    if (const char* chosen = std::getenv("FIXPOINT_RUNNER"))
-        return chosen;
-    return programFolder() / "fixpoint-runner";
-}
-
 Model withOutputs(Model model, std::span<const ValueId> further)
 {
     std::vector<Declaration>& outputs = model.graphs.edit(Model::mainGraph).outputs.edit();
@@ -34,13 +27,23 @@ Model withOutputs(Model model, std::span<const ValueId> further)
 
 } // namespace
 
+std::filesystem::path findRunner()
+{
+    if (const char* chosen = std::getenv("FIXPOINT_RUNNER"))
+        return chosen;
+    return programFolder() / "fixpoint-runner";
+}
+
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
-                              std::span<const ValueId> further, const std::stop_token& stop)
+                              std::span<const ValueId> further, const Context& context)
 {
     return attempt([&] {
+        const auto& [runner, stop] = context;
+        if (runner.empty())
+            refuse("The path of fixpoint-runner, which runs models, was not given");
         const RunFiles files(withOutputs(model, further), inputs, stop);
         spdlog::debug("Running the model in ONNX Runtime");
-        const ProcessEnd end = files.runWith(runnerPath(), stop);
+        const ProcessEnd end = files.runWith(runner, stop);
         if (stop.stop_requested())
             refuse("The run was cancelled");
         if (!end.signal.empty())

@@ -43,9 +43,6 @@ void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Binding
 /// The size of the smallest table that the input's elements pick from.
 std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
 {
-    constexpr auto passing = std::to_array<std::string_view>(
-        {"Cast", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Expand", "Slice",
-         "Transpose", "Concat", "Tile"});
     std::optional<std::int64_t> limit;
     std::vector<SlotId> pending{types.slot(mainScope, input)};
     for (std::size_t next = 0; next < pending.size() && next < 256; ++next) {
@@ -55,12 +52,11 @@ std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
             if (node.graph != types.scope(scope).graph)
                 continue;
             const SiteId site = types.site(scope, use.node);
-            SlotId table;
-            if (use.input == 1 && node.opType.starts_with("Gather"))
-                table = types.input(site, 0);
-            else if (use.input < 2 && node.opType.ends_with("EmbedLayerNormalization"))
-                table = types.input(site, use.input == 0 ? 2 : 4);
-            else if (std::ranges::contains(passing, node.opType) && node.output(0))
+            const Traits& traits = traitsOf(types.at(site).op);
+            const auto lookup = std::ranges::find(traits.lookups, use.input, &Lookup::indices);
+            const SlotId table =
+                lookup == traits.lookups.end() ? SlotId{} : types.input(site, lookup->table);
+            if (traits.data == DataRole::Moved && node.output(0))
                 pending.push_back(types.output(site, 0));
             for (const ScopeId callee : types.scopesInside(site)) {
                 const auto& formals = *types.model().graphs[types.scope(callee).graph].inputs;

@@ -229,14 +229,14 @@ bool Verification::passed() const
 }
 
 Result<Verification> verify(const Model& model, const VerifyOptions& options,
-                            const std::stop_token& stop)
+                            const Context& context)
 {
     return attempt([&] {
         Verification verification{orRefuse(sampleSizes(model, options.bindings, options.inputs))};
         const TypedGraph types = Inferencer().types(model, {.bindings = verification.sizes});
         const NamedTensors inputs = orRefuse(sampleInputs(types, options.inputs, options.seed));
         const NamedTensors results =
-            orRefuse(runModel(model, inputs, computedTensors(types), stop));
+            orRefuse(runModel(model, inputs, computedTensors(types), context));
         observe(types, results, verification);
         if (!options.against)
             return verification;
@@ -248,7 +248,7 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
                 Inferencer().types(other, {.bindings = orRefuse(sampleSizes(other, {}, shared))});
             return orRefuse(runModel(other,
                                      orRefuse(sampleInputs(otherTypes, shared, options.seed)),
-                                     computedTensors(otherTypes), stop));
+                                     computedTensors(otherTypes), context));
         });
         if (expected)
             compare(model, results, other, *expected, options, verification);

@@ -55,7 +55,7 @@ struct Verification {
 
 /// Runs a model, and holds the real types against the inferred ones.
 Result<Verification> verify(const Model& model, const VerifyOptions& options,
-                            const std::stop_token& stop = {});
+                            const Context& context);
 
 /// The outcome in a few sentences.
 std::vector<std::string> summaryOf(const Model& model, const Verification& verification);

@@ -1,5 +1,6 @@
 #include "core/script/history.h"
 
+#include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/script/script.h"
 #include "core/support/refuse.h"
@@ -8,12 +9,42 @@
 namespace fixpoint {
 namespace {
 
-Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
-                    const std::stop_token& stop)
+Revision withResult(Revision revision, Edited edited)
 {
-    Edited edited = orRefuse(apply(before, edit, stop));
-    return {describe(before.model(), edit), std::move(edited.model), {std::move(line)},
-            std::move(edited.notes),        isWholeModelEdit(edit),  std::move(edited.nearby)};
+    revision.model = std::move(edited.model);
+    revision.notes = std::move(edited.notes);
+    revision.nearby = std::move(edited.nearby);
+    revision.rewrites = std::move(edited.rewrites);
+    return revision;
+}
+
+Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
+                    const Context& context)
+{
+    return withResult({.title = describe(before.model(), edit),
+                       .lines = {std::move(line)},
+                       .isWholeModel = isWholeModelEdit(edit)},
+                      orRefuse(apply(before, edit, context)));
+}
+
+/// Whether an edit changes no name, link or type that another of its kind goes by.
+bool sharesDraft(const Edit& edit)
+{
+    if (const auto* exposing = std::get_if<AddOutput>(&edit))
+        return exposing->name.empty();
+    return std::holds_alternative<SetMetadata>(edit) || std::holds_alternative<SetConstant>(edit);
+}
+
+/// The first of the lines, where it can join the draft that `first` began.
+std::optional<Edit> nextInDraft(const ModelIndex& index, const Edit& first,
+                                std::span<const std::string> lines)
+{
+    if (lines.empty() || !sharesDraft(first))
+        return std::nullopt;
+    Result<Edit> edit = parseScriptLine(index, lines.front());
+    if (!edit || edit->index() != first.index() || !sharesDraft(*edit))
+        return std::nullopt;
+    return std::move(*edit);
 }
 
 void extend(Revision& revision, Revision next)
@@ -24,47 +55,69 @@ void extend(Revision& revision, Revision next)
     revision.nearby = std::move(next.nearby);
     revision.lines.append_range(next.lines);
     revision.notes.append_range(next.notes);
+    revision.rewrites.append_range(next.rewrites);
     revision.isWholeModel = revision.isWholeModel || next.isWholeModel;
 }
 
 } // namespace
 
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
-                        const std::stop_token& stop)
+                        const Context& context)
 {
     return attempt([&] {
         Revision revision{.model = before.model()};
         ModelIndex index = before;
         for (const Edit& edit : edits) {
             index = ModelIndex(revision.model, revision.nearby.value_or(index));
-            extend(revision, revisionOf(index, edit, orRefuse(scriptLine(index, edit)), stop));
+            extend(revision, revisionOf(index, edit, orRefuse(scriptLine(index, edit)), context));
         }
         return revision;
     });
 }
 
 Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
-                            const std::stop_token& stop)
+                            const Context& context)
 {
     return attempt(
-        [&] { return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, stop); });
+        [&] { return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, context); });
 }
 
-Result<Revision> replay(const Model& model, std::span<const std::string> lines,
-                        const std::stop_token& stop)
+std::expected<Revision, ReplayError> replay(const Model& model, std::span<const std::string> lines,
+                                            const Context& context)
 {
     Revision revision{.title = lines.size() == 1 ? "" : "Replay " + counted(lines.size(), "edit"),
                       .model = model};
     ModelIndex index(model);
-    for (const std::string& line : lines) {
-        index = ModelIndex(revision.model, revision.nearby.value_or(index));
-        Result<Revision> next = replayLine(index, line, stop);
-        if (!next)
-            return failure("edit {} of {} fails: {}", revision.lines.size() + 1, lines.size(),
-                           next.error().message);
-        extend(revision, std::move(*next));
-    }
-    return revision;
+    std::size_t position = 0;
+    const Result<> done = attempt([&] {
+        while (position < lines.size()) {
+            index = ModelIndex(revision.model, revision.nearby.value_or(index));
+            // A draft costs a pass over the graph, so edits share one where they can.
+            Draft draft(index, context);
+            const Edit first = orRefuse(parseScriptLine(index, lines[position]));
+            Revision next{.title = describe(index.model(), first),
+                          .isWholeModel = isWholeModelEdit(first)};
+            for (std::optional<Edit> edit = first; edit;
+                 edit = nextInDraft(index, first, lines.subspan(position))) {
+                carryOut(draft, *edit);
+                next.lines.push_back(lines[position++]);
+            }
+            extend(revision, withResult(std::move(next), std::move(draft).finish()));
+        }
+    });
+    if (done)
+        return revision;
+    const std::string& cause = done.error().message;
+    return std::unexpected(
+        ReplayError{{fmt::format("edit {} of {} fails: {}", position + 1, lines.size(), cause)},
+                    position,
+                    cause});
+}
+
+Result<Revision> replayScript(const Model& model, std::string_view script, const Context& context)
+{
+    return splitScript(script).and_then(
+        [&](const auto& lines) -> Result<Revision> { return replay(model, lines, context); });
 }
 
 History::History(Model opened)
@@ -97,8 +150,11 @@ Model readyToSave(const Model& opened, const Model& edited,
 {
     if (edited.sharesWith(opened))
         return edited;
+    Inferencer inferencer;
+    const InferenceOptions underEdit{.staleBeforeEdits = std::set<ValueId>{}};
     return withCurrentDeclarations(
-        edited, staleAsOpened ? *staleAsOpened : typesOf(ModelIndex(opened)).staleDeclarations());
+        inferencer.types(edited, underEdit),
+        staleAsOpened ? *staleAsOpened : inferencer.types(opened, underEdit).staleDeclarations());
 }
 
 } // namespace fixpoint

@@ -13,18 +13,30 @@ struct Revision {
     bool isWholeModel = false;
     /// As in `Edited`. The history does not keep it.
     std::optional<ModelIndex> nearby;
+    std::vector<Rewrite> rewrites;
+};
+
+/// Why a script cannot be replayed. The message is a clause that names the edit's position.
+struct ReplayError : Error {
+    /// Counted from 0.
+    std::size_t position = 0;
+    std::string cause;
 };
 
 /// Applies all edits or none. Each refers to the snapshot that the one before it gives. The title
 /// is the first edit's description.
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
-                        const std::stop_token& stop = {});
+                        const Context& context = {});
 /// The same for one line of a script.
 Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
-                            const std::stop_token& stop = {});
-/// The same for the lines of a script. An error is a clause that names the edit's position.
-Result<Revision> replay(const Model& model, std::span<const std::string> lines,
-                        const std::stop_token& stop = {});
+                            const Context& context = {});
+/// The same for the lines of a script.
+std::expected<Revision, ReplayError> replay(const Model& model, std::span<const std::string> lines,
+                                            const Context& context = {});
+
+/// The same for the text of a script.
+Result<Revision> replayScript(const Model& model, std::string_view script,
+                              const Context& context = {});
 
 /// The snapshots of one model, from the file as opened on.
 class History {

@@ -3,9 +3,11 @@
 #include "core/script/script_values.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/transform/catalogue.h"
 
 #include <fmt/ranges.h>
 
+#include <ranges>
 #include <tuple>
 
 namespace fixpoint {
@@ -47,7 +49,7 @@ constexpr Form<E, Fields...> form(std::string_view op, Fields... fields)
     return {op, {fields...}};
 }
 
-// The script format. Released keys and ops never change.
+// The small edits; a transform has its own form. Released keys and ops never change.
 constexpr std::tuple forms{
     form<SetAttribute>("set_attribute", needs("node", &SetAttribute::node),
                        needs("attribute", &SetAttribute::attribute)),
@@ -89,8 +91,6 @@ constexpr std::tuple forms{
         takes("input", &InsertNode::input), takes("graph", &InsertNode::graph)),
     form<DeleteNodes>("delete_nodes", needs("nodes", &DeleteNodes::nodes),
                       takes("reconnect", &DeleteNodes::reconnect)),
-    form<DeleteAfter>("delete_after", needs("value", &DeleteAfter::value)),
-    form<Paste>("paste", needs("model", &Paste::fragment), takes("graph", &Paste::graph)),
     form<SetType>("set_type", needs("value", &SetType::value), needs("type", &SetType::type)),
     form<AddInput>("add_input", needs("name", &AddInput::name), needs("type", &AddInput::type),
                    takes("graph", &AddInput::graph)),
@@ -113,20 +113,8 @@ constexpr std::tuple forms{
                        takes("description", &SetModelInfo::description)),
     form<SortNodes>("sort_nodes"),
     form<RefreshDeclarations>("refresh_declarations"),
-    form<InlineFunctions>("inline_functions"),
-    form<Simplify>("simplify"),
-    form<InlineBranch>("inline_branch", needs("node", &InlineBranch::node),
-                       needs("condition", &InlineBranch::condition)),
-    form<Bind>("bind", needs("dims", &Bind::dims)),
-    form<MakeDynamic>("make_dynamic", needs("inputs", &MakeDynamic::inputs),
-                      needs("axis", &MakeDynamic::axis), needs("name", &MakeDynamic::name)),
-    form<Extract>("extract", takes("inputs", &Extract::inputs),
-                  takes("outputs", &Extract::outputs)),
-    form<ConvertToFloat16>("convert_to_float16", takes("keep_ports", &ConvertToFloat16::keepPorts)),
-    form<ExpandOperator>("expand_operator", needs("operator", &ExpandOperator::opType)),
-    form<SetOpset>("set_opset", needs("version", &SetOpset::version)),
 };
-static_assert(std::tuple_size_v<decltype(forms)> == std::variant_size_v<Edit>);
+static_assert(std::tuple_size_v<decltype(forms)> + 1 == std::variant_size_v<Edit>);
 
 template <class Tuple, class Visitor>
 void forEach(const Tuple& tuple, const Visitor& visit)
@@ -141,7 +129,8 @@ bool hasGap(const Json& json, std::string_view op)
 }
 
 template <class T>
-void readField(const ModelIndex& index, const Json& json, const char* key, bool isRequired, T& into)
+void readField(const ModelIndex& index, const Json& json, std::string_view key, bool isRequired,
+               T& into)
 {
     if (!json.contains(key) || json[key].is_null()) {
         if (isRequired)
@@ -163,6 +152,37 @@ void checkKeys(const Json& json, std::span<const std::string_view> keys)
         if (!std::ranges::contains(keys, key))
             refuse("it has the unknown key {}; it takes {}", inQuotes(key), fmt::join(keys, ", "));
     }
+}
+
+Json transformToScript(const ModelIndex& index, Transform transform)
+{
+    const auto jsonOf = [&](const Parameter& parameter) {
+        return std::visit([&](const auto* field) { return toScript(index, *field); },
+                          parameter.field);
+    };
+    Json json{{"op", transform.info().name}};
+    Transform blank = findTransform(transform.info().name).value_or(transform);
+    for (const auto& [parameter, fallback] :
+         std::views::zip(transform.parameters(), blank.parameters())) {
+        Json value = jsonOf(parameter);
+        if (parameter.need == Parameter::Need::Required || value != jsonOf(fallback))
+            json[parameter.key] = std::move(value);
+    }
+    return json;
+}
+
+Transform transformFromScript(const ModelIndex& index, const Json& json, Transform transform)
+{
+    const std::vector<Parameter> parameters = transform.parameters();
+    std::vector<std::string_view> keys{"op"};
+    keys.append_range(parameters | std::views::transform(&Parameter::key));
+    checkKeys(json, keys);
+    for (const Parameter& parameter : parameters) {
+        const bool isRequired = parameter.need == Parameter::Need::Required;
+        std::visit([&](auto* field) { readField(index, json, parameter.key, isRequired, *field); },
+                   parameter.field);
+    }
+    return transform;
 }
 
 Json parseJson(std::string_view text)
@@ -188,6 +208,8 @@ Result<std::string> scriptLine(const ModelIndex& before, const Edit& edit)
 {
     return attempt([&] {
         Json json;
+        if (const auto* transform = std::get_if<Transform>(&edit))
+            json = transformToScript(before, *transform);
         forEach(forms, [&]<class F>(const F& entry) {
             const auto* particular = std::get_if<typename F::Type>(&edit);
             if (!particular)
@@ -212,6 +234,8 @@ Result<Edit> parseScriptLine(const ModelIndex& before, std::string_view line)
             refuse("it needs \"op\", the name of an edit");
         const auto& op = json["op"].get_ref<const std::string&>();
         std::optional<Edit> edit;
+        if (const std::optional<Transform> blank = findTransform(op))
+            edit = transformFromScript(before, json, *blank);
         forEach(forms, [&]<class F>(const F& entry) {
             if (entry.op != op)
                 return;
@@ -259,6 +283,8 @@ std::vector<std::string_view> scriptOperations()
 {
     std::vector<std::string_view> names;
     forEach(forms, [&](const auto& entry) { names.push_back(entry.op); });
+    for (const Transform& transform : transforms())
+        names.push_back(transform.info().name);
     return names;
 }
 

@@ -11,30 +11,6 @@ namespace {
 
 using Json = ScriptJson;
 
-std::vector<NodeId> nodesNamed(const ModelIndex& index, std::string_view name)
-{
-    std::vector<NodeId> nodes;
-    for (const GraphId graph : index.graphs()) {
-        for (const NodeId node : *index.model().graphs[graph].nodes) {
-            if (index.model().nameOf(node) == name)
-                nodes.push_back(node);
-        }
-    }
-    return nodes;
-}
-
-std::vector<ValueId> valuesNamed(const ModelIndex& index, std::string_view name)
-{
-    std::vector<ValueId> values;
-    for (const GraphId graph : index.graphs()) {
-        for (const ValueId value : index.graph(graph).values) {
-            if (index.model().values[value].name == name && index.contains(value))
-                values.push_back(value);
-        }
-    }
-    return values;
-}
-
 template <class Id>
 Json referenceTo(const ModelIndex& index, Id id, const std::string& name,
                  const std::vector<Id>& namesakes)
@@ -47,14 +23,14 @@ Json referenceTo(const ModelIndex& index, Id id, const std::string& name,
 
 template <class Id>
 Id resolve(const ModelIndex& index, const Json& json, std::string_view noun,
-           std::vector<Id> (*named)(const ModelIndex&, std::string_view))
+           std::vector<Id> (ModelIndex::*named)(std::string_view) const)
 {
     if (json.is_null())
         return {};
     const auto name = read<std::string>(index, json.is_object() ? member(json, "name") : json);
     const auto occurrence =
         json.is_object() ? read<std::size_t>(index, member(json, "occurrence")) : 0;
-    const std::vector<Id> namesakes = named(index, name);
+    const std::vector<Id> namesakes = (index.*named)(name);
     if (occurrence >= namesakes.size())
         refuse("the model has no {}{} called {}", namesakes.empty() ? "" : "further ", noun,
                inQuotes(name));
@@ -68,12 +44,12 @@ Json toScript(const ModelIndex& index, NodeId node)
     if (!node)
         return {};
     const std::string& name = index.model().nameOf(node);
-    return referenceTo(index, node, name, nodesNamed(index, name));
+    return referenceTo(index, node, name, index.nodesNamed(name));
 }
 
 void fromScript(const ModelIndex& index, const Json& json, NodeId& node)
 {
-    node = resolve(index, json, "node", nodesNamed);
+    node = resolve(index, json, "node", &ModelIndex::nodesNamed);
 }
 
 Json toScript(const ModelIndex& index, ValueId value)
@@ -81,12 +57,12 @@ Json toScript(const ModelIndex& index, ValueId value)
     if (!value)
         return {};
     const std::string& name = index.model().values[value].name;
-    return referenceTo(index, value, name, valuesNamed(index, name));
+    return referenceTo(index, value, name, index.valuesNamed(name));
 }
 
 void fromScript(const ModelIndex& index, const Json& json, ValueId& value)
 {
-    value = resolve(index, json, "value", valuesNamed);
+    value = resolve(index, json, "value", &ModelIndex::valuesNamed);
 }
 
 Json toScript(const ModelIndex& index, GraphId graph)

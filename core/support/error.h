@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <expected>
 #include <string>
 #include <utility>
@@ -15,7 +16,11 @@ template <class T = void>
 using Result = std::expected<T, Error>;
 
 /// Unwinds deep work, such as parsing, to the `attempt` at its public entry point.
-struct Refusal {
+struct Refusal : std::exception {
+    explicit Refusal(std::string text) : message(std::move(text)) {}
+
+    const char* what() const noexcept override { return message.c_str(); }
+
     std::string message;
 };
 

@@ -65,6 +65,19 @@ private slots:
             << "The other model does not run";
         QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
                                        << "height 30 is refused; the nearest that fit: 28, 32";
+        const QString out = folder_.filePath("transformed.onnx");
+        QTest::newRow("a transform")
+            << QStringList{"simplify", examples + "preference_chain.onnxtxt", "-o", out} << 0
+            << "remove no-op: 1";
+        QTest::newRow("a transform with sizes")
+            << QStringList{"bind", unet, "--dims", "height=30", "--dims", "width=8", "-o", out} << 1
+            << "error: Concat 'skip2'";
+        QTest::newRow("a transform with a flag")
+            << QStringList{"convert_to_float16", unet, "--keep-ports", "false", "-o", out} << 0
+            << "1 edit applied";
+        QTest::newRow("a transform with values")
+            << QStringList{"extract", unet, "--outputs", "half", "-o", out} << 0
+            << "the model has 2 nodes";
         QTest::newRow("diff") << QStringList{"diff", unet, unet} << 0 << "0 differences";
         QTest::newRow("render") << QStringList{"render", unet, "-o", folder_.filePath("g.SVG")} << 0
                                 << "0 errors";

@@ -49,8 +49,7 @@ void fuzzScript(const std::string& input)
 {
     static const Model model =
         loadModel(FIXPOINT_SOURCE_DIR "/resources/examples/decoder_loop.onnxtxt").value();
-    if (const auto revision =
-            splitScript(input).and_then([](const auto& lines) { return replay(model, lines); }))
+    if (const auto revision = replayScript(model, input))
         inferAndWrite(revision->model);
 }
 

@@ -3,7 +3,6 @@
 #include "core/io/model_file.h"
 #include "core/ir/type_text.h"
 #include "core/run/verify.h"
-#include "core/script/script.h"
 
 #include <fmt/ranges.h>
 
@@ -11,10 +10,14 @@
 
 namespace fixpoint::test {
 
+Context context(std::stop_token stop)
+{
+    return {findRunner(), std::move(stop)};
+}
+
 Result<Revision> tryEdits(const Model& model, std::string_view edits)
 {
-    return splitScript(fmt::format(R"({{"version": 1, "edits": [{}]}})", edits))
-        .and_then([&](const auto& lines) { return replay(model, lines); })
+    return replayScript(model, fmt::format(R"({{"version": 1, "edits": [{}]}})", edits), context())
         .transform([&](Revision revision) {
             revision.model = readyToSave(model, revision.model);
             return revision;
@@ -51,7 +54,8 @@ QString portsOf(const Model& model)
 
 QString comparisonOf(const Model& model, const Model& against, const Bindings& sizes)
 {
-    const Result<Verification> run = verify(model, {.bindings = sizes, .against = against});
+    const Result<Verification> run =
+        verify(model, {.bindings = sizes, .against = against}, context());
     if (!run)
         return errorOf(run);
     return QString::fromStdString(

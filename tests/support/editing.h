@@ -7,6 +7,9 @@
 
 namespace fixpoint::test {
 
+/// With the runner that was built beside the tests.
+Context context(std::stop_token stop = {});
+
 /// Replays the edits of a script, given without the object around them, and gets the result ready
 /// to save.
 Result<Revision> tryEdits(const Model& model, std::string_view edits);
@@ -23,8 +26,8 @@ QString comparisonOf(const Model& model, const Model& against, const Bindings& s
 Model example(const std::string& name);
 
 /// The value of a result that must have one.
-template <class T>
-T must(Result<T> result)
+template <class T, class E>
+T must(std::expected<T, E> result)
 {
     if (!result)
         qFatal("%s", result.error().message.c_str());

@@ -1,6 +1,12 @@
 #include "tests/support/random_edits.h"
 
 #include "core/tensor/tensor_data.h"
+#include "core/transform/catalogue.h"
+#include "core/transform/delete_after.h"
+#include "core/transform/extract.h"
+#include "core/transform/opset/opset.h"
+#include "core/transform/sizes/bind.h"
+#include "core/transform/sizes/make_dynamic.h"
 
 namespace fixpoint::test {
 
@@ -47,12 +53,12 @@ Edit RandomEdits::next(const ModelIndex& index)
                           ConvertPort{Side::Input, value, DType::Float16},
                           SetMetadata{name, op},
                           RenameSize{"batch", "n"},
-                          Bind{{{"batch", 2}}},
-                          Extract{{}, {value}},
-                          DeleteAfter{value},
-                          SetOpset{18},
-                          MakeDynamic{{value}, -1, "last"},
-                          ConvertToFloat16{},
+                          Bind{.dims = {{"batch", 2}}},
+                          Extract{.outputs = {value}},
+                          DeleteAfter{.value = value},
+                          SetOpset{.version = 18},
+                          MakeDynamic{.inputs = {value}, .axis = -1, .name = "last"},
+                          findTransform("convert_to_float16").value(),
                           RefreshDeclarations{},
                           SortNodes{}});
 }

@@ -1,5 +1,7 @@
 #include "tests/support/suite.h"
 
+#include "core/support/file.h"
+
 #include <filesystem>
 #include <map>
 
@@ -17,6 +19,14 @@ std::map<std::string, SuiteFactory>& suites()
 std::string sourcePath(std::string_view path)
 {
     return std::filesystem::path(FIXPOINT_SOURCE_DIR) / path;
+}
+
+bool isCurrent(std::string_view page, const std::string& text)
+{
+    if (qEnvironmentVariableIntValue("FIXPOINT_UPDATE_DOCS") == 1 &&
+        !writeFile(sourcePath(page), text))
+        return false;
+    return readFile(sourcePath(page), text.size()).value_or("") == text;
 }
 
 bool registerSuite(SuiteFactory factory, std::source_location where)

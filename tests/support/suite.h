@@ -11,6 +11,11 @@ namespace fixpoint::test {
 /// The full path of a file of the project, such as "docs/scripts.md".
 std::string sourcePath(std::string_view path);
 
+/// Whether a generated page of the manual has this text. FIXPOINT_UPDATE_DOCS=1 writes it first.
+bool isCurrent(std::string_view page, const std::string& text);
+inline constexpr const char* howToRenew =
+    "The page is out of date. Run this test with FIXPOINT_UPDATE_DOCS=1.";
+
 using SuiteFactory = std::function<std::unique_ptr<QObject>()>;
 
 /// Registers a suite under the name of its file, without folder or ending.

@@ -17,8 +17,8 @@ QColor blend(const QColor& base, const QColor& tint, double share)
 QColor fillOf(const Model& model, const Box& box)
 {
     if (box.node)
-        return colourOf(
-            purposeOf(canonicalDomain(model.nodes[box.node].domain), model.nodes[box.node].opType));
+        return colourOf(builtInOperators().purposeOf(canonicalDomain(model.nodes[box.node].domain),
+                                                     model.nodes[box.node].opType));
     return box.module ? QColor(moduleColour) : theme().border;
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/document/document.h"
 
 #include "core/ir/model_changes.h"
+#include "core/run/runner.h"
 #include "core/support/refuse.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -24,10 +25,10 @@ Result<Revision> titled(Result<Revision> revision, const QString& title)
 Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<const Edit> edits,
                             const std::stop_token& stop = {})
 {
-    Result<Revision> revision = revise(seen.index(), edits, stop);
+    Result<Revision> revision = revise(seen.index(), edits, {findRunner(), stop});
     if (!revision || seen.model().sharesWith(current))
         return revision;
-    return titled(replay(current, revision->lines, stop), shown(revision->title));
+    return titled(replay(current, revision->lines, {findRunner(), stop}), shown(revision->title));
 }
 
 } // namespace
@@ -123,7 +124,7 @@ void Document::startPreview(const std::vector<Edit>& edits, const QString& title
         "Editing",
         [=, current = history_.current()](const std::stop_token& stop) {
             return titled(seen ? reviseFrom(*seen, current, edits, stop)
-                               : revise(ModelIndex(current), edits, stop),
+                               : revise(ModelIndex(current), edits, {findRunner(), stop}),
                           title);
         },
         [this](Result<Revision> revision) { showPreview(std::move(revision)); });
@@ -134,7 +135,7 @@ void Document::startPreviewOfScript(const std::vector<std::string>& lines)
     editJob_.start(
         "Replaying",
         [lines, current = history_.current()](const std::stop_token& stop) -> Result<Revision> {
-            Result<Revision> revision = replay(current, lines, stop);
+            Result<Revision> revision = replay(current, lines, {findRunner(), stop});
             return revision ? revision
                             : failure("The script cannot be applied: {}", revision.error().message);
         },

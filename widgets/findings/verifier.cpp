@@ -14,7 +14,8 @@ void Verifier::verify()
     derive("Running the model", [options = options_, opened = document().history().opened(),
                                  stale = document().options().staleBeforeEdits](
                                     const Scene& scene, const std::stop_token& stop) {
-        return fixpoint::verify(readyToSave(opened, scene.model(), stale), options, stop);
+        return fixpoint::verify(readyToSave(opened, scene.model(), stale), options,
+                                {findRunner(), stop});
     });
 }
 

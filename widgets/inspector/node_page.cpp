@@ -25,7 +25,7 @@ constexpr std::size_t mostRows = 64;
 QStringList operatorTexts()
 {
     QStringList texts;
-    for (const auto& [domain, name] : operatorNames())
+    for (const auto& [domain, name] : builtInOperators().names())
         texts << shown(domain.empty() ? std::string(name) : fmt::format("{}.{}", domain, name));
     return texts;
 }

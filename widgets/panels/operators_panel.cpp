@@ -20,7 +20,7 @@ namespace {
 
 const OperatorName& operatorAt(const QListWidgetItem* item)
 {
-    return operatorNames()[item->data(Qt::UserRole).toULongLong()];
+    return builtInOperators().names()[item->data(Qt::UserRole).toULongLong()];
 }
 
 class OperatorList final : public QListWidget {
@@ -82,7 +82,7 @@ private:
     {
         const QString wanted = filter_->text().trimmed();
         std::multimap<int, QListWidgetItem*> byRank;
-        for (const auto [position, entry] : operatorNames() | std::views::enumerate) {
+        for (const auto [position, entry] : builtInOperators().names() | std::views::enumerate) {
             const QString name = shown(entry.name);
             const auto versions = versionsOf(entry.domain, entry.name);
             if (!name.contains(wanted, Qt::CaseInsensitive) ||
@@ -102,7 +102,8 @@ private:
     void explain(const QListWidgetItem* item)
     {
         const Operator* op =
-            item ? findOperator(operatorAt(item).domain, operatorAt(item).name, opset_) : nullptr;
+            item ? builtInOperators().find(operatorAt(item).domain, operatorAt(item).name, opset_)
+                 : nullptr;
         help_->setPlainText(op ? documentationOf(*op) : QString());
     }
 

@@ -5,6 +5,7 @@
 #include "core/io/model_encoder.h"
 #include "core/io/onnx_text.h"
 #include "core/support/text.h"
+#include "core/transform/paste.h"
 #include "widgets/common/text.h"
 #include "widgets/document/document.h"
 #include "widgets/document/navigator.h"
@@ -52,7 +53,7 @@ void paste(Document& document)
             ? decodeModel(Bytes(data->data(fragmentMimeType).toStdString()), std::nullopt)
             : parseFragment(data->text().toStdString(), scene.model());
     if (fragment)
-        document.applyOrReport({Paste{*fragment, scene.viewpoint.graph()}});
+        document.applyOrReport({Paste{.fragment = *fragment, .graph = scene.viewpoint.graph()}});
     else
         emit document.refused(shown(fragment.error().message));
 }

@@ -9,6 +9,8 @@ class QWidget;
 
 namespace fixpoint {
 
+class Document;
+class Transform;
 class Workspace;
 
 void askToExport(Workspace& workspace);
@@ -17,14 +19,12 @@ void askToExportPicture(Workspace& workspace);
 /// one.
 void save(Workspace& workspace, bool asksForPath, const std::function<void()>& then = {});
 
-void askToMakeDynamic(Workspace& workspace);
-void askToBind(Workspace& workspace);
-void askToExtract(Workspace& workspace);
 void askToExpose(Workspace& workspace);
 void askToConvertPort(Workspace& workspace);
-void askToConvertToFloat16(Workspace& workspace);
-void askToSetOpset(Workspace& workspace);
-void askToInlineBranch(Workspace& workspace);
+
+bool isOffered(const Transform& transform, const Document& document);
+/// Has a field for each parameter that the selection does not settle. With none, it asks nothing.
+void askToTransform(Workspace& workspace, Transform transform);
 
 /// Runs any command by its name.
 void showCommandPalette(QWidget* parent, const QList<QAction*>& actions);

@@ -1,3 +1,4 @@
+#include "core/transform/delete_after.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/canvas/overlays/overlays.h"
 #include "widgets/document/navigator.h"
@@ -128,7 +129,7 @@ void addEditCommands(Commands& commands, QMenu* menu)
     commands.add(menu, {"delete", "De&lete", {"Ctrl+Delete"}}, remove(false), hasNodes);
     commands.add(
         menu, {"delete_after", "Delete &Everything After"},
-        [](Document& d) { d.startPreview({DeleteAfter{d.navigator().selectedValue()}}); },
+        [](Document& d) { d.startPreview({DeleteAfter{.value = d.navigator().selectedValue()}}); },
         [](const Document& d) { return static_cast<bool>(d.navigator().selectedValue()); });
     menu->addSeparator();
     const auto hasPreview = [](const Document& d) { return d.preview().has_value(); };

@@ -1,6 +1,7 @@
 #include "core/edit/fragment.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/run/runner.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
@@ -49,7 +50,7 @@ Result<Loaded> loadWork(const UnsavedWork& work, const std::stop_token& stop)
             return loaded;
         ModelIndex index(loaded.model);
         for (const std::string& line : work.lines) {
-            Result<Revision> revision = replayLine(index, line, stop);
+            Result<Revision> revision = replayLine(index, line, {findRunner(), stop});
             if (!revision)
                 refuse("Of the edits to {}, number {} no longer fits: {}",
                        inQuotes(work.title.toStdString()), loaded.revisions.size() + 1,

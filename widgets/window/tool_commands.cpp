@@ -1,51 +1,52 @@
+#include "core/transform/catalogue.h"
+#include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/workspace.h"
 
-// The edits of the whole model.
+#include <QMenu>
+
+// The Tools menu: the edits of inputs and outputs, and every transform that has a title.
 
 namespace fixpoint {
 namespace {
 
-/// Null unless just one node is selected.
-const Node* selectedNode(const Document& document)
+/// Marks the first letter that no other entry of the menu has as its key.
+QString withFreeMnemonic(QString caption, const QMenu& menu)
 {
-    const NodeId node = document.navigator().selection().node();
-    return node ? &document.scene()->model().nodes[node] : nullptr;
-}
-
-Commands::OnDocument previewOf(const Edit& edit)
-{
-    return [edit](Document& d) { d.startPreview({edit}); };
+    for (qsizetype position = 0; position < caption.size(); ++position) {
+        const auto hasIt = [&](const QAction* action) {
+            return action->text().contains(QString('&') + caption[position], Qt::CaseInsensitive);
+        };
+        if (caption[position].isLetter() && std::ranges::none_of(menu.actions(), hasIt))
+            return caption.insert(position, '&');
+    }
+    return caption;
 }
 
 } // namespace
 
 void addToolCommands(Commands& commands, QMenu* menu)
 {
-    commands.add(menu, {"make_dynamic", "Make an Axis &Dynamic…"}, askToMakeDynamic);
-    commands.add(menu, {"bind", "&Bind Sizes…"}, askToBind,
-                 [](const Document& d) { return !d.scene()->analysis->sizes().all().empty(); });
-    commands.add(menu, {"simplify", "&Simplify"}, previewOf(Simplify{}));
-    commands.add(menu, {"extract", "E&xtract a Sub-graph…"}, askToExtract,
-                 [](const Document& d) { return !d.navigator().selection().isEmpty(); });
     commands.add(menu, {"add_output", "&Expose as an Output…"}, askToExpose, [](const Document& d) {
         return static_cast<bool>(d.navigator().selectedValue());
     });
     commands.add(menu, {"convert_port", "&Convert an Input or Output…"}, askToConvertPort);
-    commands.add(menu, {"convert_to_float16", "Convert to &Float16…"}, askToConvertToFloat16);
-    commands.add(menu, {"set_opset", "Change the &Opset…"}, askToSetOpset);
-    commands.add(menu, {"inline_functions", "&Inline Functions"}, previewOf(InlineFunctions{}),
-                 [](const Document& d) { return !d.scene()->model().functions->empty(); });
-    commands.add(menu, {"inline_branch", "Inline a B&ranch…"}, askToInlineBranch,
-                 [](const Document& d) {
-                     return selectedNode(d) && selectedNode(d)->attribute("then_branch");
-                 });
-    commands.add(
-        menu, {"expand_operator", "Replace an Operator by Its Defi&nition"},
-        [](Document& d) { d.startPreview({ExpandOperator{selectedNode(d)->opType}}); },
-        [](const Document& d) { return selectedNode(d) != nullptr; });
+    menu->addSeparator();
+    std::vector<Transform> listed(std::from_range, transforms());
+    std::ranges::sort(listed, {}, [](const Transform& each) { return each.info().title; });
+    for (Transform& transform : listed) {
+        const TransformInfo& info = transform.info();
+        if (info.title.empty())
+            continue;
+        const QString caption = withFreeMnemonic(shown(info.title), *menu) +
+                                (transform.parameters().empty() ? "" : "…");
+        commands.add(
+            menu, {shown(info.name), caption},
+            [transform](Workspace& w) { askToTransform(w, transform); },
+            [transform](const Document& d) { return isOffered(transform, d); });
+    }
 }
 
 } // namespace fixpoint

@@ -6,7 +6,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
+#include <variant>
 #include <vector>
 
 // The installed interface of Fixpoint::core. It only grows; all other headers are internal.
@@ -37,18 +39,85 @@ struct Problem {
     std::string message;
 };
 
+/// What a model, and all that is made from it, gets from the program around it.
+struct Settings {
+    /// The path of fixpoint-runner. Without one, nothing can be run.
+    std::filesystem::path runner;
+    /// Cancels edits, runs and saves.
+    std::stop_token stop;
+};
+
+/// FIXPOINT_RUNNER, or else the runner beside the running program.
+std::filesystem::path defaultRunner();
+
+enum class Format { Text, ColouredText, Json };
+
+/// What a command of fixpoint-cli prints.
+struct Report {
+    std::string text;
+    /// False where the model has errors, or a comparison differs.
+    bool passed = true;
+    /// A line for standard error; mostly empty.
+    std::string remark;
+};
+
+/// A node, a value or a model is given as text, and a list of values as their names.
+using Argument = std::variant<bool, std::int64_t, std::string, std::vector<std::string>,
+                              std::map<std::string, std::int64_t>>;
+
+struct TransformSpec {
+    struct Parameter {
+        std::string key;
+        std::string purpose;
+        /// Has the parameter's type and, where that is optional, its default.
+        Argument fallback;
+        bool isRequired = true;
+    };
+
+    std::string name;
+    std::string purpose;
+    /// The flags of an example.
+    std::string example;
+    std::vector<Parameter> parameters;
+};
+
+/// All that `Model::transformed` can do.
+std::vector<TransformSpec> transforms();
+
+struct SaveRequest {
+    enum class Weights { AsSource, Inside, Beside };
+
+    std::filesystem::path path;
+    /// Whether to declare every inferred type.
+    bool withTypes = false;
+    Weights weights = Weights::AsSource;
+};
+
+struct VerifyRequest {
+    /// The .npy or .pb file for an input. Any other input is random.
+    std::map<std::string, std::filesystem::path> inputs;
+    std::uint64_t seed = 0;
+    /// Outputs may differ by this share of their largest element; nothing picks it by their type.
+    std::optional<double> tolerance;
+    /// Whether the text lists more than the outputs.
+    bool withAllValues = false;
+};
+
 /// An ONNX model with its inferred types. It never changes, is cheap to copy, and any thread may
 /// use it.
 class Model {
 public:
     /// Reads an .onnx or .onnxtxt file. A broken graph opens, and has problems.
     static Expected<Model> open(const std::filesystem::path& path);
+    /// The same with other settings than the default runner.
+    static Expected<Model> open(const std::filesystem::path& path, Settings settings);
 
     std::vector<std::string> inputs() const;
     std::vector<std::string> outputs() const;
     /// Nothing where the main graph has no value of that name.
     std::optional<ValueType> typeOf(const std::string& value) const;
     std::vector<Problem> problems() const;
+    std::size_t errorCount() const;
     /// Which input sizes the model accepts, in words.
     std::vector<std::string> requirements() const;
 
@@ -56,11 +125,36 @@ public:
     Expected<Model> withSizes(const std::map<std::string, std::int64_t>& sizes) const;
     /// The result of an edit script, given as JSON text.
     Expected<Model> edited(const std::string& script) const;
+    Expected<Model> transformed(const std::string& name,
+                                const std::map<std::string, Argument>& arguments = {}) const;
     /// With the best fix applied for each error that has one.
     Model repaired() const;
 
     /// Writes the model whole or not at all, and with `withTypes`, every inferred type too.
     Expected<> save(const std::filesystem::path& path, bool withTypes = false) const;
+    /// The same. It gives warnings for the user, mostly none.
+    Expected<std::vector<std::string>> write(const SaveRequest& request) const;
+    /// Draws the graph as .svg or .dot; with `collapsed`, a large model as its modules.
+    Expected<> render(const std::filesystem::path& path, bool collapsed = false) const;
+
+    Report problemsReport(Format format) const;
+    /// A summary, the inputs, outputs, requirements and problems.
+    Report inferReport(Format format) const;
+    /// Each iteration's changes and preferences, of one value or, for "", of all.
+    Expected<Report> traceReport(const std::string& value, Format format) const;
+    /// Why a value, or a node's first output, has its type, sizes and kind; or one of its sizes.
+    Expected<Report> explainReport(const std::string& value, std::optional<std::int64_t> axis,
+                                   Format format) const;
+    /// The fixes for each problem.
+    Report fixesReport(Format format) const;
+    /// What `edited`, `transformed` or `repaired` did to make this model, and its problems.
+    Report changesReport(Format format) const;
+    /// What differs in `other`, at this model's sizes.
+    Report diffReport(const Model& other, Format format) const;
+    /// Runs it, and compares the real types with the inferred ones, and its results with those of
+    /// `against`.
+    Expected<Report> verifyReport(const VerifyRequest& request, const std::optional<Model>& against,
+                                  Format format) const;
 
 private:
     struct State;

@@ -15,10 +15,9 @@ using Task = KindTasks::Task;
 /// Ends for any graph: a preference is only new after a kind changed, and each changes once.
 class KindSolver {
 public:
-    KindSolver(const TypedGraph& graph, KindTasks tasks, const KindSolution* outside)
+    explicit KindSolver(const TypedGraph& graph)
         : graph_(graph),
-          tasks_(std::move(tasks)),
-          outside_(outside),
+          tasks_(graph),
           solution_{.kinds = std::vector<Kind>(graph.slotCount()),
                     .constants = std::vector<SlotId>(graph.slotCount()),
                     .trace = Trace(graph.slotCount())},
@@ -28,8 +27,6 @@ public:
     {
         for (const SlotId constant : tasks_.constants())
             solution_.constants[constant.index] = constant;
-        for (const SlotId given : tasks_.given())
-            solution_.constants[given.index] = outside_->constants[given.index];
     }
 
     KindSolution solve() &&
@@ -47,10 +44,7 @@ public:
                 collect(tasks_[task]);
             begin(Phase::Converge);
             changed = iteration_ == 1 || solution_.trace.iterations().back().changes > 0 ||
-                      solution_.preferences.size() > preferencesBefore ||
-                      (outside_ && iteration_ < outside_->trace.iterations().size());
-            for (const SlotId given : tasks_.given())
-                enqueue(tasks_.definerOf(given));
+                      solution_.preferences.size() > preferencesBefore;
         }
         settleFates();
         findReadBacks();
@@ -124,12 +118,6 @@ private:
 
     Kind kindOf(const Task& task, SlotId output)
     {
-        if (task.role == Task::Role::Given) {
-            const auto iterations = outside_->trace.iterations();
-            const Step end =
-                iterations[std::min<std::size_t>(iteration_, iterations.size()) - 1].end;
-            return outside_->trace.kindAt(output, end).value_or(Kind::None);
-        }
         const Type& type = graph_.type(output);
         return type.rank() <= 1 && belongsOnHost(task, output) ? hostKind(type) : deviceKind(type);
     }
@@ -267,8 +255,6 @@ private:
 
     const TypedGraph& graph_;
     KindTasks tasks_;
-    /// Tells how the given values fare.
-    const KindSolution* outside_;
     KindSolution solution_;
     std::uint32_t iteration_ = 1;
     Phase phase_ = Phase::Build;
@@ -287,13 +273,7 @@ private:
 
 KindSolution solveKinds(const TypedGraph& graph)
 {
-    return KindSolver(graph, KindTasks(graph), nullptr).solve();
-}
-
-KindSolution solveKinds(const TypedGraph& graph, const KindRegion& region,
-                        const KindSolution& outside)
-{
-    return KindSolver(graph, KindTasks(graph, region), &outside).solve();
+    return KindSolver(graph).solve();
 }
 
 } // namespace fixpoint

@@ -18,8 +18,4 @@ struct KindSolution {
 /// Iterates preferences and kinds to their fixed point, and records all of inference as a trace.
 KindSolution solveKinds(const TypedGraph& graph);
 
-/// The same for a region alone. What it reads from elsewhere changes as it does in `outside`.
-KindSolution solveKinds(const TypedGraph& graph, const KindRegion& region,
-                        const KindSolution& outside);
-
 } // namespace fixpoint

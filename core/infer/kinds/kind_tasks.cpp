@@ -1,7 +1,5 @@
 #include "core/infer/kinds/kind_tasks.h"
 
-#include "core/support/sorted.h"
-
 #include <numeric>
 
 namespace fixpoint {
@@ -11,27 +9,6 @@ KindTasks::KindTasks(const TypedGraph& graph) : graph_(graph), definedBy_(graph.
     tasks_.reserve(graph.slotCount());
     links_.reserve(3 * graph.slotCount());
     addScope(mainScope);
-    indexReaders();
-}
-
-KindTasks::KindTasks(const TypedGraph& graph, const KindRegion& region)
-    : graph_(graph), definedBy_(graph.slotCount())
-{
-    for (const SiteId site : region.sites) {
-        for (std::size_t input = 0; input < graph.nodeAt(site).inputs.size(); ++input)
-            given_.push_back(graph.input(site, input));
-    }
-    std::erase_if(given_, [&](SlotId slot) {
-        return !slot || std::ranges::binary_search(region.sources, slot) ||
-               std::ranges::binary_search(region.sites, graph.producer(slot));
-    });
-    sortUnique(given_);
-    for (const SlotId slot : given_)
-        addTask(Task::Role::Given, graph.producer(slot), {}, slot);
-    for (const SlotId source : region.sources)
-        addSource(mainScope, graph.valueAt(source));
-    for (const SiteId site : region.sites)
-        addNode(mainScope, graph.nodeIdAt(site), {});
     indexReaders();
 }
 
@@ -63,10 +40,11 @@ void KindTasks::addSource(ScopeId id, ValueId value)
         addTask(Task::Role::Alias, {}, {&actual, 1}, slot);
     else
         addTask(Task::Role::Source, {}, {}, slot);
+    const bool controlsLoop =
+        caller && traitsOf(graph_.at(caller).op).hasLoopControl && definition.input < 2;
     if (graph_.index().isStoredConstant(value))
         constants_.push_back(slot);
-    else if (definition.isInput() &&
-             (!scope.parent || (definition.input < 2 && graph_.nodeAt(caller).is("Loop"))))
+    else if (definition.isInput() && (!scope.parent || controlsLoop))
         nativeInputs_.insert(slot);
 }
 

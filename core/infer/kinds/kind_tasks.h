@@ -4,13 +4,6 @@
 
 namespace fixpoint {
 
-/// A part of the main graph, without bodies or calls. Both lists are in ascending order.
-struct KindRegion {
-    /// Values that no node produces.
-    std::vector<SlotId> sources;
-    std::vector<SiteId> sites;
-};
-
 /// A typed graph as the kind solver sees it: one flat list of tasks, through bodies and calls.
 class KindTasks {
 public:
@@ -18,7 +11,6 @@ public:
     struct Task {
         enum class Role : std::uint8_t {
             Source, ///< an input or initializer
-            Given,  ///< a value from outside a region
             Node,
             Alias, ///< the output is the input
             Merge, ///< the output is on the host where all inputs are
@@ -34,7 +26,6 @@ public:
     };
 
     explicit KindTasks(const TypedGraph& graph);
-    KindTasks(const TypedGraph& graph, const KindRegion& region);
 
     /// In topological order.
     std::span<const Task> all() const { return tasks_; }
@@ -59,7 +50,6 @@ public:
 
     /// The initializers, and the outputs of Constant nodes.
     std::span<const SlotId> constants() const { return constants_; }
-    std::span<const SlotId> given() const { return given_; }
     /// Whether an input is on the host from the start, provided that it is a scalar.
     bool startsOnHost(SlotId input) const { return nativeInputs_.contains(input); }
 
@@ -84,7 +74,6 @@ private:
     std::vector<std::uint32_t> readers_;
     std::vector<std::uint32_t> definedBy_;
     std::vector<SlotId> constants_;
-    std::vector<SlotId> given_;
     std::set<SlotId> nativeInputs_;
 };
 

@@ -15,7 +15,7 @@ std::string suggestionFor(std::string_view domain, const std::string& name)
     constexpr std::size_t longestName = 64;
     std::size_t best = 3;
     std::string suggestion;
-    for (const OperatorName& known : operatorNames()) {
+    for (const OperatorName& known : builtInOperators().names()) {
         if (known.domain != domain || name.size() > longestName)
             continue;
         if (const std::size_t distance = editDistance(lowerCase(known.name), lowerCase(name));
@@ -45,8 +45,9 @@ Callee unresolved(const Node& node, std::string_view domain, int opset)
 
 } // namespace
 
-CalleeLookup::CalleeLookup(const Model& model, std::span<const OpsetImport> opsets)
-    : model_(model), opsets_(opsets)
+CalleeLookup::CalleeLookup(const Model& model, std::span<const OpsetImport> opsets,
+                           const Registry& operators)
+    : model_(model), opsets_(opsets), operators_(operators)
 {
 }
 
@@ -70,7 +71,7 @@ Callee CalleeLookup::resolve(const Node& node) const
     const bool predatesImports = model_.header->irVersion.value_or(3) < 3;
     if (!opset && domain.empty() && !predatesImports)
         return {.complaint = "the model imports no opset of the default domain"};
-    const Operator* op = findOperator(domain, node.opType, opset.value_or(1));
+    const Operator* op = operators_.find(domain, node.opType, opset.value_or(1));
     if (!op)
         return unresolved(node, domain, opset.value_or(1));
     if (!op->signature->deprecated)
@@ -81,9 +82,9 @@ Callee CalleeLookup::resolve(const Node& node) const
             .severity = wasRemoved ? Severity::Error : Severity::Warning};
 }
 
-const Operator* operatorOf(const Model& model, const Node& node)
+const Operator* operatorOf(const Model& model, const Node& node, const Registry& operators)
 {
-    return CalleeLookup(model, model.opsetsOf(node.graph)).find(node).op;
+    return CalleeLookup(model, model.opsetsOf(node.graph), operators).find(node).op;
 }
 
 const Function* functionOf(const Model& model, const Node& node)

@@ -19,7 +19,8 @@ struct Callee {
 /// Resolves the operator names of a graph, each once.
 class CalleeLookup {
 public:
-    CalleeLookup(const Model& model, std::span<const OpsetImport> opsets);
+    CalleeLookup(const Model& model, std::span<const OpsetImport> opsets,
+                 const Registry& operators);
 
     const Callee& find(const Node& node);
 
@@ -28,11 +29,13 @@ private:
 
     const Model& model_;
     std::span<const OpsetImport> opsets_;
+    const Registry& operators_;
     TextMap<Callee> known_;
 };
 
 /// The operator of a node under its graph's opsets; null for a function or an unknown operator.
-const Operator* operatorOf(const Model& model, const Node& node);
+const Operator* operatorOf(const Model& model, const Node& node,
+                           const Registry& operators = builtInOperators());
 const Function* functionOf(const Model& model, const Node& node);
 
 /// "Reshape 'to_rows'", or "Reshape with output 'y'" where the node has no name.

@@ -4,7 +4,7 @@ namespace fixpoint {
 
 std::string LoneHost::sizeName(std::size_t output, std::size_t axis)
 {
-    return fmt::format("{}:{}:{}", node_.name, output, axis);
+    return fmt::format("{}:{}:{}", nodeName_, output, axis);
 }
 
 BodyTypes LoneHost::inferBody(GraphId /*body*/, std::span<const Type> /*inputs*/, Reach /*reach*/)
@@ -30,7 +30,7 @@ bool canRerun(const TypedGraph& types, SiteId site)
 
 Outcome rerun(const Operator& op, const Node& node, std::span<const Type* const> inputs)
 {
-    LoneHost host(node);
+    LoneHost host(node.name);
     return evaluate(op, {op.opset, node.attributes, inputs, node.outputs}, host);
 }
 

@@ -9,7 +9,8 @@ namespace fixpoint {
 /// The host of a node that has no graph around it.
 class LoneHost final : public RuleHost {
 public:
-    explicit LoneHost(const Node& node) : node_(node) {}
+    /// Sizes that start at the node are named after it.
+    explicit LoneHost(std::string nodeName) : nodeName_(std::move(nodeName)) {}
 
     std::string sizeName(std::size_t output, std::size_t axis) override;
     std::size_t inputCount(GraphId /*body*/) const override { return 0; }
@@ -17,7 +18,7 @@ public:
     bool imitatesOnnx() const override { return false; }
 
 private:
-    const Node& node_;
+    std::string nodeName_;
 };
 
 /// Null for an input that is left empty.

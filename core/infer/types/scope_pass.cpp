@@ -31,7 +31,8 @@ ScopePass::ScopePass(Pass& pass, const ScopePass* outer, const Call& call, Scope
 {
     const auto opsets =
         call.function ? std::span(call.function->opsets) : std::span(model_.header->opsets);
-    callees_ = &pass.callees.try_emplace(opsets.data(), model_, opsets).first->second;
+    callees_ = &pass.callees.try_emplace(opsets.data(), model_, opsets, pass.options.operators)
+                    .first->second;
     scope.types.resize(wiring_.values.size(), pass.unknown);
     scope.health.resize(wiring_.values.size(), Health::Sound);
     scope.followsStale.resize(wiring_.values.size());

@@ -1,3 +1,5 @@
+#include "core/transform/opset/opset.h"
+
 #include "core/edit/changes.h"
 #include "core/edit/constants.h"
 #include "core/edit/declare.h"
@@ -11,6 +13,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/expand_operator.h"
 
 #include <fmt/ranges.h>
 
@@ -24,22 +27,6 @@ namespace {
 
 constexpr int oldestOpset = 7;
 constexpr std::size_t mostNamedFailures = 5;
-
-/// An opset in which an operator keeps its form but changes its meaning.
-struct NewMeaning {
-    std::string_view name;
-    int opset;
-};
-
-constexpr auto newMeanings = std::to_array<NewMeaning>({{"Softmax", 13},
-                                                        {"LogSoftmax", 13},
-                                                        {"Hardmax", 13},
-                                                        {"Resize", 11},
-                                                        {"RoiAlign", 16},
-                                                        {"GridSample", 20},
-                                                        {"DFT", 20},
-                                                        {"GroupNormalization", 21},
-                                                        {"Scan", 9}});
 
 std::int64_t leastIrVersion(int opset)
 {
@@ -101,16 +88,11 @@ public:
 private:
     bool keepsMeaning() const
     {
-        const auto* entry = std::ranges::find(newMeanings, node_.opType, &NewMeaning::name);
-        if (entry == newMeanings.end() || (from_.opset < entry->opset) == (opset_ < entry->opset))
+        const std::optional<NewMeaning>& change = from_.traits.newMeaning;
+        if (!change || (from_.opset < change->opset) == (opset_ < change->opset))
             return true;
-        if (!node_.opType.ends_with("max"))
-            return false;
-        // The older form flattens all axes from `axis` on, which is the same for the last one.
-        const auto* number =
-            from_.signature->attributeOrDefault(node_.attributes, "axis")->get<std::int64_t>();
-        const auto rank = commonType(types_, node_.input(0)).rank();
-        return number && (*number == -1 || (rank && std::cmp_equal(*number + 1, *rank)));
+        const Type data = commonType(types_, node_.input(0));
+        return change->spares && change->spares({from_.opset, node_.attributes, std::array{&data}});
     }
 
     /// Moves parameters between attributes and inputs, and keeps the defaults that change.
@@ -163,8 +145,9 @@ private:
     /// Before opset 13, Resize wants empty tensors for the inputs that it does not use.
     void fillRequiredInputs(Converted& result) const
     {
-        for (std::size_t input = 0;
-             node_.is("Resize") && input < leastCount(to_->signature->inputs); ++input) {
+        if (!node_.is("Resize"))
+            return;
+        for (std::size_t input = 0; input < leastCount(to_->signature->inputs); ++input) {
             if (!result.node.input(input))
                 result.constants[input] = tensorOfRaw(DType::Float32, {0}, {});
         }
@@ -198,7 +181,7 @@ private:
 
     bool replaceBy(const Result<Model>& fragment)
     {
-        if (!fragment || typesOf(ModelIndex(*fragment)).hasErrors())
+        if (!fragment || Draft(ModelIndex(*fragment)).types().hasErrors())
             return false;
         replaceByFragment(draft_, id_, *fragment);
         return true;
@@ -207,8 +190,9 @@ private:
     Result<Model> convertedDefinition() const
     {
         return definitionOf(types_, id_)
-            .and_then(
-                [&](const Model& parts) { return apply(ModelIndex(parts), SetOpset{opset_}); })
+            .and_then([&](const Model& parts) {
+                return apply(ModelIndex(parts), SetOpset{.version = opset_});
+            })
             .transform([](Edited converted) { return std::move(converted.model); });
     }
 
@@ -233,13 +217,25 @@ void setDefaultOpset(std::vector<OpsetImport>& opsets, int version)
 
 } // namespace
 
-void change(Draft& draft, const SetOpset& edit)
+FIXPOINT_TRANSFORM(SetOpset)
+
+std::string SetOpset::suggest(const Situation& now)
 {
-    if (edit.version < oldestOpset || edit.version > newestOpset(""))
-        refuse("The opset must be from {} to {}, not {}", oldestOpset, newestOpset(""),
-               edit.version);
-    const auto opset = static_cast<int>(edit.version);
-    const TypedGraph types = typesOf(draft.before());
+    version = defaultOpset(now.types.model(), Model::mainGraph);
+    return fmt::format("The model has opset {}. The newest is {}.", version, newestOpset(""));
+}
+
+std::string SetOpset::describe(const Model& /*before*/) const
+{
+    return fmt::format("Convert to opset {}", version);
+}
+
+void SetOpset::apply(Draft& draft) const
+{
+    if (version < oldestOpset || version > newestOpset(""))
+        refuse("The opset must be from {} to {}, not {}", oldestOpset, newestOpset(""), version);
+    const auto opset = static_cast<int>(version);
+    const TypedGraph& types = draft.types();
     const Model& model = types.model();
     std::vector<std::string> failures;
     for (const GraphId graph : types.index().graphs()) {
@@ -248,7 +244,7 @@ void change(Draft& draft, const SetOpset& edit)
             const Node& node = model.nodes[id];
             const Operator* from =
                 canonicalDomain(node.domain).empty() ? operatorOf(model, node) : nullptr;
-            const Operator* to = findOperator("", node.opType, opset);
+            const Operator* to = builtInOperators().find("", node.opType, opset);
             // Where the standard has no such operator yet, a vendor's form is no conversion.
             const auto versions = versionsOf("", node.opType);
             if (!versions.empty() && versions[0].since > opset && from &&

@@ -3,6 +3,7 @@
 #include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
+#include "core/transform/inline_functions.h"
 
 #include <algorithm>
 #include <ranges>
@@ -30,7 +31,7 @@ public:
         : draft_(draft),
           index_(draft.before()),
           model_(index_.model()),
-          types_(typesOf(index_)),
+          types_(draft.types()),
           keepPorts_(keepPorts),
           scopeOfGraph_(model_.graphs.size())
     {
@@ -185,7 +186,7 @@ private:
     Draft& draft_;
     const ModelIndex& index_;
     const Model& model_;
-    TypedGraph types_;
+    const TypedGraph& types_;
     bool keepPorts_;
     /// `firstScopeOf` for each graph, which would search all scopes for every value.
     std::vector<ScopeId> scopeOfGraph_;
@@ -194,17 +195,36 @@ private:
 
 } // namespace
 
-void change(Draft& draft, const ConvertToFloat16& edit)
-{
-    if (typesOf(draft.before()).hasErrors())
-        refuse("Mend the model's errors first: a conversion needs every element type");
-    Edited state{draft.model()};
-    if (!state.model.functions->empty())
-        runPass(state, draft.stop(), [](Draft& pass) { change(pass, InlineFunctions{}); });
-    runPass(state, draft.stop(),
-            [&](Draft& pass) { HalfConverter(pass, edit.keepPorts).convert(); });
-    state.model = withCurrentDeclarations(state.model, {});
-    draft.replaceWith(std::move(state));
-}
+struct ConvertToFloat16 : TransformDefaults {
+    static constexpr TransformInfo info{
+        .name = "convert_to_float16",
+        .title = "Convert to Float16",
+        .purpose = "Halves the weights. What needs float32, such as Resize's scales, keeps it. "
+                   "Functions are inlined first.",
+        .example = "--keep-ports false"};
+
+    bool keepPorts = true;
+
+    std::vector<Parameter> parameters()
+    {
+        return {{"keep_ports", "Keep the inputs and outputs in float32", &keepPorts,
+                 Parameter::Need::Optional}};
+    }
+
+    static std::string describe(const Model& /*before*/) { return "Convert to float16"; }
+
+    void apply(Draft& draft) const
+    {
+        if (draft.types().hasErrors())
+            refuse("Mend the model's errors first: a conversion needs every element type");
+        if (!draft.model().functions->empty())
+            InlineFunctions::apply(draft);
+        HalfConverter(draft, keepPorts).convert();
+        draft.settle();
+        draft.model() = withCurrentDeclarations(draft.types());
+    }
+};
+
+FIXPOINT_TRANSFORM(ConvertToFloat16)
 
 } // namespace fixpoint

@@ -92,8 +92,8 @@ std::optional<AxisGuess> axisAfterReshape(const TypedGraph& types, SiteId reshap
 bool mixesSlices(const TypedGraph& types, SiteId site, std::string_view size)
 {
     const Node& node = types.nodeAt(site);
-    if (!types.at(site).op || !node.input(0) || !node.output(0) || node.is("Shape") ||
-        node.is("Size"))
+    const Operator* op = types.at(site).op;
+    if (!op || !node.input(0) || !node.output(0) || op->traits.data == DataRole::Unread)
         return false;
     const Type& input = types.type(types.input(site, 0));
     const Type& output = types.type(types.output(site, 0));
@@ -108,9 +108,17 @@ bool mixesSlices(const TypedGraph& types, SiteId site, std::string_view size)
         return true;
     const auto rank = std::ssize(*input.shape);
     const auto along = static_cast<std::size_t>((axisAttribute(types, site) + rank) % rank);
-    if (node.opType.ends_with("max") || node.is("LpNormalization") || node.is("Concat"))
-        return along == *axis && (node.inputs.size() > 1 || !node.is("Concat"));
-    return node.opType.ends_with("LayerNormalization") && along <= *axis;
+    switch (op->traits.axis) {
+    case AxisRole::None:
+        return false;
+    case AxisRole::Joined:
+        return along == *axis && node.inputs.size() > 1;
+    case AxisRole::Mixed:
+        return along == *axis;
+    case AxisRole::MixedOnwards:
+        return along <= *axis;
+    }
+    std::unreachable();
 }
 
 } // namespace fixpoint

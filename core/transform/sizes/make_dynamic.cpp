@@ -1,3 +1,5 @@
+#include "core/transform/sizes/make_dynamic.h"
+
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
@@ -5,11 +7,13 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/inline_functions.h"
 #include "core/transform/sizes/axis_tracing.h"
 
 #include <algorithm>
 
 namespace fixpoint {
+
 namespace {
 
 /// The axis that becomes dynamic.
@@ -42,7 +46,7 @@ public:
     Sweep(Draft& draft, const TypedGraph& original, DynamicAxis& dynamic, std::set<NodeId>& mended)
         : draft_(draft),
           original_(original),
-          types_(typesOf(draft.before())),
+          types_(draft.types()),
           dynamic_(dynamic),
           name_(dynamic.size.name),
           mended_(mended)
@@ -238,7 +242,7 @@ private:
 
     Draft& draft_;
     const TypedGraph& original_;
-    TypedGraph types_;
+    const TypedGraph& types_;
     DynamicAxis& dynamic_;
     const std::string& name_;
     std::set<NodeId>& mended_;
@@ -272,7 +276,7 @@ DynamicAxis nameTheAxis(Draft& draft, const MakeDynamic& edit)
 
 void noteDoubts(Draft& draft, const MakeDynamic& edit, const DynamicAxis& dynamic)
 {
-    const TypedGraph types = typesOf(draft.before());
+    const TypedGraph& types = draft.types();
     for (const SiteId site : dynamic.input ? types.order() : std::span<const SiteId>()) {
         const NodeResult* result = types.at(site).result;
         if (!result || types.at(site).health == Health::Silenced ||
@@ -297,27 +301,39 @@ void noteDoubts(Draft& draft, const MakeDynamic& edit, const DynamicAxis& dynami
 
 } // namespace
 
-void change(Draft& draft, const MakeDynamic& edit)
+FIXPOINT_TRANSFORM(MakeDynamic)
+
+std::string MakeDynamic::suggest(const Situation& now)
 {
-    Edited state{draft.model()};
-    if (!state.model.functions->empty()) {
-        runPass(state, draft.stop(), [](Draft& pass) { change(pass, InlineFunctions{}); });
-        state.notes.emplace_back(
-            "The functions were inlined, as each call may need its own change");
+    name = "batch";
+    for (const Declaration& input : *now.types.model().main().inputs) {
+        if (!now.types.index().initializerOf(input.value) && input.type.rank() != 0)
+            inputs.push_back(input.value);
     }
-    const TypedGraph original = typesOf(ModelIndex(state.model));
-    DynamicAxis dynamic;
-    runPass(state, draft.stop(), [&](Draft& pass) { dynamic = nameTheAxis(pass, edit); });
+    return {};
+}
+
+std::string MakeDynamic::describe(const Model& /*before*/) const
+{
+    return fmt::format("Make axis {} dynamic as {}", axis, inQuotes(name));
+}
+
+void MakeDynamic::apply(Draft& draft) const
+{
+    if (!draft.model().functions->empty()) {
+        InlineFunctions::apply(draft);
+        draft.note("The functions were inlined, as each call may need its own change");
+    }
+    const TypedGraph original = draft.types();
+    DynamicAxis dynamic = nameTheAxis(draft, *this);
+    draft.settle();
     std::set<NodeId> mended;
-    for (bool changed = static_cast<bool>(dynamic.input); changed;) {
-        runPass(state, draft.stop(), [&](Draft& pass) {
-            dynamic.size = *InputSizes(pass.before(), {}).find(edit.name)->dim.symbol();
-            changed = Sweep(pass, original, dynamic, mended).run();
-        });
+    for (bool changed = static_cast<bool>(dynamic.input); changed; draft.settle()) {
+        dynamic.size = *draft.types().sizes().find(name)->dim.symbol();
+        changed = Sweep(draft, original, dynamic, mended).run();
     }
-    runPass(state, draft.stop(), [&](Draft& pass) { noteDoubts(pass, edit, dynamic); });
-    state.model = withCurrentDeclarations(state.model, {});
-    draft.replaceWith(std::move(state));
+    noteDoubts(draft, *this, dynamic);
+    draft.model() = withCurrentDeclarations(draft.types());
 }
 
 } // namespace fixpoint

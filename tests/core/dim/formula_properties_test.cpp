@@ -16,7 +16,7 @@ namespace {
 /// The sizes A, B and C.
 using Binding = std::array<std::int64_t, 3>;
 /// Nothing where the formula has no value: a division by 0, or sizes that do not broadcast.
-using Value = std::optional<std::int64_t>;
+using Number = std::optional<std::int64_t>;
 
 constexpr auto bindings = std::to_array<Binding>({
     {0, 0, 0},
@@ -40,16 +40,16 @@ constexpr auto bindings = std::to_array<Binding>({
 struct Sample {
     Dim dim;
     std::string source;
-    std::array<Value, bindings.size()> values;
+    std::array<Number, bindings.size()> values;
 };
 
 struct Operation {
     const char* format;
     Dim (*build)(Dim, Dim);
-    Value (*compute)(std::int64_t, std::int64_t);
+    Number (*compute)(std::int64_t, std::int64_t);
 };
 
-Value broadcastNumbers(std::int64_t a, std::int64_t b)
+Number broadcastNumbers(std::int64_t a, std::int64_t b)
 {
     if (a < 0 || b < 0 || (a != b && a != 1 && b != 1))
         return std::nullopt;
@@ -57,17 +57,17 @@ Value broadcastNumbers(std::int64_t a, std::int64_t b)
 }
 
 constexpr auto operations = std::to_array<Operation>({
-    {"({} + {})", operator+, [](auto a, auto b) -> Value { return a + b; }},
-    {"({} - {})", operator-, [](auto a, auto b) -> Value { return a - b; }},
-    {"({} * {})", operator*, [](auto a, auto b) -> Value { return a * b; }},
+    {"({} + {})", operator+, [](auto a, auto b) -> Number { return a + b; }},
+    {"({} - {})", operator-, [](auto a, auto b) -> Number { return a - b; }},
+    {"({} * {})", operator*, [](auto a, auto b) -> Number { return a * b; }},
     {"({} // {})", operator/,
-     [](auto a, auto b) { return b ? Value(floorQuotient(a, b)) : Value(); }},
+     [](auto a, auto b) { return b ? Number(floorQuotient(a, b)) : Number(); }},
     {"({} % {})", operator%,
-     [](auto a, auto b) { return b ? Value(a - b * floorQuotient(a, b)) : Value(); }},
+     [](auto a, auto b) { return b ? Number(a - b * floorQuotient(a, b)) : Number(); }},
     {"ceilDiv({}, {})", ceilDiv,
-     [](auto a, auto b) { return b ? Value(-floorQuotient(-a, b)) : Value(); }},
-    {"min({}, {})", min, [](auto a, auto b) -> Value { return std::min(a, b); }},
-    {"max({}, {})", max, [](auto a, auto b) -> Value { return std::max(a, b); }},
+     [](auto a, auto b) { return b ? Number(-floorQuotient(-a, b)) : Number(); }},
+    {"min({}, {})", min, [](auto a, auto b) -> Number { return std::min(a, b); }},
+    {"max({}, {})", max, [](auto a, auto b) -> Number { return std::max(a, b); }},
     {"broadcast({}, {})", broadcast, broadcastNumbers},
 });
 
@@ -110,7 +110,7 @@ private:
     std::mt19937 random_{2024};
 };
 
-Value valueOf(Dim dim, const Binding& binding)
+Number valueOf(Dim dim, const Binding& binding)
 {
     return substitute(dim,
                       [&](const Symbol& symbol) {
@@ -230,8 +230,8 @@ private slots:
     {
         forEachTruth([](const Condition& condition, const Binding& binding, bool truth) {
             const auto [relation, left, right] = normalized(condition);
-            const Value a = valueOf(left, binding);
-            const Value b = valueOf(right, binding);
+            const Number a = valueOf(left, binding);
+            const Number b = valueOf(right, binding);
             return !covers(Sizes::NonEmpty, binding) || !a || !b ||
                    holds(relation, *a, *b) == truth;
         });

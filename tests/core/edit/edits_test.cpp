@@ -2,6 +2,8 @@
 #include "core/edit/fragment.h"
 #include "core/io/onnx_text.h"
 #include "core/script/script.h"
+#include "core/transform/catalogue.h"
+#include "core/transform/paste.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -180,11 +182,13 @@ private slots:
 
     void everyOperationIsDocumented()
     {
+        QVERIFY2(isCurrent("docs/transforms.md", transformReference()), howToRenew);
         const QString manual =
             QString::fromStdString(must(readFile(sourcePath("docs/scripts.md"), largestScript)));
         for (const std::string_view op : scriptOperations())
-            QVERIFY2(manual.contains(QString::fromStdString(fmt::format("| `{}` |", op))),
-                     op.data());
+            QVERIFY2(findTransform(op) ||
+                         manual.contains(QString::fromStdString(fmt::format("| `{}` |", op))),
+                     std::string(op).c_str());
     }
 
     void editsReachIntoBodies()
@@ -206,7 +210,8 @@ private slots:
             must(modelText(fragmentOf(source, std::array{source.index().findNode("decode")})));
         const Model target = emptyModel();
         const Model pasted =
-            must(apply(ModelIndex(target), Paste{must(parseFragment(text, target))})).model;
+            must(apply(ModelIndex(target), Paste{.fragment = must(parseFragment(text, target))}))
+                .model;
         const Model whole = edited(pasted, R"({"op": "add_output", "value": "cache"})");
         COMPARE_TEXT(portsOf(whole),
                      "start: float32[batch, prompt, 8] -> cache: float32[batch, prompt + 16, 8]");

@@ -1,5 +1,4 @@
 #include "core/edit/declare.h"
-#include "core/infer/kinds/kind_update.h"
 #include "core/io/model_encoder.h"
 #include "core/script/script.h"
 #include "tests/support/editing.h"
@@ -153,31 +152,6 @@ private slots:
             }
         }
         QVERIFY(errors > 0);
-    }
-
-    void kindsAreSolvedOnlyAroundAnEdit_data()
-    {
-        QTest::addColumn<QString>("edit");
-        QTest::addColumn<bool>("isLocal");
-        QTest::newRow("on the device")
-            << R"({"op": "insert_node", "value": "p1", "operator": "Neg"})" << true;
-        QTest::newRow("on the host")
-            << R"({"op": "insert_node", "value": "g1", "operator": "Identity"})" << true;
-        QTest::newRow("a node that asks goes")
-            << R"({"op": "delete_nodes", "nodes": ["/model/layers.1/attention/Reshape_2"]})"
-            << true;
-        QTest::newRow("a shape leaves the host")
-            << R"({"op": "insert_node", "value": "s1", "operator": "Flatten"})" << false;
-    }
-
-    void kindsAreSolvedOnlyAroundAnEdit()
-    {
-        QFETCH(QString, edit);
-        const Analysis before = analyse(generatedTransformer(60));
-        const Analysis after = analyse(edited(before.model(), edit.toStdString()));
-        const std::optional<KindSolution> updated = updatedKinds(after, before, solveKinds(before));
-        QTEST(updated.has_value(), "isLocal");
-        QVERIFY(!updated || std::ranges::equal(updated->trace.events(), after.trace().events()));
     }
 
     void anUpdateLeavesTheRestAlone()

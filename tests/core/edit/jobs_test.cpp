@@ -3,6 +3,7 @@
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "core/repair/diagnosis.h"
+#include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
@@ -30,7 +31,7 @@ Tensor ramp(DType dtype, std::vector<std::int64_t> dims, double first = 0, doubl
 std::vector<double> outputOf(const Model& model, const NamedTensors& inputs,
                              const std::string& name = "y")
 {
-    return must(realsOf(must(runModel(model, inputs)).at(name)));
+    return must(realsOf(must(runModel(model, inputs, {}, context())).at(name)));
 }
 
 bool areClose(std::span<const double> a, std::span<const double> b)
@@ -152,10 +153,14 @@ private slots:
             edited(example("image_unet"),
                    R"({"op": "set_type", "value": "image", "type": "float32[1, 1, 12, 15]"})");
         const Analysis analysis = analyse(broken);
-        for (const Fix& fix : diagnose(analysis, analysis.problems()[0]).fixes) {
+        QVERIFY(!verify(broken, {}, context()));
+        const std::vector<Fix> fixes = diagnose(analysis, analysis.problems()[0]).fixes;
+        QVERIFY(!fixes.empty());
+        for (const Fix& fix : fixes) {
             const Model mended =
                 readyToSave(broken, must(revise(analysis.index(), fix.edits)).model);
-            COMPARE_TEXT(comparisonOf(mended, mended), same);
+            const Result<Verification> run = verify(mended, {}, context());
+            QVERIFY2(run && run->passed(), fix.title.c_str());
         }
         QCOMPARE(repair(broken, {}).fixes.size(), 1U);
     }

@@ -73,7 +73,7 @@ private slots:
     void aWholeNumberCanBeAFloat()
     {
         const Model model = modelFrom("g (float x) => (y) { y = Elu <alpha: float = 2> (x) }");
-        QVERIFY(must(verify(model, {})).passed());
+        QVERIFY(must(verify(model, {}, context())).passed());
     }
 
     void integersMustFitTheirType()

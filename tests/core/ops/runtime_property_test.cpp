@@ -1,5 +1,6 @@
 #include "core/ir/type_text.h"
 #include "core/run/verify.h"
+#include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -208,7 +209,7 @@ private slots:
         const Model model = test::modelFrom(graph.text(), opset);
         const Analysis symbolic = analyse(model);
         QVERIFY2(!symbolic.hasErrors(), qPrintable(test::describeInference(symbolic)));
-        const auto run = verify(model, {.bindings = graph.sizes()});
+        const auto run = verify(model, {.bindings = graph.sizes()}, context());
         QVERIFY2(run, run ? "" : run.error().message.c_str());
 
         const Substitution sizes = [&](const Symbol& symbol) {

@@ -27,13 +27,13 @@ private slots:
         const Verification unet =
             must(verify(edited(example("image_unet"),
                                R"({"op": "rename_size", "size": "height", "name": "rows"})"),
-                        {}));
+                        {}, context()));
         QCOMPARE(unet.sizes.at("rows") % 4, 0);
         QCOMPARE(unet.values.size(), 10U);
         QVERIFY(unet.passed());
         const Model lookUp = modelFrom("g (int32[200] ids) => (y) <float[3] table = {5,6,7}> { i = "
                                        "Cast <to = 7> (ids) y = Gather (table, i) }");
-        const Statistics picked = *must(verify(lookUp, {})).values.back().statistics;
+        const Statistics picked = *must(verify(lookUp, {}, context())).values.back().statistics;
         QCOMPARE(std::pair(picked.least, picked.greatest), std::pair(5.0, 7.0));
     }
 
@@ -43,7 +43,8 @@ private slots:
             modelFrom("g (float[N] x) => (y) { a = Neg (x) [root] r = Sqrt (a) y = Exp (r) }");
         const Verification run = must(verify(
             model,
-            {.inputs = {{"x", tensorOfReals(DType::Float32, {3}, std::array{1.0, -4.0, 2.0})}}}));
+            {.inputs = {{"x", tensorOfReals(DType::Float32, {3}, std::array{1.0, -4.0, 2.0})}}},
+            context()));
         QCOMPARE(model.nameOf(run.firstNaN), "root");
         QCOMPARE(toString(*run.values[1].statistics), "from 2 to 2, mean 2, 2 NaN");
         QCOMPARE(run.sizes.at("N"), 3);
@@ -63,7 +64,7 @@ private slots:
     {
         const Model model = modelFrom(
             R"(g (float[2] x) => (y) <int64[2] p = {1, 1}, float[3] a> { a = com.microsoft.Pad (x, p) y = Relu (a) })");
-        QCOMPARE(must(verify(model, {})).disagreements(), 2U);
+        QCOMPARE(must(verify(model, {}, context())).disagreements(), 2U);
     }
 
     void largeIntegersAreComparedExactly()
@@ -90,8 +91,8 @@ private slots:
                             dtype, static_cast<int>(dtype)),
                 25);
             const std::array<std::int64_t, 2> numbers{number, number};
-            const Verification run =
-                must(verify(model, {.inputs = {{"x", tensorOfIntegers(dtype, {2}, numbers)}}}));
+            const Verification run = must(verify(
+                model, {.inputs = {{"x", tensorOfIntegers(dtype, {2}, numbers)}}}, context()));
             QVERIFY(run.passed());
             QCOMPARE(run.values.back().statistics->mean, number);
         }
@@ -100,12 +101,12 @@ private slots:
     void aComparisonOfNothingDoesNotPass()
     {
         const Model model = modelFrom("g (float[9] x) => (y) { y = Sqrt (x) }");
-        const Verification withNaNs = must(verify(model, {.against = model}));
+        const Verification withNaNs = must(verify(model, {.against = model}, context()));
         QVERIFY(withNaNs.firstNaN && withNaNs.passed());
         const Model broken = modelFrom("g (float[9] x) => (y) { y = Unknown (x) }");
-        QVERIFY(!must(verify(model, {.against = broken})).passed());
+        QVERIFY(!must(verify(model, {.against = broken}, context())).passed());
         const Model allNaN = modelFrom("g (float[9] x) => (y) { z = Sub (x, x) y = Div (z, z) }");
-        QVERIFY(!must(verify(allNaN, {.against = allNaN})).passed());
+        QVERIFY(!must(verify(allNaN, {.against = allNaN}, context())).passed());
     }
 
     void largeWeightsReachTheRun()
@@ -113,7 +114,7 @@ private slots:
         const ModelIndex index(modelFrom("g () => (y) <float w = {0}> { y = ReduceSum (w) }"));
         const Tensor weight = tensorOfReals(DType::Float32, {100'000}, std::vector(100'000, 2.0));
         const Model model = must(apply(index, SetConstant{index.findValue("w"), weight})).model;
-        QCOMPARE(must(verify(model, {})).values.back().statistics->mean, 200'000);
+        QCOMPARE(must(verify(model, {}, context())).values.back().statistics->mean, 200'000);
     }
 
     void aKillLeavesNoFileAndNoRunner()
@@ -128,7 +129,7 @@ private slots:
         const pid_t parent = fork();
         if (parent == 0) {
             qputenv("TMPDIR", (folder / "").c_str());
-            _exit(verify(endless, {}) ? 0 : 1);
+            _exit(verify(endless, {}, context()) ? 0 : 1);
         }
         pid_t runner = 0;
         const std::string children = fmt::format("/proc/{0}/task/{0}/children", parent);
@@ -147,12 +148,10 @@ private slots:
     void aCrashOrACancelIsOnlyAMessage()
     {
         const TemporaryFolder folder;
-        const auto restore = qScopeGuard([] { qunsetenv("FIXPOINT_RUNNER"); });
         const auto runWith = [&](std::string_view script, const std::stop_token& stop) {
             must(writeFile(folder / "runner", fmt::format("#!/bin/sh\n{}\n", script)));
             std::filesystem::permissions(folder / "runner", std::filesystem::perms::owner_all);
-            qputenv("FIXPOINT_RUNNER", (folder / "runner").c_str());
-            return errorOf(verify(example("decoder_loop"), {}, stop));
+            return errorOf(verify(example("decoder_loop"), {}, {folder / "runner", stop}));
         };
         COMPARE_TEXT(runWith("kill -SEGV $$", {}),
                      "ONNX Runtime crashed on this model (segmentation fault)");

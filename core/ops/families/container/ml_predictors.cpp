@@ -106,17 +106,18 @@ Family mlPredictorFamily()
             Purpose::Layer,
             "ai.onnx.ml",
             {
-                {"LinearClassifier", linearClassifier, {transform}},
-                {"LinearRegressor", linearRegressor, {transform}},
+                {"LinearClassifier", linearClassifier, {}, {transform}},
+                {"LinearRegressor", linearRegressor, {}, {transform}},
                 {"SVMClassifier",
                  svmClassifier,
+                 {},
                  {transform, kernel},
                  "With support vectors and no probabilities there is a score for each pair of "
                  "classes, and at least two, as in ONNX Runtime."},
-                {"SVMRegressor", svmRegressor, {transform, kernel}},
+                {"SVMRegressor", svmRegressor, {}, {transform, kernel}},
                 {"TreeEnsemble", treeRegressor},
-                {"TreeEnsembleClassifier", treeClassifier, {transform}},
-                {"TreeEnsembleRegressor", treeRegressor, {transform, aggregate}},
+                {"TreeEnsembleClassifier", treeClassifier, {}, {transform}},
+                {"TreeEnsembleRegressor", treeRegressor, {}, {transform, aggregate}},
             }};
 }
 

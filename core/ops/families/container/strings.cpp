@@ -62,12 +62,13 @@ Family stringFamily()
                 {"StringConcat", concat},
                 {"StringNormalizer",
                  stringNormalizer,
+                 {},
                  {{"case_change_action", {"NONE", "LOWER", "UPPER"}}},
                  "With stop words, the number of strings that are left depends on data."},
                 {.name = "StringSplit",
                  .infer = split,
                  .note = "The greatest number of pieces depends on data."},
-                {"TfIdfVectorizer", tfIdfVectorizer, {{"mode", {"TF", "IDF", "TFIDF"}}}},
+                {"TfIdfVectorizer", tfIdfVectorizer, {}, {{"mode", {"TF", "IDF", "TFIDF"}}}},
             }};
 }
 

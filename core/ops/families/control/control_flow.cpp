@@ -147,15 +147,20 @@ Family controlFlowFamily()
             {
                 {.name = "If",
                  .infer = branch,
+                 .traits = {.kinds = KindRules{.asking = Asking::NativeCondition,
+                                               .placement = Placement::BothBranches}},
                  .note = "Takes the live branch where the condition is known, and joins both "
                          "otherwise."},
                 {.name = "Loop",
                  .infer = loop,
+                 .traits = {.kinds = KindRules{.asking = Asking::NativeLoopControl},
+                            .hasLoopControl = true},
                  .note = "A carried size that grows by a fixed step gets a formula where the trip "
                          "count is known and the body cannot end the loop early. Up to 8 trips are "
                          "followed one by one."},
                 {.name = "Scan",
                  .infer = scan,
+                 .traits = {.newMeaning = NewMeaning{9}},
                  .note = "The outputs have the shapes of the first step, which the specification "
                          "demands of all."},
                 {"SequenceMap", sequenceMap},

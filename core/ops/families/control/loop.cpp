@@ -14,8 +14,10 @@ std::vector<Dim*> sizesOf(Type& type)
     if (type.category == Type::Category::Sequence)
         return {&type.length};
     std::vector<Dim*> sizes;
-    for (Dim& dim : type.shape ? std::span(*type.shape) : std::span<Dim>())
-        sizes.push_back(&dim);
+    if (type.shape) {
+        for (Dim& dim : *type.shape)
+            sizes.push_back(&dim);
+    }
     return sizes;
 }
 

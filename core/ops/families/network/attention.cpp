@@ -210,6 +210,7 @@ Family attentionFamily()
                 {"Attention", attention},
                 {"LinearAttention",
                  linearAttention,
+                 {},
                  {{"update_rule", {"linear", "gated", "delta", "gated_delta"}}}},
                 {"RotaryEmbedding", rotaryEmbedding},
             }};
@@ -220,7 +221,9 @@ Family previewAttentionFamily()
     return {"Attention (preview)",
             Purpose::Layer,
             "ai.onnx.preview",
-            {{"FlexAttention", flexAttention}}};
+            {
+                {"FlexAttention", flexAttention},
+            }};
 }
 
 } // namespace fixpoint

@@ -219,19 +219,21 @@ Family convolutionFamily()
             Purpose::Layer,
             "",
             {
-                {"Conv", conv, {autoPadChoice()}},
-                {"ConvInteger", convInteger, {autoPadChoice()}},
-                {"QLinearConv", qLinearConv, {autoPadChoice()}},
+                {"Conv", conv, {.kinds = liftsWeights}, {autoPadChoice()}},
+                {"ConvInteger", convInteger, {}, {autoPadChoice()}},
+                {"QLinearConv", qLinearConv, {}, {autoPadChoice()}},
                 {"ConvTranspose",
                  convTranspose,
+                 {.kinds = liftsWeights},
                  {autoPadChoice()},
                  "With SAME padding a size is the input's times the stride, as in ONNX Runtime, "
                  "and less where the kernel is too small to reach that."},
-                {"DeformConv", deformConv},
+                {"DeformConv", deformConv, {.kinds = KindRules{Lifting::weightsAt({1, 3})}}},
                 {"CausalConvWithState",
                  causalConvWithState,
+                 {},
                  {{"activation", {"none", "silu", "swish"}}}},
-                {"Col2Im", col2Im},
+                {"Col2Im", col2Im, {.kinds = liftsParameters}},
             }};
 }
 

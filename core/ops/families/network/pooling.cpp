@@ -166,9 +166,9 @@ Family poolingFamily()
             Purpose::Pooling,
             "",
             {
-                {"MaxPool", pool, {autoPadChoice()}, note},
-                {"AveragePool", pool, {autoPadChoice()}, note},
-                {"LpPool", pool, {autoPadChoice()}, note},
+                {"MaxPool", pool, {}, {autoPadChoice()}, note},
+                {"AveragePool", pool, {}, {autoPadChoice()}, note},
+                {"LpPool", pool, {}, {autoPadChoice()}, note},
                 {"GlobalMaxPool", globalPool},
                 {"GlobalAveragePool", globalPool},
                 {"GlobalLpPool", globalPool},
@@ -176,6 +176,7 @@ Family poolingFamily()
                 {"MaxRoiPool", maxRoiPool},
                 {"RoiAlign",
                  roiAlign,
+                 {.newMeaning = NewMeaning{16}},
                  {{"mode", {"avg", "max"}},
                   {"coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}}}},
             }};

@@ -75,9 +75,10 @@ Family quantizationFamily()
             "",
             {
                 {"QuantizeLinear", quantizeLinear},
-                {"DequantizeLinear", dequantizeLinear},
+                {"DequantizeLinear", dequantizeLinear, {.purity = Purity::KeptApart}},
                 {"DynamicQuantizeLinear", dynamicQuantizeLinear},
-            }};
+            },
+            {.purity = Purity::Kept}};
 }
 
 } // namespace fixpoint

@@ -4,7 +4,16 @@
 namespace fixpoint {
 namespace {
 
-enum RecurrentInput : std::size_t { Steps, Weights, Recurrence, Bias, Lengths, Hidden, Cell, Peepholes };
+enum RecurrentInput : std::size_t {
+    Steps,
+    Weights,
+    Recurrence,
+    Bias,
+    Lengths,
+    Hidden,
+    Cell,
+    Peepholes
+};
 
 template <int Gates>
 void recurrent(RuleContext& node)
@@ -57,14 +66,18 @@ void recurrent(RuleContext& node)
 Family recurrentFamily()
 {
     const Choice direction{"direction", {"forward", "reverse", "bidirectional"}};
-    return {"Recurrent layers",
-            Purpose::Layer,
-            "",
-            {
-                {"RNN", recurrent<1>, {direction}},
-                {"GRU", recurrent<3>, {direction}},
-                {"LSTM", recurrent<4>, {direction}},
-            }};
+    return {
+        "Recurrent layers",
+        Purpose::Layer,
+        "",
+        {
+            {"RNN", recurrent<1>, {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}}, {direction}},
+            {"GRU", recurrent<3>, {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}}, {direction}},
+            {"LSTM",
+             recurrent<4>,
+             {.kinds = KindRules{Lifting::weightsAt({1, 2, 3, 7})}},
+             {direction}},
+        }};
 }
 
 } // namespace fixpoint

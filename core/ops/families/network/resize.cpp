@@ -239,6 +239,7 @@ Family resizeFamily()
         {
             {"Resize",
              resize,
+             {.kinds = liftsParameters, .newMeaning = NewMeaning{11}},
              {linearModes,
               {"mode", {"nearest", "linear", "cubic"}, 11},
               coordinateModes(11, {"tf_half_pixel_for_nn"}, {"half_pixel_symmetric"}),
@@ -249,15 +250,20 @@ Family resizeFamily()
              "As in ONNX Runtime, a size is multiplied by its scale in float32, and roi does "
              "not change it. Where no formula rounds the same way, the new size gets a name of its "
              "own."},
-            {"Upsample", upsample, {{"mode", {"nearest", "bilinear"}, 1, {"linear"}}, linearModes}},
+            {"Upsample",
+             upsample,
+             {},
+             {{"mode", {"nearest", "bilinear"}, 1, {"linear"}}, linearModes}},
             {"GridSample",
              gridSample,
+             {.newMeaning = NewMeaning{20}},
              {{"mode", {"bilinear", "nearest", "bicubic"}},
               {"mode", {"linear", "nearest", "cubic"}, 20},
               {"padding_mode", {"zeros", "border", "reflection"}}}},
             {"AffineGrid", affineGrid},
             {"ImageDecoder",
              imageDecoder,
+             {},
              {{"pixel_format", {"RGB", "BGR", "Grayscale"}}},
              "The height and width depend on the data."},
         }};

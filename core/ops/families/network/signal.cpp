@@ -97,6 +97,7 @@ Family signalFamily()
             {
                 {.name = "DFT",
                  .infer = dft,
+                 .traits = {.newMeaning = NewMeaning{20}},
                  .note = "A one-sided inverse transform gives a real signal of full length, as in "
                          "ONNX's tests; ONNX Runtime 1.26 differs."},
                 {.name = "STFT",

@@ -71,8 +71,8 @@ Family lossFamily()
             Purpose::Math,
             "",
             {
-                {"NegativeLogLikelihoodLoss", classificationLoss, {reduction}},
-                {"SoftmaxCrossEntropyLoss", classificationLoss, {reduction}},
+                {"NegativeLogLikelihoodLoss", classificationLoss, {}, {reduction}},
+                {"SoftmaxCrossEntropyLoss", classificationLoss, {}, {reduction}},
             }};
 }
 
@@ -83,7 +83,7 @@ Family trainingFamily()
             "ai.onnx.preview.training",
             {
                 {"Adagrad", optimizer<1>},
-                {"Momentum", optimizer<1>, {{"mode", {"standard", "nesterov"}}}},
+                {"Momentum", optimizer<1>, {}, {{"mode", {"standard", "nesterov"}}}},
                 {"Adam", optimizer<2>},
                 {"Gradient", gradient},
             }};

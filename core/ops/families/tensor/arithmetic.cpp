@@ -115,38 +115,62 @@ void where(RuleContext& node)
     });
 }
 
+/// Adding 0.0 would turn -0.0 into 0.0.
+bool addsIntegerZero(const NodeView& node, const Type& output)
+{
+    return isInteger(output.dtype) && hasNeutralOperand<0>(node, output);
+}
+
+constexpr KindRules arithmeticKinds{.asking = Asking::Arithmetic,
+                                    .placement = Placement::Elementwise};
+constexpr KindRules comparisonKinds{.asking = Asking::Comparison,
+                                    .placement = Placement::Elementwise};
+
 } // namespace
 
 Family arithmeticFamily()
 {
-    return {"Arithmetic, logic and comparisons",
-            Purpose::Math,
-            "",
-            {
-                {"Add", linear<&ElementMath::add>},
-                {"Sub", linear<&ElementMath::subtract>},
-                {"Mul", linear<&ElementMath::multiply>},
-                {"Div", binary<&ElementMath::divide>},
-                {"Mod", modulo},
-                {"Pow", binary<&ElementMath::power>},
-                {"Min", variadic<&ElementMath::minimum>},
-                {"Max", variadic<&ElementMath::maximum>},
-                {"Sum", variadic<&ElementMath::add>},
-                {"Mean", setVariadicShape},
-                {"And", binary<&ElementMath::bitwiseAnd>},
-                {"Or", binary<&ElementMath::bitwiseOr>},
-                {"Xor", binary<&ElementMath::bitwiseXor>},
-                {"BitwiseAnd", binary<&ElementMath::bitwiseAnd>},
-                {"BitwiseOr", binary<&ElementMath::bitwiseOr>},
-                {"BitwiseXor", binary<&ElementMath::bitwiseXor>},
-                {"BitShift", bitShift, {{"direction", {"LEFT", "RIGHT"}}}},
-                {"Equal", binary<&ElementMath::isEqual>},
-                {"Greater", binary<&ElementMath::isGreater>},
-                {"GreaterOrEqual", binary<&ElementMath::isAtLeast>},
-                {"Less", binary<&ElementMath::isLess>},
-                {"LessOrEqual", binary<&ElementMath::isAtMost>},
-                {"Where", where},
-            }};
+    return {
+        "Arithmetic, logic and comparisons",
+        Purpose::Math,
+        "",
+        {
+            {"Add",
+             linear<&ElementMath::add>,
+             {.kinds = arithmeticKinds, .isNoOp = addsIntegerZero, .commutes = true}},
+            {"Sub",
+             linear<&ElementMath::subtract>,
+             {.kinds = arithmeticKinds, .isNoOp = hasNeutralOperand<0>}},
+            {"Mul",
+             linear<&ElementMath::multiply>,
+             {.kinds = arithmeticKinds, .isNoOp = hasNeutralOperand<1>, .commutes = true}},
+            {"Div",
+             binary<&ElementMath::divide>,
+             {.kinds = arithmeticKinds, .isNoOp = hasNeutralOperand<1>}},
+            {"Mod", modulo, {.kinds = arithmeticKinds}},
+            {"Pow", binary<&ElementMath::power>},
+            {"Min", variadic<&ElementMath::minimum>, {.commutes = true}},
+            {"Max", variadic<&ElementMath::maximum>, {.commutes = true}},
+            {"Sum", variadic<&ElementMath::add>, {.isNoOp = hasOneInput, .commutes = true}},
+            {"Mean", setVariadicShape, {.commutes = true}},
+            {"And", binary<&ElementMath::bitwiseAnd>, {.commutes = true}},
+            {"Or", binary<&ElementMath::bitwiseOr>, {.commutes = true}},
+            {"Xor", binary<&ElementMath::bitwiseXor>, {.commutes = true}},
+            {"BitwiseAnd", binary<&ElementMath::bitwiseAnd>, {.commutes = true}},
+            {"BitwiseOr", binary<&ElementMath::bitwiseOr>, {.commutes = true}},
+            {"BitwiseXor", binary<&ElementMath::bitwiseXor>, {.commutes = true}},
+            {"BitShift", bitShift, {}, {{"direction", {"LEFT", "RIGHT"}}}},
+            {"Equal", binary<&ElementMath::isEqual>, {.kinds = comparisonKinds, .commutes = true}},
+            {"Greater", binary<&ElementMath::isGreater>, {.kinds = comparisonKinds}},
+            {"GreaterOrEqual", binary<&ElementMath::isAtLeast>, {.kinds = comparisonKinds}},
+            {"Less", binary<&ElementMath::isLess>, {.kinds = comparisonKinds}},
+            {"LessOrEqual", binary<&ElementMath::isAtMost>, {.kinds = comparisonKinds}},
+            {"Where",
+             where,
+             {.kinds =
+                  KindRules{.asking = Asking::NativeAfterFirst, .placement = Placement::Where}}},
+        },
+        {.kinds = KindRules{.placement = Placement::Elementwise}}};
 }
 
 } // namespace fixpoint

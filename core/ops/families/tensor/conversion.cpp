@@ -51,6 +51,11 @@ void bitCast(RuleContext& node)
                                  bitWidth(from), to, bitWidth(to))});
 }
 
+bool keepsElementType(const NodeView& node, const Type& output)
+{
+    return output.dtype != DType::Unknown && output.dtype == node.input(0).dtype;
+}
+
 } // namespace
 
 Family conversionFamily()
@@ -62,10 +67,13 @@ Family conversionFamily()
             {
                 {.name = "Cast",
                  .infer = cast,
+                 .traits = {.kinds = KindRules{.placement = Placement::Cast},
+                            .isNoOp = keepsElementType,
+                            .data = DataRole::Moved},
                  .choices = {roundMode},
                  .note = "A size keeps its formula in a type of 32 bits or more. In float32 it is "
                          "taken to be small enough to be held exactly."},
-                {"CastLike", castLike, {roundMode}},
+                {"CastLike", castLike, {.isNoOp = keepsElementType}, {roundMode}},
                 {"BitCast", bitCast},
             }};
 }

@@ -146,18 +146,21 @@ Family generatorFamily()
                 {"Constant", constant},
                 {.name = "ConstantOfShape",
                  .infer = constantOfShape,
+                 .traits = {.kinds = KindRules{.lifting = Lifting::parametersFrom(0),
+                                               .placement = Placement::Fill}},
                  .note = "A scalar input is an error; inference goes on as if it were a vector."},
                 {.name = "Range",
                  .infer = range,
+                 .traits = {.kinds = KindRules{Lifting::parametersFrom(0), Asking::AllNative}},
                  .note = "An int64 range of any length keeps its elements, so that its first, last "
                          "or greatest one can serve as a size."},
                 {"EyeLike", eyeLike},
-                {"Bernoulli", likeInput},
-                {"Multinomial", multinomial},
-                {"RandomNormal", randomOfShape},
-                {"RandomNormalLike", likeInput},
-                {"RandomUniform", randomOfShape},
-                {"RandomUniformLike", likeInput},
+                {"Bernoulli", likeInput, {.purity = Purity::Random}},
+                {"Multinomial", multinomial, {.purity = Purity::Random}},
+                {"RandomNormal", randomOfShape, {.purity = Purity::Random}},
+                {"RandomNormalLike", likeInput, {.purity = Purity::Random}},
+                {"RandomUniform", randomOfShape, {.purity = Purity::Random}},
+                {"RandomUniformLike", likeInput, {.purity = Purity::Random}},
             }};
 }
 

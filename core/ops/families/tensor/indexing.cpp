@@ -263,14 +263,18 @@ Family indexingFamily()
             Purpose::Data,
             "",
             {
-                {"Gather", gather},
-                {"GatherElements", gatherElements},
-                {"GatherND", gatherND},
+                {"Gather",
+                 gather,
+                 {.kinds = KindRules{.asking = Asking::IndexIntoShape,
+                                     .placement = Placement::WithFirstInput},
+                  .lookups = {{.indices = 1, .table = 0}}}},
+                {"GatherElements", gatherElements, {.lookups = {{.indices = 1, .table = 0}}}},
+                {"GatherND", gatherND, {.lookups = {{.indices = 1, .table = 0}}}},
                 {"Scatter", scatterElements},
-                {"ScatterElements", scatterElements, reductions},
-                {"ScatterND", scatterND, reductions},
-                {"TensorScatter", tensorScatter, {{"mode", {"linear", "circular"}}}},
-                {"OneHot", oneHot},
+                {"ScatterElements", scatterElements, {}, reductions},
+                {"ScatterND", scatterND, {}, reductions},
+                {"TensorScatter", tensorScatter, {}, {{"mode", {"linear", "circular"}}}},
+                {"OneHot", oneHot, {.kinds = liftsParameters}},
             }};
 }
 

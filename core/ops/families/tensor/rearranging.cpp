@@ -139,6 +139,14 @@ void reverseSequence(RuleContext& node)
                      "the batch size");
 }
 
+bool keepsOrderOfAxes(const NodeView& node, const Type& output)
+{
+    const Attribute* perm = findAttribute(node.attributes, "perm");
+    const auto* axes = perm ? perm->get<std::vector<std::int64_t>>() : nullptr;
+    return keepsWholeType(node, output) &&
+           (axes ? std::ranges::is_sorted(*axes) : output.rank() < 2);
+}
+
 } // namespace
 
 Family rearrangingFamily()
@@ -148,15 +156,20 @@ Family rearrangingFamily()
         Purpose::Shape,
         "",
         {
-            {"Transpose", transpose},
+            {"Transpose", transpose, {.isNoOp = keepsOrderOfAxes, .data = DataRole::Moved}},
             {.name = "Expand",
              .infer = expand,
+             .traits = {.kinds = liftsParameters,
+                        .isNoOp = keepsWholeType,
+                        .data = DataRole::Moved},
              .note =
                  "A scalar shape is an error, although ONNX Runtime takes it for a list of one."},
-            {"Tile", tile},
-            {"DepthToSpace", depthToSpace, {{"mode", {"DCR", "CRD"}, 11}}},
+            {"Tile",
+             tile,
+             {.kinds = liftsParameters, .isNoOp = keepsWholeType, .data = DataRole::Moved}},
+            {"DepthToSpace", depthToSpace, {}, {{"mode", {"DCR", "CRD"}, 11}}},
             {"SpaceToDepth", spaceToDepth},
-            {"Trilu", trilu},
+            {"Trilu", trilu, {.kinds = liftsParameters}},
             {"ReverseSequence", reverseSequence},
         }};
 }

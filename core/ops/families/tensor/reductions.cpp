@@ -163,12 +163,13 @@ Family reductionFamily()
                  .note = "All reductions treat an empty input like any other, as ONNX's tests do. "
                          "ONNX Runtime then ignores negative axes and noop_with_empty_axes."},
                 {"ReduceSumSquare", reduce},
-                {"ArgMax", indexOfExtreme},
-                {"ArgMin", indexOfExtreme},
+                {"ArgMax", indexOfExtreme, {.kinds = deviceOnly}},
+                {"ArgMin", indexOfExtreme, {.kinds = deviceOnly}},
                 {"TopK", topK},
                 {"CumSum", accumulate<&ElementMath::add, 0>},
-                {"CumProd", accumulate<&ElementMath::multiply, 1>},
-            }};
+                {"CumProd", accumulate<&ElementMath::multiply, 1>, {.kinds = deviceOnly}},
+            },
+            {.kinds = liftsParameters}};
 }
 
 } // namespace fixpoint

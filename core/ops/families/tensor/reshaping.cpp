@@ -237,22 +237,36 @@ void unsqueeze(RuleContext& node)
 
 Family reshapingFamily()
 {
+    const Traits measures{.kinds = KindRules{.placement = Placement::Always},
+                          .data = DataRole::Unread};
     return {"Shapes",
             Purpose::Shape,
             "",
             {
-                {"Shape", shapeOf},
-                {"Size", sizeOf},
+                {"Shape", shapeOf, measures},
+                {"Size", sizeOf, measures},
                 {.name = "Reshape",
                  .infer = reshape,
+                 .traits = {.kinds = KindRules{Lifting::parametersFrom(1), Asking::ShapeAfterFirst,
+                                               Placement::Reshape},
+                            .isNoOp = keepsWholeType,
+                            .data = DataRole::Moved},
                  .note = "A 0 in the target copies a size, so a formula there is taken to be at "
                          "least 1, unless it follows a cache or depends on data."},
-                {"Flatten", flatten},
+                {"Flatten", flatten, {.isNoOp = keepsWholeType, .data = DataRole::Moved}},
                 {.name = "Squeeze",
                  .infer = squeeze,
+                 .traits = {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
+                                               .placement = Placement::WithFirstInput},
+                            .isNoOp = keepsWholeType,
+                            .data = DataRole::Moved},
                  .note = "Without axes, the rank is unknown where a size may be 1. An empty list "
                          "counts as none, as in ONNX Runtime."},
-                {"Unsqueeze", unsqueeze},
+                {"Unsqueeze",
+                 unsqueeze,
+                 {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
+                                     .placement = Placement::Unsqueeze},
+                  .data = DataRole::Moved}},
             }};
 }
 

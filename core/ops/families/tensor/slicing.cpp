@@ -299,6 +299,11 @@ void centerCropPad(RuleContext& node)
     node.setShape(0, shape);
 }
 
+bool takesAllInOrder(const NodeView& node, const Type& output)
+{
+    return keepsWholeType(node, output) && (!node.hasInput(4) || allElementsAre(node.input(4), 1));
+}
+
 } // namespace
 
 Family slicingFamily()
@@ -309,14 +314,24 @@ Family slicingFamily()
             {
                 {.name = "Slice",
                  .infer = slice,
+                 .traits = {.kinds = KindRules{Lifting::parametersFrom(1), Asking::ShapeAfterFirst,
+                                               Placement::WithFirstInput},
+                            .isNoOp = takesAllInOrder,
+                            .data = DataRole::Moved},
                  .note = "An end of INT32_MAX or INT64_MAX runs to the end of the axis in the "
                          "direction of the step, as in ONNX Runtime."},
-                {"Split", split},
+                {"Split", split, {.kinds = liftsParameters}},
                 {.name = "Concat",
                  .infer = concat,
+                 .traits = {.kinds = KindRules{.asking = Asking::ShapeWithShape,
+                                               .placement = Placement::AnyShape},
+                            .isNoOp = hasOneInput,
+                            .data = DataRole::Moved,
+                            .axis = AxisRole::Joined},
                  .note = "An empty input must fit the others too, although ONNX Runtime skips it."},
                 {"Pad",
                  pad,
+                 {.kinds = liftsParameters, .isNoOp = hasNeutralOperand<0>},
                  {{"mode", {"constant", "reflect", "edge"}, 1, {"wrap"}},
                   {"mode", {"constant", "reflect", "edge", "wrap"}, 19}},
                  "A reflection must be shorter than its axis, as in ONNX Runtime."},

@@ -64,6 +64,23 @@ void parametricRelu(RuleContext& node)
     node.setShape(0, node.opset() >= 7 ? broadcastInputs(node) : node.shape(0));
 }
 
+bool dropsNothing(const NodeView& node, const Type& output)
+{
+    const bool isTraining =
+        node.opset < 7 || (node.hasInput(2) && !allElementsAre(node.input(2), 0));
+    return keepsWholeType(node, output) && !node.hasOutput(1) && !isTraining;
+}
+
+/// Before opset 13 the axes from `axis` on count as one, which is the same for the last.
+bool isAlongLastAxis(const NodeView& node)
+{
+    const Attribute* given = findAttribute(node.attributes, "axis");
+    const std::int64_t fallback = node.opset < 13 ? 1 : -1;
+    const auto* axis = given ? given->get<std::int64_t>() : &fallback;
+    const auto rank = node.input(0).rank();
+    return axis && (*axis == -1 || (rank && std::cmp_equal(*axis + 1, *rank)));
+}
+
 } // namespace
 
 Family unaryFamily()
@@ -86,7 +103,7 @@ Family unaryFamily()
                 {"Erf", keepShape},
                 {"Exp", keepShape},
                 {"Floor", mapElements<&ElementMath::floor>},
-                {"Identity", identity},
+                {"Identity", identity, {.isNoOp = hasOneInput, .data = DataRole::Moved}},
                 {"IsInf", keepShape},
                 {"IsNaN", keepShape},
                 {"Log", keepShape},
@@ -99,40 +116,48 @@ Family unaryFamily()
                 {"Sinh", keepShape},
                 {"Sqrt", mapElements<&ElementMath::squareRoot>},
                 {"Tan", keepShape},
-            }};
+            },
+            {.kinds = followsFirstInput}};
 }
 
 Family activationFamily()
 {
+    const Traits alongAxis{.kinds = deviceOnly,
+                           .axis = AxisRole::Mixed,
+                           .newMeaning = NewMeaning{13, isAlongLastAxis}};
     return {"Activations",
             Purpose::Activation,
             "",
             {
                 {"Celu", keepShape},
-                {"Clip", clip},
-                {"Dropout", dropout},
+                {"Clip", clip, {.kinds = liftsParameters}},
+                {"Dropout",
+                 dropout,
+                 {.kinds = liftsParameters, .purity = Purity::Random, .isNoOp = dropsNothing}},
                 {"Elu", keepShape},
-                {"Gelu", keepShape, {{"approximate", {"none", "tanh"}}}},
+                {"Gelu", keepShape, {}, {{"approximate", {"none", "tanh"}}}},
                 {"HardSigmoid", keepShape},
                 {"HardSwish", keepShape},
-                {"Hardmax", softmax},
+                {"Hardmax", softmax, alongAxis},
                 {"LeakyRelu", keepShape},
-                {"LogSoftmax", softmax},
+                {"LogSoftmax", softmax, alongAxis},
                 {"Mish", keepShape},
                 {.name = "PRelu",
                  .infer = parametricRelu,
+                 .traits = {.kinds = liftsWeights},
                  .note = "The slope may also stretch the input, as in ONNX Runtime."},
                 {"Relu", mapElements<&ElementMath::rectify>},
                 {"Selu", keepShape},
                 {"Shrink", keepShape},
                 {"Sigmoid", keepShape},
-                {"Softmax", softmax},
+                {"Softmax", softmax, alongAxis},
                 {"Softplus", keepShape},
                 {"Softsign", keepShape},
                 {"Swish", keepShape},
                 {"Tanh", keepShape},
                 {"ThresholdedRelu", keepShape},
-            }};
+            },
+            {.kinds = followsFirstInput}};
 }
 
 } // namespace fixpoint

@@ -1,0 +1,176 @@
+#include "app/cli/commands.h"
+
+#include "core/support/file.h"
+#include "core/support/process.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <charconv>
+#include <cstdlib>
+
+namespace fixpoint::cli {
+namespace {
+
+constexpr std::uint64_t largestScriptFile = 1ULL << 30U;
+
+template <class T>
+T orStop(api::Expected<T> result)
+{
+    if (!result)
+        throw Refusal{std::move(result.error())};
+    if constexpr (!std::is_void_v<T>)
+        return std::move(*result);
+}
+
+api::Model load(const std::string& path)
+{
+    return orStop(api::Model::open(path, {.runner = api::defaultRunner()}));
+}
+
+api::Model bound(const api::Model& model, const Arguments& arguments)
+{
+    const api::Expected<api::Model> result =
+        model.withSizes(parseSizes("--bind", arguments.bindings));
+    if (!result)
+        refuse("Cannot bind the sizes of {}. {}", inQuotes(arguments.model), result.error());
+    return *result;
+}
+
+api::Model loadBound(const Arguments& arguments)
+{
+    return bound(load(arguments.model), arguments);
+}
+
+api::Format formatFor(const Arguments& arguments)
+{
+    if (arguments.json)
+        return api::Format::Json;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
+    return outputIsTerminal() && !std::getenv("NO_COLOR") ? api::Format::ColouredText
+                                                          : api::Format::Text;
+}
+
+ExitStatus show(const api::Report& report)
+{
+    if (!report.remark.empty())
+        fmt::println(stderr, "{}", report.remark);
+    fmt::print("{}", report.text);
+    return report.passed ? ExitStatus::Clean : ExitStatus::HasErrors;
+}
+
+/// Where an output is asked for, and there is no error or --force.
+void writeOutput(const api::Model& model, const Arguments& arguments, bool withTypes = false)
+{
+    if (arguments.output.empty())
+        return;
+    if (model.errorCount() > 0 && !arguments.force) {
+        fmt::println(stderr, "{} was not written, as the model has {}; --force writes it anyway.",
+                     inQuotes(arguments.output), counted(model.errorCount(), "error"));
+        return;
+    }
+    using enum api::SaveRequest::Weights;
+    const auto weights = arguments.weights == "inside"   ? Inside
+                         : arguments.weights == "beside" ? Beside
+                                                         : AsSource;
+    for (const std::string& warning : orStop(model.write({arguments.output, withTypes, weights})))
+        fmt::println(stderr, "warning: {}", warning);
+}
+
+ExitStatus writeAndShowChanges(const api::Model& changed, const Arguments& arguments)
+{
+    writeOutput(changed, arguments);
+    return show(changed.changesReport(formatFor(arguments)));
+}
+
+} // namespace
+
+std::map<std::string, std::int64_t> parseSizes(std::string_view flag,
+                                               const std::vector<std::string>& pairs)
+{
+    std::map<std::string, std::int64_t> sizes;
+    for (const std::string_view pair : pairs) {
+        const std::size_t split = pair.rfind('=');
+        const std::string_view digits = trimmed(pair.substr(split + 1));
+        std::int64_t size = 0;
+        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
+        if (split == std::string_view::npos || error != std::errc() || end != digits.end())
+            refuse("{} needs NAME=SIZE with a whole number, not {}", flag, inQuotes(pair));
+        sizes[std::string(pair.substr(0, split))] = size;
+    }
+    return sizes;
+}
+
+ExitStatus inferCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    writeOutput(model, arguments, true);
+    return show(model.inferReport(formatFor(arguments)));
+}
+
+ExitStatus traceCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).traceReport(arguments.value, formatFor(arguments))));
+}
+
+ExitStatus explainCommand(const Arguments& arguments)
+{
+    return show(orStop(
+        loadBound(arguments).explainReport(arguments.value, arguments.axis, formatFor(arguments))));
+}
+
+ExitStatus editCommand(const Arguments& arguments)
+{
+    const api::Model model = load(arguments.model);
+    const auto edited = model.edited(orRefuse(readFile(arguments.script, largestScriptFile)));
+    if (!edited)
+        refuse("In {}: {}", inQuotes(arguments.script), edited.error());
+    return writeAndShowChanges(bound(*edited, arguments), arguments);
+}
+
+ExitStatus transformCommand(const Arguments& arguments)
+{
+    const auto result =
+        load(arguments.model).transformed(arguments.transform, arguments.parameters);
+    if (!result)
+        refuse("Cannot apply {} to {}: {}", arguments.transform, inQuotes(arguments.model),
+               result.error());
+    return writeAndShowChanges(bound(*result, arguments), arguments);
+}
+
+ExitStatus fixCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    if (arguments.output.empty())
+        return show(model.fixesReport(formatFor(arguments)));
+    return writeAndShowChanges(model.repaired(), arguments);
+}
+
+ExitStatus verifyCommand(const Arguments& arguments)
+{
+    api::VerifyRequest request = arguments.verify;
+    for (const std::string& input : arguments.inputs) {
+        const std::size_t split = input.find('=');
+        if (split == std::string::npos)
+            refuse("--input needs NAME=FILE, not {}", inQuotes(input));
+        request.inputs[input.substr(0, split)] = input.substr(split + 1);
+    }
+    const api::Model model = loadBound(arguments);
+    const auto against =
+        arguments.other.empty() ? std::nullopt : std::optional(load(arguments.other));
+    return show(orStop(model.verifyReport(request, against, formatFor(arguments))));
+}
+
+ExitStatus diffCommand(const Arguments& arguments)
+{
+    const api::Model first = loadBound(arguments);
+    return show(first.diffReport(load(arguments.other), formatFor(arguments)));
+}
+
+ExitStatus renderCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    orStop(model.render(arguments.output, arguments.collapse));
+    return show(model.problemsReport(formatFor(arguments)));
+}
+
+} // namespace fixpoint::cli

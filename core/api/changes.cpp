@@ -1,0 +1,85 @@
+#include "core/api/model_state.h"
+#include "core/support/overloaded.h"
+#include "core/support/refuse.h"
+#include "core/transform/catalogue.h"
+
+#include <nlohmann/json.hpp>
+
+// What makes one model from another.
+
+namespace fixpoint::api {
+namespace {
+
+/// Nothing for a graph, which only a script can name.
+std::optional<Argument> argumentFor(const Parameter& parameter)
+{
+    using Maybe = std::optional<Argument>;
+    return std::visit(
+        Overloaded{[](bool* flag) -> Maybe { return *flag; },
+                   [](std::int64_t* number) -> Maybe { return *number; },
+                   [](std::string* text) -> Maybe { return *text; },
+                   [](std::vector<ValueId>*) -> Maybe { return std::vector<std::string>(); },
+                   [](Bindings*) -> Maybe { return std::map<std::string, std::int64_t>(); },
+                   [](GraphId*) -> Maybe { return std::nullopt; },
+                   [](auto* /*named*/) -> Maybe { return std::string(); }},
+        parameter.field);
+}
+
+Snapshot revised(Snapshot snapshot, Revision revision)
+{
+    snapshot.model = readyToSave(snapshot.model, revision.model);
+    snapshot.change = std::move(revision);
+    return snapshot;
+}
+
+} // namespace
+
+std::vector<TransformSpec> transforms()
+{
+    std::vector<TransformSpec> specs;
+    for (Transform transform : fixpoint::transforms()) {
+        const TransformInfo& info = transform.info();
+        TransformSpec& spec = specs.emplace_back(std::string(info.name), std::string(info.purpose),
+                                                 std::string(info.example));
+        for (const Parameter& parameter : transform.parameters()) {
+            if (const std::optional<Argument> fallback = argumentFor(parameter))
+                spec.parameters.push_back({std::string(parameter.key), std::string(parameter.label),
+                                           *fallback, parameter.need == Parameter::Need::Required});
+        }
+    }
+    return specs;
+}
+
+Expected<Model> Model::edited(const std::string& script) const
+{
+    Result<Revision> revision = replayScript(state_->model, script, state_->context);
+    if (!revision)
+        return std::unexpected("The script cannot be applied: " + revision.error().message);
+    return Model(std::make_shared<State>(revised(*state_, std::move(*revision))));
+}
+
+Expected<Model> Model::transformed(const std::string& name,
+                                   const std::map<std::string, Argument>& arguments) const
+{
+    return tryTo([&] {
+        nlohmann::json edit{{"op", name}};
+        for (const auto& [key, argument] : arguments)
+            edit[key] =
+                std::visit([](const auto& value) { return nlohmann::json(value); }, argument);
+        const std::string line =
+            edit.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        return Model(std::make_shared<State>(revised(
+            *state_, orRefuse(replayLine(ModelIndex(state_->model), line, state_->context)))));
+    });
+}
+
+Model Model::repaired() const
+{
+    Snapshot snapshot = *state_;
+    Repair result = repair(snapshot.model, snapshot.options);
+    snapshot.model = result.model;
+    snapshot.change = std::move(result);
+    return Model(std::make_shared<State>(std::move(snapshot)));
+}
+
+} // namespace fixpoint::api

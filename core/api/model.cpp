@@ -1,0 +1,132 @@
+#include "core/api/model_state.h"
+#include "core/edit/declare.h"
+#include "core/infer/sizes/requirements.h"
+#include "core/io/model_file.h"
+#include "core/io/save.h"
+#include "core/run/runner.h"
+#include "core/support/refuse.h"
+
+#include <ranges>
+
+// Opening a model, asking it and saving it.
+
+namespace fixpoint::api {
+
+std::filesystem::path defaultRunner()
+{
+    return findRunner();
+}
+
+Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Expected<Model> Model::open(const std::filesystem::path& path)
+{
+    return open(path, {.runner = defaultRunner()});
+}
+
+Expected<Model> Model::open(const std::filesystem::path& path, Settings settings)
+{
+    return tryTo([&] {
+        return Model(std::make_shared<State>(
+            Snapshot{orRefuse(loadModel(path)),
+                     path,
+                     {std::move(settings.runner), std::move(settings.stop)}}));
+    });
+}
+
+std::vector<std::string> Model::inputs() const
+{
+    std::vector<std::string> names;
+    for (const Declaration& input : *state_->model.main().inputs) {
+        if (!state_->analysis().index().isStoredConstant(input.value))
+            names.push_back(state_->model.values[input.value].name);
+    }
+    return names;
+}
+
+std::vector<std::string> Model::outputs() const
+{
+    std::vector<std::string> names;
+    for (const Declaration& output : *state_->model.main().outputs)
+        names.push_back(state_->model.values[output.value].name);
+    return names;
+}
+
+std::optional<ValueType> Model::typeOf(const std::string& value) const
+{
+    const Analysis& analysis = state_->analysis();
+    const ValueId id = analysis.index().findValue(value);
+    if (!id || state_->model.values[id].graph != fixpoint::Model::mainGraph ||
+        !analysis.index().definition(id).exists())
+        return std::nullopt;
+    const SlotId slot = analysis.slot(mainScope, id);
+    const Type& type = analysis.type(slot);
+    ValueType result{.text = toString(type)};
+    if (!type.isContainer() && type.dtype != DType::Unknown)
+        result.dtype = toString(type.dtype);
+    if (type.shape)
+        result.shape = *type.shape | std::views::transform([](Dim dim) { return toString(dim); }) |
+                       std::ranges::to<std::vector>();
+    if (analysis.kind(slot) != Kind::None)
+        result.kind = toString(analysis.kind(slot));
+    return result;
+}
+
+std::vector<Problem> Model::problems() const
+{
+    std::vector<Problem> all;
+    for (const fixpoint::Problem& problem : state_->analysis().problems())
+        all.push_back({static_cast<Problem::Severity>(problem.severity),
+                       problem.node ? state_->model.nameOf(problem.node) : "", problem.message});
+    return all;
+}
+
+std::size_t Model::errorCount() const
+{
+    return state_->analysis().count(Severity::Error);
+}
+
+std::vector<std::string> Model::requirements() const
+{
+    return requirementsOf(state_->analysis()) | std::views::transform(&Requirement::text) |
+           std::ranges::to<std::vector>();
+}
+
+Expected<Model> Model::withSizes(const std::map<std::string, std::int64_t>& sizes) const
+{
+    return tryTo([&] {
+        Snapshot bound = *state_;
+        bound.options.bindings = Bindings(sizes.begin(), sizes.end());
+        if (!sizes.empty())
+            orRefuse(checkBindings(ModelIndex(bound.model), bound.options.bindings));
+        return Model(std::make_shared<State>(std::move(bound)));
+    });
+}
+
+Expected<> Model::save(const std::filesystem::path& path, bool withTypes) const
+{
+    return write({path, withTypes}).transform([](const auto& /*warnings*/) {});
+}
+
+Expected<std::vector<std::string>> Model::write(const SaveRequest& request) const
+{
+    return tryTo([&] {
+        fixpoint::Model model = state_->model;
+        if (request.withTypes && state_->options.bindings.empty())
+            model = withInferredTypes(state_->analysis());
+        else if (request.withTypes)
+            model = withInferredTypes(Inferencer().types(model));
+        using enum SaveRequest::Weights;
+        const WeightPlacement weights = request.weights == Inside   ? WeightPlacement::Inside
+                                        : request.weights == Beside ? WeightPlacement::Beside
+                                                                    : WeightPlacement::AsSource;
+        std::vector<std::string> warnings;
+        if (const std::optional<std::string> loss = lossOnSaving(model, request.path))
+            warnings.push_back(*loss);
+        orRefuse(
+            saveModel(model, request.path, {.weights = weights, .stop = state_->context.stop}));
+        return warnings;
+    });
+}
+
+} // namespace fixpoint::api

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/infer/analysis.h"
+#include "core/repair/diagnosis.h"
+#include "fixpoint/fixpoint.h"
+
+#include <mutex>
+
+namespace fixpoint::api {
+
+/// A model and how it came about.
+struct Snapshot {
+    fixpoint::Model model;
+    /// Of the file that was opened, for messages.
+    std::string path;
+    Context context;
+    InferenceOptions options;
+    /// The edits or the repair that made it.
+    std::variant<std::monostate, Revision, Repair> change;
+};
+
+struct Model::State : Snapshot {
+    explicit State(Snapshot snapshot) : Snapshot(std::move(snapshot)) {}
+
+    /// Inferred on the first call, as a model that is only edited further needs none.
+    const Analysis& analysis() const
+    {
+        std::call_once(isInferred_,
+                       [&] { analysis_ = std::make_unique<Analysis>(analyse(model, options)); });
+        return *analysis_;
+    }
+
+private:
+    mutable std::once_flag isInferred_;
+    mutable std::unique_ptr<const Analysis> analysis_;
+};
+
+/// As `attempt`, with the interface's kind of error.
+template <class Work>
+auto tryTo(const Work& work)
+{
+    return attempt(work).transform_error([](Error error) { return std::move(error.message); });
+}
+
+} // namespace fixpoint::api

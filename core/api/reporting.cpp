@@ -1,0 +1,130 @@
+#include "core/api/model_state.h"
+#include "core/io/tensor_file.h"
+#include "core/ir/type_text.h"
+#include "core/layout/layout.h"
+#include "core/layout/picture.h"
+#include "core/layout/sketch.h"
+#include "core/report/reports.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <cmath>
+
+// What a model tells about itself: reports and pictures.
+
+namespace fixpoint::api {
+namespace {
+
+/// The first place of the value, or of the node's first output, with this name.
+SlotId slotNamed(const TypedGraph& types, std::string_view path, std::string_view name)
+{
+    ValueId value = types.index().findValue(name);
+    if (const NodeId node = types.index().findNode(name); node && !value)
+        value = types.model().nodes[node].output(0);
+    if (!value)
+        refuse("{} has no value or node called {}", inQuotes(path), inQuotes(name));
+    const ScopeId scope = types.firstScopeOf(types.model().values[value].graph);
+    if (!scope)
+        refuse("In {}, {} lies in a function that is never called", inQuotes(path), inQuotes(name));
+    return types.slot(scope, value);
+}
+
+} // namespace
+
+Expected<> Model::render(const std::filesystem::path& path, bool collapsed) const
+{
+    return tryTo([&] {
+        const std::string ending = lowerCase(path.extension().string());
+        if (ending != ".svg" && ending != ".dot")
+            refuse("Cannot write {}: its name must end in .svg or .dot", inQuotes(path.string()));
+        const Analysis& analysis = state_->analysis();
+        View view;
+        if (!collapsed)
+            view.expansion =
+                ModuleTree(analysis.index(), fixpoint::Model::mainGraph).fullExpansion();
+        // A picture of a broken model marks its errors, and is wanted most of all.
+        orRefuse(writeFile(
+            path, ending == ".svg" ? toSvg(*layOut(analysis.index(), view), analysis, mainScope)
+                                   : toDot(sketchOf(analysis.index(), view), analysis, mainScope)));
+    });
+}
+
+Report Model::problemsReport(Format format) const
+{
+    return fixpoint::problemsReport(state_->analysis(), format);
+}
+
+Report Model::inferReport(Format format) const
+{
+    return fixpoint::inferReport(state_->analysis(), state_->path, format);
+}
+
+Expected<Report> Model::traceReport(const std::string& value, Format format) const
+{
+    return tryTo([&] {
+        const Analysis& analysis = state_->analysis();
+        const ValueId only =
+            value.empty() ? ValueId{} : analysis.valueAt(slotNamed(analysis, state_->path, value));
+        return fixpoint::traceReport(analysis, only, format);
+    });
+}
+
+Expected<Report> Model::explainReport(const std::string& value, std::optional<std::int64_t> axis,
+                                      Format format) const
+{
+    return tryTo([&] {
+        const Analysis& analysis = state_->analysis();
+        const SlotId slot = slotNamed(analysis, state_->path, value);
+        const Type& type = analysis.type(slot);
+        const auto rank = static_cast<std::int64_t>(type.rank().value_or(0));
+        if (axis && type.shape && (*axis < -rank || *axis >= rank))
+            refuse("In {}, {} is {}, which has no axis {}", inQuotes(state_->path), inQuotes(value),
+                   type, *axis);
+        return fixpoint::explainReport(analysis, slot, axis, format);
+    });
+}
+
+Report Model::fixesReport(Format format) const
+{
+    return fixpoint::fixesReport(state_->analysis(), format);
+}
+
+Report Model::changesReport(Format format) const
+{
+    if (const auto* revision = std::get_if<Revision>(&state_->change))
+        return editReport(state_->analysis(), *revision, format);
+    if (const auto* result = std::get_if<Repair>(&state_->change))
+        return repairReport(state_->analysis(), result->fixes, format);
+    return problemsReport(format);
+}
+
+Report Model::diffReport(const Model& other, Format format) const
+{
+    return fixpoint::diffReport(state_->analysis(),
+                                Inferencer().types(other.state_->model, state_->options), format);
+}
+
+Expected<Report> Model::verifyReport(const VerifyRequest& request,
+                                     const std::optional<Model>& against, Format format) const
+{
+    return tryTo([&] {
+        if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
+            refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
+        VerifyOptions options{.bindings = state_->options.bindings,
+                              .seed = request.seed,
+                              .tolerance = request.tolerance};
+        for (const auto& [name, file] : request.inputs)
+            options.inputs[name] = orRefuse(loadTensor(file));
+        if (against)
+            options.against = against->state_->model;
+        const Result<Verification> run = verify(state_->model, options, state_->context);
+        if (run)
+            return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
+        // Where inference knows why it cannot run, that says more than the runtime does.
+        if (errorCount() == 0)
+            refuse("Cannot verify {}. {}", inQuotes(state_->path), run.error().message);
+        return failedRunReport(state_->analysis(), run.error(), format);
+    });
+}
+
+} // namespace fixpoint::api

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/ops/kind_rules.h"
+#include "core/ops/node_view.h"
+
+// What other layers need to know of an operator. They ask for a trait, never for a name.
+
+namespace fixpoint {
+
+/// Whether a node may be computed ahead of time, or stand in for an equal one.
+enum class Purity {
+    Pure,
+    Kept,      ///< pure, but runtimes match it as part of a pattern, so it is not folded
+    KeptApart, ///< the same, and each reader needs its own, so it is not merged either
+    Random,
+};
+
+/// What becomes of the elements of input 0.
+enum class DataRole {
+    Computed,
+    Moved,  ///< they reach output 0 as the same numbers
+    Unread, ///< only the shape counts
+};
+
+/// What happens along the axis that the attribute `axis` names.
+enum class AxisRole {
+    None,
+    Joined,       ///< the inputs follow each other
+    Mixed,        ///< each element of the output depends on the whole axis
+    MixedOnwards, ///< the same, and on all later axes
+};
+
+/// One input picks rows of another.
+struct Lookup {
+    std::size_t indices = 1;
+    std::size_t table = 0;
+};
+
+/// An opset in which an operator keeps its form but changes its meaning.
+struct NewMeaning {
+    int opset = 0;
+    /// Whether a node means the same on both sides. Null where none is known to.
+    bool (*spares)(const NodeView& node) = nullptr;
+};
+
+/// Whether output 0, which has the given type, is input 0 in every run.
+using NoOpTest = bool (*)(const NodeView& node, const Type& output);
+
+struct Traits {
+    /// Nothing takes the family's.
+    std::optional<KindRules> kinds;
+    Purity purity = Purity::Pure;
+    NoOpTest isNoOp = nullptr;
+    /// Whether two inputs may change places.
+    bool commutes = false;
+    DataRole data = DataRole::Computed;
+    AxisRole axis = AxisRole::None;
+    std::vector<Lookup> lookups;
+    /// Its body takes the trip number and a condition first, and returns a condition first.
+    bool hasLoopControl = false;
+    std::optional<NewMeaning> newMeaning;
+};
+
+/// `own`, with the family's traits for those that it does not state.
+Traits withDefaults(Traits own, const Traits& family);
+
+/// Whether inference knows every element of a value to be this number.
+bool allElementsAre(const Type& type, std::int64_t number);
+
+// Tests for no-ops that several families use.
+
+bool hasOneInput(const NodeView& node, const Type& output);
+bool keepsWholeType(const NodeView& node, const Type& output);
+
+/// The shape stays, and all elements of input 1 are `Neutral`.
+template <std::int64_t Neutral>
+bool hasNeutralOperand(const NodeView& node, const Type& output)
+{
+    return keepsWholeType(node, output) && allElementsAre(node.input(1), Neutral);
+}
+
+} // namespace fixpoint

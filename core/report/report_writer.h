@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/report/reports.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace fixpoint {
+
+using Json = nlohmann::json;
+
+/// Collects a report in both forms, and keeps the one that was asked for.
+class ReportWriter {
+public:
+    explicit ReportWriter(Format format) : format_(format) {}
+
+    bool isJson() const { return format_ == Format::Json; }
+    Json& operator[](std::string_view key) { return json_[key]; }
+
+    template <class... Args>
+    void line(fmt::format_string<Args...> format, Args&&... args)
+    {
+        if (!isJson())
+            text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
+    }
+    void line(const TypedGraph& types, const Problem& problem);
+
+    Report finish(bool passed);
+    /// Ends with the problems. It has passed where none is an error.
+    Report finish(const TypedGraph& types);
+
+private:
+    Format format_;
+    Json json_{{"version", 1}};
+    std::string text_;
+};
+
+Json toJson(const Type& type);
+Json toJson(const TypedGraph& types, const Problem& problem);
+
+} // namespace fixpoint

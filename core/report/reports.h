@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/infer/analysis.h"
+#include "core/repair/diagnosis.h"
+#include "core/run/verify.h"
+#include "fixpoint/fixpoint.h"
+
+// What the commands print. docs/command-line.md gives the keys of each report.
+
+namespace fixpoint {
+
+using api::Format;
+using api::Report;
+
+/// Only the problems.
+Report problemsReport(const TypedGraph& types, Format format);
+/// `title` is what the summary calls the model.
+Report inferReport(const Analysis& analysis, std::string_view title, Format format);
+/// For all values, where none is given.
+Report traceReport(const Analysis& analysis, ValueId only, Format format);
+/// For all axes, the element type and the kind, where no axis is given.
+Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::int64_t> only,
+                     Format format);
+/// `types` are those of the result, here and in the next.
+Report editReport(const TypedGraph& types, const Revision& revision, Format format);
+Report repairReport(const TypedGraph& types, std::span<const Fix> applied, Format format);
+Report fixesReport(const TypedGraph& types, Format format);
+Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
+Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
+                    Format format);
+/// For a model whose errors keep it from running.
+Report failedRunReport(const TypedGraph& types, const Error& error, Format format);
+
+} // namespace fixpoint

@@ -1,0 +1,232 @@
+#include "core/rewrite/text_pattern.h"
+
+#include "core/edit/constants.h"
+#include "core/edit/fragment.h"
+#include "core/edit/graph_copy.h"
+#include "core/ir/attribute_text.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_statistics.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+/// Operands that commute double the search at each node.
+constexpr std::size_t mostPatternNodes = 64;
+
+/// What the names of a pattern stand for.
+struct Match {
+    std::map<ValueId, ValueId> values;
+    std::vector<Attribute> attributes;
+};
+
+bool equalValues(const Attribute& a, const Attribute& b)
+{
+    return a.tensor() && b.tensor() ? sameTensor(*a.tensor(), *b.tensor()) : sameValue(a, b);
+}
+
+class Matcher {
+public:
+    /// A value of the pattern, and the value of the graph that it has to fit.
+    using Goals = std::vector<std::pair<ValueId, ValueId>>;
+
+    Matcher(const ModelIndex& pattern, const LiveGraph& graph) : pattern_(pattern), graph_(graph) {}
+
+    std::optional<Match> matchNode(NodeId wantedId, NodeId foundId, Goals goals, Match match) const
+    {
+        const Node& wanted = pattern_.model().nodes[wantedId];
+        const Node& found = graph_.node(foundId);
+        if (wanted.opType != found.opType ||
+            canonicalDomain(wanted.domain) != canonicalDomain(found.domain) ||
+            !matchAttributes(wanted, foundId, match))
+            return std::nullopt;
+        for (std::size_t output = 0; output < wanted.outputs.size(); ++output) {
+            if (wanted.outputs[output] &&
+                !bind(wanted.outputs[output], found.output(output), match))
+                return std::nullopt;
+        }
+        const std::size_t inputs = std::max(wanted.inputs.size(), found.inputs.size());
+        for (std::size_t input = 0; input < inputs; ++input)
+            goals.emplace_back(wanted.input(input), found.input(input));
+        std::optional<Match> result = solve(goals, match);
+        if (result || inputs != 2 || !graph_.traits(foundId).commutes)
+            return result;
+        std::swap(goals.back().second, goals[goals.size() - 2].second);
+        return solve(std::move(goals), std::move(match));
+    }
+
+private:
+    static bool bind(ValueId wanted, ValueId found, Match& match)
+    {
+        return found && match.values.try_emplace(wanted, found).first->second == found;
+    }
+
+    std::optional<Match> solve(Goals goals, Match match) const
+    {
+        while (!goals.empty()) {
+            const auto [wanted, found] = goals.back();
+            goals.pop_back();
+            if (!wanted && !found)
+                continue;
+            const bool isNew = !match.values.contains(wanted);
+            if (!wanted || !bind(wanted, found, match))
+                return std::nullopt;
+            const NodeId source = pattern_.definition(wanted).producer;
+            if (const std::optional<Tensor> fixed = storedTensor(pattern_, wanted)) {
+                const std::optional<Tensor> stored = graph_.constant(found);
+                if (!stored || !sameTensor(*fixed, *stored))
+                    return std::nullopt;
+            } else if (source && isNew) {
+                if (!graph_.producer(found))
+                    return std::nullopt;
+                return matchNode(source, graph_.producer(found), std::move(goals),
+                                 std::move(match));
+            }
+        }
+        return match;
+    }
+
+    bool matchAttributes(const Node& wanted, NodeId foundId, Match& match) const
+    {
+        const Node& found = graph_.node(foundId);
+        const Operator* op = graph_.op(foundId);
+        const auto valueIn = [&](const Node& node, std::string_view name) {
+            return op ? op->signature->attributeOrDefault(node.attributes, name)
+                      : node.attribute(name);
+        };
+        const auto fits = [&](const Attribute& either) {
+            const Attribute* needed = valueIn(wanted, either.name);
+            const Attribute* given = valueIn(found, either.name);
+            if (!needed || !given || !given->reference.empty() || !given->graphs().empty())
+                return false;
+            if (needed->reference.empty())
+                return equalValues(*needed, *given);
+            if (const Attribute* bound = findAttribute(match.attributes, needed->reference))
+                return equalValues(*bound, *given);
+            match.attributes.push_back({needed->reference, given->type, given->value});
+            return true;
+        };
+        return std::ranges::all_of(wanted.attributes, fits) &&
+               std::ranges::all_of(found.attributes, fits);
+    }
+
+    const ModelIndex& pattern_;
+    const LiveGraph& graph_;
+};
+
+class TextRule {
+public:
+    TextRule(Model find, Model with) : find_(std::move(find)), with_(std::move(with))
+    {
+        const std::vector<NodeId>& nodes = *find_.model().main().nodes;
+        if (nodes.empty() || nodes.size() > mostPatternNodes)
+            refuse("The pattern to find must have from 1 to {} nodes", mostPatternNodes);
+        root_ = nodes.back();
+        checkAllLeadToRoot();
+        for (const ValueId output : find_.model().nodes[root_].outputs) {
+            if (output)
+                shareResult(output);
+        }
+        for (const ValueId value : with_.graph(Model::mainGraph).values) {
+            if (with_.contains(value) && !with_.definition(value).exists())
+                shareOperand(value);
+        }
+    }
+
+    bool operator()(Rewriter& rewriter, NodeId id) const
+    {
+        const std::optional<Match> match = Matcher(find_, rewriter).matchNode(root_, id, {}, {});
+        const auto staysDefined = [&](ValueId output) {
+            return !rewriter.isNeeded(output) ||
+                   std::ranges::contains(match->values | std::views::values, output);
+        };
+        if (!match || !std::ranges::all_of(rewriter.node(id).outputs, staysDefined))
+            return false;
+        const GraphId graph = rewriter.node(id).graph;
+        const std::string prefix = rewriter.model().nameOf(id) + "/";
+        rewriter.replace(id, [&](Draft& draft) {
+            // What stands in place of the hundredth replacement has no use for a hundred prefixes.
+            GraphCopy copy(with_.model(), draft, prefix.size() < longestPrefix ? prefix : "");
+            copy.resolveReferences(match->attributes, {});
+            for (const auto& [own, inFind] : shared_)
+                copy.map(own, match->values.at(inFind));
+            copy.contents(Model::mainGraph, graph);
+        });
+        removeWhatIsLeft(rewriter, *match);
+        return true;
+    }
+
+private:
+    static constexpr std::size_t longestPrefix = 200;
+
+    void removeWhatIsLeft(Rewriter& rewriter, const Match& match) const
+    {
+        for (const NodeId part : find_.graph(Model::mainGraph).order | std::views::reverse) {
+            const auto result = match.values.find(find_.model().nodes[part].output(0));
+            if (part != root_ && result != match.values.end() && rewriter.producer(result->second))
+                rewriter.removeIfUnused(rewriter.producer(result->second));
+        }
+    }
+
+    void checkAllLeadToRoot() const
+    {
+        if (!find_.graph(Model::mainGraph).cycles.empty())
+            refuse("The pattern to find has a cycle");
+        for (const NodeId id : *find_.model().main().nodes) {
+            const auto isRead = [&](ValueId output) {
+                return output && !find_.uses(output).empty();
+            };
+            if (id != root_ && std::ranges::none_of(find_.model().nodes[id].outputs, isRead))
+                refuse("In the pattern to find, {} does not lead to the last node",
+                       describeNode(find_.model(), id));
+        }
+    }
+
+    void shareResult(ValueId result)
+    {
+        const std::string& name = find_.model().values[result].name;
+        const ValueId own = with_.findValue(name);
+        if (!own || !with_.definition(own).producer)
+            refuse("The replacement must compute {}", inQuotes(name));
+        shared_[own] = result;
+    }
+
+    void shareOperand(ValueId own)
+    {
+        const std::string& name = with_.model().values[own].name;
+        const ValueId operand = find_.findValue(name);
+        const NodeId source = operand ? find_.definition(operand).producer : NodeId{};
+        if (!operand || (!source && find_.uses(operand).empty()))
+            refuse("The replacement reads {}, which the pattern to find does not have",
+                   inQuotes(name));
+        shared_[own] = operand;
+    }
+
+    ModelIndex find_;
+    ModelIndex with_;
+    NodeId root_;
+    /// For each value of the replacement that is not its own, the value of `find_`.
+    std::map<ValueId, ValueId> shared_;
+};
+
+} // namespace
+
+Result<Pattern> textPattern(std::string name, std::string_view find, std::string_view with,
+                            const Model& target)
+{
+    return attempt([&] {
+        const auto parse = [&](std::string_view text, std::string_view side) {
+            Result<Model> nodes = parseNodes(text, target);
+            if (!nodes)
+                refuse("The {} cannot be read: {}", side, nodes.error().message);
+            return std::move(*nodes);
+        };
+        return Pattern{std::move(name), "matches, and is replaced",
+                       TextRule{parse(find, "pattern to find"), parse(with, "replacement")}};
+    });
+}
+
+} // namespace fixpoint

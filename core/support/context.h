@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <stop_token>
+
+namespace fixpoint {
+
+/// What long work gets from the program that asks for it.
+struct Context {
+    /// The path of fixpoint-runner. Without one, no model can be run.
+    std::filesystem::path runner;
+    std::stop_token stop;
+};
+
+} // namespace fixpoint

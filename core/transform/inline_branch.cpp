@@ -1,0 +1,57 @@
+#include "core/edit/declare.h"
+#include "core/edit/graph_copy.h"
+#include "core/infer/types/callee.h"
+#include "core/support/refuse.h"
+
+namespace fixpoint {
+
+struct InlineBranch : TransformDefaults {
+    static constexpr TransformInfo info{.name = "inline_branch",
+                                        .title = "Inline a Branch",
+                                        .purpose = "Replaces an If by one of its branches.",
+                                        .example = "--node use_cache --condition true"};
+
+    NodeId node;
+    bool condition = true;
+
+    std::vector<Parameter> parameters()
+    {
+        return {{"node", "The If", &node}, {"condition", "Take the condition as true", &condition}};
+    }
+
+    static bool isOffered(const Situation& now)
+    {
+        return now.nodes.size() == 1 && now.types.model().nodes[now.nodes[0]].is("If");
+    }
+
+    std::string suggest(const Situation& now)
+    {
+        node = now.nodes.front();
+        const Type known = commonType(now.types, now.types.model().nodes[node].input(0));
+        condition = !allElementsAre(known, 0);
+        if (!allElementsAre(known, condition ? 1 : 0))
+            return "The condition is not known, so this can change what the model computes.";
+        return fmt::format("The condition is always {}.", condition);
+    }
+
+    std::string describe(const Model& before) const
+    {
+        return fmt::format("Inline the {} branch of {}", condition ? "then" : "else",
+                           describeNode(before, node));
+    }
+
+    void apply(Draft& draft) const
+    {
+        const Node& owner = draft.before().model().nodes[node];
+        const Attribute* branch = owner.attribute(condition ? "then_branch" : "else_branch");
+        if (!owner.is("If") || !branch || !branch->graph())
+            refuse("{} is not an If with that branch", describeNode(draft.model(), node));
+        GraphCopy::inlineBody(draft, node, branch->graph());
+        for (const ValueId input : draft.before().reads(node))
+            draft.dropIfUnused(input);
+    }
+};
+
+FIXPOINT_TRANSFORM(InlineBranch)
+
+} // namespace fixpoint

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/edit/transform.h"
+
+namespace fixpoint {
+
+struct SetOpset : TransformDefaults {
+    static constexpr TransformInfo info{
+        .name = "set_opset",
+        .title = "Change the Opset",
+        .purpose = "Writes every node in the form of another opset, from 7 up.",
+        .example = "--version 17"};
+
+    std::int64_t version = 0;
+
+    std::vector<Parameter> parameters() { return {{"version", "Opset", &version}}; }
+    std::string suggest(const Situation& now);
+    std::string describe(const Model& before) const;
+    void apply(Draft& draft) const;
+};
+
+} // namespace fixpoint

@@ -1,0 +1,46 @@
+#include "core/transform/sizes/bind.h"
+
+#include "core/edit/changes.h"
+#include "core/edit/declare.h"
+
+#include <fmt/ranges.h>
+
+namespace fixpoint {
+
+FIXPOINT_TRANSFORM(Bind)
+
+std::string Bind::suggest(const Situation& now)
+{
+    for (const NamedSize& size : now.types.sizes().all()) {
+        if (const auto tried = size.dim.number(); tried && !size.isFormula)
+            dims[size.name] = *tried;
+    }
+    return "An empty field keeps its name.";
+}
+
+std::string Bind::describe(const Model& /*before*/) const
+{
+    std::vector<std::string> parts;
+    for (const auto& [name, size] : dims)
+        parts.push_back(fmt::format("{} to {}", name, size));
+    return fmt::format("Bind {}", fmt::join(parts, ", "));
+}
+
+void Bind::apply(Draft& draft) const
+{
+    orRefuse(checkBindings(draft.before(), dims));
+    const InputSizes sizes(draft.before(), {.bindings = dims});
+    rewriteSizes(draft, [&](const Symbol& symbol) {
+        const NamedSize* size = sizes.find(symbol.name);
+        return size && size->dim.isNumber() ? std::optional(size->dim) : std::nullopt;
+    });
+    // An exporter's own names for output sizes would hide that those are numbers now.
+    std::set<ValueId> outputs;
+    for (const Declaration& output : *draft.model().main().outputs)
+        outputs.insert(output.value);
+    draft.settle();
+    if (!draft.types().hasErrors())
+        draft.model() = withRefreshedDeclarations(draft.types(), outputs);
+}
+
+} // namespace fixpoint

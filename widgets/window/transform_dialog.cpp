@@ -1,0 +1,188 @@
+#include "core/support/refuse.h"
+#include "core/transform/catalogue.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/document/navigator.h"
+#include "widgets/window/dialogs.h"
+#include "widgets/window/value_choices.h"
+#include "widgets/window/workspace.h"
+
+#include <QCheckBox>
+#include <QLineEdit>
+#include <QListWidget>
+
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+constexpr std::size_t mostSizeFields = 24;
+
+std::int64_t numberIn(const QLineEdit* field)
+{
+    bool isNumber = false;
+    const std::int64_t number = field->text().trimmed().toLongLong(&isNumber);
+    if (!isNumber)
+        refuse("{} needs a whole number", field->objectName().toStdString());
+    return number;
+}
+
+/// The selected values, and the first outputs of the selected nodes.
+std::vector<ValueId> selectedValues(const Document& document)
+{
+    const Selection& selection = document.navigator().selection();
+    std::vector<ValueId> values = selection.values;
+    for (const NodeId node :
+         selection.module.empty() ? selection.nodes : std::vector{selection.nodes.back()})
+        values.push_back(document.scene()->model().nodes[node].output(0));
+    std::erase(values, ValueId{});
+    return values;
+}
+
+/// Builds a field for each parameter, and later reads them all back into the transform.
+class ParameterFields {
+public:
+    ParameterFields(FormDialog& dialog, const Document& document, Transform transform)
+        : dialog_(dialog), document_(document), transform_(std::move(transform))
+    {
+        for (const Parameter& parameter : transform_.parameters())
+            std::visit([&](auto* field) { add(parameter, *field); }, parameter.field);
+    }
+
+    bool isEmpty() const { return readers_.empty(); }
+
+    /// Throws a Refusal for what cannot be read.
+    Transform read()
+    {
+        for (const auto& reader : readers_)
+            reader();
+        return transform_;
+    }
+
+private:
+    /// A node, a graph or one value comes from the selection.
+    static void add(const Parameter& /*parameter*/, const auto& /*fromSelection*/) {}
+
+    void add(const Parameter& parameter, bool& flag)
+    {
+        const QCheckBox* box = dialog_.addCheck(shown(parameter.label), flag);
+        readers_.emplace_back([box, &flag] { flag = box->isChecked(); });
+    }
+
+    void add(const Parameter& parameter, std::int64_t& number)
+    {
+        QLineEdit* field = dialog_.addField(shown(parameter.label), QString::number(number));
+        field->selectAll();
+        readers_.emplace_back([field, &number] { number = numberIn(field); });
+    }
+
+    void add(const Parameter& parameter, std::string& text)
+    {
+        const QLineEdit* field = dialog_.addField(shown(parameter.label), shown(text));
+        readers_.emplace_back([field, &text] { text = field->text().trimmed().toStdString(); });
+    }
+
+    void add(const Parameter& /*parameter*/, Bindings& bindings)
+    {
+        std::map<std::string, const QLineEdit*> fields;
+        for (const NamedSize& size :
+             document_.scene()->analysis->sizes().all() | std::views::take(mostSizeFields)) {
+            const auto given = bindings.find(size.name);
+            if (!size.isFormula)
+                fields[size.name] =
+                    dialog_.addField(shown(size.name),
+                                     given == bindings.end() ? "" : QString::number(given->second));
+        }
+        readers_.emplace_back([this, fields, &bindings] {
+            bindings.clear();
+            for (const auto& [name, field] : fields) {
+                if (!field->text().trimmed().isEmpty())
+                    bindings[name] = numberIn(field);
+            }
+            if (bindings.empty())
+                refuse("Give at least one size a number");
+            orRefuse(checkBindings(document_.scene()->index(), bindings));
+        });
+    }
+
+    void add(const Parameter& parameter, std::vector<ValueId>& chosen)
+    {
+        const bool isFromSelection = parameter.among == Parameter::Among::Selection;
+        const std::vector<ValueId> offered =
+            isFromSelection ? selectedValues(document_) : realInputs(*document_.scene());
+        auto* list = new QListWidget;
+        list->setObjectName(shown(parameter.label));
+        list->setAccessibleName(shown(parameter.label));
+        list->setMaximumHeight(120);
+        for (const ValueId value : offered)
+            (new QListWidgetItem(describeValue(*document_.scene(), value), list))
+                ->setCheckState(std::ranges::contains(chosen, value) ? Qt::Checked : Qt::Unchecked);
+        dialog_.form().addRow(shown(parameter.label), list);
+        if (isFromSelection)
+            keepApartFromOtherLists(list);
+        readers_.emplace_back([list, offered, &chosen] {
+            chosen.clear();
+            for (int row = 0; row < list->count(); ++row) {
+                if (list->item(row)->checkState() == Qt::Checked)
+                    chosen.push_back(offered[static_cast<std::size_t>(row)]);
+            }
+        });
+    }
+
+    /// A selected value plays one part, so checking it in one list clears it in the others.
+    void keepApartFromOtherLists(QListWidget* list)
+    {
+        selectionLists_.push_back(list);
+        QObject::connect(list, &QListWidget::itemChanged,
+                         [this, list](const QListWidgetItem* item) {
+                             for (QListWidget* other : selectionLists_) {
+                                 if (other != list && item->checkState() == Qt::Checked)
+                                     other->item(list->row(item))->setCheckState(Qt::Unchecked);
+                             }
+                         });
+    }
+
+    FormDialog& dialog_;
+    const Document& document_;
+    Transform transform_;
+    std::vector<std::function<void()>> readers_;
+    std::vector<QListWidget*> selectionLists_;
+};
+
+} // namespace
+
+bool isOffered(const Transform& transform, const Document& document)
+{
+    return transform.isOffered({*document.scene()->analysis, document.navigator().selection().nodes,
+                                selectedValues(document)});
+}
+
+void askToTransform(Workspace& workspace, Transform transform)
+{
+    Document& document = workspace.document();
+    const TransformInfo& info = transform.info();
+    const std::string remark =
+        transform.suggest({*document.scene()->analysis, document.navigator().selection().nodes,
+                           selectedValues(document)});
+    auto dialog = std::make_unique<FormDialog>(&workspace, shown(info.title),
+                                               shown(fmt::format("{} {}", info.purpose, remark)));
+    const auto fields = std::make_shared<ParameterFields>(*dialog, document, std::move(transform));
+    if (fields->isEmpty()) {
+        document.startPreview({fields->read()});
+        return;
+    }
+    const std::optional<Transform> followUp = findTransform(info.followUp);
+    const QString next = followUp ? shown(followUp->info().title).toLower() : QString();
+    const QCheckBox* goesOn = followUp ? dialog->addCheck("Then " + next, true) : nullptr;
+    dialog.release()->ask("Preview", [=, &document] {
+        const Edit edit = fields->read();
+        if (followUp && goesOn->isChecked())
+            document.startPreview({edit, *followUp},
+                                  shown(describe(document.scene()->model(), edit)) + ", and " +
+                                      next);
+        else
+            document.startPreview({edit});
+    });
+}
+
+} // namespace fixpoint
