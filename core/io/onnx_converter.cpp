@@ -40,8 +40,8 @@ std::vector<onnx::TypeProto> inputTypesOf(const onnx::GraphProto& graph,
     for (const onnx::TensorProto& tensor : graph.initializer())
         byName[tensor.name()].mutable_tensor_type()->set_elem_type(tensor.data_type());
     for (const onnx::NodeProto& constant : graph.node()) {
-        if (constant.op_type() == "Constant" && constant.attribute_size() == 1 &&
-            constant.output_size() == 1)
+        if (constant.input().empty() && constant.attribute_size() == 1 &&
+            constant.attribute(0).has_t() && constant.output_size() == 1)
             byName[constant.output(0)].mutable_tensor_type()->set_elem_type(
                 constant.attribute(0).t().data_type());
     }

@@ -2,6 +2,7 @@
 
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
+#include "core/ir/model_index.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 
@@ -23,22 +24,66 @@ void fillScratch(const ScratchFile& file, const WireWriter& content, const std::
     });
 }
 
+bool isLargeWeight(const Tensor& tensor)
+{
+    return rawSize(tensor) >= smallestSeparateWeight && !tensor.sparse;
+}
+
+/// ONNX Runtime takes weights from memory only for the constants of the main graph.
+TensorWriter separatingWeightsOf(const Model& model)
+{
+    std::unordered_set<const Tensor*> constants;
+    for (const auto& [value, tensor] : *model.main().initializers)
+        constants.insert(&*tensor);
+    for (const NodeId id : *model.main().nodes) {
+        const Node& node = model.nodes[id];
+        if (NodePorts::Traits::of(node).isConstant && !node.attributes.empty())
+            constants.insert(node.attributes.front().tensor());
+    }
+    return {[constants = std::move(constants)](const Tensor& tensor) {
+                return isLargeWeight(tensor) && constants.contains(&tensor);
+            },
+            std::string(runWeightsLocation)};
+}
+
 } // namespace
+
+Model withWeightsInMainGraph(Model model)
+{
+    const ModelIndex index(model);
+    for (const GraphId body : index.graphs()) {
+        if (body == Model::mainGraph || model.functionAround(body))
+            continue;
+        std::vector<Initializer> staying;
+        for (const Initializer& weight : *index.model().graphs[body].initializers) {
+            const Definition& definition = index.definition(weight.value);
+            if (!isLargeWeight(*weight.tensor) || definition.isInput() || definition.isOutput) {
+                staying.push_back(weight);
+                continue;
+            }
+            // Several bodies may use one name.
+            Value& value = model.values.edit(weight.value);
+            value = {fmt::format("{} (weight {})", value.name, weight.value.index),
+                     Model::mainGraph};
+            model.graphs.edit(Model::mainGraph).initializers.edit().push_back(weight);
+        }
+        model.graphs.edit(body).initializers = std::move(staying);
+    }
+    return model;
+}
 
 RunFiles::RunFiles(const Model& model, const NamedTensors& inputs, const std::stop_token& stop)
 {
-    // ONNX Runtime takes weights from memory only for the main graph's initializers.
-    std::unordered_set<const Tensor*> separate;
-    for (const auto& [value, tensor] : *model.main().initializers) {
-        if (rawSize(*tensor) >= smallestSeparateWeight && !tensor->sparse)
-            separate.insert(&*tensor);
+    TensorWriter tensors = separatingWeightsOf(model);
+    WireWriter encoded = encodeModel(model, tensors);
+    if (encoded.size() > largestProtobuf) {
+        const Model lighter = withWeightsInMainGraph(model);
+        tensors = separatingWeightsOf(lighter);
+        encoded = encodeModel(lighter, tensors);
     }
-    TensorWriter tensors([&](const Tensor& tensor) { return separate.contains(&tensor); },
-                         std::string(runWeightsLocation));
-    const WireWriter encoded = encodeModel(model, tensors);
     if (encoded.size() > largestProtobuf)
-        refuse("Besides the initializers of its main graph the model holds more than 2 GB, which "
-               "is the limit for a run");
+        refuse("Besides its large weights the model holds more than 2 GB, which is the limit for a "
+               "run");
     fillScratch(model_, encoded, stop);
     fillScratch(weights_, tensors.externalData(), stop);
     fillScratch(inputs_, encodeTensors(inputs), stop);

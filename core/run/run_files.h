@@ -29,6 +29,9 @@ private:
     ScratchFile log_;
 };
 
+/// Moves the large initializers of bodies out of them, which keeps the results.
+Model withWeightsInMainGraph(Model model);
+
 /// Tensors pass as the initializers of a model without nodes, which may be of any size.
 WireWriter encodeTensors(const NamedTensors& tensors);
 Result<NamedTensors> loadTensors(const std::filesystem::path& path);

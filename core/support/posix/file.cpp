@@ -6,12 +6,26 @@
 #include "core/support/text.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 namespace fixpoint {
+
+namespace {
+
+/// A model may have a data file for each of thousands of tensors, and all stay open.
+void allowManyOpenFiles()
+{
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+} // namespace
 
 InputFile::InputFile(int descriptor, std::filesystem::path path)
     : descriptor_(descriptor), path_(std::move(path))
@@ -29,6 +43,9 @@ Result<std::shared_ptr<const InputFile>> InputFile::open(const std::filesystem::
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return systemFailure("open", path);
+    // Well before the usual limit of 1,024.
+    if (descriptor >= 256)
+        allowManyOpenFiles();
     std::shared_ptr<InputFile> file(new InputFile(descriptor, path));
     struct stat status{};
     if (::fstat(descriptor, &status) != 0)

@@ -331,6 +331,27 @@ private slots:
         QCOMPARE(must(rawData(*saved.main().initializers->back().tensor)), std::string(2048, 'w'));
     }
 
+    void aFileForEachTensorBecomesOne()
+    {
+        const TemporaryFolder folder;
+        std::string weights;
+        for (int number = 0; number < 400; ++number) {
+            std::ofstream(folder / std::to_string(number)) << "four";
+            weights += fmt::format(R"(float w{0} = ["location": "{0}"], )", number);
+        }
+        must(writeFile(folder / "m.onnxtxt",
+                       R"(<ir_version: 8, opset_import: ["" : 17]> g () => () <)" + weights +
+                           "y> {}"));
+        QVERIFY(succeeds(inChild([&] {
+            rlimit limit{};
+            getrlimit(RLIMIT_NOFILE, &limit);
+            limit.rlim_cur = 300;
+            return setrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+                   saveModel(must(loadModel(folder / "m.onnxtxt")), folder / "m.onnx");
+        })));
+        QCOMPARE(fs::file_size(folder / "m.onnx.data"), 399U * 64 + 4);
+    }
+
     void newWeightsStayBesideTheModel()
     {
         const TemporaryFolder folder;

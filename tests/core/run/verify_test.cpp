@@ -1,3 +1,4 @@
+#include "core/run/run_files.h"
 #include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
@@ -115,6 +116,20 @@ private slots:
         const Tensor weight = tensorOfReals(DType::Float32, {100'000}, std::vector(100'000, 2.0));
         const Model model = must(apply(index, SetConstant{index.findValue("w"), weight})).model;
         QCOMPARE(must(verify(model, {}, context())).values.back().statistics->mean, 200'000);
+    }
+
+    void theWeightsOfBodiesCanMoveOut()
+    {
+        Model model = modelFrom(R"(g (bool c) => (float y) { y = If (c) <
+            then_branch = t () => (float a) <float w = {0}> { a = ReduceSum <keepdims = 0> (w) },
+            else_branch = e () => (float b) <float w = {0}> { b = ReduceMax <keepdims = 0> (w) }> })");
+        for (const std::size_t body : {1U, 2U}) {
+            model.graphs.edit(GraphId{body}).initializers.edit().front().tensor = tensorOfReals(
+                DType::Float32, {20'000}, std::vector(20'000, static_cast<double>(body)));
+        }
+        const Model moved = withWeightsInMainGraph(model);
+        QCOMPARE(moved.main().initializers->size(), 2U);
+        COMPARE_TEXT(comparisonOf(moved, model), "The outputs equal the other model's.");
     }
 
     void aKillLeavesNoFileAndNoRunner()
