@@ -1,5 +1,7 @@
 #include "core/dim/parser.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -13,7 +15,7 @@ constexpr int maxDepth = 100;
 
 bool isWordLetter(char letter)
 {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+    return absl::ascii_isalnum(static_cast<unsigned char>(letter)) || letter == '_';
 }
 
 /// Recursive descent. A syntax error gives unknown, which all arithmetic passes on.

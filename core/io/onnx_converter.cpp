@@ -2,6 +2,7 @@
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
+#include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -23,6 +24,7 @@ Result<Model> throughOnnx(const Model& model, const Change& change)
         if (!proto.ParseFromString(orRefuse(modelBytes(model))))
             refuse("onnx cannot read the model");
         try {
+            const CLocale plainNumbers;
             change(proto);
         } catch (const std::exception& error) {
             refuse("{}", printable(error.what()));

@@ -4,6 +4,7 @@
 #include "core/io/model_encoder.h"
 #include "core/io/onnx_printer.h"
 #include "core/io/remarks.h"
+#include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/number_range.h"
@@ -108,6 +109,7 @@ onnx::ModelProto parseProto(std::string_view source)
     checkNesting(text);
     onnx::ModelProto proto;
     try {
+        const CLocale plainNumbers;
         onnx::OnnxParser parser(text.c_str());
         if (const auto status = parser.Parse(proto); !status.IsOK())
             throw Refusal{describeParseError(status.ErrorMessage())};

@@ -1,5 +1,7 @@
 #include "core/layout/graphviz.h"
 
+#include "core/support/c_locale.h"
+
 #include <graphviz/gvc.h>
 
 #include <algorithm>
@@ -30,6 +32,7 @@ std::vector<double> byGraphviz(const Chunk& chunk)
 {
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
+    const CLocale plainNumbers;
     static std::array<lt_symlist_t, 2> plugins{
         {{"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {}}};
     static GVC_t* const context = gvContextPlugins(plugins.data(), 0);

@@ -2,6 +2,7 @@
 
 #include "core/io/attribute_codec.h"
 #include "core/ir/type_text.h"
+#include "core/support/c_locale.h"
 
 #include <onnx/defs/schema.h>
 
@@ -165,8 +166,10 @@ const Signature& signatureOf(const SchemaVersion& version)
     const auto position = static_cast<std::size_t>(&version - standardSchemas().data());
     const std::scoped_lock lock(mutex);
     auto found = built.find(position);
-    if (found == built.end())
+    if (found == built.end()) {
+        const CLocale plainNumbers;
         found = built.emplace(position, signatureFrom(catalogue().builders.at(position)())).first;
+    }
     return found->second;
 }
 

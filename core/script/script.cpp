@@ -1,6 +1,7 @@
 #include "core/script/script.h"
 
 #include "core/script/script_values.h"
+#include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/catalogue.h"
@@ -190,6 +191,7 @@ Json parseJson(std::string_view text)
     if (text.contains('\0'))
         refuse("it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
     try {
+        const CLocale plainNumbers;
         return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
             if (depth > deepestJson)
                 refuse("it is nested more than {} deep", deepestJson);

@@ -1,10 +1,10 @@
 #include "core/support/text.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 #include <utf8_validity.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cstdint>
 #include <numeric>
 #include <optional>
@@ -92,10 +92,7 @@ std::string counted(std::size_t count, std::string_view noun)
 
 std::string lowerCase(std::string_view text)
 {
-    std::string result(text);
-    for (char& letter : result)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return result;
+    return absl::AsciiStrToLower(text);
 }
 
 std::string_view trimmed(std::string_view text)
