@@ -2,6 +2,7 @@
 
 #include "core/io/model_file.h"
 #include "core/io/save.h"
+#include "tests/support/decimal_comma.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
@@ -18,6 +19,7 @@ namespace fixpoint::test {
 
 User::User()
 {
+    useDecimalComma();
     settings::keepIn(pathOf("settings"));
     start();
 }
@@ -214,7 +216,7 @@ QString User::answer(const QString& button)
     if (!box)
         qFatal("No message box is open");
     for (QAbstractButton* each : box->buttons()) {
-        if (each->text().remove('&').contains(button)) {
+        if (each->text().remove('&').contains(QRegularExpression(button))) {
             QString text = box->text();
             QTest::mouseClick(each, Qt::LeftButton);
             settle();

@@ -14,7 +14,7 @@ class Canvas;
 namespace fixpoint::test {
 
 /// Works the real main window by clicks and keys. Each action waits until the window is idle, and
-/// one whose target is not there ends the test program.
+/// one whose target is not there ends the test program. The user's locale has a decimal comma.
 class User {
 public:
     User();

@@ -222,7 +222,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
         painter.setPen(theme().faint);
         painter.drawText(rect(), Qt::AlignCenter,
                          scene_ ? "Add an input in the inspector, then drag operators here."
-                                : "Inferring…");
+                         : document_.isPaused() ? ""
+                                                : "Inferring…");
         return;
     }
     if (!marks_)

@@ -3,6 +3,7 @@
 #include "widgets/common/link_label.h"
 #include "widgets/common/text.h"
 
+#include <QAbstractItemView>
 #include <QComboBox>
 #include <QCompleter>
 #include <QFormLayout>
@@ -24,11 +25,34 @@ QLabel* narrowable(QLabel* label)
     return label;
 }
 
-/// Until something is typed into it, undo and redo belong to the document.
 class Field final : public QLineEdit {
+public:
+    Field(const QString& text, Form::Commit commit) : commit_(std::move(commit)), committed_(text)
+    {
+        setMaxLength(INT32_MAX);
+        setText(text);
+        connect(this, &QLineEdit::editingFinished, this, &Field::commit);
+    }
+
+    void setReport(Form::Report report) { report_ = std::move(report); }
+
+    /// False where the text is refused, unless the user has seen that refusal before.
+    bool commit()
+    {
+        const Result<> result = text() == committed_ ? Result<>() : commit_(text());
+        report_(result);
+        if (!result)
+            return std::exchange(refused_, text()) == text();
+        committed_ = text();
+        refused_.reset();
+        setModified(false);
+        return true;
+    }
+
 protected:
     bool event(QEvent* event) override
     {
+        // Until something is typed into it, undo and redo belong to the document.
         const auto* key =
             event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
         if (key && !isModified() &&
@@ -36,6 +60,12 @@ protected:
             return false;
         return QLineEdit::event(event);
     }
+
+private:
+    Form::Commit commit_;
+    Form::Report report_;
+    QString committed_;
+    std::optional<QString> refused_;
 };
 
 QWidget* rowOf(QWidget* first, const std::vector<Form::Button>& buttons)
@@ -114,37 +144,28 @@ QLabel* Form::addLink(const QString& label, const QString& text, std::function<v
     return link;
 }
 
-QLabel* Form::addRefusal()
+Form::Report Form::addRefusal()
 {
     QLabel* refusal = addText({}, {});
     refusal->setObjectName("refusal");
     refusal->setForegroundRole(QPalette::BrightText);
     layout_->setRowVisible(refusal, false);
-    return refusal;
+    return [this, refusal](const Result<>& result) {
+        refusal->setText(result ? QString() : shown(result.error().message));
+        layout_->setRowVisible(refusal, !result);
+    };
 }
 
 QLineEdit* Form::addField(const QString& label, const QString& text, Commit commit,
                           const std::vector<Button>& buttons)
 {
-    auto* field = new Field;
-    field->setMaxLength(INT32_MAX);
-    field->setText(text);
+    auto* field = new Field(text, std::move(commit));
     // The end of a path says more than its start.
     field->setCursorPosition(text.startsWith('/') ? static_cast<int>(text.size()) : 0);
     field->setObjectName(label);
     field->setAccessibleName(label);
     addRow(label, buttons.empty() ? field : rowOf(field, buttons));
-    QLabel* refusal = addRefusal();
-    connect(field, &QLineEdit::editingFinished, this,
-            [this, field, refusal, last = text, commit = std::move(commit)]() mutable {
-                const Result<> result = field->text() == last ? Result<>() : commit(field->text());
-                if (result) {
-                    last = field->text();
-                    field->setModified(false);
-                }
-                refusal->setText(result ? QString() : shown(result.error().message));
-                layout_->setRowVisible(refusal, !result);
-            });
+    field->setReport(addRefusal());
     return field;
 }
 
@@ -160,12 +181,9 @@ QComboBox* Form::addChoice(const QString& label, const QStringList& options, con
         choice->addItem(current);
     choice->setCurrentText(current);
     addRow(label, choice);
-    QLabel* refusal = addRefusal();
     connect(choice, &QComboBox::textActivated, this,
-            [this, refusal, commit = std::move(commit)](const QString& text) {
-                const Result<> result = commit(text);
-                refusal->setText(result ? QString() : shown(result.error().message));
-                layout_->setRowVisible(refusal, !result);
+            [report = addRefusal(), commit = std::move(commit)](const QString& text) {
+                report(commit(text));
             });
     return choice;
 }
@@ -201,6 +219,19 @@ Form& FormHolder::renew()
     form_->layout()->setContentsMargins(8, 4, 8, 4);
     layout()->addWidget(form_);
     return *form_;
+}
+
+bool commitTyping(const QWidget& parent)
+{
+    QWidget* focused = parent.focusWidget();
+    if (auto* field = dynamic_cast<Field*>(focused))
+        return field->commit();
+    // A cell's editor lies in the viewport of its table, and commits when it loses the focus.
+    if (qobject_cast<QLineEdit*>(focused)) {
+        if (auto* table = qobject_cast<QAbstractItemView*>(focused->parent()->parent()))
+            table->setFocus();
+    }
+    return true;
 }
 
 void addCompletions(QLineEdit* field, std::function<QStringList()> texts)

@@ -15,6 +15,8 @@ namespace fixpoint {
 class Form : public QWidget {
 public:
     using Commit = std::function<Result<>(const QString& text)>;
+    /// Shows or hides the refusal below a field.
+    using Report = std::function<void(const Result<>&)>;
 
     struct Button {
         QString text;
@@ -40,7 +42,7 @@ public:
     void addButtons(const std::vector<Button>& buttons, const QString& label = {});
 
 private:
-    QLabel* addRefusal();
+    Report addRefusal();
 
     QFormLayout* layout_;
 };
@@ -56,6 +58,10 @@ public:
 private:
     Form* form_ = nullptr;
 };
+
+/// Has the text that is being typed inside this widget take effect, as leaving its field would.
+/// False where it is refused for the first time, which the user should get to see.
+bool commitTyping(const QWidget& parent);
 
 /// Suggests these texts while the user types any part of one.
 void addCompletions(QLineEdit* field, std::function<QStringList()> texts);

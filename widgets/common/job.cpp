@@ -116,7 +116,7 @@ Job::~Job()
 void Job::cancel()
 {
     stop_.request_stop();
-    if (std::exchange(isRunning_, false))
+    if (!deliversAfterCancel_ && std::exchange(isRunning_, false))
         emit runningChanged();
 }
 
@@ -142,10 +142,10 @@ void Job::run(const QString& title, std::function<Delivery(const std::stop_token
     queue_->progress = -1;
     isRunning_ = true;
     std::unique_lock lock(queue_->mutex);
-    queue_->waiting = [this, title, work = std::move(work),
+    queue_->waiting = [this, title, work = std::move(work), mustRun = deliversAfterCancel_,
                        stop = stop_.get_token()]() -> Queue::Outcome {
         try {
-            return {stop.stop_requested() ? Delivery() : work(stop), stop};
+            return {stop.stop_requested() && !mustRun ? Delivery() : work(stop), stop};
         } catch (const std::exception& error) {
             const QString message = title + " failed: " + shown(error.what());
             return {[this, message] { emit failed(message); }, stop};
@@ -163,7 +163,7 @@ void Job::deliver()
     std::unique_lock lock(queue_->mutex);
     const auto [delivery, stop] = std::exchange(queue_->finished, {});
     lock.unlock();
-    if (!delivery || stop.stop_requested())
+    if (!delivery || !isRunning_ || stop != stop_.get_token())
         return;
     isRunning_ = false;
     delivery();

@@ -30,6 +30,9 @@ public:
     }
 
     void cancel();
+    /// For work with an effect, which may be done by the time of a cancel: that then only asks the
+    /// work to stop, and its result tells how it ended.
+    void setDeliversAfterCancel() { deliversAfterCancel_ = true; }
     bool isRunning() const { return isRunning_; }
     const QString& title() const { return title_; }
     /// From 0 to 1, or negative where it is not known.
@@ -57,6 +60,7 @@ private:
     std::stop_source stop_;
     QString title_;
     bool isRunning_ = false;
+    bool deliversAfterCancel_ = false;
     std::shared_ptr<Queue> queue_;
 };
 

@@ -33,15 +33,19 @@ Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<c
 
 } // namespace
 
-Document::Document(Model opened, const QString& title, const QString& path, QObject* parent)
-    : QObject(parent),
-      history_(std::move(opened)),
+Document::Document(Opened opened)
+    : history_(std::move(opened.history)),
       navigator_(std::make_unique<Navigator>(*this)),
       stepper_(std::make_unique<Stepper>(*this))
 {
-    for (Job* job : {&sceneJob_, &editJob_, &readingJob_})
+    for (Job* job : {&sceneJob_, &editJob_, &tensorJob_})
         watch(*job);
-    storage_ = std::make_unique<Storage>(*this, title, path);
+    connect(&sceneJob_, &Job::runningChanged, this, [this] {
+        const bool isPaused = !sceneJob_.isRunning() && (needsInference_ || needsLayout_);
+        if (std::exchange(isPaused_, isPaused) != isPaused)
+            emit pausedChanged();
+    });
+    storage_ = std::make_unique<Storage>(*this, opened);
     refresh();
 }
 
@@ -79,7 +83,7 @@ Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
     if (preview_ || editJob_.isRunning())
         return failure("Apply or discard the preview first");
     return titled(reviseFrom(*scene_, history_.current(), edits), title)
-        .transform([&](Revision revision) { restore(std::move(revision)); });
+        .transform([&](Revision revision) { push(std::move(revision)); });
 }
 
 void Document::applyOrReport(const std::vector<Edit>& edits, const QString& title)
@@ -91,10 +95,10 @@ void Document::applyInPlaceOfPreview(const std::vector<Edit>& edits, const QStri
 {
     discardPreview();
     report(titled(revise(ModelIndex(history_.current()), edits), title)
-               .transform([&](Revision revision) { restore(std::move(revision)); }));
+               .transform([&](Revision revision) { push(std::move(revision)); }));
 }
 
-void Document::restore(Revision revision)
+void Document::push(Revision revision)
 {
     spdlog::info("{}", revision.title);
     for (const std::string& note : revision.notes)
@@ -193,6 +197,12 @@ void Document::setFacts(std::vector<Condition> facts)
     options_.facts = std::move(facts);
     needsInference_ = true;
     refresh();
+}
+
+void Document::resume()
+{
+    if (isPaused_)
+        refresh();
 }
 
 void Document::requestLayout()

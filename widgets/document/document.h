@@ -13,6 +13,7 @@ namespace fixpoint {
 class Navigator;
 class Stepper;
 class Storage;
+struct Opened;
 
 /// One open model. It owns the history and the tried sizes, and keeps a scene of them up to date.
 /// Panels talk to it and to its parts, never to each other.
@@ -20,8 +21,7 @@ class Document : public QObject {
     Q_OBJECT
 
 public:
-    /// `path` is empty for a model that has no file yet.
-    Document(Model opened, const QString& title, const QString& path, QObject* parent = nullptr);
+    explicit Document(Opened opened);
     ~Document() override;
 
     Navigator& navigator() const { return *navigator_; }
@@ -43,6 +43,9 @@ public:
     const std::shared_ptr<const Scene>& scene() const { return scene_; }
     /// Whether the scene has caught up with the history, the preview and the tried sizes.
     bool isUpToDate() const;
+    /// After a cancel the scene stays behind, until `resume` or the next change.
+    bool isPaused() const { return isPaused_; }
+    void resume();
     const History& history() const { return history_; }
 
     /// The edits refer to the scene. They become one step of undo, or none if one is refused.
@@ -59,8 +62,6 @@ public:
     const std::optional<Revision>& preview() const { return preview_; }
     void acceptPreview();
     void discardPreview();
-    /// For edits that were made before, in another run or on an older file.
-    void restore(Revision revision);
 
     const InferenceOptions& options() const { return options_; }
     /// Nothing takes the number back.
@@ -75,8 +76,8 @@ public:
 
     /// Has a job count towards `busyJob`, and reports its failures.
     void watch(Job& job);
-    /// For a panel that reads a file or a tensor.
-    Job& readingJob() { return readingJob_; }
+    /// For the inspector, which reads one large tensor at a time.
+    Job& tensorJob() { return tensorJob_; }
     /// Null where nothing is going on.
     Job* busyJob() const;
 
@@ -88,12 +89,14 @@ signals:
     void marksChanged();
     void historyChanged();
     void busyChanged();
+    void pausedChanged();
     /// Something that the user asked for could not be done.
     void refused(const QString& message);
     void announced(const QString& message);
 
 private:
     const Model& shownModel() const { return preview_ ? preview_->model : history_.current(); }
+    void push(Revision revision);
     void modelChanged(bool needsLayout);
     void refresh();
     void publish(std::shared_ptr<const Scene> scene);
@@ -107,12 +110,13 @@ private:
     std::shared_ptr<const Scene> scene_;
     bool needsInference_ = true;
     bool needsLayout_ = true;
+    bool isPaused_ = false;
     /// Used by the scene job alone.
     std::shared_ptr<Inferencer> inferencer_ = std::make_shared<Inferencer>();
     QList<QPointer<Job>> jobs_;
     Job sceneJob_;
     Job editJob_;
-    Job readingJob_;
+    Job tensorJob_;
     std::unique_ptr<Navigator> navigator_;
     std::unique_ptr<Stepper> stepper_;
     std::unique_ptr<Storage> storage_;

@@ -1,6 +1,7 @@
 #include "widgets/document/recovery.h"
 
 #include "core/script/script.h"
+#include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
@@ -11,6 +12,60 @@
 #include <nlohmann/json.hpp>
 
 namespace fixpoint {
+namespace {
+
+constexpr int recoveryVersion = 2;
+constexpr int deepestRecovery = 200;
+
+QString uniqueName()
+{
+    return QUuid::createUuid().toString(QUuid::Id128);
+}
+
+/// Version 1 is itself an edit script, with the keys "title", "path" and "base".
+UnsavedWork parseRecovery(const std::string& text)
+{
+    using nlohmann::json;
+    const CLocale plainNumbers;
+    const json file = json::parse(text, [](int depth, json::parse_event_t, json&) {
+        if (depth > deepestRecovery)
+            refuse("it is nested more than {} deep", deepestRecovery);
+        return true;
+    });
+    const auto textAt = [](const json& object, const char* key) {
+        return QString::fromStdString(object.value(key, ""));
+    };
+    const int version = file.at("version");
+    if (version != 1 && version != recoveryVersion)
+        refuse("it has version {}, but this Fixpoint reads up to {}", version, recoveryVersion);
+    UnsavedWork work{textAt(file, "title"), textAt(file, "path"), textAt(file, "base"),
+                     orRefuse(splitScript(version == 1 ? text : file.at("script").dump()))};
+    if (version == 1)
+        return work;
+    work.fingerprint.digest = textAt(file, "sha256");
+    for (const json& stamp : file.at("files"))
+        work.fingerprint.files.push_back(
+            {textAt(stamp, "path"), stamp.at("size"), stamp.at("modified")});
+    return work;
+}
+
+std::string recoveryText(const UnsavedWork& work)
+{
+    nlohmann::ordered_json file{{"version", recoveryVersion},
+                                {"title", work.title.toStdString()},
+                                {"path", work.path.toStdString()},
+                                {"base", work.base.toStdString()},
+                                {"sha256", work.fingerprint.digest.toStdString()},
+                                {"files", nlohmann::ordered_json::array()}};
+    for (const auto& [path, size, modified] : work.fingerprint.files)
+        file["files"].push_back(
+            {{"path", path.toStdString()}, {"size", size}, {"modified", modified}});
+    // The script is JSON already, and may be too long to parse at each edit.
+    std::string text = file.dump();
+    return text.insert(text.size() - 1, ",\n\"script\":" + joinScript(work.lines));
+}
+
+} // namespace
 
 RecoveryFile::RecoveryFile(QString path) : path_(std::move(path)), lock_(path_ + ".lock")
 {
@@ -19,53 +74,90 @@ RecoveryFile::RecoveryFile(QString path) : path_(std::move(path)), lock_(path_ +
 }
 
 RecoveryFile::RecoveryFile()
-    : RecoveryFile(settings::recoveryFolder() + "/" + QUuid::createUuid().toString(QUuid::Id128) +
-                   ".json")
+    : RecoveryFile(settings::recoveryFolder() + "/" + uniqueName() + ".json")
 {
+}
+
+RecoveryFile::~RecoveryFile()
+{
+    if (isDiscarded_)
+        remove();
 }
 
 std::vector<std::shared_ptr<RecoveryFile>> RecoveryFile::abandoned()
 {
+    const QDir folder(settings::recoveryFolder());
+    QStringList names = folder.entryList({"*.json", "*.json.*"}, QDir::AllEntries, QDir::Time);
+    for (QString& name : names)
+        name = name.left(name.indexOf(".json")) + ".json";
+    names.removeDuplicates();
     std::vector<std::shared_ptr<RecoveryFile>> files;
-    for (const QFileInfo& entry :
-         QDir(settings::recoveryFolder()).entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
-        std::shared_ptr<RecoveryFile> file(new RecoveryFile(entry.filePath()));
-        if (file->lock_.tryLock())
+    for (const QString& name : names) {
+        std::shared_ptr<RecoveryFile> file(new RecoveryFile(folder.filePath(name)));
+        if (!file->lock_.tryLock())
+            continue;
+        if (folder.exists(name))
             files.push_back(std::move(file));
+        else
+            file->removeCopies();
     }
     return files;
 }
 
-Result<UnsavedWork> RecoveryFile::read() const
+QString RecoveryFile::pathForCopy() const
 {
-    return attempt([&] {
-        const std::string text = orRefuse(readFile(toPath(path_), largestScript));
-        std::vector<std::string> lines = orRefuse(splitScript(text));
-        const auto json = nlohmann::json::parse(text);
-        const auto entry = [&](const char* key) {
-            return json.contains(key) && json[key].is_string() ? QString::fromStdString(json[key])
-                                                               : QString();
-        };
-        return UnsavedWork{entry("title"), entry("path"), entry("base"), std::move(lines)};
-    });
+    return path_ + "." + uniqueName() + "/base.onnx";
 }
 
-Result<> RecoveryFile::write(const UnsavedWork& work)
+Result<UnsavedWork> RecoveryFile::read() const
+{
+    try {
+        return attempt(
+            [&] { return parseRecovery(orRefuse(readFile(toPath(path_), largestScript))); });
+    } catch (const nlohmann::json::exception& error) {
+        return failure("it is damaged ({})", error.what());
+    }
+}
+
+Result<> RecoveryFile::write(UnsavedWork work, const std::function<Result<>()>& writeCopy)
 {
     if (!lock_.isLocked() && !(QDir().mkpath(QFileInfo(path_).path()) && lock_.tryLock()))
         return failure("Cannot write to {}", QFileInfo(path_).path().toStdString());
-    const nlohmann::json keys{{"title", work.title.toStdString()},
-                              {"path", work.path.toStdString()},
-                              {"base", work.base.toStdString()}};
-    std::string text = keys.dump();
-    text.back() = ',';
-    return writeFile(toPath(path_), text + joinScript(work.lines).substr(1));
+    if (work.base != work.path && !QFile::exists(work.base)) {
+        QDir folder = QFileInfo(work.base).dir();
+        folder.mkpath(".");
+        if (Result<> copied = writeCopy(); !copied) {
+            folder.removeRecursively();
+            return copied;
+        }
+    }
+    if (digested_.files != work.fingerprint.files)
+        digested_ = work.fingerprint.withDigest();
+    work.fingerprint = digested_;
+    return writeFile(toPath(path_), recoveryText(work)).transform([&] { removeCopies(work.base); });
 }
 
-void RecoveryFile::remove()
+void RecoveryFile::removeCopies(const QString& keptBase) const
+{
+    const QFileInfo own(path_);
+    for (const QFileInfo& entry : own.dir().entryInfoList({own.fileName() + ".*"})) {
+        if (entry.suffix() != "lock" && entry != QFileInfo(QFileInfo(keptBase).path())) {
+            std::error_code ignored;
+            std::filesystem::remove_all(toPath(entry.filePath()), ignored);
+        }
+    }
+}
+
+void RecoveryFile::remove() const
 {
     QFile::remove(path_);
-    QFile::remove(pathOfBaseCopy());
+    removeCopies();
+}
+
+void RecoveryFile::discard()
+{
+    isDiscarded_ = true;
+    remove();
 }
 
 } // namespace fixpoint

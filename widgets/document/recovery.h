@@ -1,9 +1,10 @@
 #pragma once
 
-#include "core/ir/model.h"
+#include "widgets/document/fingerprint.h"
 
 #include <QLockFile>
-#include <QStringList>
+
+#include <atomic>
 
 namespace fixpoint {
 
@@ -12,30 +13,42 @@ struct UnsavedWork {
     QString title;
     /// The file to save to; may be empty.
     QString path;
-    /// The file that the edits start from: `path`, or a copy beside the recovery file.
+    /// The file that the edits start from: `path`, or a copy beside the recovery file. A copy
+    /// borrows the weights that `path` has too.
     QString base;
     std::vector<std::string> lines;
+    /// Of `path`. Version 1 has none, which always holds.
+    Fingerprint fingerprint;
 };
 
-/// A file of unsaved work. It is an edit script with three more keys, and is locked while a
-/// running Fixpoint owns it.
+/// A file of unsaved work, locked while a running Fixpoint owns it. All that belongs to it lies
+/// beside it, and starts with its name.
 class RecoveryFile {
 public:
     RecoveryFile();
-    /// Those that a crash has left behind.
+    ~RecoveryFile();
+    /// Those that a crash has left behind. It removes the copies that belong to none.
     static std::vector<std::shared_ptr<RecoveryFile>> abandoned();
 
     const QString& path() const { return path_; }
-    QString pathOfBaseCopy() const { return path_ + ".onnx"; }
+    /// Each call gives another, so that the file never names a copy that was made for other edits.
+    QString pathForCopy() const;
     Result<UnsavedWork> read() const;
-    Result<> write(const UnsavedWork& work);
-    void remove();
+    /// Calls `writeCopy` first, if the base is a copy that is not there yet.
+    Result<> write(UnsavedWork work, const std::function<Result<>()>& writeCopy);
+    void remove() const;
+    /// Also removes what a write under way will leave.
+    void discard();
 
 private:
     explicit RecoveryFile(QString path);
+    void removeCopies(const QString& keptBase = {}) const;
 
     QString path_;
     QLockFile lock_;
+    /// Saves reading the model's files again at each edit.
+    Fingerprint digested_;
+    std::atomic<bool> isDiscarded_ = false;
 };
 
 } // namespace fixpoint

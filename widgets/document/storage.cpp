@@ -1,55 +1,88 @@
 #include "widgets/document/storage.h"
 
 #include "core/edit/declare.h"
+#include "core/io/model_file.h"
+#include "core/script/borrowed_weights.h"
+#include "core/support/refuse.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
 #include "widgets/document/document.h"
 
-#include <QDir>
+#include <QFileInfo>
 
 #include <spdlog/spdlog.h>
 
 namespace fixpoint {
+namespace {
 
-Storage::Storage(Document& document, QString title, const QString& path)
-    : document_(document),
-      title_(std::move(title)),
-      path_(path),
-      saved_(document.history().opened())
+/// Only the file itself tells which data files a save has given it.
+Fingerprint fingerprintOfSaved(const QString& path)
 {
+    const Result<Model> model = loadModel(toPath(path));
+    return Fingerprint::of(path, model ? model->header->source : ModelSource{});
+}
+
+} // namespace
+
+Storage::Storage(Document& document, const Opened& opened)
+    : document_(document),
+      title_(opened.title),
+      path_(opened.path),
+      saved_(opened.saved.transform([](const Model& model) { return Landmark{model}; })),
+      recovery_(opened.recovery),
+      copied_{document.history().opened()},
+      copyPath_(recovery_->pathForCopy())
+{
+    saveJob_.setDeliversAfterCancel();
     document.watch(saveJob_);
     document.watch(recoveryJob_);
     connect(&document, &Document::historyChanged, this, &Storage::updateRecovery);
     connect(&watcher_, &QFileSystemWatcher::fileChanged, this, &Storage::checkDisk);
-    watch();
+    watch(opened.fingerprint);
+    if (isModified())
+        updateRecovery();
 }
 
 Storage::~Storage()
 {
-    recovery_->remove();
+    recovery_->discard();
 }
 
 bool Storage::isModified() const
 {
-    return !saved_ || !saved_->sharesWith(document_.history().current());
+    return !saved_ || !saved_->model.sharesWith(document_.history().current());
 }
 
-void Storage::forgetSavedState()
+bool Storage::leadsToCurrent(const Landmark& landmark) const
 {
-    saved_.reset();
-    updateRecovery();
+    const History& history = document_.history();
+    return landmark.position <= history.position() &&
+           history.revisions()[landmark.position].model.sharesWith(landmark.model);
 }
 
 bool Storage::startsFromFile() const
 {
-    const History& history = document_.history();
-    return !path_.isEmpty() && saved_ && savedPosition_ <= history.position() &&
-           history.revisions()[savedPosition_].model.sharesWith(*saved_);
+    return !path_.isEmpty() && saved_ && leadsToCurrent(*saved_);
 }
 
-std::vector<std::string> Storage::unsavedLines() const
+Result<> Storage::checkNotWriting() const
 {
-    return document_.history().lines(startsFromFile() ? savedPosition_ : 0);
+    if (isWriting())
+        return failure("{} is still being written. Wait for that, or cancel it.",
+                       target_.toStdString());
+    return {};
+}
+
+Result<UnsavedWork> Storage::workToReload() const
+{
+    if (document_.preview())
+        return failure("Apply or discard the preview first");
+    if (!startsFromFile())
+        return failure("Undo has gone back past the last save, so your edits do not start from "
+                       "this file. Redo up to that save, or save under another name.");
+    return checkNotWriting().transform([&] {
+        return UnsavedWork{title_, path_, path_, document_.history().lines(saved_->position)};
+    });
 }
 
 void Storage::save(const QString& path, std::function<void()> then)
@@ -66,34 +99,34 @@ void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
                     std::function<void()> then)
 {
     // Only a later save to the same file makes the one under way needless.
-    if (isWriting() && (isExport || isExporting_ || path != target_)) {
-        emit document_.refused(target_ + " is still being written. Wait for that, or cancel it.");
-        return;
-    }
+    if (isWriting() && (isExport || isExporting_ || path != target_))
+        return document_.report(checkNotWriting());
+    // After a cancel, the graph may show an older model than the one that is written.
+    document_.resume();
     target_ = path;
     isExporting_ = isExport;
+    const bool becomesOwn = !isExport || path == path_;
     const History& history = document_.history();
+    const Landmark current{history.current(), history.position()};
     saveJob_.start(
         isExport ? "Exporting" : "Saving",
         [=, progress = saveJob_.progressReporter(), opened = history.opened(),
-         stale = document_.options().staleBeforeEdits,
-         current = history.current()](const std::stop_token& stop) {
-            const Model ready = readyToSave(opened, current, stale);
+         stale = document_.options().staleBeforeEdits](const std::stop_token& stop) {
+            const Model ready = readyToSave(opened, current.model, stale);
             return saveModel(isExport ? withInferredTypes(Inferencer().types(ready)) : ready,
-                             toPath(path), {weights, progress, stop});
+                             toPath(path), {weights, progress, stop})
+                .transform([&] { return becomesOwn ? fingerprintOfSaved(path) : Fingerprint{}; });
         },
-        [=, this, current = history.current(), position = history.position(),
-         then = std::move(then)](const Result<>& written) {
+        [=, this, then = std::move(then)](const Result<Fingerprint>& written) {
             if (!written) {
                 emit document_.refused(shown(written.error().message));
                 return checkDisk();
             }
-            if (!isExport || path == path_) {
+            if (becomesOwn) {
                 path_ = path;
                 title_ = QFileInfo(path).fileName();
-                saved_ = current;
-                savedPosition_ = position;
-                watch();
+                saved_ = copied_ = current;
+                watch(*written);
                 updateRecovery();
             }
             settings::addRecentFile(path);
@@ -104,52 +137,51 @@ void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
         });
 }
 
-void Storage::watch()
+void Storage::watch(Fingerprint fingerprint)
 {
-    stamps_.clear();
-    isChangedOnDisk_ = false;
-    if (path_.isEmpty())
-        return;
-    stamps_[path_];
-    for (const Initializer& initializer : *document_.history().opened().main().initializers) {
-        if (const InputFile* file = initializer.tensor->data.file(); file && savedPosition_ == 0)
-            stamps_[QFileInfo(toQString(file->path())).absoluteFilePath()];
+    fingerprint_ = std::move(fingerprint);
+    for (const Fingerprint::Stamp& file : fingerprint_.files) {
+        watcher_.removePath(file.path);
+        watcher_.addPath(file.path);
     }
-    for (auto& [file, stamp] : stamps_) {
-        stamp = {QFileInfo(file).size(), QFileInfo(file).lastModified()};
-        watcher_.removePath(file);
-        watcher_.addPath(file);
-    }
+    isChangedOnDisk_ = !fingerprint_.stillHolds();
 }
 
 void Storage::checkDisk()
 {
-    if (saveJob_.isRunning())
+    // What a save does to the file is judged when it ends.
+    if (isWriting() && target_ == path_)
         return;
-    for (const auto& [file, stamp] : stamps_)
-        isChangedOnDisk_ = isChangedOnDisk_ ||
-                           stamp != Stamp(QFileInfo(file).size(), QFileInfo(file).lastModified());
+    isChangedOnDisk_ = isChangedOnDisk_ || !fingerprint_.stillHolds();
     emit changed();
 }
 
 void Storage::updateRecovery()
 {
+    const History& history = document_.history();
+    if (!leadsToCurrent(copied_)) {
+        copied_ = {history.current(), history.position()};
+        copyPath_ = recovery_->pathForCopy();
+    }
     std::optional<UnsavedWork> work;
-    if (isModified())
-        work = {title_, path_, startsFromFile() ? path_ : recovery_->pathOfBaseCopy(),
-                unsavedLines()};
+    if (isModified() && startsFromFile())
+        work = {title_, path_, path_, history.lines(saved_->position), fingerprint_};
+    else if (isModified())
+        work = {title_, path_, copyPath_, history.lines(copied_.position), fingerprint_};
     recoveryJob_.start(
         "Keeping unsaved edits",
-        [work, file = recovery_,
-         opened = document_.history().opened()](const std::stop_token&) -> Result<> {
+        [work, file = recovery_, opened = history.opened(), base = copied_.model,
+         lender = path_.isEmpty() ? std::nullopt : saved_,
+         stale = document_.options().staleBeforeEdits,
+         progress = recoveryJob_.progressReporter()](const std::stop_token& stop) -> Result<> {
             if (!work) {
                 file->remove();
                 return {};
             }
-            return file->write(*work).and_then([&] {
-                const bool needsCopy = work->base != work->path && !QFile::exists(work->base);
-                return needsCopy ? saveModel(opened, toPath(work->base), {WeightPlacement::Inside})
-                                 : Result<>();
+            return file->write(*work, [&] {
+                const Model ready = readyToSave(opened, base, stale);
+                return saveModel(lender ? withoutWeightsOf(ready, lender->model) : ready,
+                                 toPath(work->base), {WeightPlacement::AsSource, progress, stop});
             });
         },
         [](const Result<>& written) {

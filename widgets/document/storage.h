@@ -2,9 +2,8 @@
 
 #include "core/io/save.h"
 #include "widgets/common/job.h"
-#include "widgets/document/recovery.h"
+#include "widgets/document/opening.h"
 
-#include <QDateTime>
 #include <QFileSystemWatcher>
 
 namespace fixpoint {
@@ -16,7 +15,7 @@ class Storage : public QObject {
     Q_OBJECT
 
 public:
-    Storage(Document& document, QString title, const QString& path);
+    Storage(Document& document, const Opened& opened);
     /// Closing a document gives up its unsaved work.
     ~Storage() override;
 
@@ -27,13 +26,8 @@ public:
     /// Whether a save or an export is under way.
     bool isWriting() const { return saveJob_.isRunning(); }
     bool isChangedOnDisk() const { return isChangedOnDisk_; }
-    /// The edits that the file does not have yet; all, where undo went back past the last save.
-    std::vector<std::string> unsavedLines() const;
-    /// For a recovered model, which is not what its file holds.
-    void forgetSavedState();
-
-    /// Keeps unsaved work in the file that it was recovered from.
-    void takeOver(std::shared_ptr<RecoveryFile> file) { recovery_ = std::move(file); }
+    /// The edits that the file does not have yet. It fails where a reload would lose something.
+    Result<UnsavedWork> workToReload() const;
 
     /// `then` is called after a success.
     void save(const QString& path, std::function<void()> then = {});
@@ -44,12 +38,18 @@ signals:
     void changed();
 
 private:
-    using Stamp = std::pair<qint64, QDateTime>;
+    /// A state that the history had, though it may have been undone and replaced since.
+    struct Landmark {
+        Model model;
+        std::size_t position = 0;
+    };
 
+    bool leadsToCurrent(const Landmark& landmark) const;
     bool startsFromFile() const;
+    Result<> checkNotWriting() const;
     void write(const QString& path, WeightPlacement weights, bool isExport,
                std::function<void()> then);
-    void watch();
+    void watch(Fingerprint fingerprint);
     void checkDisk();
     void updateRecovery();
 
@@ -61,14 +61,15 @@ private:
     /// Of the last save or export that was started.
     QString target_;
     bool isExporting_ = false;
-    /// The snapshot that the file holds.
-    std::optional<Model> saved_;
-    std::size_t savedPosition_ = 0;
+    /// What the file holds.
+    std::optional<Landmark> saved_;
+    Fingerprint fingerprint_;
     QFileSystemWatcher watcher_;
-    std::map<QString, Stamp> stamps_;
     bool isChangedOnDisk_ = false;
-    /// Used on the recovery job's thread, and at the end.
-    std::shared_ptr<RecoveryFile> recovery_ = std::make_shared<RecoveryFile>();
+    std::shared_ptr<RecoveryFile> recovery_;
+    /// What recovery starts from where the file cannot serve, and the place of its copy.
+    Landmark copied_;
+    QString copyPath_;
 };
 
 } // namespace fixpoint

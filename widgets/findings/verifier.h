@@ -5,12 +5,21 @@
 
 namespace fixpoint {
 
-/// A run of the model as it is now. An edit clears it.
-class Verifier final : public Derived<Result<Verification>> {
+struct VerifiedRun {
+    /// What was run. The outcome has its ids, so only names lead to the scene.
+    Model model;
+    /// Empty unless it was read from a file.
+    QString file;
+    Result<Verification> outcome;
+};
+
+/// A run of the model as it is now, or of a file that it was exported to. An edit clears it.
+class Verifier final : public Derived<VerifiedRun> {
 public:
     explicit Verifier(Document& document);
 
-    void verify();
+    /// It waits for the scene to catch up with the edits.
+    void verify(const QString& file = {});
     VerifyOptions& options() { return options_; }
     const ObservedValue* observed(ValueId value) const;
 
@@ -18,6 +27,7 @@ private:
     void follow() override;
 
     VerifyOptions options_;
+    std::optional<QString> wanted_;
     Model verified_;
 };
 

@@ -148,11 +148,11 @@ void addStatistics(Form& form, Document& document, const Tensor& tensor)
         show(read({}));
     } else if (form.findChildren<QWidget*>("Large histogram").isEmpty()) {
         histogram->setObjectName("Large histogram");
-        document.readingJob().start("Reading a tensor", read, show);
+        document.tensorJob().start("Reading a tensor", read, show);
     } else {
         summary->clear();
         form.addButtons({{"Read the statistics", [=, &document] {
-                              document.readingJob().start("Reading a tensor", read, show);
+                              document.tensorJob().start("Reading a tensor", read, show);
                           }}});
     }
 }

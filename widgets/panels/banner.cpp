@@ -20,6 +20,7 @@ public:
     {
         connect(&document, &Document::historyChanged, this, &Banner::refresh);
         connect(&document.finding<SizeChecker>(), &Finding::changed, this, &Banner::refresh);
+        connect(&document, &Document::pausedChanged, this, &Banner::refresh);
         connect(&document.storage(), &Storage::changed, this, &Banner::refresh);
     }
 
@@ -36,12 +37,16 @@ private:
         const std::optional<Revision>& preview = document_.preview();
         const auto sizes = document_.finding<SizeChecker>().latest();
         const bool refusesSizes = sizes && !sizes->refused.empty();
-        if (!preview && !refusesSizes && !document_.storage().isChangedOnDisk())
+        if (!preview && !refusesSizes && !document_.isPaused() &&
+            !document_.storage().isChangedOnDisk())
             return hide();
         Form& form = renew();
         if (document_.storage().isChangedOnDisk())
             form.addWithButtons("Another program has changed this model's file.",
                                 {{"Reload and replay my edits", reload_}});
+        if (document_.isPaused())
+            form.addWithButtons("The graph is out of date, since the work on it was cancelled.",
+                                {{"Resume", [this] { document_.resume(); }}});
         if (preview) {
             form.addWithButtons(
                 "Preview: " + shown(preview->title),

@@ -14,7 +14,13 @@ void chooseModel(QWidget* parent, Document& document,
         QFileDialog::getOpenFileName(parent, "Choose a model", {}, modelFileFilter);
     if (path.isEmpty())
         return;
-    document.readingJob().start(
+    // Each panel has a job of its own, so that only its next choice replaces this one.
+    Job* job = parent->findChild<Job*>(Qt::FindDirectChildrenOnly);
+    if (!job) {
+        job = new Job(parent);
+        document.watch(*job);
+    }
+    job->start(
         "Opening", [path](const std::stop_token&) { return loadModel(toPath(path)); },
         [&document, use, path](Result<Model> model) {
             if (model)

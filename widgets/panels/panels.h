@@ -26,7 +26,7 @@ std::span<const PanelType> panelTypes();
 // The bars around the canvas
 QWidget* newTimeline(Document& document);
 QWidget* newBreadcrumb(Document& document);
-/// Says what needs the user's decision: a preview, a refused size, a file that changed.
+/// Says what needs the user's decision: a preview, a refused size, a changed file, a cancel.
 QWidget* newBanner(Document& document, std::function<void()> reload);
 
 /// Sends the log to the log panels too.

@@ -50,50 +50,68 @@ public:
         setContent(splitter);
         summary_->setWordWrap(true);
         summary_->setUniformRowHeights(false);
-        summary_->setEmptyText("Run the model in ONNX Runtime, at the sizes in the toolbar.");
         connect(&verifier_, &Finding::changed, this, &Panel::hasNews);
     }
 
     void refresh() override
     {
-        const auto outcome = verifier_.result();
-        const auto run = std::make_shared<const Verification>(
-            outcome ? outcome->value_or(Verification{}) : Verification{});
-        std::vector<std::string> lines;
-        if (outcome)
-            lines =
-                *outcome ? summaryOf(scene().model(), *run) : std::vector{outcome->error().message};
-        const bool passed = outcome && *outcome && run->passed() && !run->firstNaN;
+        const auto verified = verifier_.result();
+        summary_->setEmptyText(verifier_.standing() == Standing::Pending
+                                   ? "Running…"
+                                   : "Run the model in ONNX Runtime, at the sizes in the toolbar.");
+        if (!verified) {
+            summary_->setRows(0, {});
+            values_->setRows(0, {});
+            return;
+        }
+        const auto& [model, file, outcome] = *verified;
+        const auto run = std::make_shared<const Verification>(outcome.value_or(Verification{}));
+        std::vector<std::string> lines =
+            outcome ? summaryOf(model, *run) : std::vector{outcome.error().message};
+        if (!file.isEmpty())
+            lines[0].insert(0, QFileInfo(file).fileName().toStdString() + ": ");
+        // A NaN is no failure, since random inputs can cause one, but it deserves a look.
+        const QColor verdict = !outcome || !run->passed() ? theme().error
+                               : run->firstNaN            ? theme().warning
+                                                          : theme().good;
         summary_->setRows(
             lines.size(),
             [=](std::size_t row) {
                 const bool isNote = row + run->notes.size() >= lines.size();
-                return Row{{shown(lines[row])},
-                           isNote   ? theme().faint
-                           : passed ? theme().good
-                                    : theme().error};
+                return Row{{shown(lines[row])}, isNote ? theme().faint : verdict};
             },
-            [this, run](std::size_t) {
+            [this, run, model](std::size_t) {
                 if (run->firstNaN)
-                    document().navigator().reveal(run->firstNaN);
+                    revealProducer(model, model.nodes[run->firstNaN].output(0));
                 else if (run->firstDifference)
                     document().navigator().revealNamed(run->firstDifference->name);
             });
         values_->setRows(
             run->values.size(),
-            [run, model = scene().model()](std::size_t row) {
+            [run, model](std::size_t row) {
                 const auto& [value, real, inferred, agrees, statistics] = run->values[row];
                 const bool isOdd = !agrees || (statistics && statistics->nans > 0);
                 return Row{{shown(model.values[value].name), shown(toString(real)),
                             statistics ? shown(toString(*statistics)) : ""},
                            isOdd ? theme().error : QColor()};
             },
-            [this, run](std::size_t row) {
-                document().navigator().reveal(run->values[row].value);
+            [this, run, model](std::size_t row) {
+                document().navigator().reveal(inScene(model, run->values[row].value));
             });
     }
 
 private:
+    ValueId inScene(const Model& model, ValueId value) const
+    {
+        return value ? scene().index().findValue(model.values[value].name) : ValueId{};
+    }
+
+    void revealProducer(const Model& model, ValueId value) const
+    {
+        if (const ValueId shownValue = inScene(model, value))
+            document().navigator().reveal(scene().index().definition(shownValue).producer);
+    }
+
     void chooseComparison(int choice)
     {
         verifier_.options().against =

@@ -19,11 +19,13 @@ BusyIndicator::BusyIndicator() : title_(new QLabel), progress_(new QProgressBar)
     for (QWidget* part : std::initializer_list<QWidget*>{title_, progress_, cancel})
         layout->addWidget(part);
     connect(cancel, &QToolButton::clicked, this, [this] {
-        if (job_)
-            job_->cancel();
+        // The job that the title names, though the next may have begun.
+        if (named_)
+            named_->cancel();
     });
     ticker_.setInterval(200);
     connect(&ticker_, &QTimer::timeout, this, [this] {
+        named_ = job_;
         setVisible(job_);
         if (!job_)
             return;

@@ -21,6 +21,7 @@ public:
 
 private:
     QPointer<Job> job_;
+    QPointer<Job> named_;
     QLabel* title_;
     QProgressBar* progress_;
     QTimer ticker_;

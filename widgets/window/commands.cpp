@@ -1,5 +1,6 @@
 #include "widgets/window/commands.h"
 
+#include "widgets/common/form.h"
 #include "widgets/window/workspace.h"
 
 #include <QMenu>
@@ -19,7 +20,15 @@ QAction* Commands::add(QMenu* menu, const Command& command, const std::function<
     if (!command.shortcut.isEmpty())
         action->setToolTip(titleOf(*action) + " (" +
                            command.shortcut.toString(QKeySequence::NativeText) + ")");
-    connect(action, &QAction::triggered, this, run);
+    connect(action, &QAction::triggered, this, [this, action, run] {
+        if (Workspace* workspace = current_(); workspace && !commitTyping(*workspace)) {
+            emit workspace->document().announced(titleOf(*action) +
+                                                 " did not run, since a field refuses its text");
+            update();
+        } else if (action->isEnabled()) { // The text may have changed that.
+            run();
+        }
+    });
     menu->addAction(action);
     return action;
 }
@@ -28,7 +37,7 @@ QAction* Commands::add(QMenu* menu, const Command& command, const OnWorkspace& r
                        const Test& isEnabled)
 {
     QAction* action = add(menu, command, [this, run] { run(*current_()); });
-    entries_.push_back({action, isEnabled});
+    entries_.push_back({action, command.needsScene, isEnabled});
     return action;
 }
 
@@ -65,9 +74,10 @@ QList<QAction*> Commands::all() const
 void Commands::update()
 {
     const Workspace* workspace = current_();
-    const Document* document =
-        workspace && workspace->document().scene() ? &workspace->document() : nullptr;
-    for (const auto& [action, isEnabled, isOn] : entries_) {
+    for (const auto& [action, needsScene, isEnabled, isOn] : entries_) {
+        const Document* document = workspace && (workspace->document().scene() || !needsScene)
+                                       ? &workspace->document()
+                                       : nullptr;
         action->setEnabled(document && (!isEnabled || isEnabled(*document)));
         action->setChecked(document && isOn && isOn(*document));
     }

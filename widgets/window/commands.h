@@ -16,9 +16,12 @@ struct Command {
     QString id;
     QString caption;
     QKeySequence shortcut;
+    /// False for one that works on a document whose graph is not on show yet.
+    bool needsScene = true;
 };
 
 /// Every action of a window. Menus, the toolbar, context menus and the palette all draw on it.
+/// Before one runs, the text that is being typed takes effect.
 class Commands : public QObject {
 public:
     using OnWorkspace = std::function<void(Workspace&)>;
@@ -45,6 +48,7 @@ public:
 private:
     struct Entry {
         QAction* action;
+        bool needsScene;
         Test isEnabled;
         Test isOn;
     };

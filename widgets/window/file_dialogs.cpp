@@ -8,6 +8,7 @@
 #include "widgets/window/dialogs.h"
 #include "widgets/window/workspace.h"
 
+#include <QAbstractButton>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QDir>
@@ -54,14 +55,18 @@ void askToExport(Workspace& workspace)
     dialog->ask("Export", [=, &document, confirmed = QString()]() mutable {
         if (path->text().isEmpty())
             refuse("Give the file a name");
-        if (QFileInfo::exists(path->text()) &&
-            std::exchange(confirmed, path->text()) != path->text())
-            refuse("That file exists. Press Export again to replace it.");
+        QStringList warnings;
+        if (QFileInfo::exists(path->text()))
+            warnings << "That file exists, and will be replaced.";
+        if (const auto loss = lossOnSaving(document.history().current(), toPath(path->text())))
+            warnings << shown(*loss);
+        if (!warnings.isEmpty() && std::exchange(confirmed, path->text()) != path->text())
+            refuse("{} Press Export again to go on.", warnings.join(' ').toStdString());
         document.storage().exportTo(path->text(),
                                     static_cast<WeightPlacement>(weights->currentIndex()),
-                                    [&document, runs = verifies->isChecked()] {
+                                    [&document, runs = verifies->isChecked(), file = path->text()] {
                                         if (runs)
-                                            document.finding<Verifier>().verify();
+                                            document.finding<Verifier>().verify(file);
                                     });
     });
 }
@@ -86,8 +91,20 @@ void save(Workspace& workspace, bool asksForPath, const std::function<void()>& t
     if (asksForPath || path.isEmpty() || storage.isChangedOnDisk())
         path = QFileDialog::getSaveFileName(&workspace, "Save the model",
                                             suggestedPath(storage, ".onnx"), modelFileFilter);
-    if (!path.isEmpty())
+    if (path.isEmpty())
+        return;
+    const QString loss =
+        shown(lossOnSaving(workspace.document().history().current(), toPath(path)).value_or(""));
+    if (loss.isEmpty() || workspace.acceptedLosses().contains(loss))
+        return storage.save(path, then);
+    QMessageBox* box = showMessage(&workspace, loss, QMessageBox::Save | QMessageBox::Cancel);
+    box->button(QMessageBox::Save)->setText("Save anyway");
+    QObject::connect(box, &QDialog::finished, &workspace, [=, &workspace, &storage](int answer) {
+        if (answer != QMessageBox::Save)
+            return;
+        workspace.acceptedLosses() << loss;
         storage.save(path, then);
+    });
 }
 
 } // namespace fixpoint

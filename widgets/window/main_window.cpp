@@ -180,9 +180,9 @@ void MainWindow::addFileCommands(QMenu* menu)
         recent->setEnabled(!recent->isEmpty());
     });
     menu->addSeparator();
-    commands_->add(menu, {"save", "&Save", QKeySequence::Save},
+    commands_->add(menu, {"save", "&Save", QKeySequence::Save, false},
                    [](Workspace& workspace) { save(workspace, false); });
-    commands_->add(menu, {"save_as", "Save &As…", {"Ctrl+Shift+S"}},
+    commands_->add(menu, {"save_as", "Save &As…", {"Ctrl+Shift+S"}, false},
                    [](Workspace& workspace) { save(workspace, true); });
     commands_->add(menu, {"export", "&Export…", {"Ctrl+Shift+E"}}, askToExport);
     commands_->add(menu, {"export_picture", "Export the &Picture…"}, askToExportPicture);
@@ -293,13 +293,16 @@ void MainWindow::refresh()
 
     const std::size_t errors = scene ? scene->analysis->count(Severity::Error) : 0;
     const std::size_t warnings = scene ? scene->analysis->count(Severity::Warning) : 0;
-    verdict_->setText(!scene         ? ""
+    const bool isBehind = document && document->isPaused() && !document->isUpToDate();
+    verdict_->setText(isBehind       ? "Not inferred"
+                      : !scene       ? ""
                       : errors > 0   ? shown(counted(errors, "error"))
                       : warnings > 0 ? shown(counted(warnings, "warning"))
                                      : "No errors");
-    verdict_->setEnabled(scene != nullptr);
+    verdict_->setEnabled(scene && !isBehind);
     QPalette colours;
-    colours.setColor(QPalette::ButtonText, errors > 0     ? theme().error
+    colours.setColor(QPalette::ButtonText, isBehind       ? theme().faint
+                                           : errors > 0   ? theme().error
                                            : warnings > 0 ? theme().warning
                                                           : theme().good);
     verdict_->setPalette(colours);

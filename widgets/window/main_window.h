@@ -1,7 +1,7 @@
 #pragma once
 
 #include "widgets/common/job.h"
-#include "widgets/document/recovery.h"
+#include "widgets/document/opening.h"
 
 #include <QMainWindow>
 
@@ -14,7 +14,6 @@ namespace fixpoint {
 
 class BusyIndicator;
 class Commands;
-class Document;
 class SizeBar;
 class Workspace;
 
@@ -53,9 +52,10 @@ private:
     void addToolBar();
     void browse();
     void createModel();
-    /// Loads `work.base`, and replays `work.lines` on it. `then` is called once the tab is there.
-    void load(const UnsavedWork& work, const std::function<void()>& then = {});
-    Workspace& addTab(std::unique_ptr<Document> document);
+    /// In the background. A failure is shown as a message.
+    void load(const UnsavedWork& work, const std::function<void(Opened)>& use);
+    void addTab(Opened opened);
+    void offer(const std::shared_ptr<RecoveryFile>& file, UnsavedWork work);
     void reload(Workspace& workspace);
     /// Asks first where work would be lost. `then` is called if the tab did close.
     void closeTab(Workspace& workspace, const std::function<void()>& then = {});

@@ -1,8 +1,4 @@
 #include "core/edit/fragment.h"
-#include "core/io/model_file.h"
-#include "core/io/onnx_text.h"
-#include "core/run/runner.h"
-#include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/form_dialog.h"
@@ -33,36 +29,6 @@
 namespace fixpoint {
 namespace {
 
-struct Loaded {
-    Model model;
-    /// One for each edit, so that undo takes them back one by one.
-    std::vector<Revision> revisions;
-};
-
-Result<Loaded> loadWork(const UnsavedWork& work, const std::stop_token& stop)
-{
-    return attempt([&] {
-        QFile example(work.base);
-        const bool isExample = work.base.startsWith(":/") && example.open(QIODevice::ReadOnly);
-        Loaded loaded{orRefuse(isExample ? parseModelText(example.readAll().toStdString())
-                                         : loadModel(toPath(work.base)))};
-        if (work.lines.empty())
-            return loaded;
-        ModelIndex index(loaded.model);
-        for (const std::string& line : work.lines) {
-            Result<Revision> revision = replayLine(index, line, {findRunner(), stop});
-            if (!revision)
-                refuse("Of the edits to {}, number {} no longer fits: {}",
-                       inQuotes(work.title.toStdString()), loaded.revisions.size() + 1,
-                       revision.error().message);
-            index =
-                ModelIndex(revision->model, std::exchange(revision->nearby, {}).value_or(index));
-            loaded.revisions.push_back(std::move(*revision));
-        }
-        return loaded;
-    });
-}
-
 bool closesUnasked(const Workspace& workspace)
 {
     const Storage& storage = workspace.document().storage();
@@ -80,7 +46,8 @@ void MainWindow::browse()
 
 void MainWindow::createModel()
 {
-    addTab(std::make_unique<Document>(emptyModel(), "untitled", QString()));
+    const Model empty = emptyModel();
+    addTab({History(empty), "untitled", {}, empty});
 }
 
 void MainWindow::open(const QString& path)
@@ -93,10 +60,11 @@ void MainWindow::open(const QString& path)
             return tabs_->setCurrentIndex(tab);
     }
     load({isExample ? file.baseName() : file.fileName(),
-          isExample ? QString() : file.absoluteFilePath(), file.absoluteFilePath()});
+          isExample ? QString() : file.absoluteFilePath(), file.absoluteFilePath()},
+         [this](Opened opened) { addTab(std::move(opened)); });
 }
 
-void MainWindow::load(const UnsavedWork& work, const std::function<void()>& then)
+void MainWindow::load(const UnsavedWork& work, const std::function<void(Opened)>& use)
 {
     auto* job = new Job(this);
     openings_.append(job);
@@ -107,33 +75,25 @@ void MainWindow::load(const UnsavedWork& work, const std::function<void()>& then
         refresh();
     });
     job->start(
-        "Opening", [work](const std::stop_token& stop) { return loadWork(work, stop); },
-        [=, this](Result<Loaded> loaded) {
-            if (!loaded) {
-                emit failed(shown(loaded.error().message));
-                return;
-            }
-            Document& document =
-                addTab(std::make_unique<Document>(std::move(loaded->model), work.title, work.path))
-                    .document();
-            if (then)
-                then();
-            for (Revision& revision : loaded->revisions)
-                document.restore(std::move(revision));
-            if (work.base == work.path)
-                settings::addRecentFile(work.path);
-            else if (!work.lines.empty() || !work.path.isEmpty())
-                document.storage().forgetSavedState();
+        "Opening", [work](const std::stop_token& stop) { return openWork(work, stop); },
+        [this, use](Result<Opened> opened) {
+            if (opened)
+                use(std::move(*opened));
+            else
+                emit failed(shown(opened.error().message));
         });
 }
 
-Workspace& MainWindow::addTab(std::unique_ptr<Document> opened)
+void MainWindow::addTab(Opened opened)
 {
-    auto* workspace =
-        new Workspace(std::move(opened), [this](Workspace& changed) { reload(changed); });
+    if (!opened.path.isEmpty())
+        settings::addRecentFile(opened.path);
+    auto* workspace = new Workspace(std::make_unique<Document>(std::move(opened)),
+                                    [this](Workspace& changed) { reload(changed); });
     const Document& document = workspace->document();
-    for (const auto signal : {&Document::sceneChanged, &Document::marksChanged,
-                              &Document::historyChanged, &Document::busyChanged})
+    for (const auto signal :
+         {&Document::sceneChanged, &Document::marksChanged, &Document::historyChanged,
+          &Document::busyChanged, &Document::pausedChanged})
         connect(&document, signal, this, &MainWindow::refresh);
     connect(&document.storage(), &Storage::changed, this, &MainWindow::refresh);
     connect(&document.navigator(), &Navigator::selectionChanged, this, &MainWindow::refresh);
@@ -147,43 +107,64 @@ Workspace& MainWindow::addTab(std::unique_ptr<Document> opened)
             &MainWindow::showContextMenu);
     tabs_->setCurrentIndex(tabs_->addTab(workspace, {}));
     workspace->setFocus();
-    return *workspace;
 }
 
 void MainWindow::reload(Workspace& workspace)
 {
-    const Storage& storage = workspace.document().storage();
+    const Result<UnsavedWork> work = workspace.document().storage().workToReload();
+    if (!work)
+        return workspace.document().report(std::unexpected(work.error()));
     // The old tab stays until the new one is there, so that a failure loses nothing.
-    load({storage.title(), storage.path(), storage.path(), storage.unsavedLines()},
-         [this, old = QPointer(&workspace)] {
-             if (old)
-                 removeTab(*old);
-         });
+    load(*work, [this, work, old = QPointer(&workspace)](Opened opened) {
+        if (!old || tabs_->indexOf(old) < 0)
+            return;
+        commitTyping(*old);
+        const Result<UnsavedWork> now = old->document().storage().workToReload();
+        if (!now || now->path != work->path || now->lines != work->lines)
+            return reload(*old);
+        addTab(std::move(opened));
+        removeTab(*old);
+    });
 }
 
 void MainWindow::offerRecovery()
 {
     for (const auto& file : RecoveryFile::abandoned()) {
-        const Result<UnsavedWork> work = file->read();
-        if (!work) {
+        if (const Result<UnsavedWork> work = file->read())
+            offer(file, *work);
+        else
             spdlog::warn("Cannot recover {}: {}", file->path().toStdString(), work.error().message);
-            continue;
-        }
-        QMessageBox* box =
-            showMessage(this,
-                        QString("Fixpoint ended with %1 to %2. Do you want that back?")
-                            .arg(shown(counted(work->lines.size(), "unsaved edit")), work->title),
-                        QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel);
-        box->button(QMessageBox::Yes)->setText("Recover");
-        box->button(QMessageBox::Discard)->setText("Discard");
-        box->button(QMessageBox::Cancel)->setText("Later");
-        connect(box, &QDialog::finished, this, [this, file, work](int answer) {
-            if (answer == QMessageBox::Yes)
-                load(*work, [this, file] { current()->document().storage().takeOver(file); });
-            else if (answer == QMessageBox::Discard)
-                file->remove();
-        });
     }
+}
+
+void MainWindow::offer(const std::shared_ptr<RecoveryFile>& file, UnsavedWork work)
+{
+    const bool hasChanged = !work.fingerprint.stillHolds();
+    if (hasChanged)
+        work.fingerprint = {};
+    QMessageBox* box = showMessage(
+        this,
+        QString("Fixpoint ended with %1 to %2. %3")
+            .arg(work.lines.empty() ? "unsaved changes"
+                                    : shown(counted(work.lines.size(), "unsaved edit")),
+                 work.title,
+                 hasChanged ? "That file has changed since. It may have those edits already, or "
+                              "be another model."
+                            : "Do you want that back?"),
+        QMessageBox::Yes | QMessageBox::Discard | QMessageBox::Cancel);
+    box->button(QMessageBox::Yes)->setText(hasChanged ? "Replay anyway" : "Recover");
+    box->button(QMessageBox::Discard)->setText("Discard");
+    box->button(QMessageBox::Cancel)->setText("Later");
+    box->setDefaultButton(hasChanged ? QMessageBox::Cancel : QMessageBox::Yes);
+    connect(box, &QDialog::finished, this, [this, file, work](int answer) {
+        if (answer == QMessageBox::Discard)
+            file->remove();
+        if (answer == QMessageBox::Yes)
+            load(work, [this, file](Opened opened) {
+                opened.recovery = file;
+                addTab(std::move(opened));
+            });
+    });
 }
 
 void MainWindow::removeTab(Workspace& workspace)
@@ -200,6 +181,8 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
         if (then)
             then();
     };
+    if (!commitTyping(workspace))
+        return;
     if (closesUnasked(workspace))
         return finish();
     tabs_->setCurrentWidget(&workspace);
@@ -212,9 +195,10 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
                           QMessageBox::Discard | QMessageBox::Cancel)
             : showMessage(this, "Do you want to save the changes to " + storage.title() + "?",
                           QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-    connect(box, &QDialog::finished, &workspace, [&workspace, finish](int answer) {
+    connect(box, &QDialog::finished, &workspace, [this, &workspace, finish, then](int answer) {
+        // The model can be edited while it is saved, so the question may have to be asked again.
         if (answer == QMessageBox::Save)
-            save(workspace, false, finish);
+            save(workspace, false, [this, &workspace, then] { closeTab(workspace, then); });
         else if (answer == QMessageBox::Discard)
             finish();
     });
@@ -223,6 +207,8 @@ void MainWindow::closeTab(Workspace& workspace, const std::function<void()>& the
 void MainWindow::closeEvent(QCloseEvent* event)
 {
     settings::setWindowGeometry(saveGeometry());
+    if (current() && !commitTyping(*current()))
+        return event->ignore();
     while (current() && closesUnasked(*current()))
         removeTab(*current());
     event->setAccepted(!current());

@@ -24,6 +24,8 @@ public:
     /// Brings the panel with this id to the front, and returns it; null where there is none.
     QWidget* showPanel(const QString& id);
     void resetDocks();
+    /// What the user has agreed to lose by saving, and so is not asked about again.
+    QStringList& acceptedLosses() { return acceptedLosses_; }
 
 private:
     QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content);
@@ -34,6 +36,7 @@ private:
     QTabWidget* side_;
     QTabWidget* bottom_;
     QHash<QString, Panel*> panels_;
+    QStringList acceptedLosses_;
 };
 
 } // namespace fixpoint
