@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ops/signature.h"
+#include "core/ops/registry.h"
 
 // Parameters that are an attribute in one opset and an input in another.
 
@@ -12,8 +12,9 @@ std::optional<std::size_t> inputForAttribute(const Signature& signature, std::st
 const AttributeSpec* attributeForInput(const Signature& signature, const Formal& input);
 
 /// `dataType` is the element type of the node's first input.
-std::optional<Tensor> attributeAsInput(const Attribute& attribute, const Signature& signature,
+std::optional<Tensor> attributeAsInput(const Attribute& attribute, const Operator& op,
                                        std::size_t input, DType dataType);
+/// Nothing where the attribute cannot hold the same numbers.
 std::optional<Attribute> inputAsAttribute(const Tensor& tensor, const AttributeSpec& spec);
 
 } // namespace fixpoint

@@ -103,7 +103,7 @@ void change(Draft& draft, const AttributeToInput& edit)
     const auto input = op ? inputForAttribute(*op->signature, edit.name) : std::nullopt;
     const TypedGraph& types = draft.types();
     const auto tensor =
-        input ? attributeAsInput(attribute, *op->signature, *input,
+        input ? attributeAsInput(attribute, *op, *input,
                                  commonType(types, draft.model().nodes[edit.node].input(0)).dtype)
               : std::nullopt;
     if (!tensor)

@@ -13,6 +13,7 @@ Traits withDefaults(Traits own, const Traits& family)
     inherit(&Traits::purity);
     inherit(&Traits::data);
     inherit(&Traits::axis);
+    inherit(&Traits::steps);
     if (!own.kinds)
         own.kinds = family.kinds;
     return own;

@@ -36,12 +36,10 @@ struct Lookup {
     std::size_t table = 0;
 };
 
-/// An opset in which an operator keeps its form but changes its meaning.
-struct NewMeaning {
-    int opset = 0;
-    /// Whether a node means the same on both sides. Null where none is known to.
-    bool (*spares)(const NodeView& node) = nullptr;
-};
+class OpsetStep;
+
+/// Takes a node from one opset to the next or the one before, and keeps what it computes.
+using OpsetSteps = void (*)(OpsetStep& node);
 
 /// Whether output 0, which has the given type, is input 0 in every run.
 using NoOpTest = bool (*)(const NodeView& node, const Type& output);
@@ -58,7 +56,8 @@ struct Traits {
     std::vector<Lookup> lookups;
     /// Its body takes the trip number and a condition first, and returns a condition first.
     bool hasLoopControl = false;
-    std::optional<NewMeaning> newMeaning;
+    /// Null where the signatures tell all that ever changed.
+    OpsetSteps steps = nullptr;
 };
 
 /// `own`, with the family's traits for those that it does not state.

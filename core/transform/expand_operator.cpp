@@ -1,12 +1,29 @@
 #include "core/transform/expand_operator.h"
 
 #include "core/edit/fragment.h"
-#include "core/io/onnx_converter.h"
+#include "core/io/onnx_definition.h"
+#include "core/rewrite/rewriter.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/inline_functions.h"
 
 namespace fixpoint {
+namespace {
+
+/// Definitions are full of Casts and Identities that do nothing for the types at hand, and ONNX
+/// Runtime cannot load a Cast from float16 to float16 between nodes that it widens.
+bool removeIdleCopy(Rewriter& rewriter, NodeId id)
+{
+    const Node& node = rewriter.node(id);
+    const NoOpTest isNoOp = rewriter.traits(id).isNoOp;
+    if (!isNoOp || node.inputs.size() != 1 || !node.input(0) || !node.output(0))
+        return false;
+    const std::vector<const Type*> inputs = rewriter.inputTypes(id);
+    const NodeView view{rewriter.op(id)->opset, node.attributes, inputs, node.outputs};
+    return isNoOp(view, rewriter.type(node.output(0))) && rewriter.bypass(id, node.input(0));
+}
+
+} // namespace
 
 struct ExpandOperator : TransformDefaults {
     static constexpr TransformInfo info{
@@ -53,9 +70,13 @@ FIXPOINT_TRANSFORM(ExpandOperator)
 
 Result<Model> definitionOf(const TypedGraph& types, NodeId node)
 {
-    return asCallOfItsDefinition(fragmentOf(types, std::array{node}))
-        .and_then([](const Model& call) { return apply(ModelIndex(call), InlineFunctions{}); })
-        .transform([](Edited inlined) { return std::move(inlined.model); });
+    return attempt([&] {
+        Draft draft(
+            ModelIndex(orRefuse(asCallOfItsDefinition(fragmentOf(types, std::array{node})))));
+        InlineFunctions::apply(draft);
+        rewrite(draft, std::array{Pattern{"remove idle copy", "does nothing", removeIdleCopy}});
+        return std::move(draft).finish().model;
+    });
 }
 
 } // namespace fixpoint

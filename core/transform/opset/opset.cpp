@@ -1,209 +1,177 @@
 #include "core/transform/opset/opset.h"
 
-#include "core/edit/changes.h"
-#include "core/edit/constants.h"
-#include "core/edit/declare.h"
 #include "core/edit/fragment.h"
-#include "core/edit/moved_attributes.h"
-#include "core/infer/types/callee.h"
-#include "core/infer/types/rerun.h"
-#include "core/io/onnx_converter.h"
-#include "core/ir/attribute_text.h"
 #include "core/ops/onnx_schemas.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
-#include "core/tensor/tensor_data.h"
 #include "core/transform/expand_operator.h"
+#include "core/transform/inline_functions.h"
+#include "core/transform/opset/conversion.h"
+#include "core/transform/opset/ir_version.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
 
-// Nodes are converted one by one, so that all else in the model stays as it is.
+// Each node is converted by itself, so that all else in the model stays as it is. Where one cannot
+// be, the model is first made simpler within its own opset, and then all are tried again.
 
 namespace fixpoint {
 namespace {
 
 constexpr int oldestOpset = 7;
-constexpr std::size_t mostNamedFailures = 5;
+constexpr std::size_t mostNamedObstacles = 5;
 
-std::int64_t leastIrVersion(int opset)
-{
-    constexpr std::array firstOpsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25};
-    return 3 + (std::ranges::upper_bound(firstOpsets, opset) - firstOpsets.begin());
-}
-
-bool isDefault(const Attribute& attribute, const Signature& signature)
-{
-    const AttributeSpec* spec = signature.attribute(attribute.name);
-    return spec && spec->fallback && sameValue(*spec->fallback, attribute);
-}
-
-/// A node in another opset's form, with the constants that it needs by input.
-struct Converted {
-    Node node;
-    std::map<std::size_t, Tensor> constants;
+struct Obstacle {
+    NodeId node;
+    std::string reason;
 };
 
-class NodeConverter {
+struct OpsetPlan {
+    std::vector<Conversion> conversions;
+    std::vector<Obstacle> obstacles;
+};
+
+OpsetPlan planFor(Draft& draft, int opset)
+{
+    const LiveGraph graph(draft);
+    const ModelIndex& index = draft.before();
+    OpsetPlan plan;
+    for (const GraphId each : index.graphs()) {
+        for (const NodeId node : index.graph(each).order) {
+            draft.checkStop();
+            auto conversion = conversionOf(graph, index, node, opset);
+            if (!conversion)
+                plan.obstacles.push_back({node, printable(conversion.error().message)});
+            else if (*conversion)
+                plan.conversions.push_back(std::move(**conversion));
+        }
+    }
+    return plan;
+}
+
+/// Removes the producers of these values that nothing reads any more, and then theirs.
+void removeLeftovers(Draft& draft, std::vector<ValueId> values)
+{
+    const ModelIndex& index = draft.before();
+    const auto isUnread = [&](ValueId value) {
+        const auto isGone = [&](const Use& use) { return draft.isRemoved(use.node); };
+        return !value || (!index.definition(value).isOutput &&
+                          std::ranges::all_of(index.uses(value), isGone));
+    };
+    while (!values.empty()) {
+        const ValueId value = values.back();
+        values.pop_back();
+        if (!value || !index.contains(value))
+            continue;
+        const NodeId producer = index.definition(value).producer;
+        if (!producer) {
+            draft.dropIfUnused(value);
+        } else if (!draft.isRemoved(producer) &&
+                   std::ranges::all_of(index.model().nodes[producer].outputs, isUnread)) {
+            draft.removeNode(producer);
+            values.append_range(index.reads(producer));
+        }
+    }
+    draft.settle();
+}
+
+/// Makes the nodes that stand in the way simpler, and remembers what the new ones came from.
+class Detours {
 public:
-    NodeConverter(Draft& draft, const TypedGraph& types, NodeId id, const Operator& from,
-                  const Operator* to, int opset)
-        : draft_(draft),
-          types_(types),
-          id_(id),
-          node_(types.model().nodes[id]),
-          from_(from),
-          to_(to),
-          opset_(opset)
+    explicit Detours(Draft& draft) : draft_(draft) {}
+
+    /// False where nothing more can be done for one of them.
+    bool takeAround(std::span<const Obstacle> obstacles)
     {
+        const Model& model = draft_.before().model();
+        std::vector<Model> definitions;
+        std::vector<Obstacle> lasting;
+        for (const Obstacle& obstacle : obstacles) {
+            draft_.checkStop();
+            const Node& node = model.nodes[obstacle.node];
+            const bool standsAlone = !hasBodies(node.attributes) && !hasReferences(node.attributes);
+            Result<Model> definition =
+                standsAlone ? definitionOf(draft_.types(), obstacle.node) : failure("");
+            if (definition) {
+                definitions.push_back(std::move(*definition));
+            } else if (model.functionAround(node.graph)) {
+                inlineFunctions(obstacle);
+                return true;
+            } else {
+                lasting.push_back(obstacle);
+            }
+        }
+        if (lasting.empty())
+            expand(obstacles, definitions);
+        lasting_ = std::move(lasting);
+        return lasting_.empty();
     }
 
-    /// An error is a clause that says what stands in the way.
-    Result<> convert()
+    /// One clause for each node of the user's that cannot be converted.
+    std::vector<std::string> reasons() const
     {
-        const bool meansTheSame = to_ && keepsMeaning();
-        const std::optional<Converted> converted = meansTheSame ? reformed() : std::nullopt;
-        const std::optional<std::string> obstacle =
-            converted ? faultIn(*converted)
-            : !to_    ? "there is no such operator yet"
-            : meansTheSame
-                ? "an input would have to become an attribute, but is no constant or has none"
-                : "the operator means something else there";
-        if (!obstacle) {
-            for (const ValueId input : node_.inputs)
-                draft_.dropIfUnused(input);
-            draft_.rewire(id_) = converted->node;
-            for (const auto& [input, tensor] : converted->constants)
-                change(draft_, ConnectConstant{id_, input, tensor});
-        } else if (!node_.bodies().empty() ||
-                   !(replaceBy(convertWithOnnx(fragmentOf(types_, std::array{id_}), opset_)) ||
-                     replaceBy(convertedDefinition()))) {
-            return failure("{}", printable(*obstacle));
+        std::vector<std::string> found;
+        std::set<std::string> named;
+        for (const auto& [node, reason] : lasting_) {
+            const auto origin = origins_.find(node);
+            if (origin == origins_.end())
+                found.push_back(fmt::format("{} ({})", describeNode(draft_.model(), node), reason));
+            else if (named.insert(origin->second).second)
+                found.push_back(fmt::format("{} (the {} in its definition: {})", origin->second,
+                                            draft_.model().nodes[node].opType, reason));
         }
-        return {};
+        return found;
     }
 
 private:
-    bool keepsMeaning() const
+    /// In its place of call, a node has the attributes and types that a function leaves open.
+    void inlineFunctions(const Obstacle& cause)
     {
-        const std::optional<NewMeaning>& change = from_.traits.newMeaning;
-        if (!change || (from_.opset < change->opset) == (opset_ < change->opset))
-            return true;
-        const Type data = commonType(types_, node_.input(0));
-        return change->spares && change->spares({from_.opset, node_.attributes, std::array{&data}});
+        draft_.note(fmt::format("The functions are inlined for the sake of {}: {}.",
+                                describeNode(draft_.model(), cause.node), cause.reason));
+        InlineFunctions::apply(draft_);
     }
 
-    /// Moves parameters between attributes and inputs, and keeps the defaults that change.
-    std::optional<Converted> reformed() const
+    void expand(std::span<const Obstacle> obstacles, std::span<const Model> definitions)
     {
-        const Signature& source = *from_.signature;
-        const Signature& target = *to_->signature;
-        Converted result{node_};
-        std::vector<Attribute> attributes = std::exchange(result.node.attributes, {});
-        for (const AttributeSpec& spec : source.attributes) {
-            if (spec.fallback && !node_.attribute(spec.name) && target.attribute(spec.name) &&
-                !isDefault(*spec.fallback, target))
-                attributes.push_back(Attribute::of(spec.name, spec.fallback->value));
-        }
-        for (const Attribute& attribute : attributes) {
-            const auto input = inputForAttribute(target, attribute.name);
-            const DType dataType = commonType(types_, node_.input(0)).dtype;
-            if (const auto tensor =
-                    input ? attributeAsInput(attribute, target, *input, dataType) : std::nullopt)
-                result.constants[*input] = *tensor;
-            else if (target.attribute(attribute.name) ||
-                     (!isDefault(attribute, source) && attribute.name != "num_outputs"))
-                result.node.attributes.push_back(attribute);
-        }
-        if (target.attribute("num_outputs") && !node_.input(1) && result.constants.empty() &&
-            !node_.attribute("num_outputs"))
-            result.node.attributes.push_back(
-                Attribute::of("num_outputs", std::ssize(node_.outputs)));
-        while (result.node.inputs.size() > greatestCount(target.inputs).value_or(SIZE_MAX)) {
-            const ValueId input = result.node.inputs.back();
-            result.node.inputs.pop_back();
-            if (input && !moveToAttribute(input, result.node))
-                return std::nullopt;
-        }
-        fillRequiredInputs(result);
-        return result;
-    }
-
-    bool moveToAttribute(ValueId input, Node& node) const
-    {
-        const Formal* formal = formalAt(from_.signature->inputs, node.inputs.size());
-        const AttributeSpec* spec = formal ? attributeForInput(*to_->signature, *formal) : nullptr;
-        const auto tensor = tensorOfContents(commonType(types_, input));
-        const auto attribute = spec && tensor ? inputAsAttribute(*tensor, *spec) : std::nullopt;
-        if (attribute)
-            node.attributes.push_back(*attribute);
-        return attribute.has_value();
-    }
-
-    /// Before opset 13, Resize wants empty tensors for the inputs that it does not use.
-    void fillRequiredInputs(Converted& result) const
-    {
-        if (!node_.is("Resize"))
-            return;
-        for (std::size_t input = 0; input < leastCount(to_->signature->inputs); ++input) {
-            if (!result.node.input(input))
-                result.constants[input] = tensorOfRaw(DType::Float32, {0}, {});
-        }
-    }
-
-    std::optional<std::string> faultIn(const Converted& converted) const
-    {
-        if (hasBodies(node_.attributes) || hasReferences(node_.attributes)) {
-            for (const Attribute& attribute : converted.node.attributes) {
-                if (!to_->signature->attribute(attribute.name))
-                    return "it has no attribute " + inQuotes(attribute.name) + " there";
+        std::vector<ValueId> added;
+        for (std::size_t index = 0; index < obstacles.size(); ++index) {
+            const NodeId node = obstacles[index].node;
+            const std::string origin =
+                origins_.contains(node) ? origins_[node] : describeNode(draft_.model(), node);
+            const std::size_t first = draft_.model().nodes.size();
+            replaceByFragment(draft_, node, definitions[index]);
+            for (std::size_t part = first; part < draft_.model().nodes.size(); ++part) {
+                origins_[NodeId{part}] = origin;
+                added.append_range(draft_.model().nodes[NodeId{part}].outputs);
             }
-            return std::nullopt;
         }
-        if (to_->signature->deprecated)
-            return "the operator is deprecated there";
-        std::map<std::size_t, Type> types;
-        for (std::size_t input = 0; input < converted.node.inputs.size(); ++input) {
-            if (converted.node.inputs[input])
-                types[input] = commonType(types_, converted.node.inputs[input]);
-        }
-        for (const auto& [input, tensor] : converted.constants)
-            types[input] = typeWithContents(tensor);
-        std::vector<const Type*> inputs(types.empty() ? 0 : types.rbegin()->first + 1);
-        for (const auto& [input, type] : types)
-            inputs[input] = &type;
-        return rerun(*to_, converted.node, inputs).fault.transform([](const Fault& fault) {
-            return fault.message;
-        });
-    }
-
-    bool replaceBy(const Result<Model>& fragment)
-    {
-        if (!fragment || Draft(ModelIndex(*fragment)).types().hasErrors())
-            return false;
-        replaceByFragment(draft_, id_, *fragment);
-        return true;
-    }
-
-    Result<Model> convertedDefinition() const
-    {
-        return definitionOf(types_, id_)
-            .and_then([&](const Model& parts) {
-                return apply(ModelIndex(parts), SetOpset{.version = opset_});
-            })
-            .transform([](Edited converted) { return std::move(converted.model); });
+        draft_.settle();
+        removeLeftovers(draft_, std::move(added));
     }
 
     Draft& draft_;
-    const TypedGraph& types_;
-    NodeId id_;
-    const Node& node_;
-    const Operator& from_;
-    const Operator* to_;
-    int opset_;
+    std::vector<Obstacle> lasting_;
+    std::map<NodeId, std::string> origins_;
 };
+
+std::vector<Conversion> conversionsFor(Draft& draft, int opset)
+{
+    Detours detours(draft);
+    OpsetPlan plan = planFor(draft, opset);
+    while (!plan.obstacles.empty()) {
+        if (!detours.takeAround(plan.obstacles)) {
+            const std::vector<std::string> reasons = detours.reasons();
+            refuse("{} cannot be written in opset {}: {}{}", counted(reasons.size(), "node"), opset,
+                   fmt::join(reasons | std::views::take(mostNamedObstacles), ", "),
+                   reasons.size() > mostNamedObstacles ? " and others" : "");
+        }
+        plan = planFor(draft, opset);
+    }
+    return std::move(plan.conversions);
+}
 
 void setDefaultOpset(std::vector<OpsetImport>& opsets, int version)
 {
@@ -215,66 +183,58 @@ void setDefaultOpset(std::vector<OpsetImport>& opsets, int version)
     }
 }
 
+void convertNodes(Draft& draft, int opset)
+{
+    const std::vector<Conversion> conversions = conversionsFor(draft, opset);
+    setDefaultOpset(draft.model().header.edit().opsets, opset);
+    for (Function& function : draft.model().functions.edit())
+        setDefaultOpset(function.opsets, opset);
+    // Now, so that new constants are stored as the new version wants them.
+    setIrVersion(draft, std::max(draft.model().header->irVersion.value_or(oldestIrVersion),
+                                 irVersionOf("", opset)));
+    std::vector<ValueId> formerInputs;
+    for (const Conversion& conversion : conversions) {
+        formerInputs.append_range(draft.model().nodes[conversion.original].inputs);
+        carryOut(draft, conversion);
+    }
+    draft.settle();
+    removeLeftovers(draft, std::move(formerInputs));
+}
+
 } // namespace
 
 FIXPOINT_TRANSFORM(SetOpset)
 
 std::string SetOpset::suggest(const Situation& now)
 {
-    version = defaultOpset(now.types.model(), Model::mainGraph);
-    return fmt::format("The model has opset {}. The newest is {}.", version, newestOpset(""));
+    const Model& model = now.types.model();
+    version = defaultOpset(model, Model::mainGraph);
+    return fmt::format("The model has opset {} and IR version {}. The newest opset is {}.", version,
+                       model.header->irVersion.value_or(oldestIrVersion), newestOpset(""));
 }
 
 std::string SetOpset::describe(const Model& /*before*/) const
 {
-    return fmt::format("Convert to opset {}", version);
+    return irVersion == 0
+               ? fmt::format("Convert to opset {}", version)
+               : fmt::format("Convert to opset {} and IR version {}", version, irVersion);
 }
 
 void SetOpset::apply(Draft& draft) const
 {
     if (version < oldestOpset || version > newestOpset(""))
         refuse("The opset must be from {} to {}, not {}", oldestOpset, newestOpset(""), version);
-    const auto opset = static_cast<int>(version);
-    const TypedGraph& types = draft.types();
-    const Model& model = types.model();
-    std::vector<std::string> failures;
-    for (const GraphId graph : types.index().graphs()) {
-        for (const NodeId id : types.index().graph(graph).order) {
-            draft.checkStop();
-            const Node& node = model.nodes[id];
-            const Operator* from =
-                canonicalDomain(node.domain).empty() ? operatorOf(model, node) : nullptr;
-            const Operator* to = builtInOperators().find("", node.opType, opset);
-            // Where the standard has no such operator yet, a vendor's form is no conversion.
-            const auto versions = versionsOf("", node.opType);
-            if (!versions.empty() && versions[0].since > opset && from &&
-                versions[0].since <= from->opset)
-                to = nullptr;
-            if (!from || (to && to->signature == from->signature))
-                continue;
-            if (const Result<> converted =
-                    NodeConverter(draft, types, id, *from, to, opset).convert();
-                !converted)
-                failures.push_back(
-                    fmt::format("{} ({})", describeNode(model, id), converted.error().message));
-        }
-    }
-    if (!failures.empty())
-        refuse("{} cannot be written in opset {}: {}{}", counted(failures.size(), "node"), opset,
-               fmt::join(failures | std::views::take(mostNamedFailures), ", "),
-               failures.size() > mostNamedFailures ? " and others" : "");
-    ModelHeader& header = draft.model().header.edit();
-    setDefaultOpset(header.opsets, opset);
-    for (Function& function : draft.model().functions.edit())
-        setDefaultOpset(function.opsets, opset);
-    if (model.listsConstantsAsInputs() && leastIrVersion(opset) > 3) {
-        // From IR version 4 on, an initializer that is listed as an input is no constant.
-        Graph& main = draft.graph(Model::mainGraph);
-        std::erase_if(main.inputs.edit(), [&](const Declaration& input) {
-            return std::ranges::contains(*main.initializers, input.value, &Initializer::value);
-        });
-    }
-    header.irVersion = std::max(header.irVersion.value_or(3), leastIrVersion(opset));
+    if (irVersion != 0 && (irVersion < oldestIrVersion || irVersion > newestIrVersion))
+        refuse("The IR version must be from {} to {}, not {}", oldestIrVersion, newestIrVersion,
+               irVersion);
+    const bool isLowered = version < defaultOpset(draft.model(), Model::mainGraph);
+    convertNodes(draft, static_cast<int>(version));
+
+    const IrNeed need = irNeedOf(draft.before());
+    if (irVersion != 0 && irVersion < need.version)
+        refuse("The model needs IR version {} for {}", need.version, printable(need.reason));
+    const std::int64_t least = isLowered ? oldestIrVersion : *draft.model().header->irVersion;
+    setIrVersion(draft, irVersion != 0 ? irVersion : std::max(least, need.version));
 }
 
 } // namespace fixpoint

@@ -8,12 +8,20 @@ struct SetOpset : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "set_opset",
         .title = "Change the Opset",
-        .purpose = "Writes every node in the form of another opset, from 7 up.",
+        .purpose = "Writes every node in the form of another opset, from 7 up, so that it computes "
+                   "the same. The IR version follows the opset, unless one is given.",
         .example = "--version 17"};
 
     std::int64_t version = 0;
+    /// 0 lets it follow the opset.
+    std::int64_t irVersion = 0;
 
-    std::vector<Parameter> parameters() { return {{"version", "Opset", &version}}; }
+    std::vector<Parameter> parameters()
+    {
+        return {{"version", "Opset", &version},
+                {"ir_version", "IR version (0 follows the opset)", &irVersion,
+                 Parameter::Need::Optional}};
+    }
     std::string suggest(const Situation& now);
     std::string describe(const Model& before) const;
     void apply(Draft& draft) const;

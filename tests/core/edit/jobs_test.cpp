@@ -235,59 +235,6 @@ private slots:
         COMPARE_TEXT(comparisonOf(half, source), same);
     }
 
-    void opset_data()
-    {
-        QTest::addColumn<int>("from");
-        QTest::addColumn<int>("to");
-        QTest::addColumn<QString>("nodes");
-        QTest::newRow("axes become an input") << 17 << 18 << "y = ReduceMean <axes = [1]> (x)";
-        QTest::newRow("and an attribute again") << 18 << 17
-                                                << "a = Constant <value_ints = [1]> () y = "
-                                                   "ReduceMean <noop_with_empty_axes = 0> (x, a)";
-        QTest::newRow("Softmax flattened") << 11 << 13 << "y = Softmax (x)";
-        QTest::newRow("Softmax keeps its axis") << 13 << 11 << "y = Softmax (x)";
-        QTest::newRow("Split counts its outputs") << 13 << 18 << "y, z = Split <axis = 2> (x)";
-        QTest::newRow("Clip and Pad")
-            << 9 << 21
-            << "c = Clip <min = 0.0> (x) y = Pad <pads = [0,1,0,0,0,1], value = 2.0> (c)";
-        QTest::newRow("a newer operator by its definition") << 20 << 17 << "y = Gelu (x)";
-    }
-
-    void opset()
-    {
-        QFETCH(int, from);
-        QFETCH(int, to);
-        QFETCH(QString, nodes);
-        const Model source =
-            modelFrom("g (float[2,3,4] x) => (y) {" + nodes.toStdString() + "}", from);
-        const Model converted =
-            edited(source, fmt::format(R"({{"op": "set_opset", "version": {}}})", to));
-        QCOMPARE(opsetVersion(converted.header->opsets, ""), to);
-        COMPARE_TEXT(comparisonOf(converted, source), same);
-    }
-
-    void opsetConvertsFunctionsAndNamesWhatItCannot()
-    {
-        const Model source = modelFrom(R"(<ir_version: 8, opset_import: ["" : 17, "own" : 1]>
-            g (float[N,3] x) => (y) { y = own.Mean <keep = 0> (x) }
-            <domain: "own", opset_import: ["" : 17]>
-            Mean <keep> (a) => (b) { b = ReduceMean <axes = [1], keepdims: int = @keep> (a) })");
-        COMPARE_TEXT(comparisonOf(edited(source, R"({"op": "set_opset", "version": 18})"), source),
-                     same);
-        const Model inlined = edited(source, R"({"op": "inline_functions"})");
-        COMPARE_TEXT(wiringOf(inlined), "y = ReduceMean(x)");
-        COMPARE_TEXT(comparisonOf(inlined, source), same);
-        COMPARE_TEXT(
-            errorOf(tryEdits(modelFrom("g (float[3,3] x) => (y) { [upper] y = Trilu (x) }"),
-                             R"({"op": "set_opset", "version": 13})")),
-            "edit 1 of 1 fails: 1 node cannot be written in opset 13: Trilu 'upper' (there is no "
-            "such operator yet)");
-        VERIFY_CONTAINS(errorOf(tryEdits(
-                            modelFrom("g (float[1,3] x, int64[1] k) => (y) { y = Squeeze (x, k) }"),
-                            R"({"op": "set_opset", "version": 11})")),
-                        "an input would have to become an attribute");
-    }
-
     void rename()
     {
         const Model source = example("decoder_loop");

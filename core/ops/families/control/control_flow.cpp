@@ -1,6 +1,7 @@
 #include "core/ops/families/control/body.h"
 #include "core/ops/families/control/loop.h"
 #include "core/ops/families/families.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -148,7 +149,8 @@ Family controlFlowFamily()
                 {.name = "If",
                  .infer = branch,
                  .traits = {.kinds = KindRules{.asking = Asking::NativeCondition,
-                                               .placement = Placement::BothBranches}},
+                                               .placement = Placement::BothBranches},
+                            .steps = steps::branch},
                  .note = "Takes the live branch where the condition is known, and joins both "
                          "otherwise."},
                 {.name = "Loop",
@@ -160,7 +162,7 @@ Family controlFlowFamily()
                          "followed one by one."},
                 {.name = "Scan",
                  .infer = scan,
-                 .traits = {.newMeaning = NewMeaning{9}},
+                 .traits = {.steps = steps::scan},
                  .note = "The outputs have the shapes of the first step, which the specification "
                          "demands of all."},
                 {"SequenceMap", sequenceMap},

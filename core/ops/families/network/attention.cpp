@@ -1,6 +1,7 @@
 #include "core/ops/broadcasting.h"
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -207,7 +208,7 @@ Family attentionFamily()
             Purpose::Layer,
             "",
             {
-                {"Attention", attention},
+                {"Attention", attention, {.steps = steps::attention}},
                 {"LinearAttention",
                  linearAttention,
                  {},

@@ -4,6 +4,7 @@
 #include "core/ops/families/network/einsum.h"
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 namespace fixpoint {
 namespace {
@@ -110,9 +111,10 @@ Family matrixFamily()
                 {"MatMul", matMul},
                 {"MatMulInteger", matMulInteger},
                 {"QLinearMatMul", qLinearMatMul},
-                {"Gemm", gemm},
+                {"Gemm", gemm, {.steps = steps::gemm}},
                 {.name = "Einsum",
                  .infer = einsum,
+                 .traits = {.steps = steps::einsum},
                  .note = "As in ONNX Runtime, an axis of size 1 broadcasts against the same letter "
                          "in another input."},
                 {"Det", det},

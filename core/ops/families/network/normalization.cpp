@@ -3,6 +3,7 @@
 #include "core/ops/broadcasting.h"
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -115,17 +116,22 @@ Family normalizationFamily()
             {
                 {"BatchNormalization",
                  batchNormalization,
-                 {.kinds = KindRules{Lifting::weightsFrom(1).together()}}},
+                 {.kinds = KindRules{Lifting::weightsFrom(1).together()},
+                  .steps = steps::batchNormalization}},
                 {"InstanceNormalization", instanceNormalization, {.kinds = liftsWeights}},
                 {.name = "GroupNormalization",
                  .infer = groupNormalization,
-                 .traits = {.kinds = liftsWeights, .newMeaning = NewMeaning{21}},
+                 .traits = {.kinds = liftsWeights, .steps = steps::groupNormalization},
                  .note = "The scale and bias have a value for each group in opset 18, and for each "
                          "channel from opset 21."},
                 {"LayerNormalization",
                  layerNormalization,
-                 {.kinds = liftsWeights, .axis = AxisRole::MixedOnwards}},
-                {"RMSNormalization", rmsNormalization, {.axis = AxisRole::MixedOnwards}},
+                 {.kinds = liftsWeights,
+                  .axis = AxisRole::MixedOnwards,
+                  .steps = steps::layerNormalization}},
+                {"RMSNormalization",
+                 rmsNormalization,
+                 {.axis = AxisRole::MixedOnwards, .steps = steps::rmsNormalization}},
                 {"LpNormalization", lpNormalization, {.axis = AxisRole::Mixed}},
                 {"MeanVarianceNormalization", meanVarianceNormalization},
                 {"LRN", localResponseNormalization},

@@ -2,6 +2,7 @@
 
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 namespace fixpoint {
 namespace {
@@ -166,9 +167,9 @@ Family poolingFamily()
             Purpose::Pooling,
             "",
             {
-                {"MaxPool", pool, {}, {autoPadChoice()}, note},
-                {"AveragePool", pool, {}, {autoPadChoice()}, note},
-                {"LpPool", pool, {}, {autoPadChoice()}, note},
+                {"MaxPool", pool, {.steps = steps::maxPool}, {autoPadChoice()}, note},
+                {"AveragePool", pool, {.steps = steps::averagePool}, {autoPadChoice()}, note},
+                {"LpPool", pool, {.steps = steps::lpPool}, {autoPadChoice()}, note},
                 {"GlobalMaxPool", globalPool},
                 {"GlobalAveragePool", globalPool},
                 {"GlobalLpPool", globalPool},
@@ -176,7 +177,7 @@ Family poolingFamily()
                 {"MaxRoiPool", maxRoiPool},
                 {"RoiAlign",
                  roiAlign,
-                 {.newMeaning = NewMeaning{16}},
+                 {.steps = steps::roiAlign},
                  {{"mode", {"avg", "max"}},
                   {"coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}}}},
             }};

@@ -1,5 +1,6 @@
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 namespace fixpoint {
 namespace {
@@ -74,8 +75,10 @@ Family quantizationFamily()
             Purpose::Data,
             "",
             {
-                {"QuantizeLinear", quantizeLinear},
-                {"DequantizeLinear", dequantizeLinear, {.purity = Purity::KeptApart}},
+                {"QuantizeLinear", quantizeLinear, {.steps = steps::quantize}},
+                {"DequantizeLinear",
+                 dequantizeLinear,
+                 {.purity = Purity::KeptApart, .steps = steps::dequantize}},
                 {"DynamicQuantizeLinear", dynamicQuantizeLinear},
             },
             {.purity = Purity::Kept}};

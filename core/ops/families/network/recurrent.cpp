@@ -1,5 +1,6 @@
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 namespace fixpoint {
 namespace {
@@ -66,18 +67,23 @@ void recurrent(RuleContext& node)
 Family recurrentFamily()
 {
     const Choice direction{"direction", {"forward", "reverse", "bidirectional"}};
-    return {
-        "Recurrent layers",
-        Purpose::Layer,
-        "",
-        {
-            {"RNN", recurrent<1>, {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}}, {direction}},
-            {"GRU", recurrent<3>, {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}}, {direction}},
-            {"LSTM",
-             recurrent<4>,
-             {.kinds = KindRules{Lifting::weightsAt({1, 2, 3, 7})}},
-             {direction}},
-        }};
+    return {"Recurrent layers",
+            Purpose::Layer,
+            "",
+            {
+                {"RNN",
+                 recurrent<1>,
+                 {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}, .steps = steps::recurrent},
+                 {direction}},
+                {"GRU",
+                 recurrent<3>,
+                 {.kinds = KindRules{Lifting::weightsAt({1, 2, 3})}, .steps = steps::recurrent},
+                 {direction}},
+                {"LSTM",
+                 recurrent<4>,
+                 {.kinds = KindRules{Lifting::weightsAt({1, 2, 3, 7})}, .steps = steps::recurrent},
+                 {direction}},
+            }};
 }
 
 } // namespace fixpoint

@@ -2,6 +2,7 @@
 #include "core/ops/families/network/parameters.h"
 #include "core/ops/families/network/sliding_window.h"
 #include "core/ops/families/tensor/float_formulas.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 #include <cmath>
@@ -239,7 +240,7 @@ Family resizeFamily()
         {
             {"Resize",
              resize,
-             {.kinds = liftsParameters, .newMeaning = NewMeaning{11}},
+             {.kinds = liftsParameters, .steps = steps::resize},
              {linearModes,
               {"mode", {"nearest", "linear", "cubic"}, 11},
               coordinateModes(11, {"tf_half_pixel_for_nn"}, {"half_pixel_symmetric"}),
@@ -252,11 +253,11 @@ Family resizeFamily()
              "own."},
             {"Upsample",
              upsample,
-             {},
+             {.steps = steps::upsample},
              {{"mode", {"nearest", "bilinear"}, 1, {"linear"}}, linearModes}},
             {"GridSample",
              gridSample,
-             {.newMeaning = NewMeaning{20}},
+             {.steps = steps::gridSample},
              {{"mode", {"bilinear", "nearest", "bicubic"}},
               {"mode", {"linear", "nearest", "cubic"}, 20},
               {"padding_mode", {"zeros", "border", "reflection"}}}},

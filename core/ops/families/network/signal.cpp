@@ -1,5 +1,6 @@
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -97,7 +98,7 @@ Family signalFamily()
             {
                 {.name = "DFT",
                  .infer = dft,
-                 .traits = {.newMeaning = NewMeaning{20}},
+                 .traits = {.steps = steps::dft},
                  .note = "A one-sided inverse transform gives a real signal of full length, as in "
                          "ONNX's tests; ONNX Runtime 1.26 differs."},
                 {.name = "STFT",

@@ -1,6 +1,7 @@
 #include "core/ops/families/tensor/contents.h"
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 #include "core/support/text.h"
 
 namespace fixpoint {
@@ -69,11 +70,15 @@ Family conversionFamily()
                  .infer = cast,
                  .traits = {.kinds = KindRules{.placement = Placement::Cast},
                             .isNoOp = keepsElementType,
-                            .data = DataRole::Moved},
+                            .data = DataRole::Moved,
+                            .steps = steps::cast},
                  .choices = {roundMode},
                  .note = "A size keeps its formula in a type of 32 bits or more. In float32 it is "
                          "taken to be small enough to be held exactly."},
-                {"CastLike", castLike, {.isNoOp = keepsElementType}, {roundMode}},
+                {"CastLike",
+                 castLike,
+                 {.isNoOp = keepsElementType, .steps = steps::castLike},
+                 {roundMode}},
                 {"BitCast", bitCast},
             }};
 }

@@ -1,6 +1,7 @@
 #include "core/ops/families/tensor/contents.h"
 #include "core/ops/families/tensor/float_formulas.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -107,7 +108,7 @@ Family dataDependentFamily()
             {.name = "NonZero",
              .infer = nonZero,
              .note = "A scalar gives one row, as in ONNX Runtime; the specification says none."},
-            {"Compress", compress},
+            {"Compress", compress, {.steps = steps::negativeAxes}},
             {"Unique", unique},
             {"NonMaxSuppression", nonMaxSuppression},
         }};

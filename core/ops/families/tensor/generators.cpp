@@ -4,6 +4,7 @@
 #include "core/ops/families/tensor/float_formulas.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>
@@ -143,11 +144,12 @@ Family generatorFamily()
             Purpose::Data,
             "",
             {
-                {"Constant", constant},
+                {"Constant", constant, {.steps = steps::constant}},
                 {.name = "ConstantOfShape",
                  .infer = constantOfShape,
                  .traits = {.kinds = KindRules{.lifting = Lifting::parametersFrom(0),
-                                               .placement = Placement::Fill}},
+                                               .placement = Placement::Fill},
+                            .steps = steps::constantOfShape},
                  .note = "A scalar input is an error; inference goes on as if it were a vector."},
                 {.name = "Range",
                  .infer = range,

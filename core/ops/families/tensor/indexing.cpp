@@ -2,6 +2,7 @@
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 
@@ -267,11 +268,12 @@ Family indexingFamily()
                  gather,
                  {.kinds = KindRules{.asking = Asking::IndexIntoShape,
                                      .placement = Placement::WithFirstInput},
-                  .lookups = {{.indices = 1, .table = 0}}}},
+                  .lookups = {{.indices = 1, .table = 0}},
+                  .steps = steps::gather}},
                 {"GatherElements", gatherElements, {.lookups = {{.indices = 1, .table = 0}}}},
                 {"GatherND", gatherND, {.lookups = {{.indices = 1, .table = 0}}}},
-                {"Scatter", scatterElements},
-                {"ScatterElements", scatterElements, {}, reductions},
+                {"Scatter", scatterElements, {.steps = steps::scatter}},
+                {"ScatterElements", scatterElements, {.steps = steps::scatterElements}, reductions},
                 {"ScatterND", scatterND, {}, reductions},
                 {"TensorScatter", tensorScatter, {}, {{"mode", {"linear", "circular"}}}},
                 {"OneHot", oneHot, {.kinds = liftsParameters}},

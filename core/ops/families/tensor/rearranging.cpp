@@ -3,6 +3,7 @@
 #include "core/ops/families/tensor/float_formulas.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 #include <ranges>
@@ -166,10 +167,16 @@ Family rearrangingFamily()
                  "A scalar shape is an error, although ONNX Runtime takes it for a list of one."},
             {"Tile",
              tile,
-             {.kinds = liftsParameters, .isNoOp = keepsWholeType, .data = DataRole::Moved}},
-            {"DepthToSpace", depthToSpace, {}, {{"mode", {"DCR", "CRD"}, 11}}},
+             {.kinds = liftsParameters,
+              .isNoOp = keepsWholeType,
+              .data = DataRole::Moved,
+              .steps = steps::tile}},
+            {"DepthToSpace",
+             depthToSpace,
+             {.steps = steps::depthToSpace},
+             {{"mode", {"DCR", "CRD"}, 11}}},
             {"SpaceToDepth", spaceToDepth},
-            {"Trilu", trilu, {.kinds = liftsParameters}},
+            {"Trilu", trilu, {.kinds = liftsParameters, .steps = steps::trilu}},
             {"ReverseSequence", reverseSequence},
         }};
 }

@@ -2,6 +2,7 @@
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 #include <map>
@@ -146,30 +147,36 @@ void accumulate(RuleContext& node)
 
 Family reductionFamily()
 {
-    return {"Reductions",
-            Purpose::Math,
-            "",
-            {
-                {"ReduceL1", reduce},
-                {"ReduceL2", reduce},
-                {"ReduceLogSum", reduce},
-                {"ReduceLogSumExp", reduce},
-                {"ReduceMax", reduceToExtreme<&ElementMath::maximum>},
-                {"ReduceMean", reduce},
-                {"ReduceMin", reduceToExtreme<&ElementMath::minimum>},
-                {"ReduceProd", reduceWithContents<&ElementMath::multiply>},
-                {.name = "ReduceSum",
-                 .infer = reduceWithContents<&ElementMath::add>,
-                 .note = "All reductions treat an empty input like any other, as ONNX's tests do. "
-                         "ONNX Runtime then ignores negative axes and noop_with_empty_axes."},
-                {"ReduceSumSquare", reduce},
-                {"ArgMax", indexOfExtreme, {.kinds = deviceOnly}},
-                {"ArgMin", indexOfExtreme, {.kinds = deviceOnly}},
-                {"TopK", topK},
-                {"CumSum", accumulate<&ElementMath::add, 0>},
-                {"CumProd", accumulate<&ElementMath::multiply, 1>, {.kinds = deviceOnly}},
-            },
-            {.kinds = liftsParameters}};
+    return {
+        "Reductions",
+        Purpose::Math,
+        "",
+        {
+            {"ReduceL1", reduce, {.steps = steps::reduce}},
+            {"ReduceL2", reduce, {.steps = steps::reduce}},
+            {"ReduceLogSum", reduce, {.steps = steps::reduce}},
+            {"ReduceLogSumExp", reduce, {.steps = steps::reduce}},
+            {"ReduceMax",
+             reduceToExtreme<&ElementMath::maximum>,
+             {.steps = steps::reduceToExtreme}},
+            {"ReduceMean", reduce, {.steps = steps::reduce}},
+            {"ReduceMin",
+             reduceToExtreme<&ElementMath::minimum>,
+             {.steps = steps::reduceToExtreme}},
+            {"ReduceProd", reduceWithContents<&ElementMath::multiply>, {.steps = steps::reduce}},
+            {.name = "ReduceSum",
+             .infer = reduceWithContents<&ElementMath::add>,
+             .traits = {.steps = steps::reduce},
+             .note = "All reductions treat an empty input like any other, as ONNX's tests do. "
+                     "ONNX Runtime then ignores negative axes and noop_with_empty_axes."},
+            {"ReduceSumSquare", reduce, {.steps = steps::reduce}},
+            {"ArgMax", indexOfExtreme, {.kinds = deviceOnly, .steps = steps::indexOfExtreme}},
+            {"ArgMin", indexOfExtreme, {.kinds = deviceOnly, .steps = steps::indexOfExtreme}},
+            {"TopK", topK, {.steps = steps::topK}},
+            {"CumSum", accumulate<&ElementMath::add, 0>},
+            {"CumProd", accumulate<&ElementMath::multiply, 1>, {.kinds = deviceOnly}},
+        },
+        {.kinds = liftsParameters}};
 }
 
 } // namespace fixpoint

@@ -1,6 +1,7 @@
 #include "core/ops/families/tensor/contents.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 #include <ranges>
@@ -243,30 +244,35 @@ Family reshapingFamily()
             Purpose::Shape,
             "",
             {
-                {"Shape", shapeOf, measures},
+                {"Shape", shapeOf, withDefaults({.steps = steps::shape}, measures)},
                 {"Size", sizeOf, measures},
                 {.name = "Reshape",
                  .infer = reshape,
                  .traits = {.kinds = KindRules{Lifting::parametersFrom(1), Asking::ShapeAfterFirst,
                                                Placement::Reshape},
                             .isNoOp = keepsWholeType,
-                            .data = DataRole::Moved},
+                            .data = DataRole::Moved,
+                            .steps = steps::reshape},
                  .note = "A 0 in the target copies a size, so a formula there is taken to be at "
                          "least 1, unless it follows a cache or depends on data."},
-                {"Flatten", flatten, {.isNoOp = keepsWholeType, .data = DataRole::Moved}},
+                {"Flatten",
+                 flatten,
+                 {.isNoOp = keepsWholeType, .data = DataRole::Moved, .steps = steps::negativeAxes}},
                 {.name = "Squeeze",
                  .infer = squeeze,
                  .traits = {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
                                                .placement = Placement::WithFirstInput},
                             .isNoOp = keepsWholeType,
-                            .data = DataRole::Moved},
+                            .data = DataRole::Moved,
+                            .steps = steps::negativeAxes},
                  .note = "Without axes, the rank is unknown where a size may be 1. An empty list "
                          "counts as none, as in ONNX Runtime."},
                 {"Unsqueeze",
                  unsqueeze,
                  {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
                                      .placement = Placement::Unsqueeze},
-                  .data = DataRole::Moved}},
+                  .data = DataRole::Moved,
+                  .steps = steps::unsqueeze}},
             }};
 }
 

@@ -2,6 +2,7 @@
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 #include <algorithm>
 #include <ranges>
@@ -317,21 +318,23 @@ Family slicingFamily()
                  .traits = {.kinds = KindRules{Lifting::parametersFrom(1), Asking::ShapeAfterFirst,
                                                Placement::WithFirstInput},
                             .isNoOp = takesAllInOrder,
-                            .data = DataRole::Moved},
+                            .data = DataRole::Moved,
+                            .steps = steps::slice},
                  .note = "An end of INT32_MAX or INT64_MAX runs to the end of the axis in the "
                          "direction of the step, as in ONNX Runtime."},
-                {"Split", split, {.kinds = liftsParameters}},
+                {"Split", split, {.kinds = liftsParameters, .steps = steps::split}},
                 {.name = "Concat",
                  .infer = concat,
                  .traits = {.kinds = KindRules{.asking = Asking::ShapeWithShape,
                                                .placement = Placement::AnyShape},
                             .isNoOp = hasOneInput,
                             .data = DataRole::Moved,
-                            .axis = AxisRole::Joined},
+                            .axis = AxisRole::Joined,
+                            .steps = steps::concat},
                  .note = "An empty input must fit the others too, although ONNX Runtime skips it."},
                 {"Pad",
                  pad,
-                 {.kinds = liftsParameters, .isNoOp = hasNeutralOperand<0>},
+                 {.kinds = liftsParameters, .isNoOp = hasNeutralOperand<0>, .steps = steps::pad},
                  {{"mode", {"constant", "reflect", "edge"}, 1, {"wrap"}},
                   {"mode", {"constant", "reflect", "edge", "wrap"}, 19}},
                  "A reflection must be shorter than its axis, as in ONNX Runtime."},

@@ -3,6 +3,7 @@
 #include "core/ops/families/tensor/element_math.h"
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
+#include "core/ops/steps/steps.h"
 
 namespace fixpoint {
 namespace {
@@ -71,16 +72,6 @@ bool dropsNothing(const NodeView& node, const Type& output)
     return keepsWholeType(node, output) && !node.hasOutput(1) && !isTraining;
 }
 
-/// Before opset 13 the axes from `axis` on count as one, which is the same for the last.
-bool isAlongLastAxis(const NodeView& node)
-{
-    const Attribute* given = findAttribute(node.attributes, "axis");
-    const std::int64_t fallback = node.opset < 13 ? 1 : -1;
-    const auto* axis = given ? given->get<std::int64_t>() : &fallback;
-    const auto rank = node.input(0).rank();
-    return axis && (*axis == -1 || (rank && std::cmp_equal(*axis + 1, *rank)));
-}
-
 } // namespace
 
 Family unaryFamily()
@@ -105,7 +96,7 @@ Family unaryFamily()
                 {"Floor", mapElements<&ElementMath::floor>},
                 {"Identity", identity, {.isNoOp = hasOneInput, .data = DataRole::Moved}},
                 {"IsInf", keepShape},
-                {"IsNaN", keepShape},
+                {"IsNaN", keepShape, {.steps = steps::isNaN}},
                 {"Log", keepShape},
                 {"Neg", mapElements<&ElementMath::negate>},
                 {"Not", mapElements<&ElementMath::logicalNot>},
@@ -122,18 +113,19 @@ Family unaryFamily()
 
 Family activationFamily()
 {
-    const Traits alongAxis{.kinds = deviceOnly,
-                           .axis = AxisRole::Mixed,
-                           .newMeaning = NewMeaning{13, isAlongLastAxis}};
+    const Traits alongAxis{.kinds = deviceOnly, .axis = AxisRole::Mixed, .steps = steps::softmax};
     return {"Activations",
             Purpose::Activation,
             "",
             {
                 {"Celu", keepShape},
-                {"Clip", clip, {.kinds = liftsParameters}},
+                {"Clip", clip, {.kinds = liftsParameters, .steps = steps::clip}},
                 {"Dropout",
                  dropout,
-                 {.kinds = liftsParameters, .purity = Purity::Random, .isNoOp = dropsNothing}},
+                 {.kinds = liftsParameters,
+                  .purity = Purity::Random,
+                  .isNoOp = dropsNothing,
+                  .steps = steps::dropout}},
                 {"Elu", keepShape},
                 {"Gelu", keepShape, {}, {{"approximate", {"none", "tanh"}}}},
                 {"HardSigmoid", keepShape},
@@ -144,9 +136,9 @@ Family activationFamily()
                 {"Mish", keepShape},
                 {.name = "PRelu",
                  .infer = parametricRelu,
-                 .traits = {.kinds = liftsWeights},
+                 .traits = {.kinds = liftsWeights, .steps = steps::parametricRelu},
                  .note = "The slope may also stretch the input, as in ONNX Runtime."},
-                {"Relu", mapElements<&ElementMath::rectify>},
+                {"Relu", mapElements<&ElementMath::rectify>, {.steps = steps::relu}},
                 {"Selu", keepShape},
                 {"Shrink", keepShape},
                 {"Sigmoid", keepShape},
@@ -155,7 +147,7 @@ Family activationFamily()
                 {"Softsign", keepShape},
                 {"Swish", keepShape},
                 {"Tanh", keepShape},
-                {"ThresholdedRelu", keepShape},
+                {"ThresholdedRelu", keepShape, {.steps = steps::thresholdedRelu}},
             },
             {.kinds = followsFirstInput}};
 }

@@ -1,4 +1,4 @@
-#include "core/io/onnx_converter.h"
+#include "core/io/onnx_definition.h"
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
@@ -7,11 +7,6 @@
 #include "core/support/text.h"
 
 #include <onnx/defs/schema.h>
-
-// The converter's own header pulls in all its adapters, and takes a minute to compile.
-namespace onnx::version_conversion {
-ModelProto ConvertVersion(const ModelProto& model, int version); // NOLINT(*-identifier-naming)
-}
 
 namespace fixpoint {
 namespace {
@@ -54,13 +49,6 @@ std::vector<onnx::TypeProto> inputTypesOf(const onnx::GraphProto& graph,
 }
 
 } // namespace
-
-Result<Model> convertWithOnnx(const Model& model, int opset)
-{
-    return throughOnnx(model, [&](onnx::ModelProto& proto) {
-        proto = onnx::version_conversion::ConvertVersion(proto, opset);
-    });
-}
 
 Result<Model> asCallOfItsDefinition(const Model& model)
 {
