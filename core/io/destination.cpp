@@ -137,7 +137,7 @@ std::string Destination::finalDataName()
     const std::vector<fs::path> released = releasedData();
     if (released.size() == 1 && oldData_.size() == 1 && !isShadowed(released.front().filename()))
         return released.front().filename();
-    const std::string usual = modelFile_.filename().string() + ".data";
+    std::string usual = modelFile_.filename().string() + ".data";
     const bool isReleased = std::ranges::contains(released, dataFolder_ / usual);
     if (isFree(usual) || (isReleased && !isShadowed(usual)))
         return usual;

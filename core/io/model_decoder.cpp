@@ -187,7 +187,7 @@ private:
 
     Attribute readOwnAttribute(WireReader message)
     {
-        return readAttribute(message, files_, [this](WireReader body) {
+        return readAttribute(std::move(message), files_, [this](WireReader body) {
             const GraphId id = model_.graphs.add({});
             GraphDecoder(model_, files_, id, this).readGraph(std::move(body));
             return id;
