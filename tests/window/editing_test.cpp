@@ -105,7 +105,7 @@ private slots:
                 [&] { early = user.textOf("Diff summary"); });
         user.run("Bind");
         user.enter("length", "16");
-        COMPARE_TEXT(early, "Not yet compared with the model before the preview");
+        QCOMPARE(early, "Not yet compared with the model before the preview");
         COMPARE_TEXT(user.textOf("Diff summary"),
                      QString("%1 differences against the model before the preview")
                          .arg(user.rowsOf("Diff").count('\n')));

@@ -70,7 +70,7 @@ protected:
     {
         job_.start(
             title,
-            [work, scene = document().scene()](const std::stop_token& stop) {
+            [work = std::move(work), scene = document().scene()](const std::stop_token& stop) {
                 return std::make_shared<const T>(work(*scene, stop));
             },
             [this](std::shared_ptr<const T> result) {
