@@ -24,7 +24,7 @@ target_link_libraries(fixpoint_core
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.
-set_source_files_properties(io/onnx_definition.cpp io/onnx_printer.cpp io/onnx_text.cpp
+set_source_files_properties(transform/onnx_definition.cpp io/onnx_printer.cpp io/onnx_text.cpp
                             ops/onnx_schemas.cpp PROPERTIES UNITY_GROUP with_onnx)
 
 # onnx can only register all its schemas at once. This list of them lets ops/onnx_schemas.cpp

@@ -1,11 +1,11 @@
 #include "core/transform/expand_operator.h"
 
 #include "core/edit/fragment.h"
-#include "core/io/onnx_definition.h"
 #include "core/rewrite/rewriter.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/onnx_definition.h"
 
 namespace fixpoint {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/ops/steps/opset_step.h"
 #include "core/ops/steps/steps.h"
-#include "core/support/refuse.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace fixpoint::steps {
 namespace {
@@ -44,6 +44,16 @@ bool boundFitsAttribute(const OpsetStep& node, std::size_t input)
            (bound && bound->size() == 1 && static_cast<float>(bound->front()) == bound->front());
 }
 
+/// Before opset 11, the bounds are float32 attributes, and the lower one comes first.
+bool boundsFitAttributes(const OpsetStep& node)
+{
+    if (!boundFitsAttribute(node, 1) || !boundFitsAttribute(node, 2))
+        return false;
+    constexpr double largest = std::numeric_limits<float>::max();
+    return node.knownReals(1).value_or(std::vector{-largest}).front() <=
+           node.knownReals(2).value_or(std::vector{largest}).front();
+}
+
 /// Outside training, a Dropout passes its input on and its mask is all ones.
 void replaceDropoutAndMask(OpsetStep& node, DType maskType)
 {
@@ -66,8 +76,7 @@ void softmax(OpsetStep& node)
 void clip(OpsetStep& node)
 {
     const bool lacksType = node.leaves(12) && takesIntegers(node);
-    const bool lacksForm =
-        node.leaves(11) && !(boundFitsAttribute(node, 1) && boundFitsAttribute(node, 2));
+    const bool lacksForm = node.leaves(11) && !boundsFitAttributes(node);
     if (!lacksType && !lacksForm)
         return;
     ValueId result = node.input(0);

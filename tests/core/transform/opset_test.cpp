@@ -122,6 +122,7 @@ private slots:
         row("Clip and Pad", 9, 21,
             "c = Clip <min = 0.0> (x) y = Pad <pads = [0,1,0,0,0,1,0,0], value = 2.0> (c)");
         row("a computed bound", 13, 10, "m = ReduceMean <keepdims = 0> (x) y = Clip (x, m)");
+        row("crossed bounds", 13, 10, "m = Constant <value_float = 1.0> () y = Clip (x, ten, m)");
         row("Pad's axes", 18, 10, "p = Concat <axis = 0> (one, zero) y = Pad (x, p, ten, last)");
         row("wrapping", 19, 13,
             R"(p = Concat <axis = 0> (one, one) y = Pad <mode = "wrap"> (x, p, , last))");

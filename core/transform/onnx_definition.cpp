@@ -1,4 +1,4 @@
-#include "core/io/onnx_definition.h"
+#include "core/transform/onnx_definition.h"
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
