@@ -3,6 +3,7 @@
 #include "core/infer/analysis.h"
 #include "core/infer/types/declarations.h"
 #include "core/io/type_codec.h"
+#include "core/ops/runtime_loading.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -40,13 +41,22 @@ public:
                   .shape = inferred.shape,
                   .held = inferred.held};
         // Sizes in a branch that cannot run may contradict each other.
-        if (types_.scope(scope).reach == Reach::Never)
+        if (types_.scope(scope).reach == Reach::Never || hidesShapeOf(scope, value))
             type.shape.reset();
         const ScopeId other =
             byOnnx_ ? byOnnx_->firstScopeOf(types_.scope(scope).graph) : ScopeId{};
         if (other && type.shape)
             type.shape = join(type, byOnnx_->type(byOnnx_->slot(other, value))).shape;
         return type;
+    }
+
+    /// An output of a graph must have a shape, and has memory of its own anyway.
+    bool hidesShapeOf(ScopeId scope, ValueId value) const
+    {
+        const Definition& source = types_.index().definition(value);
+        const Operator* op =
+            source.producer ? types_.at(types_.producer(types_.slot(scope, value))).op : nullptr;
+        return op && !source.isOutput && isMisledByDeclaredShape(*op);
     }
 
     /// What the model declared stays, where inference neither knows nor doubts it.
@@ -116,8 +126,10 @@ void declareScope(const TypedGraph& types, const Declarer& declarer, ScopeId sco
             if (!output || isDeclared[output.index])
                 continue;
             isDeclared[output.index] = true;
-            const auto [known, isNew] = byType.try_emplace(&types.type(types.slot(scope, output)));
-            if (isNew || declarer.isDisputed())
+            const bool isSpecial = declarer.isDisputed() || declarer.hidesShapeOf(scope, output);
+            const auto [known, isNew] =
+                byType.try_emplace(isSpecial ? nullptr : &types.type(types.slot(scope, output)));
+            if (isNew || isSpecial)
                 known->second = declarer.declarationOf(scope, output);
             if (Declarer::isDeclarable(known->second.type))
                 valueInfo.emplace_back(known->second).value = output;
@@ -202,7 +214,9 @@ Model withRefreshedDeclarations(const TypedGraph& types, const std::set<ValueId>
     const Declarer declarer(types);
     for (const ScopeId scope : declarer.scopes()) {
         const GraphId id = types.scope(scope).graph;
-        for (const auto list : {&Graph::outputs, &Graph::valueInfo}) {
+        for (const auto list : {&Graph::inputs, &Graph::outputs, &Graph::valueInfo}) {
+            if (scope == mainScope && list == &Graph::inputs)
+                continue;
             const std::vector<Declaration>& declarations = *(types.model().graphs[id].*list);
             for (std::size_t position = 0; position < declarations.size(); ++position) {
                 const Declaration& declaration = declarations[position];

@@ -14,6 +14,9 @@ enum class ProblemKind {
     DanglingInput,
     Cycle,
     Redefinition,
+    RepeatedName, ///< of a node, or with `value` of an output in a body
+    Malformed,    ///< the form of a header, a graph or a function
+    Unused,       ///< inputs, or with `node` nodes
     BadTensor,
     DeclaredType,
     StaleShape,

@@ -2,6 +2,7 @@
 
 #include "core/ops/onnx_schemas.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <algorithm>
 #include <map>
@@ -152,12 +153,22 @@ private:
                      fmt::format("the attribute {} has type {}, but must have "
                                  "type {}",
                                  spec->name, toString(attribute.type), toString(spec->type))});
+            checkData(attribute);
         }
         for (const AttributeSpec& spec : signature_.attributes) {
             if (spec.required && !node_.hasAttribute(spec.name))
                 node_.stop(
                     {Subject::Signature, fmt::format("it needs the attribute {}", spec.name)});
         }
+    }
+
+    /// A missing data file is left to the graph's checks, which report it once.
+    void checkData(const Attribute& attribute)
+    {
+        const Tensor* tensor = attribute.tensor();
+        if (const auto fault = tensor && !tensor->external ? faultOf(*tensor) : std::nullopt)
+            node_.report({Subject::Signature, fmt::format("the attribute {} cannot be read. {}",
+                                                          attribute.name, *fault)});
     }
 
     std::string describeUnknownAttribute(const std::string& name) const

@@ -1,6 +1,7 @@
 #include "core/edit/draft.h"
 #include "core/edit/moved_attributes.h"
 #include "core/infer/types/callee.h"
+#include "core/infer/types/model_checks.h"
 #include "core/ir/attribute_text.h"
 #include "core/ops/onnx_schemas.h"
 #include "core/repair/candidates.h"
@@ -147,6 +148,19 @@ std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Proble
     return found;
 }
 
+Edit renaming(const ModelIndex& index, const Problem& problem)
+{
+    const Model& model = index.model();
+    const std::string& taken =
+        problem.value ? model.values[problem.value].name : model.nodes[problem.node].name;
+    // Its id keeps the name apart from those that other fixes choose.
+    std::string name = fmt::format("{}_{}", taken, problem.node.index);
+    while (!index.nodesNamed(name).empty() || index.findValue(name))
+        name += '_';
+    return problem.value ? Edit(RenameValue{problem.value, name})
+                         : Edit(RenameNode{problem.node, name});
+}
+
 } // namespace
 
 std::vector<Candidate> structureCandidates(const TypedGraph& types, const Problem& problem)
@@ -156,9 +170,18 @@ std::vector<Candidate> structureCandidates(const TypedGraph& types, const Proble
         return reconnections(types, problem);
     case ProblemKind::Signature:
         return problem.node ? signatureCandidates(types, problem) : importCandidates(types.model());
+    case ProblemKind::RepeatedName:
+        return {harmless(problem, {renaming(types.index(), problem)})};
+    case ProblemKind::Unused:
+        if (problem.node)
+            return {harmless(problem, {DeleteNodes{deadNodes(types.index())}})};
+        return {};
     case ProblemKind::Unsorted:
         return {harmless(problem, {SortNodes{}})};
     case ProblemKind::DeclaredType:
+        if (const Tensor* stored =
+                problem.node ? nullptr : types.index().initializerOf(problem.value))
+            return {harmless(problem, {SetType{problem.value, stored->type()}})};
         return {harmless(problem, {RefreshDeclarations{}}, 2)};
     case ProblemKind::StaleShape:
     case ProblemKind::UndeclaredOutput:

@@ -44,8 +44,8 @@ QString describeInference(const Analysis& analysis)
     for (const Problem& problem : analysis.problems()) {
         const bool repeatsRequirement =
             problem.kind == ProblemKind::PinnedSize && problem.severity != Severity::Error;
-        if (problem.kind != ProblemKind::UndeclaredOutput && !repeatsRequirement &&
-            (problem.severity == Severity::Error || !analysis.hasErrors()))
+        if (problem.kind != ProblemKind::UndeclaredOutput && problem.kind != ProblemKind::Unused &&
+            !repeatsRequirement && (problem.severity == Severity::Error || !analysis.hasErrors()))
             addOnce(fmt::format("{}: {}", toString(problem.severity), problem.message));
     }
     return QString::fromStdString(fmt::format("{}", fmt::join(parts, "; ")));

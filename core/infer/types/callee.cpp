@@ -65,11 +65,12 @@ Callee CalleeLookup::resolve(const Node& node) const
 {
     const std::string_view domain = canonicalDomain(node.domain);
     const std::optional<int> opset = opsetVersion(opsets_, domain);
+    if (!opset && !domain.empty())
+        return withoutImport(node, domain);
     if (const Function* function = functionOf(model_, node))
         return {.function = function};
-    // ONNX Runtime imports its own domains unasked, so only the default one must be there.
     const bool predatesImports = model_.header->irVersion.value_or(3) < 3;
-    if (!opset && domain.empty() && !predatesImports)
+    if (!opset && !predatesImports)
         return {.complaint = "the model imports no opset of the default domain"};
     const Operator* op = operators_.find(domain, node.opType, opset.value_or(1));
     if (!op)
@@ -80,6 +81,17 @@ Callee CalleeLookup::resolve(const Node& node) const
     return {.op = op,
             .complaint = fmt::format("the operator is deprecated in opset {}", op->opset),
             .severity = wasRemoved ? Severity::Error : Severity::Warning};
+}
+
+/// The outputs still get their types, as in the domain's first opset.
+Callee CalleeLookup::withoutImport(const Node& node, std::string_view domain) const
+{
+    const Function* function = functionOf(model_, node);
+    const bool isMain = opsets_.data() == model_.header->opsets.data();
+    return {.op = function ? nullptr : operators_.find(domain, node.opType, 1),
+            .function = function,
+            .complaint = fmt::format("the {} imports no opset of the domain {}",
+                                     isMain ? "model" : "function", inQuotes(domain))};
 }
 
 const Operator* operatorOf(const Model& model, const Node& node, const Registry& operators)

@@ -26,6 +26,7 @@ public:
 
 private:
     Callee resolve(const Node& node) const;
+    Callee withoutImport(const Node& node, std::string_view domain) const;
 
     const Model& model_;
     std::span<const OpsetImport> opsets_;

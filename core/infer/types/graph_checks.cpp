@@ -53,7 +53,10 @@ private:
     void checkInitializers()
     {
         std::set<std::string> reported;
-        for (const auto& [value, tensor] : *graph_.initializers) {
+        for (std::uint32_t position = 0; const auto& [value, tensor] : *graph_.initializers) {
+            if (index_.definition(value).initializer != position++)
+                add(Severity::Error, ProblemKind::Redefinition, {}, value,
+                    fmt::format("The initializer {} is stored twice", quoted(value)));
             const std::optional<std::string> fault = faultOf(*tensor);
             if (fault && (!tensor->external || reported.insert(*fault).second))
                 add(Severity::Error, ProblemKind::BadTensor, {}, value,
@@ -125,6 +128,31 @@ private:
 std::vector<Problem> checkGraph(const ModelIndex& index, GraphId graph)
 {
     return GraphChecker(index, graph).check();
+}
+
+std::optional<std::string> faultOfInnerGraph(const ModelIndex& index, GraphId id)
+{
+    const Model& model = index.model();
+    const Graph& graph = model.graphs[id];
+    const auto quoted = [&](ValueId value) { return inQuotes(model.values[value].name); };
+    std::set<ValueId> returned;
+    for (const Declaration& output : *graph.outputs) {
+        const Definition& source = index.definition(output.value);
+        const bool isOuter = model.values[output.value].graph != id && source.exists();
+        if (isOuter || (!graph.parent && source.isInput()))
+            return fmt::format("returns {} {} as it is, but needs an Identity node between",
+                               isOuter ? "the outer value" : "its input", quoted(output.value));
+        if (!graph.parent && !returned.insert(output.value).second)
+            return fmt::format("returns {} twice", quoted(output.value));
+    }
+    if (graph.parent && graph.name.empty())
+        return "is a graph without a name";
+    for (const Initializer& initializer : *graph.initializers) {
+        if (model.listsConstantsAsInputs() && !index.definition(initializer.value).isInput())
+            return fmt::format("must list its initializer {} as an input before IR version 4",
+                               quoted(initializer.value));
+    }
+    return std::nullopt;
 }
 
 bool importsNoOpset(const Model& model)

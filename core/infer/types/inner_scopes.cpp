@@ -1,7 +1,11 @@
+#include "core/infer/types/declarations.h"
+#include "core/infer/types/graph_checks.h"
 #include "core/infer/types/scope_pass.h"
+#include "core/ops/evaluate.h"
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 // How the type pass enters bodies and calls.
 
@@ -50,6 +54,7 @@ std::vector<const Type*> ScopePass::inferCall(const Function& function, const No
             return {};
         }
     }
+    checkForm(function.body, "the function");
     const Call call{&function, attributes, sizeName(0, 0) + "/"};
     ScopeTypes& child = scope_.children.emplace_back(function.body, current_, true, scope_.reach);
     auto outputs = runChild(child, call, inputs_);
@@ -71,6 +76,50 @@ std::vector<const Type*> ScopePass::runChild(ScopeTypes& child, const Call& call
     return outputs;
 }
 
+Outcome ScopePass::evaluateWithBodies(const Operator& op, const NodeView& view)
+{
+    const auto taken = pass_.taken.find(current_);
+    if (taken == pass_.taken.end())
+        return evaluate(op, view, *this);
+    const Dim truth = taken->second ? 1 : 0;
+    const Type assumed = Type::scalar(DType::Bool, Element::ofInteger(truth));
+    const std::array inputs{&assumed};
+    Outcome outcome = evaluate(op, {view.opset, view.attributes, inputs, view.outputs}, *this);
+    if (const auto& real = view.input(0).contents; real && real->at(0).value.isKnown())
+        outcome.requirements.push_back(
+            {normalized(equal(real->at(0).value, truth)),
+             fmt::format("the nodes after it fail with the rank that {} gives",
+                         taken->second ? "else_branch" : "then_branch")});
+    return outcome;
+}
+
+void ScopePass::checkForm(GraphId inner, std::string_view name)
+{
+    if (site().health == Health::Failed)
+        return;
+    if (const std::optional<std::string> fault = faultOfInnerGraph(pass_.index, inner))
+        report(Severity::Error, ProblemKind::Malformed, fmt::format("{} {}", name, *fault));
+}
+
+/// Only element types count: ONNX Runtime does not hold a Loop's body to its declared shapes.
+void ScopePass::checkBodyInputs(ScopeTypes& body, std::span<const Type> inputs,
+                                std::string_view name)
+{
+    if (site().health != Health::Sound)
+        return;
+    const auto& staleBefore = pass_.options.staleBeforeEdits;
+    for (const auto& [input, given] : std::views::zip(*model_.graphs[body.graph].inputs, inputs)) {
+        if (compareDeclared(input.type, given, pass_.sizes) != Agreement::WrongType)
+            continue;
+        body.stale.push_back(input.value);
+        if (site().health == Health::Sound && (!staleBefore || staleBefore->contains(input.value)))
+            report(Severity::Error, ProblemKind::DeclaredType,
+                   fmt::format("{} declares its input {} as {}, but gets {}", name,
+                               inQuotes(model_.values[input.value].name), input.type, given),
+                   {}, input.value);
+    }
+}
+
 void ScopePass::inheritHealth(const ScopeTypes& child)
 {
     const bool hasError =
@@ -84,12 +133,17 @@ void ScopePass::inheritHealth(const ScopeTypes& child)
 
 std::string ScopePass::sizeName(std::size_t output, std::size_t axis)
 {
+    return fmt::format("{}:{}", qualifiedOutputName(output), axis);
+}
+
+std::string ScopePass::qualifiedOutputName(std::size_t output) const
+{
     const std::vector<ValueId>& outputs = model_.nodes[current_].outputs;
     ValueId value = model_.nodes[current_].output(output);
     if (const auto named = std::ranges::find_if(outputs, [](ValueId id) { return bool(id); });
         !value && named != outputs.end())
         value = *named;
-    return fmt::format("{}{}:{}", call_.namePrefix, value ? model_.values[value].name : "", axis);
+    return call_.namePrefix + (value ? model_.values[value].name : "");
 }
 
 std::size_t ScopePass::inputCount(GraphId body) const
@@ -118,9 +172,15 @@ BodyTypes ScopePass::inferBody(GraphId body, std::span<const Type> inputs, Reach
         interned.push_back(pass_.cache.intern(input));
     const std::size_t firstSymbol = pass_.introduced.size();
     ScopeTypes& child = children.emplace_back(body, current_, false, std::max(reach, scope_.reach));
+    const Attribute* holder = model_.nodes[current_].attributeHolding(body);
+    const std::string_view name = holder ? std::string_view(holder->name) : "its body";
+    checkForm(body, name);
+    checkBodyInputs(child, inputs, name);
 
+    // The branches of one If may share a prefix, since only one of them runs.
+    const Call inside{call_.function, call_.attributes, qualifiedOutputName(0) + "/"};
     BodyTypes result;
-    for (const Type* output : runChild(child, call_, interned)) {
+    for (const Type* output : runChild(child, inside, interned)) {
         const auto local = std::span(pass_.introduced).subspan(firstSymbol);
         result.outputs.push_back(mapDims(*output, [&](Dim dim) {
             const bool isLocal = std::ranges::any_of(symbolsOf(dim), [&](const Symbol* symbol) {

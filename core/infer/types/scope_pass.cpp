@@ -177,8 +177,9 @@ void ScopePass::applyRule(const Operator& op, std::span<const Attribute> attribu
 {
     const NodeView view{op.opset, attributes, inputs_, pass_.index.ports().outputs(current_)};
     const std::size_t firstChild = scope_.children.size();
-    const NodeResult* result = hasBodies(attributes) ? pass_.cache.keep(evaluate(op, view, *this))
-                                                     : pass_.cache.evaluate(op, view, *this);
+    const NodeResult* result = hasBodies(attributes)
+                                   ? pass_.cache.keep(evaluateWithBodies(op, view))
+                                   : pass_.cache.evaluate(op, view, *this);
     site().result = result;
     pass_.introduced.append_range(result->outcome.introduced);
     for (std::size_t child = firstChild; child < scope_.children.size(); ++child)

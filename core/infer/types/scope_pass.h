@@ -17,6 +17,7 @@ struct Pass {
     const InferenceOptions& options;
     OutcomeCache& cache;
     const std::stop_token& stop;
+    const TakenBranches& taken;
     const Type* unknown = cache.intern({});
     std::size_t visitsLeft = spareVisits + 8 * index.model().nodes.size();
     std::map<const OpsetImport*, CalleeLookup> callees;
@@ -28,7 +29,7 @@ struct Pass {
 struct Call {
     const Function* function = nullptr;
     std::span<const Attribute> attributes;
-    /// Keeps the data-dependent sizes of different calls apart.
+    /// Keeps the data-dependent sizes of different calls, and of different nodes' bodies, apart.
     std::string namePrefix;
 };
 
@@ -60,6 +61,7 @@ private:
     void indexDeclarations();
     void typeNode(const Node& node);
     void applyRule(const Operator& op, std::span<const Attribute> attributes);
+    Outcome evaluateWithBodies(const Operator& op, const NodeView& view);
     void typeOutput(ValueId value, const Type* type, bool knowsRule, bool followsStale);
     void checkDeclared(ValueId value, const Type& declared, const Type& inferred, bool isOutput);
     void reportFault(const Fault& fault);
@@ -73,7 +75,10 @@ private:
                                        std::span<const Attribute> attributes);
     std::vector<const Type*> runChild(ScopeTypes& child, const Call& call,
                                       std::span<const Type* const> inputs);
+    void checkForm(GraphId inner, std::string_view name);
+    void checkBodyInputs(ScopeTypes& body, std::span<const Type> inputs, std::string_view name);
     void inheritHealth(const ScopeTypes& child);
+    std::string qualifiedOutputName(std::size_t output) const;
     std::string sizeName(std::size_t output, std::size_t axis) override;
     std::size_t inputCount(GraphId body) const override;
     std::optional<std::size_t> declaredRank(GraphId body, std::size_t input) const override;

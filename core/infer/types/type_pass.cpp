@@ -7,9 +7,10 @@ namespace fixpoint {
 
 ScopeTypes inferTypes(const ModelIndex& index, const InputSizes& sizes,
                       const InferenceOptions& options, OutcomeCache& cache,
-                      const std::stop_token& stop, const EarlierPass* earlier)
+                      const std::stop_token& stop, const EarlierPass* earlier,
+                      const TakenBranches& taken)
 {
-    Pass pass{index, sizes, options, cache, stop};
+    Pass pass{index, sizes, options, cache, stop, taken};
     ScopeTypes main{.graph = Model::mainGraph};
     const Call none;
     ScopePass scope(pass, nullptr, none, main);

@@ -4,6 +4,7 @@
 #include "core/infer/sizes/input_sizes.h"
 #include "core/infer/types/outcome_cache.h"
 
+#include <map>
 #include <stop_token>
 
 namespace fixpoint {
@@ -43,6 +44,9 @@ struct ScopeTypes {
     bool failed = false;
 };
 
+/// For some If nodes, the condition that a pass is to assume.
+using TakenBranches = std::map<NodeId, bool>;
+
 /// What a pass was given, and what it gave.
 struct EarlierPass {
     const ModelIndex& index;
@@ -54,9 +58,11 @@ struct EarlierPass {
 /// Infers every type in one pass in topological order. After a stop request the rest is unknown.
 ///
 /// `earlier` is a whole pass over another snapshot, with the same cache. The result is the same
-/// with it, but only the edited nodes are visited, and those that their changes reach.
+/// with it, but only the edited nodes are visited, and those that their changes reach. It must have
+/// been one without taken branches.
 ScopeTypes inferTypes(const ModelIndex& index, const InputSizes& sizes,
                       const InferenceOptions& options, OutcomeCache& cache,
-                      const std::stop_token& stop, const EarlierPass* earlier = nullptr);
+                      const std::stop_token& stop, const EarlierPass* earlier = nullptr,
+                      const TakenBranches& taken = {});
 
 } // namespace fixpoint

@@ -39,6 +39,10 @@ public:
             if (!holdsAsItWas(child))
                 mark(child.caller);
         }
+        for (NodeId node : pass.taken | std::views::keys) {
+            for (; node; node = index_.graph(index_.model().nodes[node].graph).owner)
+                mark(node);
+        }
     }
 
     void run()

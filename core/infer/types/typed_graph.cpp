@@ -1,6 +1,9 @@
 #include "core/infer/types/typed_graph.h"
 
 #include "core/infer/types/callee.h"
+#include "core/infer/types/load_failures.h"
+#include "core/infer/types/model_checks.h"
+#include "core/infer/types/rank_guards.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -22,7 +25,13 @@ TypedGraph::TypedGraph(ModelIndex index, InferenceOptions options,
         inferTypes(index_, sizes_, options_, *cache_, stop, pass ? &*pass : nullptr));
     places_.reserve(main_->sites.size());
     order_.reserve(main_->sites.size());
-    addScope(*main_, {});
+    const EarlierPass open{index_, sizes(), options_, *main_};
+    const auto decided = withGuardsDecided(index_, *main_, [&](const TakenBranches& taken) {
+        return inferTypes(index_, sizes(), options_, *cache_, stop, &open, taken);
+    });
+    addScope(decided ? *decided : *main_, {});
+    reportLoadFailures();
+    reportFormOfModel(earlier);
     reportPinnedSizes();
     sortProblems();
     if (stop.stop_requested())
@@ -52,6 +61,35 @@ void TypedGraph::addScope(const ScopeTypes& types, ScopeId parent)
             addScope(*child, id);
         }
         order_.emplace_back(firstSite + position);
+    }
+}
+
+/// Each takes the place of the warning that its branch would fail.
+void TypedGraph::reportLoadFailures()
+{
+    const std::vector<Problem> failures = loadFailures(*this);
+    std::set<NodeId> failing;
+    for (const Problem& failure : failures)
+        failing.insert(failure.node);
+    std::erase_if(problems_, [&](const Problem& problem) {
+        return problem.kind == ProblemKind::Size && failing.contains(problem.node);
+    });
+    problems_.append_range(failures);
+}
+
+void TypedGraph::reportFormOfModel(const TypedGraph* earlier)
+{
+    problems_.append_range(checkModel(*this));
+    names_ = earlier && earlier->names_
+                 ? std::make_shared<const NameCheck>(index_, *earlier->names_, earlier->model())
+                 : std::make_shared<const NameCheck>(index_);
+    std::vector<ScopeId> scopeByGraph(model().graphs.size());
+    for (std::size_t scope = scopes_.size(); scope-- > 0;)
+        scopeByGraph[scopes_[scope].graph.index] = ScopeId{scope};
+    for (Problem problem : names_->problems()) {
+        problem.scope = scopeByGraph[model().nodes[problem.node].graph.index];
+        if (problem.scope)
+            problems_.push_back(std::move(problem));
     }
 }
 
@@ -101,6 +139,8 @@ void TypedGraph::sortProblems()
     for (std::uint32_t position = 0; position < order_.size(); ++position)
         rank[order_[position].index] = position + 1;
     std::ranges::stable_sort(problems_, {}, [&](const Problem& problem) {
+        if (problem.kind == ProblemKind::Unused)
+            return UINT32_MAX;
         if (problem.node)
             return rank[site(problem.scope, problem.node).index];
         return problem.kind == ProblemKind::DanglingInput ? UINT32_MAX : 0;
@@ -108,6 +148,8 @@ void TypedGraph::sortProblems()
     std::set<std::tuple<ProblemKind, NodeId, ValueId>> seen;
     std::set<std::pair<std::string_view, std::string_view>> unknownOperators;
     std::erase_if(problems_, [&](const Problem& problem) {
+        if (problem.kind == ProblemKind::Malformed && problem.scope == mainScope)
+            return false;
         if (problem.kind != ProblemKind::UnknownOperator)
             return !seen.emplace(problem.kind, problem.node, problem.value).second;
         const Node& node = model().nodes[problem.node];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/infer/types/name_checks.h"
 #include "core/infer/types/type_pass.h"
 
 namespace fixpoint {
@@ -71,6 +72,8 @@ private:
 
     void addScope(const ScopeTypes& types, ScopeId parent);
     void reportPinnedSizes();
+    void reportLoadFailures();
+    void reportFormOfModel(const TypedGraph* earlier);
     void sortProblems();
 
     ModelIndex index_;
@@ -80,6 +83,7 @@ private:
     std::shared_ptr<OutcomeCache> cache_;
     /// As the pass left them, for the next update. Null after a stop request.
     std::shared_ptr<const ScopeTypes> main_;
+    std::shared_ptr<const NameCheck> names_;
     std::vector<Scope> scopes_;
     std::vector<SiteTypes> sites_;
     std::vector<Place> places_;

@@ -2,6 +2,8 @@
 
 #include "core/support/text.h"
 
+#include <algorithm>
+
 namespace fixpoint::control {
 namespace {
 
@@ -43,6 +45,17 @@ void requireSameType(RuleContext& node, const Type& a, const Type& b, const std:
                      fmt::format("{} must have one type, but are {} and {}", subject, a, b)});
 }
 
+void requireSameShape(RuleContext& node, const Type& a, const Type& b, const std::string& subject)
+{
+    const auto mayAgree = [](Dim x, Dim y) {
+        return !x.isKnown() || !y.isKnown() || !refutes(equal(x, y), Sizes::NonEmpty);
+    };
+    if (a.shape && b.shape && !std::ranges::equal(*a.shape, *b.shape, mayAgree))
+        node.report(
+            {Fault::Subject::Size, fmt::format("{} must keep its shape, but is {} and then {}",
+                                               subject, toString(*a.shape), toString(*b.shape))});
+}
+
 std::optional<bool> truthOf(RuleContext& node, Dim condition)
 {
     if (node.assume(equal(condition, 0)))
@@ -52,6 +65,9 @@ std::optional<bool> truthOf(RuleContext& node, Dim condition)
 
 Type stacked(RuleContext& node, const Type& item, Dim count, std::int64_t axis)
 {
+    if (item.isContainer())
+        node.report({Fault::Subject::ElementType,
+                     fmt::format("only tensors can be stacked, but the body gives {}", item)});
     if (!item.shape)
         return Type::tensor(item.dtype);
     Shape shape = *item.shape;
@@ -76,6 +92,11 @@ Round Recurrence::run(const std::vector<Type>& carried) const
     if (layout_.hasCondition) {
         round.condition = std::move(round.outputs.front());
         round.outputs.erase(round.outputs.begin());
+        if (!round.failed && !couldBeSameType(round.condition, Type::tensor(DType::Bool)))
+            node_.report({Fault::Subject::ElementType,
+                          fmt::format("the body's first output says whether to go on, so it must "
+                                      "be bool, but is {}",
+                                      round.condition)});
     }
     return round;
 }

@@ -16,6 +16,8 @@ void requireOutputCount(RuleContext& node, std::string_view attribute, const Bod
                         std::size_t count);
 /// Shapes may differ, and a plain value may stand for an optional.
 void requireSameType(RuleContext& node, const Type& a, const Type& b, const std::string& subject);
+/// Reports two tensors whose shapes differ at every size.
+void requireSameShape(RuleContext& node, const Type& a, const Type& b, const std::string& subject);
 std::optional<bool> truthOf(RuleContext& node, Dim condition);
 /// `count` tensors of one type, joined along a new axis.
 Type stacked(RuleContext& node, const Type& item, Dim count, std::int64_t axis = 0);

@@ -57,6 +57,14 @@ std::vector<std::int64_t> scanAxes(RuleContext& node, std::string_view name, std
     return axes;
 }
 
+void checkDirections(RuleContext& node, std::string_view name, std::size_t count)
+{
+    const auto directions = node.intsAttribute(name, {0, 1});
+    if (directions && directions->size() != count)
+        node.stop({Fault::Subject::Signature, fmt::format("{} has {} entries, but must have {}",
+                                                          name, directions->size(), count)});
+}
+
 void scan(RuleContext& node)
 {
     // In opset 8 the sequence lengths come first, and every value has a batch axis.
@@ -67,6 +75,7 @@ void scan(RuleContext& node)
         node.intAttribute("num_scan_inputs", {1, static_cast<std::int64_t>(count)}));
     const std::size_t states = count - scanned;
     const auto inputAxes = scanAxes(node, "scan_input_axes", scanned);
+    checkDirections(node, isBatched ? "directions" : "scan_input_directions", scanned);
 
     Dim batch;
     Dim length;
@@ -83,12 +92,16 @@ void scan(RuleContext& node)
     }
     const Recurrence step(node, {.body = bodyOf(node, "body", count), .after = slices});
     // Every step must give the shapes of the first, which are known best.
-    std::vector<Type> results = step.run(carried).outputs;
+    Round firstStep = step.run(carried);
+    std::vector<Type> results = std::move(firstStep.outputs);
+    for (std::size_t index = 0; index < states && !firstStep.failed; ++index)
+        requireSameShape(node, carried[index], results[index], fmt::format("state {}", index));
     if (length == 0)
         std::ranges::copy(carried, results.begin());
     step.converge(carried);
 
     const auto outputAxes = scanAxes(node, "scan_output_axes", node.outputCount() - states);
+    checkDirections(node, "scan_output_directions", outputAxes.size());
     for (std::size_t index = 0; index < node.outputCount(); ++index) {
         const Type type = index < states
                               ? results[index].withoutContents()
@@ -159,7 +172,7 @@ Family controlFlowFamily()
                             .hasLoopControl = true},
                  .note = "A carried size that grows by a fixed step gets a formula where the trip "
                          "count is known and the body cannot end the loop early. Up to 8 trips are "
-                         "followed one by one."},
+                         "followed one by one, and the first 2 of a longer loop are checked."},
                 {.name = "Scan",
                  .infer = scan,
                  .traits = {.steps = steps::scan},

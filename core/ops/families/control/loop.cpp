@@ -8,6 +8,9 @@
 namespace fixpoint::control {
 namespace {
 
+/// A size that changes mostly breaks the second trip already.
+constexpr std::int64_t checkedTrips = 2;
+
 /// The sizes of a type that can grow: its dimensions, or a sequence's length.
 std::vector<Dim*> sizesOf(Type& type)
 {
@@ -86,7 +89,7 @@ Recurrence bodyOnTrip(RuleContext& node, GraphId body, Dim trip, Reach reach = R
 }
 
 /// The carried values and the items to stack, found by following each trip by itself; nothing
-/// where one of them fails.
+/// where one of them fails, whose types the body then keeps.
 std::optional<std::vector<Type>> unrolled(RuleContext& node, GraphId body,
                                           std::vector<Type> carried, std::int64_t trips)
 {
@@ -96,8 +99,11 @@ std::optional<std::vector<Type>> unrolled(RuleContext& node, GraphId body,
         if (round.failed)
             return std::nullopt;
         std::ranges::copy_n(round.outputs.begin(), std::ssize(carried), carried.begin());
-        for (std::size_t item = carried.size(); item < results.size(); ++item)
+        for (std::size_t item = carried.size(); item < results.size(); ++item) {
+            requireSameShape(node, results[item], round.outputs[item],
+                             fmt::format("what the trips give for output {}", item));
             round.outputs[item] = join(results[item], round.outputs[item]);
+        }
         results = std::move(round.outputs);
     }
     return results;
@@ -135,12 +141,19 @@ void loop(RuleContext& node)
     const bool runsToLimit = starts == true && isTrue(last.condition);
     Dim trips = neverRuns ? Dim(0) : runsToLimit ? limit : Dim::unknown();
     const auto isOpen = [&] { return !std::ranges::all_of(results, isExact); };
-    if (trips.isKnown() && !neverRuns && !last.failed && !node.hasFailed() && isOpen()) {
+    const bool changesSizes = !std::ranges::all_of(carried, isExact);
+    if (trips.isKnown() && !neverRuns && !last.failed && !node.hasFailed() &&
+        (changesSizes || isOpen())) {
         addGrowth(node, anyTrip, initial, carried, trips, results);
-        if (trips.isNumber() && trips.number() <= maxUnrolled && isOpen())
-            results = unrolled(node, body, initial, *trips.number()).value_or(results);
-        // The types that the body keeps must hold for every trip.
-        anyTrip.run(carried);
+        const std::int64_t count = trips.number().value_or(0);
+        const bool followsAll = count > 0 && count <= maxUnrolled && isOpen();
+        const auto followed =
+            unrolled(node, body, initial, followsAll ? count : std::min(count, checkedTrips));
+        if (followed && followsAll)
+            results = *followed;
+        // The types that the body keeps must hold for every trip, unless one of them fails.
+        if (followed)
+            anyTrip.run(carried);
     }
 
     if (!trips.isKnown() && results.size() > carried.size())

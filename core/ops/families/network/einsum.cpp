@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <utility>
 
 namespace fixpoint {
 namespace {
@@ -138,7 +139,8 @@ private:
 
     void bindEllipsis(std::size_t input, const std::optional<Shape>& axes)
     {
-        if (batch_ && axes && !batch_->empty() && !axes->empty() && batch_->size() != axes->size())
+        const bool followsAnother = std::exchange(hasEllipsis_, true);
+        if (followsAnother && batch_ && axes && batch_->size() != axes->size())
             node_.fail("'...' stands for {} in {} and for {} before it, but they must be as many",
                        toString(*axes), node_.inputName(input), toString(*batch_));
         if (batch_ && axes)
@@ -159,6 +161,7 @@ private:
     RuleContext& node_;
     std::map<char, Dim> sizes_;
     std::optional<Shape> batch_ = Shape{};
+    bool hasEllipsis_ = false;
 };
 
 } // namespace

@@ -70,7 +70,12 @@ Dim pooledSize(RuleContext& node, Window window, Dim size, std::string_view axis
     // from the first window on.
     if (proves(atLeast(places, 0)) && refutes(atLeast(slack, 0)))
         return places;
-    if (roundsUp && !refutes(atLeast(places, 1)))
+    // Division towards zero leaves one place to a window that overhangs by less than a stride.
+    const bool mayOverhang =
+        !roundsUp && window.stride != 1 && !proves(atLeast(slack, 0), Sizes::NonEmpty);
+    if (mayOverhang)
+        places = max(places, 1);
+    if (mayOverhang || (roundsUp && !refutes(atLeast(places, 1))))
         window.padAfter = window.padAfter + window.stride - 1;
     return requireWindowFits(node, window, size, axisName) ? places : Dim::unknown();
 }
@@ -161,8 +166,7 @@ Family poolingFamily()
     constexpr std::string_view note =
         "Sizes are ONNX Runtime's. With ceil_mode, a last window that would start beyond the input "
         "is dropped in every opset, and SAME padding takes no account of dilations. A formula "
-        "holds "
-        "where the window fits, which is stated as a requirement.";
+        "holds where the window has at least one place, which is stated as a requirement.";
     return {"Pooling",
             Purpose::Pooling,
             "",

@@ -121,14 +121,17 @@ void resizeToSizes(RuleContext& node, std::size_t input)
     Shape sizes = node.integers(input).value_or(Shape{});
     if (sizes.size() != count)
         sizes = Shape(count);
+    const std::string policy =
+        node.opset() >= 18 ? node.stringAttribute("keep_aspect_ratio_policy") : "";
+    // As a lower bound, a 0 leaves the scale to the other axes.
+    const bool ignoresZeros =
+        policy == "not_smaller" && std::ranges::any_of(sizes, [](Dim size) { return size != 0; });
     Shape from;
     for (const auto [axis, size] : std::views::zip(resizing->axes, sizes)) {
         from.push_back(resizing->shape[axis]);
-        if (size == 0 && proves(atLeast(from.back(), 1)))
+        if (size == 0 && !ignoresZeros && proves(atLeast(from.back(), 1)))
             node.fail("{} is {}, and cannot be resized to 0", node.axisName(0, axis), from.back());
     }
-    const std::string policy =
-        node.opset() >= 18 ? node.stringAttribute("keep_aspect_ratio_policy") : "";
     if (policy.starts_with("not_"))
         sizes = keepingAspectRatio(from, sizes, policy == "not_larger");
     setResized(node, *resizing, sizes);

@@ -87,6 +87,12 @@ Element ElementMath::converted(const Element& x, DType from) const
     }
     if (isFloat(dtype_))
         return x.real ? real(*x.real) : settled(x);
+    // Types of less than a byte take the nearest integer, and sources differ on a tie.
+    if (isFloat(from) && bitWidth(dtype_) < 8) {
+        const bool isClear = x.real && std::abs(*x.real) < beyondSizes &&
+                             std::abs(*x.real - std::round(*x.real)) != 0.5;
+        return isClear ? integer(std::llround(*x.real)) : Element{};
+    }
     if (x.real)
         return std::abs(*x.real) < beyondSizes ? integer(static_cast<std::int64_t>(*x.real))
                                                : Element{};

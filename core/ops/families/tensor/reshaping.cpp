@@ -90,10 +90,22 @@ private:
             return wanted;
         if (std::ranges::any_of(symbolsOf(wanted), &Symbol::mayBeEmpty))
             return sizeThatMayBeZero(axis);
-        if (refutes(atLeast(wanted, least), Sizes::NonEmpty))
+        if (refutes(atLeast(wanted, least), Sizes::NonEmpty) || fitsOnlyAsRest(axis))
             return Dim::unknown();
         node_.require(atLeast(wanted, least), fmt::format("entry {} of the target shape", axis));
         return wanted;
+    }
+
+    /// Whether a formula gives the wrong number of elements as a size, but may come out as -1.
+    bool fitsOnlyAsRest(std::size_t axis) const
+    {
+        const Dim available = node_.input(0).elementCount();
+        const Dim taken = product(target_);
+        return available.isKnown() && taken.isKnown() && taken != 0 &&
+               !std::ranges::contains(target_, Dim(-1)) &&
+               !refutes(equal(target_[axis], -1), Sizes::NonEmpty) &&
+               (refutes(equal(available, taken), Sizes::NonEmpty) ||
+                refutes(normalized(equal(available, taken)), Sizes::NonEmpty));
     }
 
     /// For a cache or a count of matches 0 is ordinary, and then the entry copies a size instead.
@@ -167,7 +179,7 @@ void reshape(RuleContext& node)
 
 void flatten(RuleContext& node)
 {
-    const std::int64_t axis = node.intAttribute("axis");
+    const std::int64_t axis = node.intAttribute("axis", {.min = node.opset() < 11 ? 0 : INT64_MIN});
     node.setShape(0, Shape{axis == 0 ? Dim(1) : Dim::unknown(), Dim::unknown()});
     const auto& shape = node.shape(0);
     if (!shape)

@@ -265,7 +265,10 @@ void pad(RuleContext& node)
 {
     std::optional<Shape> shape = node.shape(0);
     node.setShape(0, sameRank(shape));
-    const auto axes = shape ? axesOrFirst(node, 3, shape->size(), shape->size()) : std::nullopt;
+    if (!shape)
+        return;
+    // Only axes that are left out mean all of them; an empty list means none.
+    const auto axes = axesOrFirst(node, 3, node.hasInput(3) ? 0 : shape->size(), shape->size());
     if (!axes)
         return;
     const std::size_t count = axes->size();
