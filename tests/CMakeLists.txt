@@ -53,6 +53,10 @@ add_executable(output_types install/output_types.cpp)
 target_link_libraries(output_types PRIVATE Fixpoint::core)
 add_subdirectory(fuzz)
 
+add_executable(fixpoint-growth)
+fixpoint_add_sources(fixpoint-growth growth)
+target_link_libraries(fixpoint-growth PRIVATE test_support absl::strings)
+
 if(FIXPOINT_BUILD_WINDOW)
   add_test_program(window_tests window app)
   target_link_libraries(window_tests PRIVATE fixpoint_widgets)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/infer/analysis.h"
-#include "core/repair/diagnosis.h"
+#include "core/repair/repair.h"
 #include "fixpoint/fixpoint.h"
 
 #include <mutex>

@@ -94,7 +94,7 @@ Report Model::changesReport(Format format) const
     if (const auto* revision = std::get_if<Revision>(&state_->change))
         return editReport(state_->analysis(), *revision, format);
     if (const auto* result = std::get_if<Repair>(&state_->change))
-        return repairReport(state_->analysis(), result->fixes, format);
+        return repairReport(state_->analysis(), *result, format);
     return problemsReport(format);
 }
 

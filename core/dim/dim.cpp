@@ -8,19 +8,11 @@
 namespace fixpoint {
 namespace {
 
-/// The operands of a min, max or broadcast of `a` and `b`, with nested ones of that kind opened.
-std::vector<Dim> flattened(Atom::Kind kind, Dim a, Dim b)
+/// The operands of a dim that is a min, max or broadcast of this kind, or else the dim itself.
+std::vector<Dim> operandsOf(Atom::Kind kind, Dim dim)
 {
-    std::vector<Dim> operands;
-    for (const Dim side : {a, b}) {
-        if (const Atom* atom = soleAtom(side); atom && atom->kind == kind)
-            operands.append_range(atom->operands);
-        else
-            operands.push_back(side);
-    }
-    std::ranges::sort(operands, [](Dim x, Dim y) { return std::is_lt(compare(x, y)); });
-    operands.erase(std::ranges::unique(operands).begin(), operands.end());
-    return operands;
+    const Atom* atom = soleAtom(dim);
+    return atom && atom->kind == kind ? atom->operands : std::vector{dim};
 }
 
 /// Joins `a` and `b`, and leaves out each operand that another one makes needless.
@@ -32,12 +24,20 @@ Dim selection(Atom::Kind kind, Dim a, Dim b, bool (*absorbs)(Dim kept, Dim dropp
         return a;
     if (absorbs(b, a))
         return b;
-    std::vector<Dim> operands = flattened(kind, a, b);
+    const std::vector<Dim> left = operandsOf(kind, a);
+    const std::vector<Dim> right = operandsOf(kind, b);
+    std::vector<Dim> operands;
+    std::ranges::set_union(left, right, std::back_inserter(operands),
+                           [](Dim x, Dim y) { return std::is_lt(compare(x, y)); });
     for (std::size_t position = operands.size(); position-- > 0;) {
         const Dim candidate = operands[position];
-        if (std::ranges::any_of(operands, [&](Dim other) {
-                return other != candidate && absorbs(other, candidate);
-            }))
+        const auto makesItNeedless = [&](Dim other) {
+            return other != candidate && absorbs(other, candidate) &&
+                   std::ranges::contains(operands, other);
+        };
+        // The operands of one side were compared with each other when it was built.
+        if (std::ranges::any_of(std::ranges::contains(right, candidate) ? left : right,
+                                makesItNeedless))
             std::erase(operands, candidate);
     }
     return operands.size() == 1 ? operands[0] : fromAtom(kind, std::move(operands));
@@ -45,6 +45,9 @@ Dim selection(Atom::Kind kind, Dim a, Dim b, bool (*absorbs)(Dim kept, Dim dropp
 
 bool absorbsInBroadcast(Dim kept, Dim dropped)
 {
+    // Two names have nothing in common, so there is nothing to prove.
+    if (kept.symbol() && dropped.symbol())
+        return !kept.range().contains(1);
     // Sizes are never negative, so a size and its clamped form are the same.
     if (dropped == 1 || refutes(equal(kept, 1)) || dropped == max(kept, 0))
         return true;

@@ -71,7 +71,9 @@ private:
             const Dim bound = grows ? dividend - divisor + 1 : dividend;
             return isNonNegative((rest + 1) * divisor + scale * bound - 1);
         }
-        const auto holdsAt = [&](Dim operand) { return isNonNegative(rest + scale * operand); };
+        const auto holdsAt = [&](Dim operand) {
+            return stepsLeft_ >= 0 && isNonNegative(rest + scale * operand);
+        };
         const bool oneOperandBounds =
             (atom.kind == Atom::Kind::Min && shrinks) || (atom.kind == Atom::Kind::Max && grows) ||
             (atom.kind == Atom::Kind::Broadcast && grows && atom.range(sizes_).low >= 1);

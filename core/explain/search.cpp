@@ -10,6 +10,8 @@ namespace fixpoint {
 std::vector<Match> search(const Analysis& analysis, std::string_view query)
 {
     const std::string wanted = lowerCase(trimmed(query));
+    if (wanted.empty())
+        return {};
     const auto words = std::views::split(wanted, ' ') | std::ranges::to<std::vector<std::string>>();
     std::unordered_map<const Type*, std::string> typeTexts;
     std::vector<Match> exact;
@@ -31,12 +33,12 @@ std::vector<Match> search(const Analysis& analysis, std::string_view query)
                                 [&](const std::string& word) { return text.contains(word); }))
             (text.contains('\n' + wanted + '\n') ? exact : others).push_back(match);
     };
-    for (std::size_t index = 0; index < analysis.slotCount() && !wanted.empty(); ++index) {
+    for (std::size_t index = 0; index < analysis.slotCount(); ++index) {
         const SlotId slot{index};
         if (!analysis.producer(slot) && analysis.index().contains(analysis.valueAt(slot)))
             consider({{}, slot}, std::span(&slot, 1));
     }
-    for (const SiteId site : wanted.empty() ? std::span<const SiteId>() : analysis.order()) {
+    for (const SiteId site : analysis.order()) {
         std::vector<SlotId> outputs;
         for (std::size_t output = 0; output < analysis.nodeAt(site).outputs.size(); ++output)
             outputs.push_back(analysis.output(site, output));

@@ -3,6 +3,9 @@
 #include "core/infer/types/callee.h"
 #include "core/support/text.h"
 
+#include <algorithm>
+#include <numeric>
+
 namespace fixpoint {
 
 std::vector<SlotId> sourcesOf(const TypedGraph& types, SlotId slot)
@@ -28,6 +31,29 @@ std::vector<SlotId> sourcesOf(const TypedGraph& types, SlotId slot)
     }
     std::erase(sources, SlotId{});
     return sources;
+}
+
+std::vector<SlotId> mostTelling(const TypedGraph& types, std::vector<SlotId> slots,
+                                std::size_t count)
+{
+    if (slots.size() <= count)
+        return slots;
+    // Equal types have one address.
+    std::unordered_map<const Type*, std::size_t> frequency;
+    std::vector<std::size_t> earlierAlike;
+    for (const SlotId slot : slots)
+        earlierAlike.push_back(frequency[&types.type(slot)]++);
+    std::vector<std::size_t> positions(slots.size());
+    std::ranges::iota(positions, 0);
+    std::ranges::stable_sort(positions, {}, [&](std::size_t position) {
+        return std::pair(earlierAlike[position], frequency.at(&types.type(slots[position])));
+    });
+    positions.resize(count);
+    std::ranges::sort(positions);
+    std::vector<SlotId> kept;
+    for (const std::size_t position : positions)
+        kept.push_back(slots[position]);
+    return kept;
 }
 
 std::string describeOrigin(const TypedGraph& types, SlotId slot)

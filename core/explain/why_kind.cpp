@@ -31,6 +31,24 @@ bool passesTypeOn(const TypedGraph& types, SlotId from, SlotId to)
     return false;
 }
 
+/// The input that reached the host last is the one that settled a value there.
+SlotId decisiveSource(const Analysis& analysis, SlotId slot, const Event& change)
+{
+    if (!isOnHost(change.after))
+        return {};
+    const Trace& trace = analysis.trace();
+    SlotId decisive;
+    const Event* latest = nullptr;
+    for (const SlotId source : sourcesOf(analysis, slot)) {
+        const Event* moved = trace.lastChange(source, trace.end());
+        if (moved && isOnHost(moved->after) && moved < &change && (!latest || moved > latest)) {
+            decisive = source;
+            latest = moved;
+        }
+    }
+    return decisive;
+}
+
 std::string reasonForKind(const Analysis& analysis, SlotId slot, const Event& change,
                           bool hasHostSource)
 {
@@ -79,15 +97,7 @@ Explanation whyKind(const Analysis& analysis, SlotId slot)
             result.links.push_back({"Only tensors have a kind", slot, analysis.producer(slot)});
             break;
         }
-        // The input that reached the host last is the one that settled it.
-        SlotId decisive;
-        for (const SlotId source :
-             isOnHost(change->after) ? sourcesOf(analysis, slot) : std::vector<SlotId>{}) {
-            const Event* moved = trace.lastChange(source, trace.end());
-            if (moved && isOnHost(moved->after) && moved < change &&
-                (!decisive || moved > trace.lastChange(decisive, trace.end())))
-                decisive = source;
-        }
+        const SlotId decisive = decisiveSource(analysis, slot, *change);
         result.links.push_back(
             {fmt::format("'{}' is a {} since iteration {}: {}", nameAt(analysis, slot),
                          toString(change->after), change->iteration,

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t mostSizeLinks = 40;
 constexpr std::size_t mostProbedElements = 16;
+/// Each probe runs the whole rule, so only so many inputs of a wide node get one.
+constexpr std::size_t mostProbedSources = 8;
 
 /// One integer of a value: a dimension, or an element of its contents.
 struct Facet {
@@ -60,10 +62,10 @@ private:
     }
 
     /// Computed values come first: they say more than a constant with the same number.
-    std::vector<Facet> facetsFeeding(SlotId slot) const
+    std::vector<Facet> facetsOf(std::span<const SlotId> sources) const
     {
         std::vector<Facet> facets;
-        for (const SlotId source : sourcesOf(types_, slot)) {
+        for (const SlotId source : sources) {
             const Type& type = types_.type(source);
             for (std::size_t axis = 0; axis < type.rank(); ++axis)
                 facets.push_back({source, false, axis});
@@ -115,8 +117,8 @@ private:
     /// The facets that the target is computed from; just one, with its value, where it is a copy.
     std::vector<Facet> causesOf(const Facet& target) const
     {
-        const std::vector<Facet> all = facetsFeeding(target.slot);
-        std::vector<Facet> equal = all;
+        const std::vector<SlotId> sources = sourcesOf(types_, target.slot);
+        std::vector<Facet> equal = facetsOf(sources);
         std::erase_if(equal, [&](const Facet& facet) { return dimOf(facet) != dimOf(target); });
         const SiteId site = types_.producer(target.slot);
         if (!site || !canRerun(types_, site)) {
@@ -125,16 +127,21 @@ private:
             });
             return equal.empty() ? equal : std::vector{twin == equal.end() ? equal[0] : *twin};
         }
+        // Of sizes that must be equal, a rule keeps the number, and so hides a single probe.
+        const auto isCopyOfEqual = [&] {
+            return !equal.empty() && probed(target, equal, true) == probe(0);
+        };
+        if (equal.size() > mostProbedSources && isCopyOfEqual())
+            return {equal[0]};
         std::vector<Facet> causes;
-        for (const Facet& facet : all) {
+        for (const Facet& facet : facetsOf(mostTelling(types_, sources, mostProbedSources))) {
             const Dim dim = probed(target, std::span(&facet, 1), true);
             if (dim == probe(0) && dimOf(facet) == dimOf(target))
                 return {facet};
             if (hasProbe(dim))
                 causes.push_back(facet);
         }
-        // Of sizes that must be equal, a rule keeps the number, and so hides a single probe.
-        if (!equal.empty() && probed(target, equal, true) == probe(0))
+        if (isCopyOfEqual())
             return {equal[0]};
         // A weight's shape, such as a kernel's, reads better as a plain number in the formula.
         const auto isWeight = [&](const Facet& facet) {

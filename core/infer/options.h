@@ -5,12 +5,15 @@
 #include "core/ops/registry.h"
 
 #include <map>
+#include <memory>
 #include <set>
 
 namespace fixpoint {
 
 /// Numbers for named input sizes, by the whole text of the dimension.
 using Bindings = std::map<std::string, std::int64_t, std::less<>>;
+
+struct Surroundings;
 
 struct InferenceOptions {
     Bindings bindings;
@@ -22,6 +25,8 @@ struct InferenceOptions {
     /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
     bool imitateOnnx = false;
     Registry operators = builtInOperators();
+    /// For a part that was cut out of a model. It takes the place of the bindings and facts.
+    std::shared_ptr<const Surroundings> surroundings;
 
     bool operator==(const InferenceOptions&) const = default;
 };

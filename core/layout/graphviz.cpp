@@ -87,8 +87,10 @@ std::vector<double> arrange(const Chunk& chunk)
     std::vector<std::uint32_t> items(chunk.items.size());
     std::ranges::iota(items, 0);
     std::ranges::iota(parent, 0);
-    for (const Chunk::Link& link : isHuge ? std::span(chunk.links) : std::span<const Chunk::Link>())
-        parent[link.to] = link.from;
+    if (isHuge) {
+        for (const Chunk::Link& link : chunk.links)
+            parent[link.to] = link.from;
+    }
     const auto shareRow = [&](std::uint32_t a, std::uint32_t b) {
         return chunk.items[a].row == chunk.items[b].row;
     };

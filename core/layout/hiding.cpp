@@ -3,6 +3,31 @@
 #include <algorithm>
 
 namespace fixpoint {
+namespace {
+
+std::vector<NodeId> producersFor(const ModelIndex& index, NodeId node)
+{
+    std::vector<NodeId> producers;
+    for (const ValueId value : index.reads(node)) {
+        if (value)
+            producers.push_back(index.definition(value).producer);
+    }
+    return producers;
+}
+
+std::vector<NodeId> readersOf(const ModelIndex& index, NodeId node)
+{
+    std::vector<NodeId> readers;
+    for (const ValueId value : index.ports().outputs(node)) {
+        if (!value)
+            continue;
+        for (const Use& use : index.uses(value))
+            readers.push_back(use.node);
+    }
+    return readers;
+}
+
+} // namespace
 
 std::vector<bool> shapeArithmetic(const TypedGraph& types, ScopeId scope)
 {
@@ -36,14 +61,8 @@ std::vector<bool> allButNeighbourhood(const ModelIndex& index, NodeId centre)
                 }
             };
             for (const NodeId node : ring) {
-                for (const ValueId value :
-                     goesUp ? index.reads(node) : index.model().nodes[node].outputs) {
-                    if (value && goesUp)
-                        reach(index.definition(value).producer);
-                    for (const Use& use :
-                         value && !goesUp ? index.uses(value) : std::span<const Use>())
-                        reach(use.node);
-                }
+                std::ranges::for_each(goesUp ? producersFor(index, node) : readersOf(index, node),
+                                      reach);
             }
             ring = std::move(next);
         }

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <ranges>
 
 namespace fixpoint {
@@ -305,18 +306,21 @@ Expansion ModuleTree::defaultExpansion() const
     };
     Expansion open;
     std::size_t boxes = boxesIn((*this)[root]);
-    std::vector<ModuleId> closed = (*this)[root].children;
+    // The largest first, and of equal ones the first that was met.
+    std::multimap<std::uint32_t, ModuleId, std::greater<>> closed;
+    const auto addChildren = [&](const Module& module) {
+        for (const ModuleId child : module.children)
+            closed.emplace((*this)[child].nodeCount(), child);
+    };
+    addChildren((*this)[root]);
     while (!closed.empty()) {
-        const auto largest = std::ranges::max_element(
-            closed, {}, [&](ModuleId id) { return (*this)[id].nodeCount(); });
-        const Module& module = (*this)[*largest];
-        closed.erase(largest);
+        const Module& module = (*this)[closed.extract(closed.begin()).mapped()];
         if (module.sort != Module::Sort::Named || module.children.empty() ||
             boxes + boxesIn(module) > (boxes <= tooFewBoxes ? manyBoxes : boxesAtAGlance))
             continue;
         boxes += boxesIn(module) - 1;
         open.insert(module.path);
-        closed.append_range(module.children);
+        addChildren(module);
     }
     return open;
 }

@@ -152,8 +152,9 @@ private:
                 return false;
         }
         for (std::size_t box = 0; box < old_.boxes.size(); ++box) {
-            for (const Edge& edge :
-                 isDropped_[box] ? old_.edgesInto(BoxId{box}) : std::span<const Edge>()) {
+            if (!isDropped_[box])
+                continue;
+            for (const Edge& edge : old_.edgesInto(BoxId{box})) {
                 if (const BoxId source = old_[edge.from].box; old_[source].kind == Box::Kind::Stub)
                     isDropped_[source.index] = true;
             }

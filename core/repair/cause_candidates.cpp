@@ -18,6 +18,8 @@ namespace {
 using Integers = std::vector<std::int64_t>;
 
 constexpr std::size_t largestCone = 600;
+/// Of one wide node.
+constexpr std::size_t mostFollowedInputs = 32;
 constexpr std::size_t longestParameter = 8;
 constexpr double costPerStep = 0.01;
 constexpr std::int64_t largestGuess = 1 << 30;
@@ -89,12 +91,10 @@ private:
         if (number > largestGuess || number < -largestGuess)
             return {};
         std::set<std::int64_t> numbers{number - 1, number + 1, number * 2, number / 2};
-        const auto& condition = problem_.condition;
-        for (const auto& [a, b] : condition
-                                      ? std::vector{std::pair(condition->left, condition->right),
-                                                    std::pair(condition->right, condition->left)}
-                                      : std::vector<std::pair<Dim, Dim>>{}) {
-            for (const Dim guess : {Dim(number) + a - b, Dim(number) * a / b}) {
+        if (const auto& condition = problem_.condition) {
+            const auto [relation, a, b] = *condition;
+            const Dim old = number;
+            for (const Dim guess : {old + a - b, old + b - a, old * a / b, old * b / a}) {
                 if (guess.number() > 0 && guess.number() < largestGuess)
                     numbers.insert(*guess.number());
             }
@@ -123,13 +123,8 @@ private:
             return;
         const Type& input = types_.type(types_.input(site, 0));
         if (isAboutTypes()) {
-            std::set<DType> dtypes = dtypes_;
-            dtypes.insert({DType::Float32, DType::Int64, DType::Bool, DType::Int32, input.dtype});
-            for (const DType dtype : node.is("Cast") ? dtypes : std::set<DType>{})
-                offerAttribute(site, "to", static_cast<std::int64_t>(dtype),
-                               dtypes_.contains(dtype) ? 0
-                               : dtype == DType::Int64 ? 0.05
-                                                       : 0.1);
+            if (node.is("Cast"))
+                varyTargetType(site, input);
             return;
         }
         for (const AttributeSpec& spec : op->signature->attributes) {
@@ -146,6 +141,17 @@ private:
                                {Connect{id, 0, node.inputs[1]}, Connect{id, 1, node.inputs[0]}}},
                               2.5});
             found_.back().fix.node = id;
+        }
+    }
+
+    void varyTargetType(SiteId site, const Type& input)
+    {
+        std::set<DType> dtypes = dtypes_;
+        dtypes.insert({DType::Float32, DType::Int64, DType::Bool, DType::Int32, input.dtype});
+        for (const DType dtype : dtypes) {
+            const double costIfUnseen = dtype == DType::Int64 ? 0.05 : 0.1;
+            offerAttribute(site, "to", static_cast<std::int64_t>(dtype),
+                           dtypes_.contains(dtype) ? 0 : costIfUnseen);
         }
     }
 
@@ -184,12 +190,8 @@ private:
         // Strides, dilations and pads are mostly the same along all axes.
         const bool isSpatial =
             name == "strides" || name == "dilations" || name == "pads" || name == "kernel_shape";
-        for (const std::int64_t number : isSpatial ? Integers{0, 1, 2, 3, 4, 5, 7} : Integers{})
-            offerAttribute(site, name, Integers(list.size(), number),
-                           (name == "strides"                   ? 0
-                            : name == "dilations" && number > 1 ? 0.9
-                                                                : 0.3) +
-                               (number > 2 ? 0.3 * static_cast<double>(number - 2) : 0));
+        if (isSpatial)
+            varyAllEntries(site, name, list.size());
         // A patch embedding moves by its own size.
         if (const Attribute* kernel = types_.nodeAt(site).attribute("kernel_shape");
             kernel && name == "strides")
@@ -201,6 +203,18 @@ private:
                 offerAttribute(site, name, changed,
                                gapBetween(list[entry], number) + (isSpatial ? 0.8 : 0.1));
             }
+        }
+    }
+
+    void varyAllEntries(SiteId site, const std::string& name, std::size_t count)
+    {
+        for (const std::int64_t number : {0, 1, 2, 3, 4, 5, 7}) {
+            double cost = name == "strides" ? 0 : 0.3;
+            if (name == "dilations" && number > 1)
+                cost = 0.9;
+            if (number > 2)
+                cost += 0.3 * static_cast<double>(number - 2);
+            offerAttribute(site, name, Integers(count, number), cost);
         }
     }
 
@@ -232,16 +246,30 @@ private:
              {},
              slot});
         found_.back().fix.value = value;
-        const std::span<const Use> uses = types_.index().uses(value);
-        for (const Use& use : uses.size() > 1 ? uses : std::span<const Use>()) {
-            if (use.node != problem_.node)
+        const bool isShared =
+            types_.index().uses(value).size() > 1 || types_.index().definition(value).isOutput;
+        if (!isShared)
+            return;
+        const std::vector<ValueId>& inputs = types_.nodeAt(failing_).inputs;
+        for (std::size_t input = 0, offered = 0;
+             input < inputs.size() && offered < mostFollowedInputs; ++input) {
+            if (inputs[input] != value)
                 continue;
-            found_.push_back({{fmt::format("Change input {} of {} {}", use.input,
-                                           describeNode(types_.model(), use.node), change),
-                               {ConnectConstant{use.node, use.input, tensor}}},
+            ++offered;
+            found_.push_back({{fmt::format("Change input {} of {} {}", input,
+                                           describeNode(types_.model(), problem_.node), change),
+                               {ConnectConstant{problem_.node, input, tensor}}},
                               baseCost_ + extraCost + 0.2,
                               failing_});
-            found_.back().fix.node = use.node;
+            found_.back().fix.node = problem_.node;
+        }
+    }
+
+    void varyElementType(SlotId slot, const Tensor& tensor)
+    {
+        for (const DType dtype : dtypes_) {
+            if (const auto cast = castTensor(tensor, dtype); cast && dtype != tensor.dtype)
+                offerConstant(slot, *cast, 0.6);
         }
     }
 
@@ -253,10 +281,8 @@ private:
             return;
         const bool isSmall = elementCount(*tensor) <= longestParameter;
         if (isAboutTypes()) {
-            for (const DType dtype : isSmall&& dtypes_.size() <= 3 ? dtypes_ : std::set<DType>{}) {
-                if (const auto cast = castTensor(*tensor, dtype); cast && dtype != tensor->dtype)
-                    offerConstant(slot, *cast, 0.6);
-            }
+            if (isSmall && dtypes_.size() <= 3)
+                varyElementType(slot, *tensor);
             return;
         }
         if (tensor->dims.size() == 2 && tensor->dims[0] != tensor->dims[1]) {
@@ -293,13 +319,18 @@ private:
                                   {},
                                   slot});
         };
-        for (const DType dtype :
-             isAboutTypes() && declared.isTensor() ? dtypes_ : std::set<DType>{})
-            offer(Type::tensor(dtype, declared.shape), 0);
-        for (std::size_t axis = 0; !isAboutTypes() && axis < declared.rank(); ++axis) {
+        if (!declared.isTensor())
+            return;
+        if (isAboutTypes()) {
+            for (const DType dtype : dtypes_)
+                offer(Type::tensor(dtype, declared.shape), 0);
+            return;
+        }
+        for (std::size_t axis = 0; axis < declared.rank(); ++axis) {
             const std::optional<std::int64_t> size = (*declared.shape)[axis].number();
-            for (const std::int64_t number :
-                 size ? alternativesTo(*size) : std::set<std::int64_t>{}) {
+            if (!size)
+                continue;
+            for (const std::int64_t number : alternativesTo(*size)) {
                 Type type = declared;
                 (*type.shape)[axis] = std::max<std::int64_t>(number, 1);
                 offer(type, gapBetween(*size, number));
@@ -332,11 +363,16 @@ Cone coneOf(const TypedGraph& types, SiteId site)
             cone.slots.push_back(slot);
         }
     };
+    std::vector<SlotId> inputs;
     for (std::size_t input = 0; input < types.nodeAt(site).inputs.size(); ++input)
-        reach(types.input(site, input), {});
+        inputs.push_back(types.input(site, input));
+    std::erase(inputs, SlotId{});
+    for (const SlotId input : mostTelling(types, std::move(inputs), mostFollowedInputs))
+        reach(input, {});
     for (std::size_t next = 0; next < cone.slots.size() && cone.slots.size() < largestCone;
          ++next) {
-        for (const SlotId source : sourcesOf(types, cone.slots[next]))
+        for (const SlotId source :
+             mostTelling(types, sourcesOf(types, cone.slots[next]), mostFollowedInputs))
             reach(source, cone.slots[next]);
     }
     return cone;

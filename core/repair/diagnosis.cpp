@@ -3,6 +3,7 @@
 #include "core/explain/why.h"
 #include "core/infer/analysis.h"
 #include "core/infer/types/rerun.h"
+#include "core/repair/excerpt.h"
 #include "core/repair/screening.h"
 #include "core/support/text.h"
 
@@ -20,8 +21,8 @@ constexpr std::size_t visitBudget = 300'000;
 constexpr std::size_t leastConfirmations = 12;
 constexpr std::size_t mostFixes = 6;
 constexpr std::size_t mostSuspects = 5;
+constexpr std::size_t manyProblems = 100;
 constexpr double plausibleCost = 1.8;
-constexpr std::size_t mostRepairs = 200;
 
 /// How good the model is after a fix; less is better in each member, and the first counts most.
 struct Merit {
@@ -42,19 +43,15 @@ struct Confirmed {
     Model model;
 };
 
-bool isSame(const Problem& a, const Problem& b)
-{
-    return a.node == b.node && a.kind == b.kind && (a.node || a.value == b.value);
-}
-
 /// Also counts a size that must be one number or 1.
 std::ptrdiff_t pinnedSizesIn(const TypedGraph& types)
 {
     std::set<const Symbol*> pinned;
     for (const SiteId site : types.order()) {
         const NodeResult* result = types.at(site).result;
-        for (const auto& [condition, reason] :
-             result ? std::span(result->outcome.requirements) : std::span<const OpenCondition>()) {
+        if (!result)
+            continue;
+        for (const auto& [condition, reason] : result->outcome.requirements) {
             const auto [relation, left, right] = condition;
             if (relation != Condition::Relation::AtLeast &&
                 relation != Condition::Relation::Divisible && (left.isNumber() || right.isNumber()))
@@ -79,13 +76,11 @@ std::size_t conditionsIn(const TypedGraph& types)
 
 class Search {
 public:
-    Search(const TypedGraph& types, const Problem& problem, const std::stop_token& stop)
-        : types_(types), problem_(problem), stop_(stop)
+    /// With an excerpt, `types` and `problem` are the excerpt's own.
+    Search(const TypedGraph& types, const Problem& problem, const std::stop_token& stop,
+           const Excerpt* excerpt = nullptr)
+        : types_(types), problem_(problem), stop_(stop), excerpt_(excerpt), known_(types)
     {
-        for (const SiteId site : types.order()) {
-            if (types.at(site).health != Health::Sound)
-                unsound_.insert(types.nodeIdAt(site));
-        }
     }
 
     Diagnosis run()
@@ -150,22 +145,11 @@ private:
         options.staleBeforeEdits = types_.staleDeclarations();
         const TypedGraph after = inferencer_.types(*model, options, stop_);
         Merit merit{.errors = after.count(Severity::Error), .cost = candidate.cost};
-        for (const Problem& problem : after.problems()) {
-            const auto isThis = [&](const Problem& old) { return isSame(old, problem); };
-            if (isThis(problem_) ||
-                (problem.node == problem_.node && problem.severity == Severity::Error &&
-                 problem_.kind != ProblemKind::Signature &&
-                 problem.kind != ProblemKind::DeclaredType))
-                return std::nullopt;
-            if (problem.severity != Severity::Error ||
-                std::ranges::any_of(types_.problems(), isThis))
-                continue;
-            if (!unsound_.contains(problem.node))
-                return std::nullopt;
-            const auto position =
-                std::ranges::find(after.order(), after.site(problem.scope, problem.node));
-            merit.uncovered = std::max(merit.uncovered, after.order().begin() - position);
-        }
+        if (!resolves(after) || (excerpt_ && excerpt_->disturbsOutside(types_, after)))
+            return std::nullopt;
+        merit.uncovered = firstUncovered(after);
+        if (excerpt_)
+            candidate.fix.retyped = retypedValues(types_, after);
         merit.pinned = pinnedSizesIn(after);
         if (candidate.fix.title.empty())
             candidate.fix.title = describe(types_.model(), candidate.fix.edits.front());
@@ -173,6 +157,29 @@ private:
         // Many stale declarations inside say that the model once had other types there.
         merit.cost += std::min(static_cast<double>(after.staleDeclarations().size()) / 4, 2.0);
         return Confirmed{std::move(candidate), merit, *model};
+    }
+
+    bool resolves(const TypedGraph& after) const
+    {
+        return std::ranges::none_of(after.problems(), [&](const Problem& problem) {
+            const bool failsOtherwise = problem.node == problem_.node &&
+                                        problem.severity == Severity::Error &&
+                                        problem_.kind != ProblemKind::Signature &&
+                                        problem.kind != ProblemKind::DeclaredType;
+            return keyOf(problem) == keyOf(problem_) || failsOtherwise ||
+                   known_.isCausedByEdit(problem);
+        });
+    }
+
+    /// As `Merit::uncovered` has it.
+    std::int64_t firstUncovered(const TypedGraph& after) const
+    {
+        for (const Problem& problem : after.problems()) {
+            if (problem.severity == Severity::Error && !known_.contains(problem))
+                return after.order().begin() -
+                       std::ranges::find(after.order(), after.site(problem.scope, problem.node));
+        }
+        return INT64_MIN;
     }
 
     std::string effectOn(const TypedGraph& after, Merit& merit) const
@@ -198,8 +205,13 @@ private:
     /// A change that suits only the bound sizes is a coincidence, so the best are tried without.
     void rank(std::vector<Confirmed>& confirmed)
     {
+        if (confirmed.empty())
+            return;
+        const InferenceOptions options{.staleBeforeEdits = std::set<ValueId>{},
+                                       .operators = types_.options().operators,
+                                       .surroundings = excerpt_ ? excerpt_->unbound : nullptr};
         const auto unbound = [&](const Model& model) {
-            return inferencer_.types(model, {.staleBeforeEdits = std::set<ValueId>{}}, stop_);
+            return inferencer_.types(model, options, stop_);
         };
         std::ranges::stable_sort(confirmed, {}, &Confirmed::merit);
         const TypedGraph before = unbound(types_.model());
@@ -208,10 +220,11 @@ private:
         std::vector<Confirmed> general;
         for (Confirmed& each : confirmed | std::views::take(2 * mostFixes)) {
             const TypedGraph after = unbound(each.model);
+            const std::size_t conditions = conditionsIn(after);
             each.merit.cost += 2 * static_cast<double>(after.count(Severity::Error)) +
                                static_cast<double>(pinnedSizesIn(after)) +
-                               0.05 * static_cast<double>(conditionsIn(after));
-            if (conditionsIn(after) <= allowed || !each.candidate.fix.mendsCause)
+                               0.05 * static_cast<double>(conditions);
+            if (conditions <= allowed || !each.candidate.fix.mendsCause)
                 general.push_back(std::move(each));
         }
         confirmed = std::move(general);
@@ -299,17 +312,11 @@ private:
     const TypedGraph& types_;
     const Problem& problem_;
     const std::stop_token& stop_;
-    std::unordered_set<NodeId> unsound_;
+    const Excerpt* excerpt_;
+    KnownProblems known_;
     Cone cone_;
     Inferencer inferencer_;
 };
-
-/// A warning about sizes may be what the author meant; those about the file's form are not.
-bool isRepairedUnasked(const Problem& problem)
-{
-    return problem.severity == Severity::Error || problem.kind == ProblemKind::Unsorted ||
-           problem.kind == ProblemKind::StaleShape || problem.kind == ProblemKind::UndeclaredOutput;
-}
 
 } // namespace
 
@@ -326,31 +333,64 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const std::s
     return Search(types, problem, stop).run();
 }
 
-Repair repair(const Model& model, const InferenceOptions& options)
+Diagnoser::Diagnoser(const TypedGraph& types) : types_(types) {}
+
+Diagnosis Diagnoser::of(const Problem& problem)
 {
-    Repair result{model};
-    Inferencer inferencer;
-    InferenceOptions current = options;
-    for (bool found = true; found && result.fixes.size() < mostRepairs;) {
-        const TypedGraph types = inferencer.types(result.model, current);
-        if (!current.staleBeforeEdits)
-            current.staleBeforeEdits = types.staleDeclarations();
-        std::vector<Problem> problems(types.problems().begin(), types.problems().end());
-        std::ranges::stable_sort(problems, {}, &Problem::severity);
-        found = std::ranges::any_of(problems, [&](const Problem& problem) {
-            const std::vector<Fix> fixes =
-                isRepairedUnasked(problem) ? diagnose(types, problem).fixes : std::vector<Fix>{};
-            const auto revision =
-                fixes.empty() ? std::unexpected(Error{}) : revise(types.index(), fixes[0].edits);
-            if (revision) {
-                result.model = revision->model;
-                result.fixes.push_back(fixes[0]);
-            }
-            return revision.has_value();
-        });
+    // Each inference words every problem anew, which is most of its time where they are many.
+    const int allowed = types_.problems().size() > manyProblems ? 1 : mostWholeSearches;
+    return ++wholeSearches_[problem.kind] <= allowed ? diagnose(types_, problem) : nearby(problem);
+}
+
+Diagnosis Diagnoser::nearby(const Problem& problem)
+{
+    if (!excerpter_)
+        excerpter_ = std::make_shared<const Excerpter>(types_);
+    const std::optional<Excerpt> excerpt = excerpter_->around(problem);
+    if (!excerpt)
+        return {.isNearby = true};
+    const TypedGraph types = Inferencer().types(excerpt->model, excerpt->options);
+    const auto same = std::ranges::find_if(types.problems(), [&](const Problem& own) {
+        return own.kind == problem.kind && excerpt->original(own.node) == problem.node &&
+               excerpt->original(own.value) == problem.value;
+    });
+    if (same == types.problems().end())
+        return {.isNearby = true};
+
+    Diagnosis diagnosis = Search(types, *same, {}, &*excerpt).run();
+    diagnosis.isNearby = true;
+    for (Fix& fix : diagnosis.fixes) {
+        excerpt->translate(fix);
+        fix.effect = "checked on the nodes around it";
     }
-    result.model = readyToSave(model, result.model);
-    return result;
+    for (Suspect& suspect : diagnosis.suspects) {
+        suspect.node = excerpt->original(suspect.node);
+        suspect.value = excerpt->original(suspect.value);
+        for (SlotId& slot : suspect.path)
+            slot = types_.slot(problem.scope, excerpt->original(types.valueAt(slot)));
+    }
+    return diagnosis;
+}
+
+ProblemKey keyOf(const Problem& problem)
+{
+    return {problem.kind, problem.node, problem.node ? ValueId{} : problem.value};
+}
+
+KnownProblems::KnownProblems(const TypedGraph& types)
+{
+    for (const Problem& problem : types.problems())
+        keys_.insert(keyOf(problem));
+    for (const SiteId site : types.order()) {
+        if (types.at(site).health != Health::Sound)
+            unsound_.insert(types.nodeIdAt(site));
+    }
+}
+
+bool KnownProblems::isCausedByEdit(const Problem& problem) const
+{
+    return problem.severity == Severity::Error && !contains(problem) &&
+           !unsound_.contains(problem.node);
 }
 
 } // namespace fixpoint

@@ -60,6 +60,18 @@ std::vector<Candidate> reconnections(const TypedGraph& types, const Problem& pro
     return found;
 }
 
+std::vector<std::string_view> optionsFor(const Operator& op, std::string_view attribute)
+{
+    if (!op.processor)
+        return {};
+    std::vector<std::string_view> options;
+    for (const Choice& choice : op.processor->choices) {
+        if (choice.attribute == attribute)
+            options.append_range(choice.options);
+    }
+    return options;
+}
+
 void offerForAttribute(const Problem& problem, const Operator& op, const Attribute& attribute,
                        std::vector<Candidate>& found)
 {
@@ -81,12 +93,9 @@ void offerForAttribute(const Problem& problem, const Operator& op, const Attribu
                       1.5);
         }
     }
-    for (const Choice& choice : op.processor ? op.processor->choices : std::vector<Choice>{}) {
-        for (const std::string_view option :
-             choice.attribute == attribute.name ? choice.options : decltype(choice.options){})
-            offer({SetAttribute{node, Attribute::of(attribute.name, std::string(option))}},
-                  1.5 + differenceOf(lowerCase(option), lowerCase(valueText(attribute))) / 10);
-    }
+    for (const std::string_view option : optionsFor(op, attribute.name))
+        offer({SetAttribute{node, Attribute::of(attribute.name, std::string(option))}},
+              1.5 + differenceOf(lowerCase(option), lowerCase(valueText(attribute))) / 10);
     if (attribute.graphs().empty())
         offer({RemoveAttribute{node, attribute.name}}, 3);
 }
@@ -136,8 +145,9 @@ std::vector<Candidate> signatureCandidates(const TypedGraph& types, const Proble
     const std::size_t last = node.inputs.size() - 1;
     const auto constant =
         node.input(last) ? tensorOfContents(types.type(types.input(site, last))) : std::nullopt;
-    for (const AttributeSpec& spec :
-         constant ? op->signature->attributes : std::vector<AttributeSpec>{}) {
+    if (!constant)
+        return found;
+    for (const AttributeSpec& spec : op->signature->attributes) {
         if (const auto attribute = inputAsAttribute(*constant, spec);
             attribute && !node.attribute(spec.name))
             found.push_back(harmless(

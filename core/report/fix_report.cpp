@@ -1,4 +1,5 @@
 #include "core/report/report_writer.h"
+#include "core/script/script.h"
 
 namespace fixpoint {
 namespace {
@@ -17,8 +18,9 @@ Report fixesReport(const TypedGraph& types, Format format)
 {
     ReportWriter report(format);
     Json& problems = report["problems"] = Json::array();
+    Diagnoser diagnoser(types);
     for (const Problem& problem : types.problems()) {
-        const Diagnosis diagnosis = diagnose(types, problem);
+        const Diagnosis diagnosis = diagnoser.of(problem);
         Json entry = toJson(types, problem);
         for (const Suspect& suspect : diagnosis.suspects)
             entry["suspects"].push_back(suspect.name);
@@ -26,14 +28,14 @@ Report fixesReport(const TypedGraph& types, Format format)
         report.line(types, problem);
         for (const Fix& fix : diagnosis.fixes) {
             entry["fixes"].push_back(fixToJson(fix));
-            if (const auto revision = revise(types.index(), fix.edits)) {
-                for (const std::string& line : revision->lines)
-                    entry["fixes"].back()["edits"].push_back(Json::parse(line));
+            for (const Edit& edit : fix.edits) {
+                if (const auto line = scriptLine(types.index(), edit))
+                    entry["fixes"].back()["edits"].push_back(Json::parse(*line));
             }
             report.line("  {}. {}\n     {}", entry["fixes"].size(), fix.title, consequencesOf(fix));
         }
         if (diagnosis.fixes.empty())
-            report.line("  No single change resolves this.");
+            report.line("  No single change{} resolves this.", diagnosis.isNearby ? " nearby" : "");
         problems.push_back(std::move(entry));
     }
     if (types.problems().empty())
@@ -41,13 +43,17 @@ Report fixesReport(const TypedGraph& types, Format format)
     return report.finish(!types.hasErrors());
 }
 
-Report repairReport(const TypedGraph& types, std::span<const Fix> applied, Format format)
+Report repairReport(const TypedGraph& types, const Repair& repair, Format format)
 {
     ReportWriter report(format);
     report["applied"] = Json::array();
-    for (const Fix& fix : applied) {
+    for (const Fix& fix : repair.fixes) {
         report["applied"].push_back(fixToJson(fix));
         report.line("fixed: {}\n  {}", fix.title, consequencesOf(fix));
+    }
+    if (repair.limitReached) {
+        report["limit_reached"] = *repair.limitReached;
+        report.line("{}", *repair.limitReached);
     }
     return report.finish(types);
 }

@@ -71,8 +71,9 @@ void addSummary(ReportWriter& report, const Analysis& analysis, std::string_view
 /// For each bound size that the model refuses, the nearest ones that it accepts.
 void addRefusedSizes(ReportWriter& report, const TypedGraph& unbound, const Bindings& bindings)
 {
+    const AcceptedSizes accepted(unbound);
     for (const auto& [name, size] : bindings) {
-        const NearestSizes nearest = nearestSizes(unbound, bindings, name);
+        const NearestSizes nearest = accepted.nearest(bindings, name);
         std::vector<std::int64_t> sizes;
         for (const auto& fitting : {nearest.below, nearest.above}) {
             if (fitting)

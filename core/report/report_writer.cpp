@@ -24,11 +24,12 @@ std::vector<std::vector<std::string>> suspectsOf(const TypedGraph& types)
 {
     constexpr int mostSearches = 10;
     std::vector<std::vector<std::string>> all;
+    Diagnoser diagnoser(types);
     for (int searches = 0; const Problem& problem : types.problems()) {
         std::vector<std::string>& names = all.emplace_back();
         if (problem.severity != Severity::Error || ++searches > mostSearches)
             continue;
-        for (const Suspect& suspect : diagnose(types, problem).suspects)
+        for (const Suspect& suspect : diagnoser.of(problem).suspects)
             names.push_back(suspect.name);
     }
     return all;

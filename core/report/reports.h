@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/infer/analysis.h"
-#include "core/repair/diagnosis.h"
+#include "core/repair/repair.h"
 #include "core/run/verify.h"
 #include "fixpoint/fixpoint.h"
 
@@ -23,7 +23,7 @@ Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::i
                      Format format);
 /// `types` are those of the result, here and in the next.
 Report editReport(const TypedGraph& types, const Revision& revision, Format format);
-Report repairReport(const TypedGraph& types, std::span<const Fix> applied, Format format);
+Report repairReport(const TypedGraph& types, const Repair& repair, Format format);
 Report fixesReport(const TypedGraph& types, Format format);
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,

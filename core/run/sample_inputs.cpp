@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::uint64_t mostSampleElements = 1U << 28U;
 constexpr std::int64_t unnamedSize = 2;
+/// Further sizes are all alike, or inputs would grow with the number of names.
+constexpr std::size_t distinctSizes = 12;
 
 /// Distinct and odd, so that mixed-up axes show; large enough for images and sound to survive
 /// their strides.
@@ -22,7 +24,9 @@ std::int64_t preferredSize(std::size_t position, std::string_view name)
     const std::string lower = lowerCase(name);
     if (lower.contains("height") || lower.contains("width") || lower == "h" || lower == "w")
         return 64 + 32 * static_cast<std::int64_t>(position % 2);
-    return position == 0 ? 2 : 3 + 2 * static_cast<std::int64_t>(position);
+    if (position == 0 || position >= distinctSizes)
+        return 2;
+    return 3 + 2 * static_cast<std::int64_t>(position);
 }
 
 void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Bindings& bindings)
@@ -38,6 +42,19 @@ void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Binding
                 bindings.try_emplace(size->name, tensor.dims[axis]);
         }
     }
+}
+
+/// The names that a number for a formula, such as "past + sequence", may come to settle.
+std::set<std::string> partsOfBoundFormulas(const InputSizes& sizes, const Bindings& bindings)
+{
+    std::set<std::string> names;
+    for (const NamedSize& size : sizes.all()) {
+        if (!size.isFormula || !bindings.contains(size.name))
+            continue;
+        for (const Symbol* symbol : symbolsOf(size.dim))
+            names.insert(symbol->name);
+    }
+    return names;
 }
 
 /// The size of the smallest table that the input's elements pick from.
@@ -66,7 +83,9 @@ std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
             if (!table || types.type(table).rank().value_or(0) == 0)
                 continue;
             const Shape& shape = *types.type(table).shape;
-            const Attribute* axis = node.attribute("axis");
+            const Operator* op = types.at(site).op;
+            const Attribute* axis =
+                op ? op->signature->attributeOrDefault(node.attributes, "axis") : nullptr;
             const std::int64_t along =
                 axis && axis->get<std::int64_t>() ? *axis->get<std::int64_t>() : 0;
             if (const auto rows =
@@ -98,10 +117,12 @@ Tensor sampleTensor(const TypedGraph& types, ValueId input, std::mt19937_64& ran
     std::vector<double> reals(count, 1);
     const bool isMask = lowerCase(name).contains("mask");
     const bool isPixel = type.dtype == DType::UInt8 || type.dtype == DType::Int8;
-    const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
-    if (isFloat(type.dtype) && !isMask)
+    if (isMask)
+        return tensorOfReals(type.dtype, tensor.dims, reals);
+    if (isFloat(type.dtype))
         std::ranges::generate(reals, [&] { return std::normal_distribution()(random); });
-    else if (limit > 0 && !isMask)
+    else if (const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
+             limit > 0)
         std::ranges::generate(reals, [&] {
             return std::uniform_int_distribution<std::int64_t>(0, limit - 1)(random);
         });
@@ -117,14 +138,19 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
         bindFromTensors(index, given, bindings);
         orRefuse(checkBindings(index, bindings));
         const TypedGraph types = Inferencer().types(model);
+        const AcceptedSizes accepted(types);
+        const std::set<std::string> tied = partsOfBoundFormulas(types.sizes(), bindings);
+        const auto isSettled = [&](const std::string& name) {
+            return bindings.contains(name) ||
+                   (tied.contains(name) &&
+                    InputSizes(index, {.bindings = bindings}).find(name)->dim.isNumber());
+        };
         for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {
             const std::int64_t wanted = preferredSize(position++, size.name);
-            if (size.isFormula ||
-                InputSizes(index, {.bindings = bindings}).find(size.name)->dim.isNumber())
+            if (size.isFormula || isSettled(size.name))
                 continue;
             bindings[size.name] = wanted;
-            if (const NearestSizes nearest = nearestSizes(types, bindings, size.name);
-                !nearest.fits)
+            if (const NearestSizes nearest = accepted.nearest(bindings, size.name); !nearest.fits)
                 bindings[size.name] = nearest.above.value_or(nearest.below.value_or(wanted));
         }
         return bindings;

@@ -53,11 +53,12 @@ private:
             reach(input);
         for (const GraphId body : node.bodies())
             reach(body);
-        if (const Function* function = functionOf(model_, node))
+        if (const Function* function = functions_.find(node))
             reach(function->body);
     }
 
     const Model& model_;
+    FunctionLookup functions_{model_};
     std::vector<bool> values_;
     std::vector<bool> nodes_;
     std::vector<bool> graphs_;

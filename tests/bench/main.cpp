@@ -86,20 +86,22 @@ int main(int argc, char** argv)
         failures += QProcess::execute(QApplication::applicationFilePath(), arguments) == 0 ? 0 : 1;
     };
     const bool generates = models.isEmpty();
-    for (const std::size_t nodes : generates
-                                       ? std::vector<std::size_t>{2'000, 10'000, 25'000, 100'000}
-                                       : std::vector<std::size_t>{}) {
-        models << folder.filePath(QString("generated_%1.onnx").arg(nodes));
-        test::must(saveModel(test::generatedTransformer(nodes), toPath(models.back())));
+    if (generates) {
+        for (const std::size_t nodes : {2'000UZ, 10'000UZ, 25'000UZ, 100'000UZ}) {
+            models << folder.filePath(QString("generated_%1.onnx").arg(nodes));
+            test::must(saveModel(test::generatedTransformer(nodes), toPath(models.back())));
+        }
     }
     for (const QString& model : models) {
         fmt::println("{}", QFileInfo(model).fileName().toStdString());
         runPart({"--core", model});
         runPart({"--window", model});
     }
-    for (const char* gigabytes : generates ? std::vector{"1.5", "6"} : std::vector<const char*>{}) {
-        fmt::println("{} GB of weights", gigabytes);
-        runPart({"--weights", gigabytes});
+    if (generates) {
+        for (const char* gigabytes : {"1.5", "6"}) {
+            fmt::println("{} GB of weights", gigabytes);
+            runPart({"--weights", gigabytes});
+        }
     }
     return failures;
 }

@@ -5,6 +5,8 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace fixpoint::test {
 namespace {
 
@@ -58,6 +60,25 @@ Model generatedTransformer(std::size_t nodes)
            <float[4] gain = {{1, 1, 1, 1}}, float[4, 4] weight = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}}>
            {{ ["/model/Tanh"] h0 = Tanh (x) ["/model/Neg"] bias = Neg (mask) {} }})",
         inputs, layers, outputs, body));
+}
+
+std::string numbered(std::size_t count, std::string_view text)
+{
+    std::string result;
+    for (const auto [position, piece] : std::views::split(text, '|') | std::views::enumerate) {
+        const std::string_view part(piece);
+        if (position % 2 == 0) {
+            result += absl::StrReplaceAll(part, {{"$", std::to_string(count)}});
+            continue;
+        }
+        for (std::size_t number = 0; number < count; ++number) {
+            result += ' ' + absl::StrReplaceAll(part, {{"#", std::to_string(number)},
+                                                       {"$", std::to_string(number + 1)}});
+        }
+        if (result.ends_with(','))
+            result.pop_back();
+    }
+    return result;
 }
 
 } // namespace fixpoint::test

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 #include <bitset>
-#include <ranges>
+#include <utility>
 
 namespace fixpoint {
 namespace {
@@ -61,15 +61,18 @@ std::optional<std::pair<const Symbol*, Dim>> solved(const Condition& equation)
 InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
 {
     collectNames(index);
-    for (NamedSize& size : sizes_) {
+    for (std::size_t position = 0; position < sizes_.size(); ++position) {
+        NamedSize& size = sizes_[position];
         if (isIdentifier(size.name))
             continue;
         const auto formula = parseFormula(size.name, [&](std::string_view name) {
             const NamedSize* other = find(name);
             return other && other != &size ? std::optional(other->dim) : std::nullopt;
         });
-        if (formula && formula->formula())
-            size = {size.name, true, *formula};
+        if (formula && formula->formula()) {
+            size.isFormula = true;
+            define(position, *formula);
+        }
     }
     for (const auto& [name, number] : options.bindings) {
         if (const NamedSize* size = find(name); size && !size->isFormula)
@@ -107,8 +110,9 @@ void InputSizes::collectNames(const ModelIndex& index)
                     (axis < maxRank && extended[axis]) || namesCache(symbol->name);
         }
     }
-    for (auto [size, mayBeEmpty] : std::views::zip(sizes_, isCache))
-        size.dim = Dim(Symbol{.name = size.name, .mayBeEmpty = mayBeEmpty});
+    for (std::size_t position = 0; position < sizes_.size(); ++position)
+        define(position,
+               Dim(Symbol{.name = sizes_[position].name, .mayBeEmpty = isCache[position]}));
 }
 
 /// With one name left in it, the formula's number settles that name too.
@@ -147,11 +151,18 @@ void InputSizes::applyFact(const Condition& stated)
 
 void InputSizes::replace(const std::string& name, Dim replacement)
 {
-    for (NamedSize& size : sizes_) {
-        size.dim = substitute(size.dim, [&](const Symbol& symbol) {
-            return symbol.name == name ? std::optional(replacement) : std::nullopt;
-        });
-    }
+    const auto replaced = [&](const Symbol& symbol) {
+        return symbol.name == name ? std::optional(replacement) : std::nullopt;
+    };
+    for (const std::size_t position : std::exchange(mentions_[name], {}))
+        define(position, substitute(sizes_[position].dim, replaced));
+}
+
+void InputSizes::define(std::size_t position, Dim dim)
+{
+    sizes_[position].dim = dim;
+    for (const Symbol* symbol : symbolsOf(dim))
+        mentions_[symbol->name].insert(position);
 }
 
 const NamedSize* InputSizes::find(std::string_view name) const

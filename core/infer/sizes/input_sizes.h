@@ -36,9 +36,19 @@ private:
     void applyFact(const Condition& fact);
     void bindFormula(NamedSize& size, std::int64_t number);
     void replace(const std::string& name, Dim replacement);
+    void define(std::size_t position, Dim dim);
 
     std::vector<NamedSize> sizes_;
     std::map<std::string, std::size_t, std::less<>> positions_;
+    /// For each symbol's name, the positions of the sizes that it may be a part of.
+    std::map<std::string, std::set<std::size_t>, std::less<>> mentions_;
+};
+
+/// What a part of a model knows of the whole.
+struct Surroundings {
+    std::shared_ptr<const InputSizes> sizes;
+    /// Of the part's inputs that the whole model computes. They are taken as they are.
+    std::map<ValueId, Type> types;
 };
 
 /// Fails for a name that no input has, a size out of range, and a formula that disagrees.

@@ -17,6 +17,8 @@ using Relation = Condition::Relation;
 constexpr std::int64_t longestPeriod = 256;
 /// Far above any lower bound, so that only the period shows there.
 constexpr std::int64_t farOut = 1 << 16;
+/// The search for a size that fits passes over a condition on more sizes than this.
+constexpr std::size_t mostSizesInCondition = 32;
 
 struct Asked {
     Condition condition;
@@ -189,6 +191,26 @@ private:
     std::vector<SiteId> greatestSites_;
 };
 
+/// The numbers that a condition names, or comes down to.
+std::vector<std::int64_t> boundsIn(const Condition& condition)
+{
+    std::vector<Dim> sides{condition.left, condition.right};
+    const std::vector<const Symbol*> symbols = symbolsOf(condition);
+    if (symbols.size() == 1 && !condition.left.symbol() && !condition.right.symbol()) {
+        const std::array asked{Asked{condition}};
+        for (const Requirement& merged : SizeMerger(*symbols[0], asked).merge()) {
+            if (merged.condition)
+                sides.insert(sides.end(), {merged.condition->left, merged.condition->right});
+        }
+    }
+    std::vector<std::int64_t> numbers;
+    for (const Dim side : sides) {
+        if (const auto number = side.number())
+            numbers.push_back(*number);
+    }
+    return numbers;
+}
+
 std::optional<Requirement> assumptionsOf(const TypedGraph& types)
 {
     Requirement assumed;
@@ -235,18 +257,20 @@ std::string sentenceFor(const Condition& condition)
 
 std::vector<Requirement> requirementsOf(const TypedGraph& types)
 {
-    std::vector<Asked> all = distinctConditions(types);
+    std::unordered_map<const Symbol*, std::vector<Asked>> ofOneSize;
+    std::vector<Asked> others;
+    for (Asked& asked : distinctConditions(types)) {
+        const std::vector<const Symbol*> symbols = symbolsOf(asked.condition);
+        const bool isOfOneSize =
+            symbols.size() == 1 && types.sizes().find(symbols[0]->name)->dim.symbol() == symbols[0];
+        (isOfOneSize ? ofOneSize[symbols[0]] : others).push_back(std::move(asked));
+    }
     std::vector<Requirement> requirements;
     for (const NamedSize& size : types.sizes().all()) {
-        const Symbol* symbol = size.isFormula ? nullptr : size.dim.symbol();
-        const auto own = std::ranges::stable_partition(all, [&](const Asked& asked) {
-            return symbolsOf(asked.condition) != std::vector{symbol};
-        });
-        if (!own.empty())
-            requirements.append_range(SizeMerger(*symbol, own).merge());
-        all.erase(own.begin(), own.end());
+        if (const auto own = ofOneSize.extract(size.dim.symbol()))
+            requirements.append_range(SizeMerger(*own.key(), own.mapped()).merge());
     }
-    for (Asked& asked : all)
+    for (Asked& asked : others)
         requirements.push_back({sentenceFor(asked.condition), asked.condition, asked.sites});
     if (auto assumed = assumptionsOf(types))
         requirements.push_back(std::move(*assumed));
@@ -257,36 +281,52 @@ std::vector<Requirement> requirementsOf(const TypedGraph& types)
     return requirements;
 }
 
-NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes, std::string_view name)
+AcceptedSizes::AcceptedSizes(const TypedGraph& types)
+{
+    for (const Asked& asked : distinctConditions(types)) {
+        const std::vector<const Symbol*> symbols = symbolsOf(asked.condition);
+        if (symbols.size() > mostSizesInCondition)
+            continue;
+        for (const Symbol* symbol : symbols)
+            conditions_[symbol->name].push_back(asked.condition);
+    }
+}
+
+/// With the numbers of the other sizes filled in.
+std::vector<Condition> AcceptedSizes::conditionsOn(std::string_view name,
+                                                   const Bindings& others) const
+{
+    const auto own = conditions_.find(name);
+    if (own == conditions_.end())
+        return {};
+    const auto numberOf = [&](const Symbol& symbol) {
+        const auto other = symbol.name == name ? others.end() : others.find(symbol.name);
+        return other == others.end() ? std::nullopt
+                                     : std::optional(Dim(other->second / symbol.divisor));
+    };
+    std::vector<Condition> conditions;
+    for (const Condition& condition : own->second)
+        conditions.push_back(normalized(substitute(condition, numberOf)));
+    return conditions;
+}
+
+NearestSizes AcceptedSizes::nearest(const Bindings& sizes, std::string_view name) const
 {
     const std::int64_t size = sizes.find(name)->second;
-    std::vector<Asked> all = distinctConditions(types);
-    std::erase_if(all, [&](const Asked& asked) {
-        return !std::ranges::contains(symbolsOf(asked.condition), name, &Symbol::name);
-    });
-    for (Asked& asked : all) {
-        asked.condition = normalized(substitute(asked.condition, [&](const Symbol& symbol) {
-            const auto other = symbol.name == name ? sizes.end() : sizes.find(symbol.name);
-            return other == sizes.end() ? std::nullopt
-                                        : std::optional(Dim(other->second / symbol.divisor));
-        }));
-    }
+    const std::vector<Condition> conditions = conditionsOn(name, sizes);
     const auto fits = [&](std::int64_t tried) {
-        return std::ranges::all_of(
-            all, [&](const Asked& asked) { return allowsSize(asked.condition, name, tried); });
+        return std::ranges::all_of(conditions, [&](const Condition& condition) {
+            return allowsSize(condition, name, tried);
+        });
     };
-    // The search starts at the size, and again at each bound that a requirement names.
-    std::set<std::int64_t> starts{size};
-    for (const auto& [condition, sites] : all)
-        starts.insert(
-            {condition.left.number().value_or(size), condition.right.number().value_or(size)});
     NearestSizes nearest{fits(size)};
     if (nearest.fits)
         return nearest;
-    for (const auto& [text, condition, sites] : requirementsOf(types)) {
-        if (condition)
-            starts.insert({condition->left.number().value_or(size),
-                           condition->right.number().value_or(size)});
+    // The search starts at the size, and again at each bound that it breaks.
+    std::set<std::int64_t> starts{size};
+    for (const Condition& condition : conditions) {
+        if (!allowsSize(condition, name, size))
+            starts.insert_range(boundsIn(condition));
     }
     for (const std::int64_t start : starts) {
         for (const std::int64_t direction : {-1, 1}) {

@@ -28,8 +28,28 @@ struct NearestSizes {
     std::optional<std::int64_t> above;
 };
 
-/// The numbers next to that of `name` in `sizes` that meet all requirements, given the other sizes.
-/// `types` must be inferred without bindings.
-NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes, std::string_view name);
+/// The requirements, by the sizes that they speak of.
+class AcceptedSizes {
+public:
+    /// `types` must be inferred without bindings.
+    explicit AcceptedSizes(const TypedGraph& types);
+
+    /// The numbers next to that of `name` in `sizes` that meet all requirements, given the other
+    /// sizes.
+    NearestSizes nearest(const Bindings& sizes, std::string_view name) const;
+
+private:
+    std::vector<Condition> conditionsOn(std::string_view name, const Bindings& others) const;
+
+    /// By the name of each size in them.
+    TextMap<std::vector<Condition>> conditions_;
+};
+
+/// For one size. To ask about many, keep an `AcceptedSizes`.
+inline NearestSizes nearestSizes(const TypedGraph& types, const Bindings& sizes,
+                                 std::string_view name)
+{
+    return AcceptedSizes(types).nearest(sizes, name);
+}
 
 } // namespace fixpoint

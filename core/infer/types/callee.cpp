@@ -45,9 +45,21 @@ Callee unresolved(const Node& node, std::string_view domain, int opset)
 
 } // namespace
 
+FunctionLookup::FunctionLookup(const Model& model)
+{
+    for (const Function& function : *model.functions)
+        functions_.try_emplace({function.name, function.domain, function.overload}, &function);
+}
+
+const Function* FunctionLookup::find(const Node& node) const
+{
+    const auto found = functions_.find({node.opType, node.domain, node.overload});
+    return found == functions_.end() ? nullptr : found->second;
+}
+
 CalleeLookup::CalleeLookup(const Model& model, std::span<const OpsetImport> opsets,
-                           const Registry& operators)
-    : model_(model), opsets_(opsets), operators_(operators)
+                           const Registry& operators, const FunctionLookup& functions)
+    : model_(model), opsets_(opsets), operators_(operators), functions_(functions)
 {
 }
 
@@ -67,7 +79,7 @@ Callee CalleeLookup::resolve(const Node& node) const
     const std::optional<int> opset = opsetVersion(opsets_, domain);
     if (!opset && !domain.empty())
         return withoutImport(node, domain);
-    if (const Function* function = functionOf(model_, node))
+    if (const Function* function = functions_.find(node))
         return {.function = function};
     const bool predatesImports = model_.header->irVersion.value_or(3) < 3;
     if (!opset && !predatesImports)
@@ -86,7 +98,7 @@ Callee CalleeLookup::resolve(const Node& node) const
 /// The outputs still get their types, as in the domain's first opset.
 Callee CalleeLookup::withoutImport(const Node& node, std::string_view domain) const
 {
-    const Function* function = functionOf(model_, node);
+    const Function* function = functions_.find(node);
     const bool isMain = opsets_.data() == model_.header->opsets.data();
     return {.op = function ? nullptr : operators_.find(domain, node.opType, 1),
             .function = function,
@@ -96,7 +108,10 @@ Callee CalleeLookup::withoutImport(const Node& node, std::string_view domain) co
 
 const Operator* operatorOf(const Model& model, const Node& node, const Registry& operators)
 {
-    return CalleeLookup(model, model.opsetsOf(node.graph), operators).find(node).op;
+    if (functionOf(model, node))
+        return nullptr;
+    const FunctionLookup none;
+    return CalleeLookup(model, model.opsetsOf(node.graph), operators, none).find(node).op;
 }
 
 const Function* functionOf(const Model& model, const Node& node)

@@ -5,6 +5,8 @@
 #include "core/ops/registry.h"
 #include "core/support/hash.h"
 
+#include <map>
+
 namespace fixpoint {
 
 /// What a node's operator name refers to.
@@ -16,11 +18,24 @@ struct Callee {
     Severity severity = Severity::Error;
 };
 
+/// Finds the functions of many nodes; for one, `functionOf` is sooner.
+class FunctionLookup {
+public:
+    FunctionLookup() = default;
+    explicit FunctionLookup(const Model& model);
+
+    const Function* find(const Node& node) const;
+
+private:
+    /// By name, domain and overload.
+    std::map<std::array<std::string_view, 3>, const Function*> functions_;
+};
+
 /// Resolves the operator names of a graph, each once.
 class CalleeLookup {
 public:
-    CalleeLookup(const Model& model, std::span<const OpsetImport> opsets,
-                 const Registry& operators);
+    CalleeLookup(const Model& model, std::span<const OpsetImport> opsets, const Registry& operators,
+                 const FunctionLookup& functions);
 
     const Callee& find(const Node& node);
 
@@ -31,6 +46,7 @@ private:
     const Model& model_;
     std::span<const OpsetImport> opsets_;
     const Registry& operators_;
+    const FunctionLookup& functions_;
     TextMap<Callee> known_;
 };
 

@@ -31,8 +31,10 @@ ScopePass::ScopePass(Pass& pass, const ScopePass* outer, const Call& call, Scope
 {
     const auto opsets =
         call.function ? std::span(call.function->opsets) : std::span(model_.header->opsets);
-    callees_ = &pass.callees.try_emplace(opsets.data(), model_, opsets, pass.options.operators)
-                    .first->second;
+    callees_ =
+        &pass.callees
+             .try_emplace(opsets.data(), model_, opsets, pass.options.operators, pass.functions)
+             .first->second;
     scope.types.resize(wiring_.values.size(), pass.unknown);
     scope.health.resize(wiring_.values.size(), Health::Sound);
     scope.followsStale.resize(wiring_.values.size());
@@ -109,7 +111,10 @@ void ScopePass::typeInput(const Declaration& input, const Type* given, bool isSi
     const Type*& type = scope_.types[slot];
     if (pass_.index.isStoredConstant(input.value))
         return;
-    if (outer_) {
+    const Surroundings* around = pass_.options.surroundings.get();
+    if (around && around->types.contains(input.value)) {
+        type = pass_.cache.intern(around->types.at(input.value));
+    } else if (outer_) {
         const bool needsDeclared = given && given->category == Type::Category::Unknown;
         type = needsDeclared ? pass_.cache.intern(
                                    Type{.category = input.type.category, .dtype = input.type.dtype})

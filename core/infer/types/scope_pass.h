@@ -20,6 +20,7 @@ struct Pass {
     const TakenBranches& taken;
     const Type* unknown = cache.intern({});
     std::size_t visitsLeft = spareVisits + 8 * index.model().nodes.size();
+    FunctionLookup functions{index.model()};
     std::map<const OpsetImport*, CalleeLookup> callees;
     std::map<GraphId, std::vector<Problem>> wiringProblems;
     std::vector<const Symbol*> introduced;

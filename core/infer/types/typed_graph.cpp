@@ -15,14 +15,15 @@ TypedGraph::TypedGraph(ModelIndex index, InferenceOptions options,
                        const TypedGraph* earlier)
     : index_(std::move(index)),
       options_(std::move(options)),
-      sizes_(index_, options_),
+      sizes_(options_.surroundings ? options_.surroundings->sizes
+                                   : std::make_shared<const InputSizes>(index_, options_)),
       cache_(std::move(cache))
 {
     std::optional<EarlierPass> pass;
     if (earlier && earlier->main_ && earlier->cache_ == cache_)
-        pass.emplace(earlier->index_, earlier->sizes_, earlier->options_, *earlier->main_);
+        pass.emplace(earlier->index_, earlier->sizes(), earlier->options_, *earlier->main_);
     main_ = std::make_shared<const ScopeTypes>(
-        inferTypes(index_, sizes_, options_, *cache_, stop, pass ? &*pass : nullptr));
+        inferTypes(index_, sizes(), options_, *cache_, stop, pass ? &*pass : nullptr));
     places_.reserve(main_->sites.size());
     order_.reserve(main_->sites.size());
     const EarlierPass open{index_, sizes(), options_, *main_};
@@ -105,7 +106,7 @@ void TypedGraph::reportPinnedSizes()
             continue;
         for (const auto& [condition, reason] : types.result->outcome.requirements) {
             const auto pinned = pinnedSize(condition);
-            if (!pinned || !sizes_.find(pinned->first->name))
+            if (!pinned || !sizes_->find(pinned->first->name))
                 continue;
             const auto [symbol, number] = *pinned;
             const NodeId node = nodeIdAt(site);

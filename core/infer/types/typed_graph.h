@@ -15,7 +15,7 @@ public:
     const ModelIndex& index() const { return index_; }
     const Model& model() const { return index_.model(); }
     const InferenceOptions& options() const { return options_; }
-    const InputSizes& sizes() const { return sizes_; }
+    const InputSizes& sizes() const { return *sizes_; }
 
     std::span<const Scope> scopes() const { return scopes_; }
     const Scope& scope(ScopeId id) const { return scopes_[id.index]; }
@@ -78,7 +78,7 @@ private:
 
     ModelIndex index_;
     InferenceOptions options_;
-    InputSizes sizes_;
+    std::shared_ptr<const InputSizes> sizes_;
     /// Owns the types and the outcomes.
     std::shared_ptr<OutcomeCache> cache_;
     /// As the pass left them, for the next update. Null after a stop request.

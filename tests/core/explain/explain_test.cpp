@@ -2,8 +2,9 @@
 #include "core/explain/search.h"
 #include "core/explain/why.h"
 #include "core/infer/sizes/requirements.h"
-#include "core/repair/diagnosis.h"
+#include "core/repair/repair.h"
 #include "tests/support/editing.h"
+#include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
@@ -76,6 +77,22 @@ private slots:
         COMPARE_TEXT(
             textOf(whySize(analysis, slotOf(analysis, "y"), static_cast<std::size_t>(axis))),
             expected);
+    }
+
+    void whyFindsTheInputOfAWideNodeThatMatters()
+    {
+        const Analysis analysis = analyse(modelFrom(numbered(200, R"(
+            g (float[1] x, float[7] z) => (y) { |r# = Tanh (x)|  y = Sum (|r#,|, z, |r#,|) })")));
+        COMPARE_TEXT(textOf(whySize(analysis, slotOf(analysis, "y"), 0)), "7 is input 'z', axis 0");
+    }
+
+    void manyNamesKeepTheirFormulaAndRequirements()
+    {
+        const Analysis analysis = analyse(modelFrom(numbered(100, R"(
+            g (float[n] s0, |float[n#] x#,|) => (s$) { |s$ = Add (s#, x#)| })")));
+        QCOMPARE(symbolsOf(analysis.type(slotOf(analysis, "s100")).shape->at(0)).size(), 101U);
+        QCOMPARE(requirementsOf(analysis).size(), 100U);
+        QCOMPARE(nearestSizes(analysis, {{"n", 5}, {"n0", 3}}, "n0").above, 5);
     }
 
     void whyReachesOutOfABody()
