@@ -140,6 +140,21 @@ bool isOneOnlyWith(Dim size, Dim other)
             provesAtLeast(other, 1, Sizes::NonEmpty));
 }
 
+/// `x` fits `min(x, 512)` only where the two are equal, since either is 1 only if both are.
+std::optional<Condition> fitWithOwnCut(Dim a, Dim b)
+{
+    for (const auto& [whole, cut] : {std::pair(a, b), std::pair(b, a)}) {
+        const Atom* atom = soleAtom(cut);
+        if (!atom || atom->kind != Atom::Kind::Min || atom->operands.size() != 2 ||
+            !std::ranges::contains(atom->operands, whole))
+            continue;
+        const Dim limit = atom->operands[atom->operands[0] == whole ? 1 : 0];
+        if (limit.range().low >= 2)
+            return normalized(atLeast(limit, whole));
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 bool proves(const Condition& condition, Sizes sizes)
@@ -203,13 +218,38 @@ Condition normalized(const Condition& condition)
         return divisible(left, right);
     }
     case Relation::Broadcastable:
+        if (const auto bound = fitWithOwnCut(a, b))
+            return *bound;
         if (isOneOnlyWith(b, a))
             return normalized(stretchable(a, b));
         return isOneOnlyWith(a, b) ? normalized(stretchable(b, a)) : condition;
     case Relation::Stretchable:
+        if (const auto bound = fitWithOwnCut(a, b))
+            return *bound;
         return b == 1 || isOneOnlyWith(a, b) ? normalizedEquality(a, b) : condition;
     }
     std::unreachable();
+}
+
+Dim simplifiedUnder(const Condition& bound, Dim dim)
+{
+    const Dim slack = bound.left - bound.right;
+    const auto chosen = [&](Atom::Kind kind, Dim a, Dim b) {
+        const bool isExtreme = kind == Atom::Kind::Min || kind == Atom::Kind::Max;
+        if (isExtreme && proves(atLeast(a - b, slack)))
+            return kind == Atom::Kind::Max ? a : b;
+        if (isExtreme && proves(atLeast(b - a, slack)))
+            return kind == Atom::Kind::Max ? b : a;
+        return combined(kind, a, b);
+    };
+    return withAtomsReplaced(dim, [&](const Atom& atom) {
+        if (atom.kind == Atom::Kind::Symbol)
+            return Dim(atom.symbol);
+        Dim result = simplifiedUnder(bound, atom.operands[0]);
+        for (const Dim operand : std::span(atom.operands).subspan(1))
+            result = chosen(atom.kind, result, simplifiedUnder(bound, operand));
+        return result;
+    });
 }
 
 Condition substitute(const Condition& condition, const Substitution& replacement)

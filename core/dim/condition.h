@@ -54,6 +54,10 @@ bool refutes(const Condition& condition, Sizes sizes = Sizes::Any);
 /// The simplest condition that says the same of non-empty sizes: `8*B*S == 56*B` is `S == 7`.
 Condition normalized(const Condition& condition);
 
+/// The dim without the operands of its mins and maxes that cannot win where `bound`, an AtLeast,
+/// holds: under `P + S <= 16`, `min(S, 16 - P)` is `S`.
+Dim simplifiedUnder(const Condition& bound, Dim dim);
+
 Condition substitute(const Condition& condition, const Substitution& replacement);
 std::vector<const Symbol*> symbolsOf(const Condition& condition);
 

@@ -90,17 +90,8 @@ Dim substituteAtom(const Atom& atom, const Substitution& replacement)
         return size ? *size / atom.symbol.divisor : Dim(atom.symbol);
     }
     Dim result = substitute(atom.operands[0], replacement);
-    for (const Dim operand : std::span(atom.operands).subspan(1)) {
-        const Dim next = substitute(operand, replacement);
-        if (atom.kind == Atom::Kind::Quotient)
-            result = result / next;
-        else if (atom.kind == Atom::Kind::Min)
-            result = min(result, next);
-        else if (atom.kind == Atom::Kind::Max)
-            result = max(result, next);
-        else
-            result = broadcast(result, next);
-    }
+    for (const Dim operand : std::span(atom.operands).subspan(1))
+        result = combined(atom.kind, result, substitute(operand, replacement));
     return result;
 }
 
@@ -238,13 +229,28 @@ std::vector<const Symbol*> symbolsOf(Dim dim)
 
 Dim substitute(Dim dim, const Substitution& replacement)
 {
+    return withAtomsReplaced(dim,
+                             [&](const Atom& atom) { return substituteAtom(atom, replacement); });
+}
+
+Dim combined(Atom::Kind kind, Dim a, Dim b)
+{
+    if (kind == Atom::Kind::Quotient)
+        return a / b;
+    if (kind == Atom::Kind::Broadcast)
+        return broadcast(a, b);
+    return kind == Atom::Kind::Min ? min(a, b) : max(a, b);
+}
+
+Dim withAtomsReplaced(Dim dim, const std::function<Dim(const Atom&)>& replaced)
+{
     if (!dim.formula())
         return dim;
     Dim sum = 0;
     for (const Term& term : dim.formula()->terms) {
         Dim value = term.coefficient;
         for (const Atom* atom : term.factors)
-            value = value * substituteAtom(*atom, replacement);
+            value = value * replaced(*atom);
         sum = sum + value;
     }
     return sum;

@@ -66,6 +66,11 @@ Monomial commonFactors(const Polynomial& terms);
 /// Each term divided by `divisor`, which must divide it.
 Polynomial dividedBy(Polynomial terms, const Term& divisor);
 
+/// The formula with `replaced` in place of each of its outermost atoms, simplified.
+Dim withAtomsReplaced(Dim dim, const std::function<Dim(const Atom&)>& replaced);
+/// What an atom of this kind, which is no symbol, makes of two operands.
+Dim combined(Atom::Kind kind, Dim a, Dim b);
+
 /// The sum as it stands, without the search for a shorter form that `+` makes.
 Dim plainSum(Dim a, Dim b);
 /// The multiplier of an atom in `dim`, gathered from the terms that have it.

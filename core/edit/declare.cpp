@@ -16,6 +16,10 @@ class Declarer {
 public:
     explicit Declarer(const TypedGraph& types) : types_(types)
     {
+        for (const NamedSize& size : types.sizes().all()) {
+            if (size.placeholder)
+                ++placeholderCounts_[*size.placeholder];
+        }
         if (std::ranges::any_of(types.order(), [&](SiteId site) {
                 return types.at(site).result && types.at(site).result->outcome.disputed;
             }))
@@ -69,14 +73,14 @@ public:
             for (std::size_t axis = 0;
                  type.shape && type.rank() == declared.rank() && axis < type.shape->size();
                  ++axis) {
-                if (!(*type.shape)[axis].isKnown())
+                if (isBetterDeclared(declaration, axis, (*type.shape)[axis]))
                     (*type.shape)[axis] = (*declared.shape)[axis];
             }
         }
         if (declared.category == Type::Category::Optional && type.category != declared.category)
             type = Type::optional(std::move(type));
         if (isDeclarable(type))
-            declaration.setType(mapDims(type, asDimParam));
+            declaration.setType(mapDims(type, [&](Dim dim) { return dimParamFor(dim); }));
     }
 
     /// For a value that has none yet.
@@ -99,7 +103,37 @@ public:
     }
 
 private:
+    /// A placeholder such as "None" serves as the name of its axis, if no other axis has it.
+    Dim dimParamFor(Dim dim) const
+    {
+        if (placeholderCounts_.empty())
+            return asDimParam(dim);
+        return asDimParam(substitute(dim, [&](const Symbol& symbol) -> std::optional<Dim> {
+            const NamedSize* size = types_.sizes().find(symbol.name);
+            const std::string text = size ? size->placeholder.value_or("") : "";
+            if (text.empty() || text == "?" || placeholderCounts_.at(text) > 1)
+                return std::nullopt;
+            return Dim::named(text);
+        }));
+    }
+
+    /// The author's name for an output's axis says more than "x:0" does.
+    bool isBetterDeclared(const Declaration& declaration, std::size_t axis, Dim inferred) const
+    {
+        if (!inferred.isKnown())
+            return true;
+        const Symbol* name = (*declaration.type.shape)[axis].symbol();
+        const auto isUnnamed = [&](const Symbol* symbol) {
+            const NamedSize* size = types_.sizes().find(symbol->name);
+            return size && size->placeholder;
+        };
+        return name && !isPlaceholder(name->name) &&
+               types_.index().definition(declaration.value).isOutput &&
+               std::ranges::any_of(symbolsOf(inferred), isUnnamed);
+    }
+
     const TypedGraph& types_;
+    std::map<std::string, int> placeholderCounts_;
     std::optional<TypedGraph> byOnnx_;
 };
 

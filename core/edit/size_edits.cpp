@@ -7,6 +7,22 @@
 // Edits of named sizes, which every declaration may mention, also inside formulas.
 
 namespace fixpoint {
+namespace {
+
+/// An axis without a name stays as it is, unless the rewrite changes its size.
+Type rewrittenInput(const ModelIndex& index, const Declaration& input,
+                    const std::function<Dim(Dim)>& rewrite)
+{
+    const Type named = withAxesNamed(index, input);
+    Type type = mapDims(named, rewrite);
+    for (std::size_t axis = 0; axis < type.rank(); ++axis) {
+        if ((*type.shape)[axis] == (*named.shape)[axis])
+            (*type.shape)[axis] = (*input.type.shape)[axis];
+    }
+    return type;
+}
+
+} // namespace
 
 void rewriteSizes(Draft& draft, const Substitution& replacement)
 {
@@ -25,7 +41,10 @@ void rewriteSizes(Draft& draft, const Substitution& replacement)
         for (const auto list : {&Graph::inputs, &Graph::outputs, &Graph::valueInfo}) {
             const std::vector<Declaration>& declared = *(draft.before().model().graphs[id].*list);
             for (std::size_t position = 0; position < declared.size(); ++position) {
-                if (Type type = mapDims(declared[position].type, rewrite);
+                const bool isInput = id == Model::mainGraph && list == &Graph::inputs;
+                if (Type type = isInput
+                                    ? rewrittenInput(draft.before(), declared[position], rewrite)
+                                    : mapDims(declared[position].type, rewrite);
                     type != declared[position].type)
                     (draft.graph(id).*list).edit()[position].setType(std::move(type));
             }
@@ -35,14 +54,20 @@ void rewriteSizes(Draft& draft, const Substitution& replacement)
 
 void change(Draft& draft, const RenameSize& edit)
 {
-    if (!InputSizes(draft.before(), {}).find(edit.size))
+    // A placeholder stands for all axes that have it.
+    std::set<std::string> renamed;
+    for (const NamedSize& size : InputSizes(draft.before(), {}).all()) {
+        if (size.name == edit.size || (isPlaceholder(edit.size) && size.placeholder == edit.size))
+            renamed.insert({size.name, edit.size});
+    }
+    if (renamed.empty())
         refuse("No input has a size called {}", inQuotes(edit.size));
     const std::string_view name = trimmed(edit.name);
-    if (name.empty() || name.find_first_not_of("0123456789?") == std::string_view::npos)
+    if (isPlaceholder(name) || name.find_first_not_of("0123456789?") == std::string_view::npos)
         refuse("A size needs a name; to give it a number, bind it");
     rewriteSizes(draft, [&](const Symbol& symbol) {
-        return symbol.name == edit.size ? std::optional(Dim::named(std::string(name)))
-                                        : std::nullopt;
+        return renamed.contains(symbol.name) ? std::optional(Dim::named(std::string(name)))
+                                             : std::nullopt;
     });
 }
 

@@ -60,6 +60,24 @@ void Inferencer::trimCache(const Model& model, const InferenceOptions& options)
         cache_ = std::make_shared<OutcomeCache>();
 }
 
+TypedGraph Inferencer::infer(ModelIndex index, InferenceOptions options,
+                             const std::stop_token& stop, const TypedGraph* earlier)
+{
+    trimCache(index.model(), options);
+    if (options.wrongLabels || options.surroundings || !hasLabels(index))
+        return {std::move(index), std::move(options), cache_, stop, earlier};
+    // Labels are mostly right, and without bindings the result itself shows that.
+    const bool wereDoubted =
+        earlier && earlier->options().wrongLabels && !earlier->options().wrongLabels->empty();
+    if (options.bindings.empty() && options.facts.empty() && !wereDoubted) {
+        TypedGraph believed(index, options, cache_, stop, earlier);
+        if (!doubtsLabels(believed))
+            return believed;
+    }
+    options.wrongLabels = labelCheck_.run(index, options, cache_, stop);
+    return {std::move(index), std::move(options), cache_, stop, earlier};
+}
+
 TypedGraph Inferencer::types(const Model& model, const InferenceOptions& options,
                              const std::stop_token& stop)
 {
@@ -69,15 +87,13 @@ TypedGraph Inferencer::types(const Model& model, const InferenceOptions& options
 TypedGraph Inferencer::types(ModelIndex index, const InferenceOptions& options,
                              const std::stop_token& stop)
 {
-    trimCache(index.model(), options);
-    return {std::move(index), options, cache_, stop};
+    return infer(std::move(index), options, stop, nullptr);
 }
 
 Analysis Inferencer::update(const Analysis& earlier, ModelIndex index,
                             const InferenceOptions& options, const std::stop_token& stop)
 {
-    trimCache(index.model(), options);
-    return {TypedGraph(std::move(index), options, cache_, stop, &earlier), earlier};
+    return {infer(std::move(index), options, stop, &earlier), earlier};
 }
 
 Analysis Inferencer::analyse(const Model& model, const InferenceOptions& options,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/infer/kinds/kind_solver.h"
+#include "core/infer/sizes/labels.h"
 
 namespace fixpoint {
 
@@ -44,11 +45,14 @@ public:
     std::size_t evaluations() const { return cache_->evaluations(); }
 
 private:
+    TypedGraph infer(ModelIndex index, InferenceOptions options, const std::stop_token& stop,
+                     const TypedGraph* earlier);
     void trimCache(const Model& model, const InferenceOptions& options);
 
     /// Those that the cached outcomes belong to.
     Registry operators_ = builtInOperators();
     std::shared_ptr<OutcomeCache> cache_ = std::make_shared<OutcomeCache>();
+    LabelCheck labelCheck_;
 };
 
 inline Analysis analyse(const Model& model, const InferenceOptions& options = {})

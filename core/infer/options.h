@@ -13,6 +13,16 @@ namespace fixpoint {
 /// Numbers for named input sizes, by the whole text of the dimension.
 using Bindings = std::map<std::string, std::int64_t, std::less<>>;
 
+/// What the graph says of an input's axis whose name is a formula that it contradicts.
+struct WrongLabel {
+    Dim needed;
+    NodeId witness;
+
+    bool operator==(const WrongLabel&) const = default;
+};
+
+using WrongLabels = std::map<std::string, WrongLabel>;
+
 struct Surroundings;
 
 struct InferenceOptions {
@@ -25,6 +35,8 @@ struct InferenceOptions {
     /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
     bool imitateOnnx = false;
     Registry operators = builtInOperators();
+    /// These count as sizes of their own. Where it is not set, an Inferencer finds them.
+    std::optional<WrongLabels> wrongLabels;
     /// For a part that was cut out of a model. It takes the place of the bindings and facts.
     std::shared_ptr<const Surroundings> surroundings;
 

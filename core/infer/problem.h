@@ -24,6 +24,7 @@ enum class ProblemKind {
     Unsorted,
     UnknownOperator,
     PinnedSize,
+    WrongLabel,
     Limit,
 };
 

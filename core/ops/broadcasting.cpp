@@ -26,6 +26,31 @@ Dim broadcastDims(RuleContext& node, Dim a, Dim b)
     return exact;
 }
 
+/// A bound on sizes that follows from one axis, counted from the back.
+struct AxisBound {
+    std::size_t back = 0;
+    Condition condition;
+};
+
+/// Where a mask is cut from a table, its columns fit only if the table is large enough. That also
+/// settles how many rows it has.
+std::optional<AxisBound> simplestBound(const Shape& a, const Shape& b)
+{
+    const auto weightOf = [](const Condition& each) { return (each.left - each.right).weight(); };
+    std::optional<AxisBound> simplest;
+    for (std::size_t back = std::min(a.size(), b.size()); back > 0; --back) {
+        const Dim left = a[a.size() - back];
+        const Dim right = b[b.size() - back];
+        if (left == right || !left.formula() || !right.formula())
+            continue;
+        const Condition condition = normalized(broadcastable(left, right));
+        if (condition.relation == Condition::Relation::AtLeast &&
+            (!simplest || weightOf(condition) < weightOf(simplest->condition)))
+            simplest = {back, condition};
+    }
+    return simplest;
+}
+
 std::string describeAxis(std::size_t axis, std::string_view name, const Shape& shape)
 {
     return fmt::format("axis {} of {} {}", axis, name, toString(shape));
@@ -37,9 +62,14 @@ Shape broadcastShapes(RuleContext& node, const Shape& a, const Shape& b, std::st
                       std::string_view bName)
 {
     Shape result = a.size() >= b.size() ? a : b;
+    const std::optional<AxisBound> bound = simplestBound(a, b);
     for (std::size_t back = std::min(a.size(), b.size()); back > 0; --back) {
-        const Dim left = a[a.size() - back];
-        const Dim right = b[b.size() - back];
+        Dim left = a[a.size() - back];
+        Dim right = b[b.size() - back];
+        if (bound && bound->back != back && left != right) {
+            left = simplifiedUnder(bound->condition, left);
+            right = simplifiedUnder(bound->condition, right);
+        }
         const bool fits =
             left == right || left == 1 || right == 1 ||
             node.require(broadcastable(left, right), describeAxis(a.size() - back, aName, a),

@@ -31,6 +31,8 @@ struct Outcome {
     /// The first one: later ones mostly follow from it.
     std::optional<Fault> fault;
     std::vector<OpenCondition> requirements;
+    /// Past these the node still runs, but float32 no longer gives what its formulas say.
+    std::vector<OpenCondition> floatLimits;
     /// The named sizes that a formula takes to be at least 1.
     std::vector<const Symbol*> assumedNonEmpty;
     /// The data-dependent sizes that start here.

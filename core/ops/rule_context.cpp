@@ -262,6 +262,17 @@ bool RuleContext::assume(const Condition& condition)
     return true;
 }
 
+bool RuleContext::limitFormulas(const Condition& limit)
+{
+    if (assume(limit))
+        return true;
+    if (refutes(limit, Sizes::NonEmpty))
+        return false;
+    if (!std::ranges::contains(outcome_.floatLimits, limit, &OpenCondition::condition))
+        outcome_.floatLimits.push_back({limit});
+    return true;
+}
+
 void RuleContext::report(Fault fault)
 {
     if (!outcome_.fault)

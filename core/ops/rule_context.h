@@ -105,6 +105,9 @@ public:
     /// Whether a condition holds, if need be by assuming that named sizes are at least 1.
     bool assume(const Condition& condition);
 
+    /// States where a formula that went through float32 holds. False if that is nowhere.
+    bool limitFormulas(const Condition& limit);
+
     /// Records a fault and goes on. Messages start in lower case and have no full stop.
     void report(Fault fault);
     template <class... Args>

@@ -143,6 +143,7 @@ private:
             return std::nullopt;
         InferenceOptions options = types_.options();
         options.staleBeforeEdits = types_.staleDeclarations();
+        options.wrongLabels = wrongLabels();
         const TypedGraph after = inferencer_.types(*model, options, stop_);
         Merit merit{.errors = after.count(Severity::Error), .cost = candidate.cost};
         if (!resolves(after) || (excerpt_ && excerpt_->disturbsOutside(types_, after)))
@@ -158,6 +159,9 @@ private:
         merit.cost += std::min(static_cast<double>(after.staleDeclarations().size()) / 4, 2.0);
         return Confirmed{std::move(candidate), merit, *model};
     }
+
+    /// A change must not pass because a label can be blamed for what it breaks.
+    WrongLabels wrongLabels() const { return types_.options().wrongLabels.value_or(WrongLabels{}); }
 
     bool resolves(const TypedGraph& after) const
     {
@@ -209,6 +213,7 @@ private:
             return;
         const InferenceOptions options{.staleBeforeEdits = std::set<ValueId>{},
                                        .operators = types_.options().operators,
+                                       .wrongLabels = wrongLabels(),
                                        .surroundings = excerpt_ ? excerpt_->unbound : nullptr};
         const auto unbound = [&](const Model& model) {
             return inferencer_.types(model, options, stop_);

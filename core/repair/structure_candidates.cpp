@@ -196,6 +196,10 @@ std::vector<Candidate> structureCandidates(const TypedGraph& types, const Proble
     case ProblemKind::StaleShape:
     case ProblemKind::UndeclaredOutput:
         return {harmless(problem, {RefreshDeclarations{}})};
+    case ProblemKind::WrongLabel: {
+        const auto [relation, label, needed] = problem.condition.value();
+        return {harmless(problem, {RenameSize{toString(label), toString(needed)}})};
+    }
     case ProblemKind::Redefinition:
         if (problem.node)
             return {{{.edits = {DeleteNodes{{problem.node}}}, .node = problem.node}}};

@@ -19,9 +19,12 @@ constexpr std::size_t distinctSizes = 12;
 
 /// Distinct and odd, so that mixed-up axes show; large enough for images and sound to survive
 /// their strides.
-std::int64_t preferredSize(std::size_t position, std::string_view name)
+std::int64_t preferredSize(std::size_t position, const NamedSize& size)
 {
-    const std::string lower = lowerCase(name);
+    // Axes without a name often have to be equal, for reasons that inference cannot see.
+    if (size.placeholder)
+        return unnamedSize;
+    const std::string lower = lowerCase(size.name);
     if (lower.contains("height") || lower.contains("width") || lower == "h" || lower == "w")
         return 64 + 32 * static_cast<std::int64_t>(position % 2);
     if (position == 0 || position >= distinctSizes)
@@ -35,10 +38,12 @@ void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Binding
         const ValueId value = index.findValue(name);
         if (!value || !index.definition(value).isInput())
             refuse("The model has no input called {}", inQuotes(name));
-        const Type& declared = (*index.model().main().inputs)[index.definition(value).input].type;
+        const Type declared =
+            withAxesNamed(index, (*index.model().main().inputs)[index.definition(value).input]);
         for (std::size_t axis = 0;
              declared.rank() == tensor.dims.size() && axis < tensor.dims.size(); ++axis) {
-            if (const Symbol* size = (*declared.shape)[axis].symbol())
+            if (const Symbol* size = (*declared.shape)[axis].symbol();
+                size && !isPlaceholder(size->name))
                 bindings.try_emplace(size->name, tensor.dims[axis]);
         }
     }
@@ -139,19 +144,28 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
         orRefuse(checkBindings(index, bindings));
         const TypedGraph types = Inferencer().types(model);
         const AcceptedSizes accepted(types);
+        const WrongLabels wrongLabels = types.options().wrongLabels.value_or(WrongLabels{});
+        const auto sizesSoFar = [&] {
+            return InputSizes(index, {.bindings = bindings, .wrongLabels = wrongLabels});
+        };
+        const InputSizes atFirst = sizesSoFar();
         const std::set<std::string> tied = partsOfBoundFormulas(types.sizes(), bindings);
-        const auto isSettled = [&](const std::string& name) {
-            return bindings.contains(name) ||
-                   (tied.contains(name) &&
-                    InputSizes(index, {.bindings = bindings}).find(name)->dim.isNumber());
+        const auto choose = [&](const std::string& name, std::int64_t wanted) {
+            if (atFirst.find(name)->dim.isNumber() ||
+                (tied.contains(name) && sizesSoFar().find(name)->dim.isNumber()))
+                return;
+            bindings[name] = wanted;
+            if (const NearestSizes nearest = accepted.nearest(bindings, name); !nearest.fits)
+                bindings[name] = nearest.above.value_or(nearest.below.value_or(wanted));
         };
         for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {
-            const std::int64_t wanted = preferredSize(position++, size.name);
-            if (size.isFormula || isSettled(size.name))
-                continue;
-            bindings[size.name] = wanted;
-            if (const NearestSizes nearest = accepted.nearest(bindings, size.name); !nearest.fits)
-                bindings[size.name] = nearest.above.value_or(nearest.below.value_or(wanted));
+            const std::int64_t wanted = preferredSize(position++, size);
+            if (!size.isFormula && !wrongLabels.contains(size.name))
+                choose(size.name, wanted);
+        }
+        for (const auto& [name, label] : wrongLabels) {
+            const Dim needed = sizesSoFar().meaningOf(toString(label.needed)).value_or(Dim());
+            choose(name, needed.number().value_or(unnamedSize));
         }
         return bindings;
     });

@@ -38,12 +38,13 @@ void inlineCall(Draft& draft, NodeId call, const Function& function)
 bool inlineCalls(Draft& draft)
 {
     const Model& model = draft.before().model();
+    const FunctionLookup functions(model);
     bool found = false;
     for (const GraphId graph : draft.before().graphs()) {
         if (model.functionAround(graph))
             continue;
         for (const NodeId node : *model.graphs[graph].nodes) {
-            if (const Function* function = functionOf(model, model.nodes[node])) {
+            if (const Function* function = functions.find(model.nodes[node])) {
                 inlineCall(draft, node, *function);
                 found = true;
             }

@@ -163,8 +163,8 @@ Model danglingInputs(std::size_t size)
 /// Each error hides the next.
 Model errorsInSeries(std::size_t size)
 {
-    return repeated(size / 20, R"((float[n,8] x0) => (float[n,8] x$) {
-        |d# = Cast <to = 11> (x#)  x$ = Add (d#, x0)| })");
+    return repeated(size / 20, R"((float[n,8] x0, float[n,8] k) => (float[n,8] x$, float[n,8] z) {
+        z = Add (x0, k)  |d# = Cast <to = 11> (x#)  x$ = Add (d#, x0)| })");
 }
 
 Model oneWrongInputOfMany(std::size_t size)

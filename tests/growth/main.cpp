@@ -113,7 +113,7 @@ private:
         }
         const double before = secondsOfChildren();
         const ProcessEnd end =
-            must(runProcess(programFolder() / "fixpoint-cli", arguments, folder_ / "log", {}));
+            must(runProcess(programFolder() / "fixpoint-cli", arguments, {}, ScratchFile(), {}));
         if (!end.signal.empty() || end.status > 1)
             return std::nullopt;
         return secondsOfChildren() - before;

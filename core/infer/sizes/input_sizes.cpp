@@ -1,6 +1,7 @@
 #include "core/infer/sizes/input_sizes.h"
 
 #include "core/dim/parser.h"
+#include "core/infer/sizes/labels.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -56,15 +57,72 @@ std::optional<std::pair<const Symbol*, Dim>> solved(const Condition& equation)
     return std::nullopt;
 }
 
+Result<> checkAgainst(const InputSizes& sizes, const Bindings& bindings)
+{
+    for (const auto& [name, number] : bindings) {
+        const NamedSize* size = sizes.find(name);
+        const bool bindsPlaceholders =
+            isPlaceholder(name) &&
+            std::ranges::contains(sizes.all(), name, &NamedSize::placeholder);
+        if (!size && !bindsPlaceholders) {
+            std::vector<std::string> names;
+            for (const NamedSize& known : sizes.all())
+                names.push_back(inQuotes(known.name));
+            return failure("No input has a size called {}; the model has {}", inQuotes(name),
+                           names.empty() ? "no named sizes"
+                                         : fmt::format("{}", fmt::join(names, ", ")));
+        }
+        if (number < 0 || number > maxNamedSize)
+            return failure("{} cannot be {}: a size is from 0 to {}", inQuotes(name), number,
+                           maxNamedSize);
+        if (size && size->dim != number)
+            return failure("{} cannot be {}: the other sizes make it {}", inQuotes(name), number,
+                           printable(toString(size->dim)));
+    }
+    return {};
+}
+
 } // namespace
+
+bool isPlaceholder(std::string_view name)
+{
+    static constexpr auto placeholders =
+        std::to_array<std::string_view>({"?", "-1", "*", "None", "none", "null"});
+    return std::ranges::contains(placeholders, name);
+}
+
+Type withAxesNamed(const ModelIndex& index, const Declaration& input)
+{
+    Type type = input.type;
+    // The items of a sequence may differ in size, and a stored weight has its own.
+    if (!type.shape || index.definition(input.value).isInitializer())
+        return type;
+    for (auto [axis, dim] : *type.shape | std::views::enumerate) {
+        if (!dim.isKnown() || (dim.symbol() && isPlaceholder(dim.symbol()->name)))
+            dim = Dim::named(fmt::format("{}:{}", index.model().values[input.value].name, axis));
+    }
+    return type;
+}
 
 InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
 {
     collectNames(index);
+    readLabels(options.wrongLabels.value_or(WrongLabels{}));
+    bind(options.bindings);
+    for (const Condition& fact : options.facts)
+        applyFact(fact);
+}
+
+void InputSizes::readLabels(const WrongLabels& wrong)
+{
     for (std::size_t position = 0; position < sizes_.size(); ++position) {
         NamedSize& size = sizes_[position];
-        if (isIdentifier(size.name))
+        if (size.placeholder || isIdentifier(size.name))
             continue;
+        if (wrong.contains(size.name)) {
+            define(position, Dim::named(size.name));
+            continue;
+        }
         const auto formula = parseFormula(size.name, [&](std::string_view name) {
             const NamedSize* other = find(name);
             return other && other != &size ? std::optional(other->dim) : std::nullopt;
@@ -74,17 +132,21 @@ InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
             define(position, *formula);
         }
     }
-    for (const auto& [name, number] : options.bindings) {
-        if (const NamedSize* size = find(name); size && !size->isFormula)
-            replace(name, number);
+}
+
+void InputSizes::bind(const Bindings& bindings)
+{
+    for (const NamedSize& size : sizes_) {
+        auto bound = bindings.find(size.name);
+        if (bound == bindings.end() && size.placeholder)
+            bound = bindings.find(*size.placeholder);
+        if (bound != bindings.end() && !size.isFormula)
+            replace(size.name, bound->second);
     }
     for (NamedSize& size : sizes_) {
-        if (const auto bound = options.bindings.find(size.name);
-            size.isFormula && bound != options.bindings.end())
+        if (const auto bound = bindings.find(size.name); size.isFormula && bound != bindings.end())
             bindFormula(size, bound->second);
     }
-    for (const Condition& fact : options.facts)
-        applyFact(fact);
 }
 
 void InputSizes::collectNames(const ModelIndex& index)
@@ -92,20 +154,25 @@ void InputSizes::collectNames(const ModelIndex& index)
     // A cache is empty at first. It shows by its name, or by being extended along that axis.
     std::vector<bool> isCache;
     for (const Declaration& input : *index.model().main().inputs) {
-        const Type* tensor = &input.type;
+        const Type named = withAxesNamed(index, input);
+        const Type* tensor = &named;
         while (tensor->isContainer())
             tensor = &tensor->heldType();
         const std::bitset<maxRank> extended = extendedAxes(index, input);
         for (std::size_t axis = 0; axis < tensor->rank().value_or(0); ++axis) {
             const Symbol* symbol = (*tensor->shape)[axis].symbol();
-            if (!symbol || symbol->name == "?")
+            if (!symbol || isPlaceholder(symbol->name))
                 continue;
             const auto [entry, isNew] = positions_.try_emplace(symbol->name, sizes_.size());
             if (isNew) {
                 sizes_.push_back({.name = symbol->name});
                 isCache.push_back(false);
             }
-            if (tensor == &input.type && !isCache[entry->second])
+            if (tensor != &named)
+                continue;
+            if (const Dim declared = (*input.type.shape)[axis]; declared.symbol() != symbol)
+                sizes_[entry->second].placeholder = declared.isKnown() ? toString(declared) : "";
+            if (!isCache[entry->second])
                 isCache[entry->second] =
                     (axis < maxRank && extended[axis]) || namesCache(symbol->name);
         }
@@ -177,6 +244,8 @@ std::optional<Dim> InputSizes::meaningOf(std::string_view text) const
         const NamedSize* size = find(name);
         return size ? std::optional(size->dim) : std::nullopt;
     };
+    if (isPlaceholder(text))
+        return std::nullopt;
     return lookUp(text).or_else([&] { return parseFormula(text, lookUp); });
 }
 
@@ -186,7 +255,7 @@ Type InputSizes::resolve(const Type& declared) const
         if (!dim.symbol())
             return dim;
         const std::string& name = dim.symbol()->name;
-        if (name == "?")
+        if (isPlaceholder(name))
             return Dim::unknown();
         const std::optional<Dim> meaning = meaningOf(name);
         return meaning ? *meaning : Dim(Symbol{.name = name, .mayBeEmpty = true});
@@ -195,25 +264,10 @@ Type InputSizes::resolve(const Type& declared) const
 
 Result<> checkBindings(const ModelIndex& index, const Bindings& bindings)
 {
-    const InputSizes sizes(index, {.bindings = bindings});
-    for (const auto& [name, number] : bindings) {
-        const NamedSize* size = sizes.find(name);
-        if (!size) {
-            std::vector<std::string> names;
-            for (const NamedSize& known : sizes.all())
-                names.push_back(inQuotes(known.name));
-            return failure("No input has a size called {}; the model has {}", inQuotes(name),
-                           names.empty() ? "no named sizes"
-                                         : fmt::format("{}", fmt::join(names, ", ")));
-        }
-        if (number < 0 || number > maxNamedSize)
-            return failure("{} cannot be {}: a size is from 0 to {}", inQuotes(name), number,
-                           maxNamedSize);
-        if (size->dim != number)
-            return failure("{} cannot be {}: the other sizes make it {}", inQuotes(name), number,
-                           printable(toString(size->dim)));
-    }
-    return {};
+    // To doubt a label takes an inference, so that waits until a binding is refused.
+    if (checkAgainst(InputSizes(index, {.bindings = bindings}), bindings))
+        return {};
+    return checkAgainst(checkedSizes(index, bindings), bindings);
 }
 
 bool canAssume(const Condition& requirement)

@@ -5,13 +5,21 @@
 
 namespace fixpoint {
 
-/// A dimension that the model's inputs name.
+/// Whether a dim_param only says that the axis is open, as "None", "-1" and "?" do.
+bool isPlaceholder(std::string_view name);
+
+/// The declared type of an input of the main graph, with "x:0" for an axis 0 of x that has no name.
+Type withAxesNamed(const ModelIndex& index, const Declaration& input);
+
+/// An open dimension of the model's inputs.
 struct NamedSize {
     std::string name;
     /// Whether the name is itself a formula over other names, as "past + sequence" is.
     bool isFormula = false;
     /// What it stands for under the bindings and facts.
     Dim dim;
+    /// For an axis that the model does not name: the placeholder that it has, or "".
+    std::optional<std::string> placeholder;
 
     bool operator==(const NamedSize&) const = default;
 };
@@ -33,6 +41,8 @@ public:
 
 private:
     void collectNames(const ModelIndex& index);
+    void readLabels(const WrongLabels& wrong);
+    void bind(const Bindings& bindings);
     void applyFact(const Condition& fact);
     void bindFormula(NamedSize& size, std::int64_t number);
     void replace(const std::string& name, Dim replacement);
@@ -51,7 +61,8 @@ struct Surroundings {
     std::map<ValueId, Type> types;
 };
 
-/// Fails for a name that no input has, a size out of range, and a formula that disagrees.
+/// Fails for a name that no input has, a size out of range, and a formula that disagrees. A
+/// placeholder binds all axes that have it.
 Result<> checkBindings(const ModelIndex& index, const Bindings& bindings);
 
 /// Whether `InferenceOptions::facts` can make use of a requirement.

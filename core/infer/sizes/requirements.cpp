@@ -20,12 +20,8 @@ constexpr std::int64_t farOut = 1 << 16;
 /// The search for a size that fits passes over a condition on more sizes than this.
 constexpr std::size_t mostSizesInCondition = 32;
 
-struct Asked {
-    Condition condition;
-    std::vector<SiteId> sites;
-};
-
-std::vector<Asked> distinctConditions(const TypedGraph& types)
+std::vector<Asked> distinctConditions(const TypedGraph& types,
+                                      std::vector<OpenCondition> Outcome::* list)
 {
     std::vector<Asked> all;
     std::unordered_multimap<std::size_t, std::size_t> byHash;
@@ -35,7 +31,7 @@ std::vector<Asked> distinctConditions(const TypedGraph& types)
         if (!at.result || at.health != Health::Sound ||
             types.scope(types.scopeOf(site)).reach >= Reach::Sometimes)
             continue;
-        for (const auto& [condition, reason] : at.result->outcome.requirements) {
+        for (const auto& [condition, reason] : at.result->outcome.*list) {
             const std::size_t hash = mixHash(condition.left.hash(), condition.right.hash());
             auto [known, last] = byHash.equal_range(hash);
             while (known != last && all[known->second].condition != condition)
@@ -191,12 +187,32 @@ private:
     std::vector<SiteId> greatestSites_;
 };
 
+std::vector<Requirement> merged(const InputSizes& sizes, std::vector<Asked> conditions)
+{
+    std::unordered_map<const Symbol*, std::vector<Asked>> ofOneSize;
+    std::vector<Asked> others;
+    for (Asked& asked : conditions) {
+        const std::vector<const Symbol*> symbols = symbolsOf(asked.condition);
+        const bool isOfOneSize =
+            symbols.size() == 1 && sizes.find(symbols[0]->name)->dim.symbol() == symbols[0];
+        (isOfOneSize ? ofOneSize[symbols[0]] : others).push_back(std::move(asked));
+    }
+    std::vector<Requirement> requirements;
+    for (const NamedSize& size : sizes.all()) {
+        if (const auto own = ofOneSize.extract(size.dim.symbol()))
+            requirements.append_range(SizeMerger(*own.key(), own.mapped()).merge());
+    }
+    for (Asked& asked : others)
+        requirements.push_back({sentenceFor(asked.condition), asked.condition, asked.sites});
+    return requirements;
+}
+
 /// The numbers that a condition names, or comes down to.
 std::vector<std::int64_t> boundsIn(const Condition& condition)
 {
     std::vector<Dim> sides{condition.left, condition.right};
     const std::vector<const Symbol*> symbols = symbolsOf(condition);
-    if (symbols.size() == 1 && !condition.left.symbol() && !condition.right.symbol()) {
+    if (symbols.size() == 1 && (condition.left - condition.right).weight() > 2) {
         const std::array asked{Asked{condition}};
         for (const Requirement& merged : SizeMerger(*symbols[0], asked).merge()) {
             if (merged.condition)
@@ -255,23 +271,18 @@ std::string sentenceFor(const Condition& condition)
     std::unreachable();
 }
 
+std::vector<Asked> openConditions(const TypedGraph& types)
+{
+    return distinctConditions(types, &Outcome::requirements);
+}
+
 std::vector<Requirement> requirementsOf(const TypedGraph& types)
 {
-    std::unordered_map<const Symbol*, std::vector<Asked>> ofOneSize;
-    std::vector<Asked> others;
-    for (Asked& asked : distinctConditions(types)) {
-        const std::vector<const Symbol*> symbols = symbolsOf(asked.condition);
-        const bool isOfOneSize =
-            symbols.size() == 1 && types.sizes().find(symbols[0]->name)->dim.symbol() == symbols[0];
-        (isOfOneSize ? ofOneSize[symbols[0]] : others).push_back(std::move(asked));
-    }
-    std::vector<Requirement> requirements;
-    for (const NamedSize& size : types.sizes().all()) {
-        if (const auto own = ofOneSize.extract(size.dim.symbol()))
-            requirements.append_range(SizeMerger(*own.key(), own.mapped()).merge());
-    }
-    for (Asked& asked : others)
-        requirements.push_back({sentenceFor(asked.condition), asked.condition, asked.sites});
+    std::vector<Requirement> requirements = merged(types.sizes(), openConditions(types));
+    for (Requirement& limit :
+         merged(types.sizes(), distinctConditions(types, &Outcome::floatLimits)))
+        requirements.push_back({"the formulas go through float32, and hold where " + limit.text,
+                                std::nullopt, std::move(limit.sites)});
     if (auto assumed = assumptionsOf(types))
         requirements.push_back(std::move(*assumed));
     for (Requirement& requirement : requirements) {
@@ -283,7 +294,7 @@ std::vector<Requirement> requirementsOf(const TypedGraph& types)
 
 AcceptedSizes::AcceptedSizes(const TypedGraph& types)
 {
-    for (const Asked& asked : distinctConditions(types)) {
+    for (const Asked& asked : openConditions(types)) {
         const std::vector<const Symbol*> symbols = symbolsOf(asked.condition);
         if (symbols.size() > mostSizesInCondition)
             continue;

@@ -9,6 +9,15 @@ namespace fixpoint {
 /// "height is a multiple of 32".
 std::string sentenceFor(const Condition& condition);
 
+/// A condition, and the nodes that state it.
+struct Asked {
+    Condition condition;
+    std::vector<SiteId> sites;
+};
+
+/// What the nodes that always run require of the input sizes, each condition once.
+std::vector<Asked> openConditions(const TypedGraph& types);
+
 struct Requirement {
     std::string text;
     /// What `text` says, where one condition can say it.
@@ -17,8 +26,8 @@ struct Requirement {
     std::vector<SiteId> sites;
 };
 
-/// The open conditions on input sizes of all nodes that always run, merged. The last entry, with
-/// no condition, names the sizes that formulas take to be at least 1.
+/// The open conditions, merged. The last entries, with no condition, say where the formulas hold:
+/// how large a size may be in float32, and which sizes they take to be at least 1.
 std::vector<Requirement> requirementsOf(const TypedGraph& types);
 
 struct NearestSizes {

@@ -121,8 +121,8 @@ void ScopePass::typeInput(const Declaration& input, const Type* given, bool isSi
                              : given;
         scope_.health[slot] = isSilenced ? Health::Silenced : Health::Sound;
     } else {
-        type = pass_.cache.intern(
-            completedBy(pass_.sizes.resolve(input.type), Type::tensor(type->dtype)));
+        type = pass_.cache.intern(completedBy(
+            pass_.sizes.resolve(withAxesNamed(pass_.index, input)), Type::tensor(type->dtype)));
     }
 }
 

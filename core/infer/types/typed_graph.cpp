@@ -1,5 +1,6 @@
 #include "core/infer/types/typed_graph.h"
 
+#include "core/infer/sizes/labels.h"
 #include "core/infer/types/callee.h"
 #include "core/infer/types/load_failures.h"
 #include "core/infer/types/model_checks.h"
@@ -32,8 +33,10 @@ TypedGraph::TypedGraph(ModelIndex index, InferenceOptions options,
     });
     addScope(decided ? *decided : *main_, {});
     reportLoadFailures();
-    reportFormOfModel(earlier);
+    if (!options_.surroundings)
+        reportFormOfModel(earlier);
     reportPinnedSizes();
+    problems_.append_range(labelWarnings(*this));
     sortProblems();
     if (stop.stop_requested())
         main_.reset();

@@ -2,6 +2,7 @@
 
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/infer/sizes/labels.h"
 
 #include <fmt/ranges.h>
 
@@ -29,10 +30,13 @@ std::string Bind::describe(const Model& /*before*/) const
 void Bind::apply(Draft& draft) const
 {
     orRefuse(checkBindings(draft.before(), dims));
-    const InputSizes sizes(draft.before(), {.bindings = dims});
-    rewriteSizes(draft, [&](const Symbol& symbol) {
+    const InputSizes sizes = checkedSizes(draft.before(), dims);
+    rewriteSizes(draft, [&](const Symbol& symbol) -> std::optional<Dim> {
         const NamedSize* size = sizes.find(symbol.name);
-        return size && size->dim.isNumber() ? std::optional(size->dim) : std::nullopt;
+        if (!size || (size->isFormula && !size->dim.isNumber()))
+            return std::nullopt;
+        // A wrong label is kept whole, although it reads like a formula.
+        return size->dim.isNumber() ? size->dim : Dim(symbol);
     });
     // An exporter's own names for output sizes would hide that those are numbers now.
     std::set<ValueId> outputs;

@@ -62,8 +62,9 @@ private slots:
                 "y = Mod <fmod = 1> (a, b)", "y: int64[2] = [-1, 1]");
         addRule("floats need fmod", 17, "(float[N] x)", "y = Mod (x, x)",
                 "error: Mod with output 'y': fmod is 0, but must be 1 for float32");
-        addRule("a division by zero is unknown", 17, "() <int64 a = {7}, int64 b = {0}>",
-                "y = Div (a, b)", "y: int64[]");
+        addRule("a division by zero fails", 17, "() <int64 a = {7}, int64 b = {0}>",
+                "y = Div (a, b)",
+                "error: Div with output 'y': the divisor is 0, but must be at least 1");
         addRule("an overflow is unknown", 17, "() <int32 a = {2000000000}>", "y = Add (a, a)",
                 "y: int32[]");
         addRule("Pow of a size", 17, "(float[N] x) <int64 k = {2}>", "s = Shape (x) y = Pow (s, k)",

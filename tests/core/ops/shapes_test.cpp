@@ -14,8 +14,8 @@ private slots:
                 "y = Shape <start = -2, end = 9> (x)", "y: int64[2] = [3, W]");
         addRule("0 copies and -1 takes the rest", 17, "(float[B,S,12] x) <int64[3] t = {0, -1, 4}>",
                 "y = Reshape (x, t)", "y: float32[B, 3*S, 4]");
-        addRule("a copied unknown cancels", 17, "(float[?,12] x) <int64[3] t = {0, -1, 4}>",
-                "y = Reshape (x, t)", "y: float32[?, 3, 4]");
+        addRule("an axis without a name cancels", 17, "(float[?,12] x) <int64[3] t = {0, -1, 4}>",
+                "y = Reshape (x, t)", "y: float32[x:0, 3, 4]");
         addRule("-1 must divide", 17, "(float[N] x) <int64[2] t = {-1, 4}>", "y = Reshape (x, t)",
                 "y: float32[N//4, 4]; requires N % 4 == 0");
         addRule("one unknown entry follows from the rest", 17,
@@ -91,7 +91,7 @@ private slots:
                 "a, b = Split (x, p)",
                 "error: Split with output 'a': the sum of split [2, 4] is 6, but must equal axis 0 "
                 "of input 0 (input), which is 7");
-        addRule("Concat adds", 17, "(float[?,P] a, float[B,S] b)", "y = Concat <axis = -1> (a, b)",
+        addRule("Concat adds", 17, "(float[B,P] a, float[B,S] b)", "y = Concat <axis = -1> (a, b)",
                 "y: float32[B, P + S]");
         addRule("Concat needs equal sides", 17, "(float[2,13] a, float[2,14] b)",
                 "y = Concat <axis = 0> (a, b)",

@@ -22,9 +22,10 @@ private slots:
                   <float[1,2] w = {1,2}, |float[2,1] w# = {1,2},|> {
                   t = Tanh (x)  z = MatMul (t, w)  |y# = MatMul (t, w#)| })"
                                  << "Transpose 'w249'";
-        QTest::newRow("Constant nodes") << R"((float[n,6] x) => (|float[n,2,3] y#,|) {
-                  |s# = Constant <value = int64[3] {0,2,4}> ()  y# = Reshape (x, s#)| })"
-                                        << "'s249' from i64[3] = [0, 2, 4] to i64[3] = [0, 2, 3]";
+        QTest::newRow("Constant nodes")
+            << R"((float[n,6] x, float[n,6] k) => (float[n,6] z, |float[n,2,3] y#,|) {
+                  z = Add (x, k)  |s# = Constant <value = int64[3] {0,2,4}> ()  y# = Reshape (x, s#)| })"
+            << "'s249' from i64[3] = [0, 2, 4] to i64[3] = [0, 2, 3]";
         QTest::newRow("attributes that became inputs")
             << "(float[n] x) => (|float[1,n] y#,|) { |[u#] y# = Unsqueeze <axes = [0]> (x)| }"
             << "Move axes of Unsqueeze 'u249' to an input";
@@ -35,15 +36,18 @@ private slots:
             << "(float[n] x) => (|float[n] y#,|) { |n# = Size (x)  [e#] y# = Expand (x, n#)| }"
             << "Insert Unsqueeze before input 1 of Expand 'e249'";
         QTest::newRow("two errors of each cause")
-            << R"((float[n,3,5] x) => (|float[n,3,5] y#, float[n,3,5] z#,|) {
+            << R"((float[4,3,5] x, float[4,3,5] k) => (|float[4,3,5] y#, float[4,3,5] z#,|) {
+                  z = Add (x, k)
                   |[m#] r# = ReduceMax <axes = [2], keepdims = 0> (x)
                    y# = Div (x, r#)  z# = Sub (x, r#)| })"
             << "Set keepdims of ReduceMax 'm249' to 1";
-        QTest::newRow("in bodies") << R"((int64 trips, float[n,8] x) => (|float[n,8] y#,|) {
+        QTest::newRow("in bodies")
+            << R"((int64 trips, float[n,8] x, float[n,8] k) => (|float[n,8] y#,|) {
+                  z = Add (x, k)
                   |y# = Loop (trips, "", x) <body = b (int64 i#, bool c#, float[n,8] a#)
                       => (bool d#, float[n,8] b#) {
                       d# = Identity (c#)  [k#] e# = Cast <to = 11> (x)  b# = Add (a#, e#) }>| })"
-                                   << "Set to of Cast 'k249' to float32";
+            << "Set to of Cast 'k249' to float32";
     }
 
     void independentErrorsTakeFewRounds()
@@ -79,8 +83,9 @@ private slots:
 
     void theLimitOnRoundsIsAnnounced()
     {
-        const Model model = modelFrom(numbered(45, R"(g (float[n,8] x0) => (float[n,8] x$) {
-            |d# = Cast <to = 11> (x#)  x$ = Add (d#, x0)| })"));
+        const Model model =
+            modelFrom(numbered(45, R"(g (float[n,8] x0, float[n,8] k) => (float[n,8] x$) {
+            z = Add (x0, k)  |d# = Cast <to = 11> (x#)  x$ = Add (d#, x0)| })"));
         const Repair stopped = repair(model, {}, 3);
         QCOMPARE(stopped.fixes.size(), 3U);
         VERIFY_CONTAINS(QString::fromStdString(stopped.limitReached.value_or("")),

@@ -27,8 +27,9 @@ Dim scaledSize(RuleContext& node, Dim size, const Element& scale)
             node.fail("a scale is {}, but must be at least 1", factor);
         const auto number = size.number();
         if (!number) {
-            const Element product =
-                floats::product(Element::ofSize(size), Element::ofReal(factor), DType::Float32);
+            const Element product = floats::withinFloat32(
+                node,
+                floats::product(Element::ofSize(size), Element::ofReal(factor), DType::Float32));
             return product.value / product.denominator;
         }
         return node.disputed(sizeFrom(factor * static_cast<float>(*number)),

@@ -89,6 +89,27 @@ void variadic(RuleContext& node)
     computeContents(node, 0, [&](const Position& at) { return folded(node, Compute, at); });
 }
 
+/// A runtime fails where it divides an integer by 0.
+void requireDivisors(RuleContext& node)
+{
+    const Type& divisors = node.input(1);
+    if (!isInteger(divisors.dtype) || !divisors.contents)
+        return;
+    for (const Element& divisor : *divisors.contents) {
+        const Condition isPositive = atLeast(divisor.value, 1);
+        const bool isSize = divisor.isSize || proves(atLeast(divisor.value, 0), Sizes::NonEmpty);
+        if (isSize && !node.assume(isPositive) &&
+            node.assume(atLeast(node.output(0).elementCount(), 1)))
+            node.require(isPositive, "the divisor");
+    }
+}
+
+void divide(RuleContext& node)
+{
+    combine(node, &ElementMath::divide);
+    requireDivisors(node);
+}
+
 void modulo(RuleContext& node)
 {
     const bool likeC = node.intAttribute("fmod", {0, 1}) == 1;
@@ -96,6 +117,7 @@ void modulo(RuleContext& node)
         node.report({Fault::Subject::ElementType,
                      fmt::format("fmod is 0, but must be 1 for {}", node.input(0).dtype)});
     combine(node, likeC ? &ElementMath::remainder : &ElementMath::modulo);
+    requireDivisors(node);
 }
 
 void bitShift(RuleContext& node)
@@ -154,7 +176,7 @@ Family arithmeticFamily()
               .commutes = true,
               .steps = steps::arithmetic}},
             {"Div",
-             binary<&ElementMath::divide>,
+             divide,
              {.kinds = arithmeticKinds,
               .isNoOp = hasNeutralOperand<1>,
               .steps = steps::arithmetic}},

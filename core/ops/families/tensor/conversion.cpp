@@ -74,7 +74,7 @@ Family conversionFamily()
                             .steps = steps::cast},
                  .choices = {roundMode},
                  .note = "A size keeps its formula in a type of 32 bits or more. In float32 it is "
-                         "taken to be small enough to be held exactly."},
+                         "exact up to a bound that Requirements states."},
                 {"CastLike",
                  castLike,
                  {.isNoOp = keepsElementType, .steps = steps::castLike},

@@ -12,6 +12,8 @@ namespace {
 /// No formula over sizes is taken to reach this, so such a bound of Clip or Min changes nothing.
 constexpr double beyondSizes = 0x1p62;
 constexpr double greatestExponent = 62;
+/// A sum rounds again what a product has rounded twice, and more sums may follow.
+constexpr int roundingsOfSum = 8;
 
 Interval limitsOf(DType dtype)
 {
@@ -63,12 +65,14 @@ Element ElementMath::real(double value) const
     return bitWidth(dtype_) >= 32 || rounded == value ? Element::ofReal(rounded) : Element{};
 }
 
-Element ElementMath::settled(const Element& fraction) const
+Element ElementMath::settled(const Element& fraction, int roundings) const
 {
     const auto numerator = fraction.value.number();
     const auto denominator = fraction.denominator.number();
     if (numerator && denominator)
         return fraction.rounded ? Element{} : real(double(*numerator) / double(*denominator));
+    if (dtype_ == DType::Float32)
+        return floats::withinFloat32(node_, fraction, roundings);
     return bitWidth(dtype_) >= 32 && fraction.isKnown() ? fraction : Element{};
 }
 
@@ -189,7 +193,8 @@ Element ElementMath::add(const Element& a, const Element& b) const
     if (a.real && b.real)
         return real(*a.real + *b.real);
     return withSignOf(a, b,
-                      isFloat(dtype_) ? settled(floats::sum(a, b)) : integer(a.value + b.value));
+                      isFloat(dtype_) ? settled(floats::sum(a, b), roundingsOfSum)
+                                      : integer(a.value + b.value));
 }
 
 Element ElementMath::subtract(const Element& a, const Element& b) const

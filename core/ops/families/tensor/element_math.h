@@ -60,7 +60,7 @@ private:
     Element integer(Dim value) const;
     Element real(double value) const;
     /// A fraction of two numbers becomes a real.
-    Element settled(const Element& fraction) const;
+    Element settled(const Element& fraction, int roundings = 2) const;
     Element extreme(const Element& a, const Element& b, bool greatest) const;
     Dim truncatedQuotient(Dim a, Dim b) const;
 

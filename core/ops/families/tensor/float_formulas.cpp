@@ -144,6 +144,19 @@ Element squareRoot(const Element& element)
                                                                     : Element{};
 }
 
+Element withinFloat32(RuleContext& node, const Element& fraction, int roundings)
+{
+    if (!fraction.isKnown())
+        return {};
+    // A fraction is whole, or 1/denominator away from that; each rounding errs by 2^-24 of it.
+    const std::int64_t greatest = (std::int64_t{1} << 24) / (fraction.rounded ? roundings : 1);
+    const bool holds =
+        node.limitFormulas(atLeast(greatest, fraction.value)) &&
+        (fraction.isSize || node.limitFormulas(atLeast(fraction.value, -greatest))) &&
+        node.limitFormulas(atLeast(fraction.denominator, 1));
+    return holds ? fraction : Element{};
+}
+
 Comparable comparable(const Element& a, const Element& b)
 {
     const Element left = asFraction(a);
