@@ -19,6 +19,7 @@ std::optional<Argument> argumentFor(const Parameter& parameter)
                    [](std::int64_t* number) -> Maybe { return *number; },
                    [](std::string* text) -> Maybe { return *text; },
                    [](std::vector<ValueId>*) -> Maybe { return std::vector<std::string>(); },
+                   [](std::vector<std::string>* texts) -> Maybe { return *texts; },
                    [](Bindings*) -> Maybe { return std::map<std::string, std::int64_t>(); },
                    [](GraphId*) -> Maybe { return std::nullopt; },
                    [](auto* /*named*/) -> Maybe { return std::string(); }},

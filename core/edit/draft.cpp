@@ -239,6 +239,11 @@ void Draft::note(std::string text)
         notes_.push_back(std::move(text));
 }
 
+void Draft::warn(NodeId node, std::string_view clause)
+{
+    warnings_.push_back({node, fmt::format("Check {}: {}.", describeNode(model_, node), clause)});
+}
+
 void Draft::applyRedirections()
 {
     if (redirections_.empty())
@@ -332,7 +337,8 @@ void Draft::settle()
 Edited Draft::finish() &&
 {
     std::optional<ModelIndex> nearby = carryOutPending();
-    return {std::move(model_), std::move(notes_), std::move(nearby), std::move(rewrites_)};
+    return {std::move(model_), std::move(notes_), std::move(nearby), std::move(rewrites_),
+            std::move(warnings_)};
 }
 
 bool isVisible(const Model& model, ValueId value, GraphId graph)

@@ -64,6 +64,8 @@ public:
     void dropIfUnused(ValueId constant);
 
     void note(std::string text);
+    /// The clause follows the node's description: "it mixes samples".
+    void warn(NodeId node, std::string_view clause);
     void record(Rewrite rewrite) { rewrites_.push_back(std::move(rewrite)); }
     /// Does now what would wait for `finish`, and makes the result the new `before`. An edit of
     /// several passes calls it between them.
@@ -85,6 +87,7 @@ private:
     std::optional<TypedGraph> types_;
     std::vector<std::string> notes_;
     std::vector<Rewrite> rewrites_;
+    std::vector<Warning> warnings_;
     NamePool valueNames_;
     NamePool nodeNames_;
     std::unordered_set<NodeId> removed_;

@@ -199,14 +199,22 @@ struct Rewrite {
     std::string sentence;
 };
 
+/// A place where an edit may have changed what the model computes.
+struct Warning {
+    NodeId node;
+    /// A sentence that names the node.
+    std::string text;
+};
+
 struct Edited {
     Model model;
-    /// What the user should check: where an edit had to guess, and what it left alone.
+    /// What else the edit did, and what it left alone.
     std::vector<std::string> notes;
     /// The index of a snapshot that is likely wired alike, where the edit had to build one.
     std::optional<ModelIndex> nearby;
     /// In the order of their application.
     std::vector<Rewrite> rewrites;
+    std::vector<Warning> warnings;
 };
 
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.

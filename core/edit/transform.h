@@ -27,7 +27,7 @@ struct TransformInfo {
 /// Points to one member of a transform.
 struct Parameter {
     using Field = std::variant<bool*, std::int64_t*, std::string*, NodeId*, ValueId*, GraphId*,
-                               std::vector<ValueId>*, Bindings*, Model*>;
+                               std::vector<ValueId>*, std::vector<std::string>*, Bindings*, Model*>;
     enum class Need { Required, Optional };
     /// What a dialog offers for a list of values.
     enum class Among { Selection, Inputs };

@@ -15,7 +15,12 @@ Report editReport(const TypedGraph& types, const Revision& revision, Format form
     report["rewrites"] = counts;
     for (const auto& [pattern, count] : counts)
         report.line("  {}: {}", printable(pattern), count);
-    report["notes"] = revision.notes;
+    report["notes"] = revision.remarks();
+    Json& warnings = report["warnings"] = Json::array();
+    for (const auto& [node, text] : revision.warnings) {
+        warnings.push_back({{"node", types.model().nameOf(node)}, {"message", text}});
+        report.line("warning: {}", text);
+    }
     for (const std::string& note : revision.notes)
         report.line("note: {}", note);
     return report.finish(types);

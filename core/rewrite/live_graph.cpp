@@ -94,6 +94,13 @@ std::optional<Tensor> LiveGraph::constant(ValueId value) const
     return producer(value) ? constantOf(node(producer(value))) : std::nullopt;
 }
 
+std::optional<std::vector<std::int64_t>> LiveGraph::integers(ValueId value) const
+{
+    const std::optional<Tensor> tensor = tensorOfContents(type(value));
+    const auto numbers = tensor ? integersOf(*tensor) : std::unexpected(Error{});
+    return numbers ? std::optional(*numbers) : std::nullopt;
+}
+
 std::vector<NodeId> LiveGraph::adoptAdditions(Rank rank)
 {
     const std::size_t firstNode = nodes_.size();

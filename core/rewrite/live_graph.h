@@ -40,6 +40,8 @@ public:
     const Type& type(ValueId value) const { return value ? *values_[value.index].type : unknown_; }
     /// Null for an input that is left empty.
     std::vector<const Type*> inputTypes(NodeId id) const;
+    /// Its elements, where they are all known whole numbers.
+    std::optional<std::vector<std::int64_t>> integers(ValueId value) const;
     /// The tensor of an initializer that no caller can override, or of a Constant node.
     std::optional<Tensor> constant(ValueId value) const;
 

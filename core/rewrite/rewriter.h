@@ -53,7 +53,7 @@ public:
     /// Removes a node whose first output is `source`. False, with nothing changed, where that is an
     /// output of a graph whose name `source` cannot take.
     bool bypass(NodeId id, ValueId source);
-    void note(std::string text) { draft_.note(std::move(text)); }
+    void warn(NodeId id, std::string_view clause) { draft_.warn(id, clause); }
 
 private:
     void visit(NodeId id, std::span<const Pattern> patterns);

@@ -15,6 +15,7 @@ Revision withResult(Revision revision, Edited edited)
     revision.notes = std::move(edited.notes);
     revision.nearby = std::move(edited.nearby);
     revision.rewrites = std::move(edited.rewrites);
+    revision.warnings = std::move(edited.warnings);
     return revision;
 }
 
@@ -56,10 +57,20 @@ void extend(Revision& revision, Revision next)
     revision.lines.append_range(next.lines);
     revision.notes.append_range(next.notes);
     revision.rewrites.append_range(next.rewrites);
+    revision.warnings.append_range(next.warnings);
     revision.isWholeModel = revision.isWholeModel || next.isWholeModel;
 }
 
 } // namespace
+
+std::vector<std::string> Revision::remarks() const
+{
+    std::vector<std::string> texts;
+    for (const Warning& warning : warnings)
+        texts.push_back(warning.text);
+    texts.append_range(notes);
+    return texts;
+}
 
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
                         const Context& context)

@@ -14,6 +14,10 @@ struct Revision {
     /// As in `Edited`. The history does not keep it.
     std::optional<ModelIndex> nearby;
     std::vector<Rewrite> rewrites;
+    std::vector<Warning> warnings;
+
+    /// The texts of the warnings, and then the notes.
+    std::vector<std::string> remarks() const;
 };
 
 /// Why a script cannot be replayed. The message is a clause that names the edit's position.

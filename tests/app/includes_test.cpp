@@ -47,6 +47,15 @@ private slots:
             }
         }
     }
+
+    void theCommandLineGoesThroughTheInterface()
+    {
+        const QStringList files = QDir(root.filePath("app/cli")).entryList(QDir::Files);
+        QVERIFY(!files.isEmpty());
+        for (const QString& file : files)
+            QCOMPARE(matchesIn("app/cli/" + file, "^#include \"(core/(?!support/).*)\""),
+                     QStringList());
+    }
 };
 
 FIXPOINT_SUITE(IncludesTest)

@@ -101,7 +101,7 @@ void Document::applyInPlaceOfPreview(const std::vector<Edit>& edits, const QStri
 void Document::push(Revision revision)
 {
     spdlog::info("{}", revision.title);
-    for (const std::string& note : revision.notes)
+    for (const std::string& note : revision.remarks())
         spdlog::warn("{}", note);
     const bool needsLayout = revision.isWholeModel;
     nearby_ = std::move(revision.nearby);
@@ -155,7 +155,7 @@ void Document::showPreview(Result<Revision> revision)
     if (isUnedited(history_.current(), revision->model)) {
         discardPreview();
         emit announced(shown(fmt::format("{}: there is nothing to change. {}", revision->title,
-                                         fmt::join(revision->notes, " "))));
+                                         fmt::join(revision->remarks(), " "))));
         return;
     }
     const bool needsLayout = revision->isWholeModel || (preview_ && preview_->isWholeModel);

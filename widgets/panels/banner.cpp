@@ -52,11 +52,12 @@ private:
                 "Preview: " + shown(preview->title),
                 {{"Apply", [this] { document_.acceptPreview(); }, "Apply the preview (Ctrl+Enter)"},
                  {"Discard", [this] { document_.discardPreview(); }, "Discard the preview"}});
-            for (const std::string& note : preview->notes | std::views::take(mostNotes))
+            const std::vector<std::string> remarks = preview->remarks();
+            for (const std::string& note : remarks | std::views::take(mostNotes))
                 form.addText({}, shown(note));
-            if (preview->notes.size() > mostNotes)
+            if (remarks.size() > mostNotes)
                 form.addText({}, QString("The history will list %1 more notes.")
-                                     .arg(preview->notes.size() - mostNotes));
+                                     .arg(remarks.size() - mostNotes));
         }
         if (refusesSizes) {
             for (const auto& [name, nearest] : sizes->refused)

@@ -24,9 +24,9 @@ public:
         const History& history = document().history();
         std::vector<Row> rows;
         for (const Revision& revision : history.revisions())
-            rows.push_back(
-                {{shown(revision.title), shown(fmt::format("{}", fmt::join(revision.notes, "; ")))},
-                 rows.size() > history.position() ? theme().faint : QColor()});
+            rows.push_back({{shown(revision.title),
+                             shown(fmt::format("{}", fmt::join(revision.remarks(), "; ")))},
+                            rows.size() > history.position() ? theme().faint : QColor()});
         rows_->setRows(
             rows.size(), [rows](std::size_t row) { return rows[row]; },
             [this](std::size_t row) { document().moveInHistory(row); });

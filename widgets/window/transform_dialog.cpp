@@ -82,6 +82,17 @@ private:
         readers_.emplace_back([field, &text] { text = field->text().trimmed().toStdString(); });
     }
 
+    void add(const Parameter& parameter, std::vector<std::string>& texts)
+    {
+        QLineEdit* field = dialog_.addField(shown(parameter.label));
+        field->setPlaceholderText("Names, parted by commas");
+        readers_.emplace_back([field, &texts] {
+            texts.clear();
+            for (const QString& part : field->text().split(',', Qt::SkipEmptyParts))
+                texts.push_back(part.trimmed().toStdString());
+        });
+    }
+
     void add(const Parameter& /*parameter*/, Bindings& bindings)
     {
         std::map<std::string, const QLineEdit*> fields;

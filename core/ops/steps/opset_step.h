@@ -37,7 +37,7 @@ public:
     virtual ValueId constant(Tensor tensor) = 0;
     /// Gives the node that many outputs, and returns them.
     virtual std::vector<ValueId> add(LooseNode node, std::size_t outputs) = 0;
-    /// `doubt` is a clause that follows the node's description.
+    /// `doubt` follows "it", which stands for the node.
     virtual void warn(std::string doubt) = 0;
 };
 

@@ -328,6 +328,7 @@ void carryOut(Draft& draft, const Conversion& conversion)
         heir = conversion.nodes.begin();
     if (heir == conversion.nodes.end())
         draft.removeNode(conversion.original);
+    NodeId successor = conversion.original;
     for (auto loose = conversion.nodes.begin(); loose != conversion.nodes.end(); ++loose) {
         Node node = loose == heir
                         ? original
@@ -346,8 +347,9 @@ void carryOut(Draft& draft, const Conversion& conversion)
             place(output, node.opType + "_output");
         if (loose == heir)
             draft.rewire(conversion.original) = std::move(node);
-        else
-            draft.addNode(std::move(node));
+        else if (const NodeId added = draft.addNode(std::move(node));
+                 draft.isRemoved(conversion.original))
+            successor = added;
     }
     for (const auto& [provisional, tensor] : conversion.constants) {
         ValueId value = provisional;
@@ -359,8 +361,7 @@ void carryOut(Draft& draft, const Conversion& conversion)
             draft.dropIfUnused(input);
     }
     for (const std::string& doubt : conversion.doubts)
-        draft.note(fmt::format("{} {}.", describeNode(draft.before().model(), conversion.original),
-                               doubt));
+        draft.warn(successor, "it " + doubt);
 }
 
 } // namespace fixpoint

@@ -3,7 +3,14 @@
 #include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/no_ops.h"
+#include "core/transform/precision/precision_plan.h"
+#include "core/transform/precision/type_attributes.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -16,43 +23,42 @@ Attribute castTo(DType dtype)
     return Attribute::of("to", static_cast<std::int64_t>(dtype));
 }
 
-bool allowsHalf(const Formal* formal)
-{
-    return formal && std::ranges::any_of(formal->allowed, [](const Type& type) {
-               return type.isTensor() && type.dtype == DType::Float16;
-           });
-}
+/// Weights of this many elements are stored in float16 even where their reader stays float32.
+constexpr std::uint64_t fewestRoundedElements = 256;
 
-/// Decides for each node whether it computes in float16, then joins the two precisions with Casts.
-/// The inputs and outputs of bodies stay float32.
+/// Converts the nodes that a plan leaves to float16, and joins the two precisions with Casts. The
+/// inputs and outputs of bodies stay float32.
 class HalfConverter {
 public:
-    HalfConverter(Draft& draft, bool keepPorts)
+    HalfConverter(Draft& draft, const PrecisionPlan& plan, bool keepPorts)
         : draft_(draft),
           index_(draft.before()),
           model_(index_.model()),
-          types_(draft.types()),
-          keepPorts_(keepPorts),
-          scopeOfGraph_(model_.graphs.size())
+          plan_(plan),
+          keepPorts_(keepPorts)
     {
-        for (std::size_t scope = types_.scopes().size(); scope-- > 0;)
-            scopeOfGraph_[types_.scopes()[scope].graph.index] = ScopeId{scope};
     }
 
     void convert()
     {
-        for (const Scope& scope : types_.scopes() | std::views::reverse) {
-            for (const NodeId node : index_.graph(scope.graph).order | std::views::reverse) {
-                if (canBeHalf(node) && !computesSizes(node)) {
-                    halfNodes_.insert(node);
-                    convertAttributes(node);
-                }
-            }
+        const TypedGraph& types = draft_.types();
+        for (const SiteId site : types.order() | std::views::reverse) {
+            const NodeId id = types.nodeIdAt(site);
+            const Node& node = model_.nodes[id];
+            // A Cast gives at once what its readers want.
+            const bool castsForSingle =
+                node.is("Cast") && plan_.isFloat32(node.output(0)) && wantsSingle(node.output(0));
+            if (plan_.isSingle(id) || node.is("Constant") || castsForSingle ||
+                !plan_.operatorAt(id))
+                continue;
+            halfNodes_.insert(id);
+            if (plan_.isFloat32(node.output(0)))
+                setResultType(draft_, id, DType::Float16);
         }
-        for (const Scope& scope : types_.scopes()) {
+        for (const Scope& scope : types.scopes()) {
             for (const ValueId value : index_.graph(scope.graph).values) {
                 draft_.checkStop();
-                if (index_.definition(value).exists() && isSingle(value))
+                if (index_.definition(value).exists() && plan_.isFloat32(value))
                     convertValue(value);
             }
         }
@@ -60,85 +66,56 @@ public:
 
 private:
     GraphId graphOf(ValueId value) const { return model_.values[value].graph; }
-    const Type& typeOf(ValueId value) const
-    {
-        return types_.type(types_.slot(scopeOfGraph_[graphOf(value).index], value));
-    }
     bool keepsPort(ValueId value) const { return keepPorts_ || graphOf(value) != Model::mainGraph; }
 
-    bool isSingle(ValueId value) const
+    /// A Cast or a Shape reads whichever precision its input has.
+    bool takesEither(const Use& use) const
     {
-        return value && typeOf(value).isTensor() && typeOf(value).dtype == DType::Float32;
-    }
-
-    const Signature* signatureAt(NodeId node) const
-    {
-        const Operator* op =
-            types_.at(types_.site(scopeOfGraph_[model_.nodes[node].graph.index], node)).op;
-        return op ? op->signature : nullptr;
-    }
-
-    bool canBeHalf(NodeId id) const
-    {
-        const Node& node = model_.nodes[id];
-        const Signature* signature = signatureAt(id);
-        if (!signature || node.is("Constant") || !node.bodies().empty() || node.is("BitCast") ||
-            std::ranges::any_of(index_.reads(id),
-                                [&](ValueId input) { return typeOf(input).isContainer(); }))
-            return false;
-        for (std::size_t output = 0; output < node.outputs.size(); ++output) {
-            if (isSingle(node.outputs[output]) && !allowsHalf(formalAt(signature->outputs, output)))
-                return false;
-        }
-        return true;
-    }
-
-    /// Float16 cannot count past 2048, so sizes that pass through floats keep their precision.
-    bool computesSizes(NodeId id) const
-    {
-        const Node& node = model_.nodes[id];
-        const auto isExact = [&](ValueId value) { return value && typeOf(value).contents; };
-        return std::ranges::any_of(node.outputs, [&](ValueId output) {
-            return isExact(output) && (!isSingle(output) || wantsSingle(output));
-        });
+        return model_.nodes[use.node].is("Cast") ||
+               traitsOf(plan_.operatorAt(use.node)).data == DataRole::Unread;
     }
 
     bool takesHalf(const Use& use) const
     {
-        return halfNodes_.contains(use.node) &&
-               allowsHalf(formalAt(signatureAt(use.node)->inputs, use.input));
+        return halfNodes_.contains(use.node) && !takesEither(use) &&
+               allowsHalf(formalAt(plan_.operatorAt(use.node)->signature->inputs, use.input));
     }
 
     bool wantsSingle(ValueId value) const
     {
         return (keepsPort(value) && index_.definition(value).isOutput) ||
-               !std::ranges::all_of(index_.uses(value),
-                                    [&](const Use& use) { return takesHalf(use); });
+               !std::ranges::all_of(index_.uses(value), [&](const Use& use) {
+                   return takesHalf(use) || takesEither(use);
+               });
     }
 
-    void convertAttributes(NodeId id)
-    {
-        const Node& node = model_.nodes[id];
-        if (!isSingle(node.output(0)))
-            return;
-        const auto half = static_cast<std::int64_t>(DType::Float16);
-        if (node.is("ConstantOfShape")) {
-            const Attribute* fill = node.attribute("value");
-            const Tensor zero = *attributeAsTensor(Attribute::of({}, std::vector{0.0F}));
-            const Tensor& single = fill && fill->tensor() ? *fill->tensor() : zero;
-            change(draft_, SetAttribute{id, Attribute::of("value", Shared(orRefuse(castTensor(
-                                                                       single, DType::Float16))))});
-        }
-        for (const char* name : {"to", "dtype", "output_datatype", "output_dtype"}) {
-            if (signatureAt(id)->attribute(name))
-                change(draft_, SetAttribute{id, Attribute::of(name, half)});
-        }
-    }
-
-    void connectUses(ValueId value, ValueId half, ValueId single)
+    /// `own` is whichever of the two is computed first.
+    void connectUses(ValueId value, ValueId half, ValueId single, ValueId own)
     {
         for (const Use& use : index_.uses(value))
-            draft_.rewire(use.node).inputs[use.input] = takesHalf(use) ? half : single;
+            draft_.rewire(use.node).inputs[use.input] = takesEither(use) ? own
+                                                        : takesHalf(use) ? half
+                                                                         : single;
+    }
+
+    /// False where it stays as it is.
+    bool convertConstant(ValueId value, const Tensor& tensor, bool needsHalf, bool needsSingle)
+    {
+        const Definition& source = index_.definition(value);
+        const bool savesRoom = plan_.mayBeRounded(value) &&
+                               elementCount(tensor) >= fewestRoundedElements && !source.isOutput;
+        const bool keepsOwn = !plan_.mayBeRounded(value) || (needsSingle && !savesRoom);
+        if (tensor.sparse || (!needsHalf && (keepsOwn || !savesRoom)))
+            return false;
+        const Tensor half = orRefuse(castTensor(tensor, DType::Float16));
+        if (keepsOwn) {
+            connectUses(value, draft_.addConstant(graphOf(value), halfName(value), half), value,
+                        value);
+        } else {
+            change(draft_, SetConstant{value, half});
+            connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value, value);
+        }
+        return true;
     }
 
     ValueId addCast(ValueId from, DType dtype, ValueId to = {})
@@ -154,19 +131,13 @@ private:
         const bool needsHalf =
             std::ranges::any_of(index_.uses(value), [&](const Use& use) { return takesHalf(use); });
         const bool isHalfOutput = source.isOutput && !keepsPort(value);
-        if (const auto tensor = needsHalf ? storedTensor(index_, value) : std::nullopt;
-            tensor && !tensor->sparse) {
-            Tensor half = orRefuse(castTensor(*tensor, DType::Float16));
-            half.external = tensor->external;
-            if (needsSingle)
-                connectUses(value, draft_.addConstant(graphOf(value), halfName(value), half),
-                            value);
-            else
-                change(draft_, SetConstant{value, half});
-        } else if (source.isInput() && !source.isInitializer() && !keepsPort(value)) {
+        const std::optional<Tensor> tensor = storedTensor(index_, value);
+        if (tensor && convertConstant(value, *tensor, needsHalf, needsSingle))
+            return;
+        if (source.isInput() && !source.isInitializer() && !keepsPort(value)) {
             Declaration& input = draft_.graph(Model::mainGraph).inputs.edit()[source.input];
             input.setType(Type::tensor(DType::Float16, input.type.shape));
-            connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value);
+            connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value, value);
         } else if (const bool isHalf = halfNodes_.contains(source.producer);
                    isHalf ? needsSingle : needsHalf || isHalfOutput) {
             // Callers know an output by its name, so that goes to the precision that they get.
@@ -177,7 +148,7 @@ private:
             if (movesName)
                 draft_.rewire(source.producer).outputs[source.output] = own;
             const ValueId cast = addCast(own, other, movesName ? value : ValueId{});
-            connectUses(value, isHalf ? own : cast, isHalf ? cast : own);
+            connectUses(value, isHalf ? own : cast, isHalf ? cast : own, own);
         }
     }
 
@@ -186,12 +157,27 @@ private:
     Draft& draft_;
     const ModelIndex& index_;
     const Model& model_;
-    const TypedGraph& types_;
+    const PrecisionPlan& plan_;
     bool keepPorts_;
-    /// `firstScopeOf` for each graph, which would search all scopes for every value.
-    std::vector<ScopeId> scopeOfGraph_;
     std::unordered_set<NodeId> halfNodes_;
 };
+
+void tellWhatStaysSingle(Draft& draft, const PrecisionPlan& plan)
+{
+    constexpr std::size_t mostNamed = 3;
+    std::map<SingleReason, std::vector<std::string>> byReason;
+    for (const auto& [node, reason, from] : plan.preferences()) {
+        const std::string& name = byReason[reason].emplace_back(describeNode(draft.model(), node));
+        draft.record({"keep float32", node,
+                      fmt::format("{} stays float32: it {}{}", name, toString(reason),
+                                  from ? ", beside " + describeNode(draft.model(), from) : "")});
+    }
+    for (const auto& [reason, names] : byReason)
+        draft.note(fmt::format(
+            "A node stays float32 where it {}: {}{}", toString(reason),
+            fmt::join(names | std::views::take(mostNamed), ", "),
+            names.size() > mostNamed ? " and " + counted(names.size() - mostNamed, "other") : ""));
+}
 
 } // namespace
 
@@ -199,15 +185,18 @@ struct ConvertToFloat16 : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "convert_to_float16",
         .title = "Convert to Float16",
-        .purpose = "Halves the weights. What needs float32, such as Resize's scales, keeps it. "
-                   "Functions are inlined first.",
-        .example = "--keep-ports false"};
+        .purpose = "Halves the weights. Nodes that float16 would harm stay float32, each with its "
+                   "reason. Functions are inlined first.",
+        .example = "--keep Softmax --keep /decoder/head"};
 
     bool keepPorts = true;
+    std::vector<std::string> keep;
 
     std::vector<Parameter> parameters()
     {
         return {{"keep_ports", "Keep the inputs and outputs in float32", &keepPorts,
+                 Parameter::Need::Optional},
+                {"keep", "Operators, nodes or modules to keep in float32", &keep,
                  Parameter::Need::Optional}};
     }
 
@@ -219,8 +208,11 @@ struct ConvertToFloat16 : TransformDefaults {
             refuse("Mend the model's errors first: a conversion needs every element type");
         if (!draft.model().functions->empty())
             InlineFunctions::apply(draft);
-        HalfConverter(draft, keepPorts).convert();
+        const PrecisionPlan plan(draft.types(), keep);
+        tellWhatStaysSingle(draft, plan);
+        HalfConverter(draft, plan, keepPorts).convert();
         draft.settle();
+        rewrite(draft, std::array{removeIdleCasts()});
         draft.model() = withCurrentDeclarations(draft.types());
     }
 };

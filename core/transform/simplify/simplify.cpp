@@ -1,5 +1,6 @@
 #include "core/edit/graph_copy.h"
 #include "core/transform/dead_parts.h"
+#include "core/transform/no_ops.h"
 #include "core/transform/simplify/patterns.h"
 
 namespace fixpoint {
@@ -7,17 +8,6 @@ namespace {
 
 /// Each round starts from fresh types, which know what changes have done inside bodies and calls.
 constexpr int mostRounds = 32;
-
-bool removeNoOp(Rewriter& rewriter, NodeId id)
-{
-    const Node& node = rewriter.node(id);
-    const NoOpTest isNoOp = rewriter.traits(id).isNoOp;
-    if (!isNoOp || !node.input(0) || !node.output(0) || hasReferences(node.attributes))
-        return false;
-    const std::vector<const Type*> inputs = rewriter.inputTypes(id);
-    const NodeView view{rewriter.op(id)->opset, node.attributes, inputs, node.outputs};
-    return isNoOp(view, rewriter.type(node.output(0))) && rewriter.bypass(id, node.input(0));
-}
 
 bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
 {
@@ -40,7 +30,7 @@ std::vector<Pattern> simplifyingPatterns()
             {"inline decided branch", "always takes one branch, which replaces it",
              inlineDecidedBranch},
             foldKnownContents(),
-            {"remove no-op", "does nothing, and is removed", removeNoOp},
+            removeNoOps(),
             foldReshapeTargets(),
             mergeEqualConstants(),
             mergeEqualNodes()};

@@ -5,6 +5,9 @@
 namespace fixpoint {
 namespace {
 
+/// Ends the search in a graph with a cycle.
+constexpr int longestTrace = 1000;
+
 Dim atNumber(Dim dim, std::string_view size, std::int64_t number)
 {
     return substitute(dim, [&](const Symbol& symbol) {
@@ -19,29 +22,27 @@ Dim productBefore(const Shape& shape, std::size_t axis)
 
 /// How many blocks lie outside the size in row-major order. An axis such as `heads*batch` does not
 /// say which factor is the outer one, so this goes back to the Reshape that merged them.
-Dim blocksOutside(const TypedGraph& types, SlotId slot, const Symbol& size)
+Dim blocksOutside(const LiveGraph& graph, ValueId value, const Symbol& size)
 {
-    const Shape& shape = *types.type(slot).shape;
-    const std::size_t axis = *axisWith(types.type(slot), size.name);
-    const Dim merged = shape[axis];
-    while (merged != Dim(size)) {
-        const SiteId site = types.producer(slot);
-        SlotId source;
-        for (std::size_t input = site ? types.nodeAt(site).inputs.size() : 0; input-- > 0;) {
-            const SlotId candidate = types.input(site, input);
-            if (candidate && axisWith(types.type(candidate), size.name))
-                source = candidate;
-        }
-        if (!source)
+    const auto before = [&](ValueId each) {
+        return productBefore(*graph.type(each).shape, *axisWith(graph.type(each), size.name));
+    };
+    const auto hasSize = [&](ValueId each) {
+        return axisWith(graph.type(each), size.name).has_value();
+    };
+    const Dim outside = before(value);
+    const Dim merged = (*graph.type(value).shape)[*axisWith(graph.type(value), size.name)];
+    for (int step = 0; merged != Dim(size) && graph.producer(value) && step < longestTrace;
+         ++step) {
+        const std::vector<ValueId>& inputs = graph.node(graph.producer(value)).inputs;
+        const auto source = std::ranges::find_if(inputs, hasSize);
+        if (source == inputs.end())
             break;
-        if (!std::ranges::contains(*types.type(source).shape, merged)) {
-            const Type& there = types.type(slot);
-            return productBefore(shape, axis) * blocksOutside(types, source, size) /
-                   productBefore(*there.shape, *axisWith(there, size.name));
-        }
-        slot = source;
+        if (!std::ranges::contains(*graph.type(*source).shape, merged))
+            return outside * blocksOutside(graph, *source, size) / before(value);
+        value = *source;
     }
-    return productBefore(shape, axis);
+    return outside;
 }
 
 std::int64_t axisAttribute(const TypedGraph& types, SiteId site)
@@ -67,12 +68,11 @@ std::optional<std::size_t> axisWith(const Type& type, std::string_view size)
     return std::nullopt;
 }
 
-std::optional<AxisGuess> axisAfterReshape(const TypedGraph& types, SiteId reshape,
+std::optional<AxisGuess> axisAfterReshape(const LiveGraph& graph, ValueId value,
                                           const Shape& target, const Symbol& size,
                                           std::int64_t fixed)
 {
-    const Dim outside =
-        atNumber(blocksOutside(types, types.input(reshape, 0), size), size.name, fixed);
+    const Dim outside = atNumber(blocksOutside(graph, value, size), size.name, fixed);
     std::vector<std::size_t> fitting;
     for (std::size_t axis = 0; axis < target.size(); ++axis) {
         const Dim before = productBefore(target, axis);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/infer/types/typed_graph.h"
+#include "core/rewrite/live_graph.h"
 
 // Following one input axis, called the size, through a graph.
 
@@ -16,9 +16,9 @@ struct AxisGuess {
     bool isSure = true;
 };
 
-/// The axis of a Reshape's output that the size belongs in. `types` has the size as a name, and
-/// `target` is the output's shape at the number `fixed` that the size had.
-std::optional<AxisGuess> axisAfterReshape(const TypedGraph& types, SiteId reshape,
+/// The axis that the size belongs in when a value is reshaped. `target` is the new shape at the
+/// number `fixed` that the size had.
+std::optional<AxisGuess> axisAfterReshape(const LiveGraph& graph, ValueId value,
                                           const Shape& target, const Symbol& size,
                                           std::int64_t fixed);
 

@@ -191,6 +191,20 @@ private slots:
                      std::string(op).c_str());
     }
 
+    void aRunOfEditsNamesTheOneThatFails()
+    {
+        const Model model = modelFrom(
+            "g (float[2] x) => (float[2] y) <float[2] a> { a = Neg (x) b = Abs (a) y = Exp (b) }");
+        const std::string both =
+            R"({"op": "add_output", "value": "a"}, {"op": "add_output", "value": "b"})";
+        const Model exposed = edited(model, both);
+        COMPARE_TEXT(portsOf(exposed),
+                     "x: float32[2] -> y: float32[2], a: float32[2], b: float32[2]");
+        QVERIFY(exposed.main().valueInfo->empty());
+        COMPARE_TEXT(errorOf(tryEdits(model, both + R"(, {"op": "add_output", "value": "a"})")),
+                     "edit 3 of 3 fails: 'a' is an output already");
+    }
+
     void editsReachIntoBodies()
     {
         const Model model =

@@ -2,8 +2,8 @@
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
-#include "core/run/verify.h"
 #include "core/repair/repair.h"
+#include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
@@ -86,7 +86,7 @@ private slots:
         QCOMPARE(
             must(tryEdits(model,
                           R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"))
-                .notes,
+                .remarks(),
             std::vector<std::string>{
                 "Check ReduceMean 'centre': it mixes or drops samples along 'batch'"});
     }
@@ -97,7 +97,7 @@ private slots:
                                       "[positions] y = Add (x, table) }");
         const Revision revision = must(
             tryEdits(model, R"({"op": "make_dynamic", "inputs": ["x"], "axis": 1, "name": "s"})"));
-        QVERIFY(revision.notes.at(0).starts_with(
+        QVERIFY(revision.warnings.at(0).text.starts_with(
             "Check Add 'positions': it does not work for every 's'"));
     }
 
@@ -210,7 +210,7 @@ private slots:
             m = Cast <to = 1> (mask)  off = Sub (one, m)  penalty = Mul (off, low)  scores = Add (shifted, penalty)  y = Softmax (scores) })");
         const Model half = edited(source, R"({"op": "convert_to_float16"})");
         const Analysis analysis = analyse(half);
-        QVERIFY(analysis.type(analysis.index().findValue("scores")).dtype == DType::Float16);
+        QVERIFY(analysis.type(analysis.index().findValue("big")).dtype == DType::Float16);
         QVERIFY(analysis.type(analysis.index().findValue("scales")).dtype == DType::Float32);
         COMPARE_TEXT(comparisonOf(half, source), same);
         const Model all = edited(source, R"({"op": "convert_to_float16", "keep_ports": false})");

@@ -34,6 +34,8 @@ QString notesOf(const Model& model, int opset)
 {
     QString all;
     const Edited result = must(apply(ModelIndex(model), SetOpset{.version = opset}, context()));
+    for (const Warning& warning : result.warnings)
+        all += QString::fromStdString(warning.text);
     for (const std::string& note : result.notes)
         all += QString::fromStdString(note);
     return all;
@@ -261,7 +263,7 @@ private slots:
                                          target));
         };
         COMPARE_TEXT(notesOf(reshaping("n, m"), 13), "");
-        VERIFY_CONTAINS(notesOf(reshaping("m, n"), 13), "Reshape 'r' has lost allowzero");
+        VERIFY_CONTAINS(notesOf(reshaping("m, n"), 13), "Reshape 'r': it has lost allowzero");
     }
 
     void irVersionFollows()

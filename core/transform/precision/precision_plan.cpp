@@ -1,0 +1,297 @@
+#include "core/transform/precision/precision_plan.h"
+
+#include "core/edit/constants.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_statistics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace fixpoint {
+namespace {
+
+bool isOneOf(const Node& node, std::initializer_list<std::string_view> names)
+{
+    return std::ranges::any_of(names, [&](std::string_view name) { return node.is(name); });
+}
+
+bool isHalfFloat(const Type& type)
+{
+    return type.dtype == DType::Float16 || type.dtype == DType::BFloat16;
+}
+
+/// Whether rounding would cost more than float16's usual share of the largest element.
+bool fitsHalf(const Tensor& tensor)
+{
+    constexpr double largest = 65504;
+    constexpr double smallestNormal = 0x1p-14;
+    const Result<Statistics> statistics = statisticsOf(tensor);
+    if (!statistics)
+        return false;
+    const double magnitude = std::max(std::abs(statistics->least), std::abs(statistics->greatest));
+    return magnitude == 0 || (magnitude >= smallestNormal && magnitude <= largest);
+}
+
+bool goesBy(const Model& model, NodeId id, std::string_view name)
+{
+    const std::string& own = model.nameOf(id);
+    const bool isInModule =
+        own.size() > name.size() && own.starts_with(name) &&
+        (name.ends_with('/') || own[name.size()] == '/' || own[name.size()] == '.');
+    return model.nodes[id].opType == name || own == name || isInModule;
+}
+
+bool accumulates(const Node& node)
+{
+    return isOneOf(node, {"Pow", "Exp", "ReduceSum", "ReduceSumSquare", "ReduceL1", "ReduceL2",
+                          "ReduceProd", "CumSum", "CumProd"}) ||
+           (node.is("Mul") && node.input(0) == node.input(1));
+}
+
+/// Whether an output's size is about that of an input, or a sum of them.
+bool keepsMagnitude(const Node& node, const Traits& traits)
+{
+    return traits.data == DataRole::Moved ||
+           isOneOf(node,
+                   {"Gather", "GatherElements", "GatherND",  "ScatterND", "Split", "Pad",  "Where",
+                    "Trilu",  "CastLike",       "Add",       "Sub",       "Sum",   "Mean", "Min",
+                    "Max",    "Clip",           "Neg",       "Abs",       "Floor", "Ceil", "Round",
+                    "Mod",    "ReduceMean",     "ReduceMax", "ReduceMin"});
+}
+
+} // namespace
+
+std::string_view toString(SingleReason reason)
+{
+    static constexpr std::array clauses{
+        "was chosen to",
+        "has no float16 form that runs",
+        "lies where the author cast up to float32",
+        "normalises",
+        "sums or raises to a power, which may overflow",
+        "has a constant outside float16's range",
+        "makes floats of integers, which float16 holds only up to 2048",
+        "computes a position, a size or an index",
+        "reads a value that may be outside float16's range"};
+    return clauses.at(std::to_underlying(reason));
+}
+
+bool allowsHalf(const Formal* formal)
+{
+    return formal && std::ranges::any_of(formal->allowed, [](const Type& type) {
+               return type.isTensor() && type.dtype == DType::Float16;
+           });
+}
+
+PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept)
+    : types_(types),
+      index_(types.index()),
+      model_(types.model()),
+      scopeOfGraph_(model_.graphs.size())
+{
+    for (std::size_t scope = types.scopes().size(); scope-- > 0;)
+        scopeOfGraph_[types.scopes()[scope].graph.index] = ScopeId{scope};
+    for (const std::string& name : kept) {
+        if (std::ranges::none_of(types.order(), [&](SiteId site) {
+                return goesBy(model_, types.nodeIdAt(site), name);
+            }))
+            refuse("The model has no operator, node or module called {}", inQuotes(name));
+    }
+    for (std::size_t slot = 0; slot < types.slotCount(); ++slot) {
+        const ValueId value = types.valueAt(SlotId{slot});
+        const auto tensor =
+            index_.contains(value) && isFloat32(value) ? storedTensor(index_, value) : std::nullopt;
+        if (tensor && !fitsHalf(*tensor))
+            markWide(value);
+    }
+    for (const SiteId site : types.order())
+        seed(types.nodeIdAt(site), kept);
+    seedAuthorsRegions();
+    spread();
+}
+
+const Type& PrecisionPlan::typeOf(ValueId value) const
+{
+    return types_.type(types_.slot(scopeOfGraph_[model_.values[value].graph.index], value));
+}
+
+const Operator* PrecisionPlan::operatorAt(NodeId node) const
+{
+    const ScopeId scope = scopeOfGraph_[model_.nodes[node].graph.index];
+    return scope ? types_.at(types_.site(scope, node)).op : nullptr;
+}
+
+bool PrecisionPlan::hasHalfForm(NodeId id) const
+{
+    const Node& node = model_.nodes[id];
+    const Operator* op = operatorAt(id);
+    const auto isContainer = [&](ValueId value) { return value && typeOf(value).isContainer(); };
+    if (!op || node.is("BitCast") || hasBodies(node.attributes) ||
+        std::ranges::any_of(node.inputs, isContainer))
+        return false;
+    // A runtime that lacks a float16 kernel casts the inputs up, which a generator does not have.
+    bool takesHalf = isOneOf(node, {"Cast", "CastLike", "ConstantOfShape"});
+    for (std::size_t input = 0; input < node.inputs.size(); ++input)
+        takesHalf = takesHalf || (isFloat32(node.inputs[input]) &&
+                                  allowsHalf(formalAt(op->signature->inputs, input)));
+    for (std::size_t output = 0; output < node.outputs.size(); ++output) {
+        if (isFloat32(node.outputs[output]) &&
+            !allowsHalf(formalAt(op->signature->outputs, output)))
+            return false;
+    }
+    return takesHalf && !node.is("MelWeightMatrix");
+}
+
+void PrecisionPlan::seed(NodeId id, std::span<const std::string> kept)
+{
+    const Node& node = model_.nodes[id];
+    const auto isSingleFloat = [&](ValueId value) { return isFloat32(value); };
+    if (node.is("Constant") || (std::ranges::none_of(node.inputs, isSingleFloat) &&
+                                std::ranges::none_of(node.outputs, isSingleFloat)))
+        return;
+    const ValueId result = node.output(0);
+    const DType from = node.input(0) ? typeOf(node.input(0)).dtype : DType::Unknown;
+    const bool isCast = isOneOf(node, {"Cast", "CastLike"});
+    const Attribute* fill = node.is("ConstantOfShape") ? node.attribute("value") : nullptr;
+    if (std::ranges::any_of(kept,
+                            [&](const std::string& name) { return goesBy(model_, id, name); })) {
+        prefer(id, SingleReason::Chosen);
+        for (const ValueId input : node.inputs) {
+            if (input && !index_.definition(input).producer)
+                exact_.insert(input);
+        }
+    }
+    if (!hasHalfForm(id)) {
+        prefer(id, SingleReason::NoHalfForm);
+    } else if (operatorAt(id)->purpose == Purpose::Normalization) {
+        prefer(id, SingleReason::Normalization);
+    } else if (accumulates(node)) {
+        prefer(id, SingleReason::Accumulation);
+        markWide(result);
+    } else if (fill && fill->tensor() && !fitsHalf(*fill->tensor())) {
+        prefer(id, SingleReason::UnfitConstant);
+        markWide(result);
+    }
+    if (node.is("Range") || (isCast && isInteger(from) && bitWidth(from) > 8)) {
+        prefer(id, SingleReason::Integers);
+        markWide(result);
+    }
+    const bool makesIntegers = isCast && result && isInteger(typeOf(result).dtype);
+    if (makesIntegers || isOneOf(node, {"Sin", "Cos", "Tan", "Floor", "Ceil", "Round", "Mod"})) {
+        prefer(id, SingleReason::Position);
+        markExact(node.input(0), id);
+    }
+    // Such as Resize's scales.
+    for (std::size_t input = 0; operatorAt(id) && input < node.inputs.size(); ++input) {
+        const Lifting& lifting = operatorAt(id)->kinds.lifting;
+        const bool isParameter = lifting.role == Lifting::Role::Parameter && lifting.covers(input);
+        if (isParameter && !allowsHalf(formalAt(operatorAt(id)->signature->inputs, input)))
+            markExact(node.inputs[input], id);
+    }
+}
+
+/// What lies between a Cast up from a narrow float and a Cast down to one.
+void PrecisionPlan::seedAuthorsRegions()
+{
+    const auto castsBetween = [&](const Node& node, ValueId narrow, ValueId wide) {
+        return node.is("Cast") && narrow && isHalfFloat(typeOf(narrow)) && isFloat32(wide);
+    };
+    std::unordered_set<ValueId> afterUp;
+    const auto isAfterUp = [&](ValueId value) {
+        return isFloat32(value) && afterUp.contains(value);
+    };
+    for (const SiteId site : types_.order()) {
+        const Node& node = types_.nodeAt(site);
+        const bool castsUp = castsBetween(node, node.input(0), node.output(0)) &&
+                             !index_.isStoredConstant(node.input(0));
+        if (castsUp || std::ranges::any_of(node.inputs, isAfterUp))
+            afterUp.insert_range(node.outputs);
+    }
+    std::unordered_set<ValueId> beforeDown;
+    const auto isInside = [&](ValueId value) {
+        return isAfterUp(value) && beforeDown.contains(value);
+    };
+    for (const SiteId site : types_.order() | std::views::reverse) {
+        const Node& node = types_.nodeAt(site);
+        const bool liesInside = std::ranges::any_of(node.outputs, isInside);
+        if (liesInside)
+            prefer(types_.nodeIdAt(site), SingleReason::AuthorsRegion);
+        if (liesInside || castsBetween(node, node.output(0), node.input(0)))
+            beforeDown.insert_range(node.inputs);
+    }
+}
+
+/// A product comes back into range where a computed value meets the factor that scales it.
+bool PrecisionPlan::carriesRange(NodeId id) const
+{
+    const Node& node = model_.nodes[id];
+    if (!isOneOf(node, {"Mul", "Div"}))
+        return keepsMagnitude(node, traitsOf(operatorAt(id))) ||
+               isOneOf(node, {"Sqrt", "Reciprocal"});
+    const auto isWideOrFixed = [&](ValueId input) {
+        return wide_.contains(input) || index_.isStoredConstant(input);
+    };
+    const auto isConstant = [&](ValueId input) { return index_.isStoredConstant(input); };
+    return node.is("Mul") ? std::ranges::all_of(node.inputs, isWideOrFixed)
+                          : std::ranges::any_of(node.inputs, isConstant);
+}
+
+bool PrecisionPlan::carriesExactness(NodeId id) const
+{
+    const Node& node = model_.nodes[id];
+    const Type& left = node.input(0) ? typeOf(node.input(0)) : typeOf(node.output(0));
+    const bool isOuterProduct = node.is("MatMul") && left.rank() > 0 && left.shape->back() == 1;
+    return keepsMagnitude(node, traitsOf(operatorAt(id))) || isOuterProduct ||
+           isOneOf(node, {"Mul", "Div", "Pow", "Sqrt", "Reciprocal", "Exp", "Log", "CumSum",
+                          "Einsum", "ConstantOfShape"});
+}
+
+void PrecisionPlan::prefer(NodeId id, SingleReason reason, NodeId from)
+{
+    if (single_.insert(id).second)
+        preferences_.push_back({id, reason, from});
+}
+
+void PrecisionPlan::markWide(ValueId value)
+{
+    if (isFloat32(value) && wide_.insert(value).second)
+        newlyWide_.push_back(value);
+}
+
+void PrecisionPlan::markExact(ValueId value, NodeId reader)
+{
+    if (isFloat32(value) && exact_.insert(value).second)
+        newlyExact_.emplace_back(value, reader);
+}
+
+void PrecisionPlan::spread()
+{
+    for (; !newlyExact_.empty(); newlyExact_.pop_front()) {
+        const auto [value, reader] = newlyExact_.front();
+        const NodeId source = index_.definition(value).producer;
+        if (!source || index_.isStoredConstant(value) || !carriesExactness(source))
+            continue;
+        prefer(source, SingleReason::Position, reader);
+        for (const ValueId input : model_.nodes[source].inputs)
+            markExact(input, source);
+    }
+    for (; !newlyWide_.empty(); newlyWide_.pop_front()) {
+        const ValueId value = newlyWide_.front();
+        const bool isConstant = storedTensor(index_, value).has_value();
+        for (const Use& use : index_.uses(value)) {
+            if (!operatorAt(use.node))
+                continue;
+            if (isConstant)
+                prefer(use.node, SingleReason::UnfitConstant);
+            else
+                prefer(use.node, SingleReason::WideInput, index_.definition(value).producer);
+            if (carriesRange(use.node))
+                std::ranges::for_each(model_.nodes[use.node].outputs,
+                                      [&](ValueId output) { markWide(output); });
+        }
+    }
+}
+
+} // namespace fixpoint

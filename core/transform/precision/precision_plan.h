@@ -1,0 +1,86 @@
+#pragma once
+
+#include "core/infer/types/typed_graph.h"
+
+#include <deque>
+#include <unordered_set>
+
+namespace fixpoint {
+
+/// Why a node computes in float32.
+enum class SingleReason {
+    Chosen,
+    NoHalfForm,
+    AuthorsRegion,
+    Normalization,
+    Accumulation,
+    UnfitConstant,
+    Integers,
+    Position,
+    WideInput,
+};
+
+/// "sums or squares, which float16 may overflow".
+std::string_view toString(SingleReason reason);
+
+struct SinglePreference {
+    NodeId node;
+    SingleReason reason = SingleReason::Chosen;
+    /// The neighbour from which it spread; no id where it starts here.
+    NodeId from;
+};
+
+/// Which nodes stay float32. All start as float16; some prefer float32 for a reason of their own,
+/// and that spreads to neighbours where a Cast would lose what it protects, until nothing changes.
+class PrecisionPlan {
+public:
+    /// The model must have no functions. `kept` are names of operators, nodes and modules.
+    PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept);
+
+    /// In the order in which they were found.
+    std::span<const SinglePreference> preferences() const { return preferences_; }
+    bool isSingle(NodeId node) const { return single_.contains(node); }
+    /// Whether a constant may be stored in float16, even for a node that computes in float32.
+    bool mayBeRounded(ValueId constant) const
+    {
+        return !exact_.contains(constant) && !wide_.contains(constant);
+    }
+
+    const Type& typeOf(ValueId value) const;
+    bool isFloat32(ValueId value) const
+    {
+        return value && typeOf(value).isTensor() && typeOf(value).dtype == DType::Float32;
+    }
+    /// Null for an unknown operator.
+    const Operator* operatorAt(NodeId node) const;
+
+private:
+    void seed(NodeId id, std::span<const std::string> kept);
+    void seedAuthorsRegions();
+    bool hasHalfForm(NodeId id) const;
+    bool carriesRange(NodeId id) const;
+    bool carriesExactness(NodeId id) const;
+    void prefer(NodeId id, SingleReason reason, NodeId from = {});
+    void markWide(ValueId value);
+    void markExact(ValueId value, NodeId reader);
+    void spread();
+
+    const TypedGraph& types_;
+    const ModelIndex& index_;
+    const Model& model_;
+    /// `firstScopeOf` for each graph, which would search all scopes for every value.
+    std::vector<ScopeId> scopeOfGraph_;
+    std::vector<SinglePreference> preferences_;
+    std::unordered_set<NodeId> single_;
+    /// Values that may lie outside float16's range. This spreads to their readers.
+    std::unordered_set<ValueId> wide_;
+    /// Values of which every digit counts. This spreads to their producers.
+    std::unordered_set<ValueId> exact_;
+    std::deque<ValueId> newlyWide_;
+    /// Each with the node that needs it so.
+    std::deque<std::pair<ValueId, NodeId>> newlyExact_;
+};
+
+bool allowsHalf(const Formal* formal);
+
+} // namespace fixpoint
