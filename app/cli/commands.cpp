@@ -76,6 +76,19 @@ void writeOutput(const api::Model& model, const Arguments& arguments, bool withT
         fmt::println(stderr, "warning: {}", warning);
 }
 
+std::map<std::string, std::filesystem::path> parseFiles(std::string_view flag,
+                                                        const std::vector<std::string>& pairs)
+{
+    std::map<std::string, std::filesystem::path> files;
+    for (const std::string& pair : pairs) {
+        const std::size_t split = pair.find('=');
+        if (split == std::string::npos)
+            refuse("{} needs NAME=FILE, not {}", flag, inQuotes(pair));
+        files[pair.substr(0, split)] = pair.substr(split + 1);
+    }
+    return files;
+}
+
 ExitStatus writeAndShowChanges(const api::Model& changed, const Arguments& arguments)
 {
     writeOutput(changed, arguments);
@@ -140,20 +153,31 @@ ExitStatus transformCommand(const Arguments& arguments)
 ExitStatus fixCommand(const Arguments& arguments)
 {
     const api::Model model = loadBound(arguments);
+    api::RepairRequest request{arguments.onlySure, parseFiles("--input", arguments.inputs)};
+    std::optional<api::Model> against;
+    for (const std::string& reference : arguments.references) {
+        if (reference.contains('=') && !std::filesystem::exists(reference))
+            request.outputs.merge(parseFiles("--against", {reference}));
+        else if (std::exchange(against, load(reference)))
+            refuse("--against takes one model, not several");
+    }
     if (arguments.output.empty())
-        return show(model.fixesReport(formatFor(arguments)));
-    return writeAndShowChanges(model.repaired(), arguments);
+        return show(orStop(model.fixesReport(request, against, formatFor(arguments))));
+    const api::Model repaired = orStop(model.repaired(request, against));
+    const api::Report report = repaired.changesReport(formatFor(arguments));
+    if (report.passed || repaired.errorCount() > 0 || arguments.force)
+        writeOutput(repaired, arguments);
+    else
+        fmt::println(stderr,
+                     "{} was not written, as the result failed its run; --force writes it anyway.",
+                     inQuotes(arguments.output));
+    return show(report);
 }
 
 ExitStatus verifyCommand(const Arguments& arguments)
 {
     api::VerifyRequest request = arguments.verify;
-    for (const std::string& input : arguments.inputs) {
-        const std::size_t split = input.find('=');
-        if (split == std::string::npos)
-            refuse("--input needs NAME=FILE, not {}", inQuotes(input));
-        request.inputs[input.substr(0, split)] = input.substr(split + 1);
-    }
+    request.inputs = parseFiles("--input", arguments.inputs);
     const api::Model model = loadBound(arguments);
     const auto against =
         arguments.other.empty() ? std::nullopt : std::optional(load(arguments.other));

@@ -21,6 +21,9 @@ struct Arguments {
     /// The name of a transform, and those of its flags that were given.
     std::string transform;
     std::map<std::string, api::Argument> parameters;
+    /// Each is a model, or NAME=FILE for an expected output.
+    std::vector<std::string> references;
+    bool onlySure = false;
     bool collapse = false;
     bool json = false;
     bool force = false;

@@ -83,6 +83,13 @@ private:
         return output;
     }
 
+    void addInputs(CLI::App& command)
+    {
+        command.add_option("--input", arguments_.inputs, "Take an input from an .npy or .pb file")
+            ->type_name("NAME=FILE")
+            ->allow_extra_args(false);
+    }
+
     void addInspectingCommands()
     {
         addOutput(add("infer", inferCommand, "Print the inputs, outputs, requirements and problems",
@@ -114,9 +121,16 @@ private:
             ->type_name("FILE")
             ->required();
         addOutput(edit, "Write the edited model").required();
-        addOutput(add("fix", fixCommand, "List the fixes for each problem, or apply the best",
-                      "broken.onnx -o mended.onnx"),
-                  "Apply the best fix for each error, and write the result");
+        CLI::App& fix = add("fix", fixCommand, "List the fixes for each problem, or apply them",
+                            "broken.onnx --sure -o mended.onnx");
+        addOutput(fix, "Apply the best fix for each error, and write the result");
+        fix.add_flag("--sure", arguments_.onlySure, "Apply no guess");
+        fix.add_option(
+               "--against", arguments_.references,
+               "A model whose outputs the result must give, or the .npy or .pb file of an output")
+            ->type_name("OTHER|NAME=FILE")
+            ->allow_extra_args(false);
+        addInputs(fix);
     }
 
     void addComparingCommands()
@@ -126,9 +140,7 @@ private:
                 "edited.onnx --against model.onnx --bind batch=2");
         verify.add_option("--against", arguments_.other, "A model whose outputs must be the same")
             ->type_name("OTHER");
-        verify.add_option("--input", arguments_.inputs, "Take an input from an .npy or .pb file")
-            ->type_name("NAME=FILE")
-            ->allow_extra_args(false);
+        addInputs(verify);
         verify.add_option("--seed", arguments_.verify.seed, "For the random inputs");
         verify
             .add_option("--tolerance", arguments_.verify.tolerance,

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-// What makes one model from another.
+// Edits and transforms.
 
 namespace fixpoint::api {
 namespace {
@@ -72,15 +72,6 @@ Expected<Model> Model::transformed(const std::string& name,
         return Model(std::make_shared<State>(revised(
             *state_, orRefuse(replayLine(ModelIndex(state_->model), line, state_->context)))));
     });
-}
-
-Model Model::repaired() const
-{
-    Snapshot snapshot = *state_;
-    Repair result = repair(snapshot.model, snapshot.options);
-    snapshot.model = result.model;
-    snapshot.change = std::move(result);
-    return Model(std::make_shared<State>(std::move(snapshot)));
 }
 
 } // namespace fixpoint::api

@@ -1,5 +1,6 @@
 #include "core/api/model_state.h"
 #include "core/edit/declare.h"
+#include "core/infer/causes.h"
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
@@ -75,7 +76,7 @@ std::optional<ValueType> Model::typeOf(const std::string& value) const
 std::vector<Problem> Model::problems() const
 {
     std::vector<Problem> all;
-    for (const fixpoint::Problem& problem : state_->analysis().problems())
+    for (const auto& [problem, positions] : causesOf(state_->analysis()))
         all.push_back({static_cast<Problem::Severity>(problem.severity),
                        problem.node ? state_->model.nameOf(problem.node) : "", problem.message});
     return all;
@@ -83,7 +84,7 @@ std::vector<Problem> Model::problems() const
 
 std::size_t Model::errorCount() const
 {
-    return state_->analysis().count(Severity::Error);
+    return fixpoint::errorCount(state_->analysis());
 }
 
 std::vector<std::string> Model::requirements() const

@@ -84,11 +84,6 @@ Expected<Report> Model::explainReport(const std::string& value, std::optional<st
     });
 }
 
-Report Model::fixesReport(Format format) const
-{
-    return fixpoint::fixesReport(state_->analysis(), format);
-}
-
 Report Model::changesReport(Format format) const
 {
     if (const auto* revision = std::get_if<Revision>(&state_->change))

@@ -3,11 +3,11 @@
 #include "core/diff/compared_model.h"
 #include "core/diff/header_diff.h"
 #include "core/diff/matching.h"
-#include "core/edit/constants.h"
 #include "core/infer/types/callee.h"
 #include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 
@@ -166,16 +166,56 @@ private:
 
     void compareNodeLists(GraphId oldGraph, GraphId graph)
     {
-        for (const NodeId node : old_.index.graph(oldGraph).order) {
-            if (!old_.matched.contains(node) && !isStoringNode(old_.index, node))
-                add(What::Removed, {}, {}, "{} is removed", describeNode(old_.model, node));
+        std::unordered_map<NodeId, NodeId> successors;
+        for (const NodeId node : new_.index.graph(graph).order) {
+            if (new_.matched.contains(node))
+                successors[matching_.nodes.at(node)] = node;
         }
+        NodeId neighbour;
+        for (const NodeId node : old_.index.graph(oldGraph).order) {
+            if (old_.matched.contains(node)) {
+                neighbour = successors[node];
+            } else if (!isStoringNode(old_.index, node)) {
+                add(What::Removed, {}, {}, "{} is removed", describeNode(old_.model, node));
+                found_.back().neighbour = neighbour;
+            }
+        }
+        std::size_t quantisers = 0;
         for (const NodeId node : new_.index.graph(graph).order) {
             if (new_.matched.contains(node))
                 compareNodes(matching_.nodes.at(node), node);
+            else if (requantizes(new_.model.nodes[node]))
+                ++quantisers;
             else if (!isStoringNode(new_.index, node))
                 add(What::Added, node, {}, "{} is added", describeNode(new_.model, node));
         }
+        if (quantisers > 0)
+            add(What::Added, ownerOf(graph), {}, "The Quantize and Dequantize nodes{} are {} more",
+                ofGraph(graph), quantisers);
+    }
+
+    /// What a value of the second model is, before the added nodes that quantise it.
+    ValueId beforeQuantisation(ValueId value) const
+    {
+        constexpr int longestChain = 4;
+        for (int step = 0; step < longestChain && value; ++step) {
+            const NodeId producer = new_.index.definition(value).producer;
+            if (!producer || new_.matched.contains(producer) ||
+                !requantizes(new_.model.nodes[producer]))
+                break;
+            value = new_.model.nodes[producer].input(0);
+        }
+        return value;
+    }
+
+    bool isQuantisedFormOf(ValueId was, ValueId is) const
+    {
+        const ValueId source = beforeQuantisation(is);
+        if (!was || !source || source == is)
+            return false;
+        // A quantiser also drops a Relu that its range makes idle.
+        return arePartners(was, source) || old_.comesFromUnmatched(was) ||
+               (old_.index.initializerOf(was) && new_.index.isStoredConstant(source));
     }
 
     /// How constants are stored changes no result, but much of a model's size.
@@ -201,6 +241,8 @@ private:
         const Node& was = old_.model.nodes[wasId];
         const Node& is = new_.model.nodes[id];
         const auto subject = [&] { return describeNode(new_.model, id); };
+        const std::size_t earlier = found_.size();
+        bool isQuantised = false;
         if (canonicalDomain(was.domain) != canonicalDomain(is.domain) ||
             was.overload != is.overload)
             add(What::Operator, id, {}, "{} was {}, and is {}", subject(),
@@ -213,7 +255,9 @@ private:
         compareAttributes(id, was.attributes, is.attributes, subject);
         for (std::size_t input = 0; input < std::max(was.inputs.size(), is.inputs.size());
              ++input) {
-            if (!compareSources(id, was.input(input), is.input(input)))
+            if (isQuantisedFormOf(was.input(input), is.input(input)))
+                isQuantised = true;
+            else if (!compareSources(id, was.input(input), is.input(input)))
                 add(What::Input, id, {}, "{}: input {} {}", subject(), input,
                     changeOfSource(was.input(input), is.input(input)));
         }
@@ -222,6 +266,9 @@ private:
         if (!std::ranges::equal(was.outputs, is.outputs, bothOrNeither))
             add(What::Operator, id, {}, "{}: its outputs were {}, and are {}", subject(),
                 quotedNames(old_.model, was.outputs), quotedNames(new_.model, is.outputs));
+        if (isQuantised)
+            add(What::Quantised, id, {}, "{} {} gained Quantize nodes", subject(),
+                found_.size() == earlier ? "only" : "also");
     }
 
     template <class Subject>
@@ -324,7 +371,7 @@ private:
 std::string_view toString(Difference::What what)
 {
     static constexpr std::array names{"added",  "removed", "operator", "attribute", "input",
-                                      "weight", "name",    "type",     "model"};
+                                      "weight", "name",    "type",     "model",     "quantised"};
     return names.at(static_cast<std::size_t>(what));
 }
 

@@ -5,7 +5,18 @@
 namespace fixpoint {
 
 struct Difference {
-    enum class What { Added, Removed, Operator, Attribute, Input, Weight, Name, Type, Model };
+    enum class What {
+        Added,
+        Removed,
+        Operator,
+        Attribute,
+        Input,
+        Weight,
+        Name,
+        Type,
+        Model,
+        Quantised
+    };
 
     What what = What::Model;
     /// A sentence.
@@ -13,6 +24,8 @@ struct Difference {
     /// In the second model; neither is there for what was removed.
     NodeId node;
     ValueId value;
+    /// For what was removed: a node of the second model near its place.
+    NodeId neighbour;
 };
 
 std::string_view toString(Difference::What what);

@@ -1,7 +1,7 @@
 #include "core/diff/matching.h"
 
-#include "core/edit/constants.h"
 #include "core/support/hash.h"
+#include "core/tensor/constants.h"
 
 #include <algorithm>
 #include <map>

@@ -17,6 +17,7 @@ void change(Draft& draft, const AttributeToInput& edit);
 void change(Draft& draft, const SetOperator& edit);
 void change(Draft& draft, const SetConstant& edit);
 void change(Draft& draft, const TransposeConstant& edit);
+void change(Draft& draft, const ConvertConstant& edit);
 void change(Draft& draft, const RenameNode& edit);
 void change(Draft& draft, const RenameValue& edit);
 
@@ -25,6 +26,7 @@ void change(Draft& draft, const Connect& edit);
 void change(Draft& draft, const ConnectConstant& edit);
 void change(Draft& draft, const RemoveNodeInput& edit);
 void change(Draft& draft, const SetOutputCount& edit);
+void change(Draft& draft, const SeparateOutput& edit);
 void change(Draft& draft, const Redirect& edit);
 void change(Draft& draft, const AddNode& edit);
 void change(Draft& draft, const InsertNode& edit);
@@ -41,6 +43,7 @@ void change(Draft& draft, const ConvertPort& edit);
 void change(Draft& draft, const RefreshDeclarations& edit);
 void change(Draft& draft, const SetMetadata& edit);
 void change(Draft& draft, const SetModelInfo& edit);
+void change(Draft& draft, const ImportOpset& edit);
 
 // size_edits.cpp
 void change(Draft& draft, const RenameSize& edit);

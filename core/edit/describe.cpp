@@ -53,6 +53,12 @@ std::string describe(const Model& before, const Edit& edit)
         },
         [&](const SetConstant& e) { return fmt::format("Change the constant {}", value(e.value)); },
         [&](const TransposeConstant& e) { return fmt::format("Transpose {}", value(e.value)); },
+        [&](const ConvertConstant& e) {
+            return fmt::format("Convert the constant {} to {}", value(e.value), e.dtype);
+        },
+        [&](const SeparateOutput& e) {
+            return fmt::format("Give output {} of {} a name of its own", e.output, node(e.node));
+        },
         [&](const RenameNode& e) {
             return fmt::format("Rename {} to {}", node(e.node), inQuotes(e.name));
         },
@@ -89,6 +95,10 @@ std::string describe(const Model& before, const Edit& edit)
             return fmt::format("{} the metadata {}", e.value ? "Set" : "Remove", inQuotes(e.key));
         },
         [&](const SetModelInfo&) { return fmt::format("Change the model's description"); },
+        [&](const ImportOpset& e) {
+            return fmt::format("Import opset {}{}", e.version,
+                               e.domain.empty() ? "" : " of " + inQuotes(e.domain));
+        },
         [&](const SortNodes&) { return fmt::format("Sort the nodes"); },
         [&](const RefreshDeclarations&) { return fmt::format("Refresh the declared types"); },
         [&](const Transform& e) { return e.describe(before); },

@@ -1,8 +1,8 @@
 #include "core/edit/draft.h"
 
-#include "core/edit/constants.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>
@@ -53,10 +53,15 @@ const TypedGraph& Draft::types()
     if (!inferencer_)
         inferencer_.emplace();
     if (!types_)
-        types_ =
-            inferencer_->types(before_, {.staleBeforeEdits = std::set<ValueId>{}}, context_.stop);
+        types_ = inferencer_->types(before_, options_, context_.stop);
     checkStop();
     return *types_;
+}
+
+void Draft::allowEmptyInputs()
+{
+    options_.allowsEmptyInputs = true;
+    types_.reset();
 }
 
 void Draft::checkStop() const
@@ -237,6 +242,12 @@ void Draft::note(std::string text)
 {
     if (!std::ranges::contains(notes_, text))
         notes_.push_back(std::move(text));
+}
+
+void Draft::record(Rewrite rewrite)
+{
+    rewrite.round = round_;
+    rewrites_.push_back(std::move(rewrite));
 }
 
 void Draft::warn(NodeId node, std::string_view clause)

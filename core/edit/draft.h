@@ -19,6 +19,8 @@ public:
     const ModelIndex& before() const { return before_; }
     /// The types of `before`, inferred on the first call. They hold until the next `settle`.
     const TypedGraph& types();
+    /// From now on the types also hold for empty inputs.
+    void allowEmptyInputs();
     const Model& model() const { return model_; }
     Model& model() { return model_; }
     const Context& context() const { return context_; }
@@ -66,7 +68,9 @@ public:
     void note(std::string text);
     /// The clause follows the node's description: "it mixes samples".
     void warn(NodeId node, std::string_view clause);
-    void record(Rewrite rewrite) { rewrites_.push_back(std::move(rewrite)); }
+    /// It belongs to the current round.
+    void record(Rewrite rewrite);
+    void startRound() { ++round_; }
     /// Does now what would wait for `finish`, and makes the result the new `before`. An edit of
     /// several passes calls it between them.
     void settle();
@@ -84,9 +88,11 @@ private:
     Context context_;
     /// Passes differ little, so most outcomes are known from the last one.
     std::optional<Inferencer> inferencer_;
+    InferenceOptions options_{.staleBeforeEdits = std::set<ValueId>{}};
     std::optional<TypedGraph> types_;
     std::vector<std::string> notes_;
     std::vector<Rewrite> rewrites_;
+    std::size_t round_ = 0;
     std::vector<Warning> warnings_;
     NamePool valueNames_;
     NamePool nodeNames_;

@@ -81,6 +81,19 @@ struct TransposeConstant {
     ValueId value;
 };
 
+struct ConvertConstant {
+    ValueId value;
+    DType dtype = DType::Unknown;
+};
+
+/// Gives an output a value of its own, where several nodes write one. The readers that follow the
+/// node in the file, up to the next writer, get the new value.
+struct SeparateOutput {
+    NodeId node;
+    std::size_t output = 0;
+    std::string name;
+};
+
 struct RenameNode {
     NodeId node;
     std::string name;
@@ -114,6 +127,8 @@ struct InsertNode {
     std::size_t input = 0;
     /// Where this is a body that captures the value, the node goes into it, and serves only it.
     GraphId graph = Model::mainGraph;
+    /// Computed inputs of the new node, after the constants.
+    std::vector<ValueId> operands;
 };
 
 struct DeleteNodes {
@@ -180,15 +195,22 @@ struct SetModelInfo {
     std::optional<std::string> description;
 };
 
+/// Sets the number that the model and its functions import for a domain, and converts no node.
+struct ImportOpset {
+    std::string domain;
+    std::int64_t version = 1;
+};
+
 struct SortNodes {};
 struct RefreshDeclarations {};
 
 using Edit =
     std::variant<SetAttribute, RemoveAttribute, AddBody, RemoveBody, AttributeToInput, SetOperator,
                  Connect, ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
-                 TransposeConstant, RenameNode, RenameValue, AddNode, InsertNode, DeleteNodes,
-                 SetType, AddInput, AddOutput, RemovePort, MovePort, ConvertPort, RenameSize,
-                 SetMetadata, SetModelInfo, SortNodes, RefreshDeclarations, Transform>;
+                 TransposeConstant, ConvertConstant, SeparateOutput, RenameNode, RenameValue,
+                 AddNode, InsertNode, DeleteNodes, SetType, AddInput, AddOutput, RemovePort,
+                 MovePort, ConvertPort, RenameSize, SetMetadata, SetModelInfo, ImportOpset,
+                 SortNodes, RefreshDeclarations, Transform>;
 
 /// One application of a pattern.
 struct Rewrite {
@@ -197,6 +219,10 @@ struct Rewrite {
     NodeId node;
     /// "Reshape 'flat' does nothing, and is removed".
     std::string sentence;
+    /// The node whose own rewrite led to this one, where that is known.
+    NodeId cause;
+    /// The rewrites of one pass over the graph share it.
+    std::size_t round = 0;
 };
 
 /// A place where an edit may have changed what the model computes.
@@ -204,6 +230,8 @@ struct Warning {
     NodeId node;
     /// A sentence that names the node.
     std::string text;
+
+    auto operator<=>(const Warning&) const = default;
 };
 
 struct Edited {

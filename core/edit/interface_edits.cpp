@@ -200,6 +200,31 @@ void change(Draft& draft, const SetMetadata& edit)
         entries.erase(found);
 }
 
+void change(Draft& draft, const ImportOpset& edit)
+{
+    if (edit.version < 1 || edit.version > INT32_MAX)
+        refuse("An opset is a number from 1 to {}, not {}", INT32_MAX, edit.version);
+    const std::string_view domain = canonicalDomain(edit.domain);
+    for (const GraphId graph : draft.before().graphs()) {
+        const Model& model = draft.before().model();
+        const auto isOfDomain = [&](NodeId node) {
+            return canonicalDomain(model.nodes[node].domain) == domain;
+        };
+        if (graph == Model::mainGraph ||
+            std::ranges::any_of(*model.graphs[graph].nodes, isOfDomain))
+            draft.importDomain(graph, domain);
+    }
+    const auto renumber = [&](std::vector<OpsetImport>& opsets) {
+        for (OpsetImport& opset : opsets) {
+            if (canonicalDomain(opset.domain) == domain)
+                opset.version = edit.version;
+        }
+    };
+    renumber(draft.model().header.edit().opsets);
+    for (Function& function : draft.model().functions.edit())
+        renumber(function.opsets);
+}
+
 void change(Draft& draft, const SetModelInfo& edit)
 {
     if (edit.graphName == "")

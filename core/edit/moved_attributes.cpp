@@ -1,8 +1,8 @@
 #include "core/edit/moved_attributes.h"
 
-#include "core/edit/constants.h"
 #include "core/infer/types/rerun.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>

@@ -1,11 +1,11 @@
 #include "core/edit/changes.h"
-#include "core/edit/constants.h"
 #include "core/edit/declare.h"
 #include "core/edit/moved_attributes.h"
 #include "core/infer/types/callee.h"
 #include "core/io/model_decoder.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>
@@ -162,6 +162,18 @@ void change(Draft& draft, const TransposeConstant& edit)
         tensorOfRaw(tensor->dtype, {tensor->dims[1], tensor->dims[0]}, std::move(target));
     transposed.external = tensor->external;
     change(draft, SetConstant{edit.value, std::move(transposed)});
+}
+
+void change(Draft& draft, const ConvertConstant& edit)
+{
+    const std::optional<Tensor> tensor = storedTensor(draft.before(), edit.value);
+    if (!tensor)
+        refuse("{} is not a constant", inQuotes(draft.nameOf(edit.value)));
+    if (bitWidth(edit.dtype) == 0)
+        refuse("A constant can only be converted to a type of numbers");
+    Tensor converted = orRefuse(castTensor(*tensor, edit.dtype));
+    converted.external = tensor->external;
+    change(draft, SetConstant{edit.value, std::move(converted)});
 }
 
 void change(Draft& draft, const RenameNode& edit)

@@ -29,8 +29,8 @@ struct Parameter {
     using Field = std::variant<bool*, std::int64_t*, std::string*, NodeId*, ValueId*, GraphId*,
                                std::vector<ValueId>*, std::vector<std::string>*, Bindings*, Model*>;
     enum class Need { Required, Optional };
-    /// What a dialog offers for a list of values.
-    enum class Among { Selection, Inputs };
+    /// What a dialog offers for a value, or a list of them.
+    enum class Among { Selection, Inputs, Outputs };
 
     /// In scripts, and as a flag.
     std::string_view key;
@@ -38,6 +38,8 @@ struct Parameter {
     Field field;
     Need need = Need::Required;
     Among among = Among::Selection;
+    /// For a text: whether it may have several lines.
+    bool isLong = false;
 };
 
 /// What the user has before them on asking for a transform.

@@ -106,6 +106,34 @@ void change(Draft& draft, const SetOutputCount& edit)
     draft.rewire(edit.node).outputs = node.outputs;
 }
 
+void change(Draft& draft, const SeparateOutput& edit)
+{
+    const ModelIndex& index = draft.before();
+    const Model& model = index.model();
+    const Node& writer = model.nodes[edit.node];
+    const ValueId shared = writer.output(edit.output);
+    if (!shared)
+        refuse("{} has no output {}", describeNode(model, edit.node), edit.output);
+    const ValueId own =
+        draft.addValue(writer.graph, edit.name.empty() ? draft.nameOf(shared) : edit.name);
+    draft.rewire(edit.node).outputs[edit.output] = own;
+
+    const std::vector<NodeId>& nodes = *model.graphs[writer.graph].nodes;
+    std::unordered_set<NodeId> following;
+    for (auto next = std::ranges::find(nodes, edit.node) + 1; next != nodes.end(); ++next) {
+        following.insert(*next);
+        if (std::ranges::contains(model.nodes[*next].outputs, shared))
+            break;
+    }
+    for (const Use& use : index.uses(shared)) {
+        NodeId outermost = use.node;
+        while (outermost && model.nodes[outermost].graph != writer.graph)
+            outermost = index.graph(model.nodes[outermost].graph).owner;
+        if (following.contains(outermost))
+            setInput(draft, use.node, use.input, own);
+    }
+}
+
 void change(Draft& draft, const Redirect& edit)
 {
     const NodeId source = draft.before().definition(edit.with).producer;
@@ -168,6 +196,8 @@ void change(Draft& draft, const InsertNode& edit)
         draft.moveNewestBefore(firstReader);
     for (std::size_t input = 1; const Tensor& constant : edit.constants)
         change(draft, ConnectConstant{id, input++, constant});
+    for (std::size_t input = 1 + edit.constants.size(); const ValueId operand : edit.operands)
+        change(draft, Connect{id, input++, operand});
     const ValueId output = draft.model().nodes[id].output(0);
     if (!output)
         refuse("{} has no output", inQuotes(edit.opType));

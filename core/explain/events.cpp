@@ -55,7 +55,8 @@ std::string describeStep(const Analysis& analysis, Step step)
     if (step == 0)
         return "Before the first iteration: nothing is known";
     if (step >= trace.end())
-        return fmt::format("Converged in iteration {}: no kind changed and no preference is new",
+        return fmt::format("Converged in iteration {}: nothing changes any more. Step to see how "
+                           "each type was found",
                            analysis.iterations());
     const Event& last = trace.events()[step - 1];
     const Step begin = trace.iterations()[last.iteration - 1].begin;

@@ -20,6 +20,8 @@ std::vector<Match> search(const Analysis& analysis, std::string_view query)
         std::string text = match.site ? fmt::format("\n{}\n{} ", analysis.nodeAt(match.site).name,
                                                     analysis.nodeAt(match.site).opType)
                                       : "";
+        if (match.site)
+            text += initialsOf(analysis.nodeAt(match.site).opType);
         for (const SlotId slot : slots) {
             const Type& type = analysis.type(slot);
             const auto [known, isNew] = typeTexts.try_emplace(&type);

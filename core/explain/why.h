@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/edit/edit.h"
 #include "core/infer/analysis.h"
 
 namespace fixpoint {
@@ -22,7 +23,12 @@ struct Explanation {
 
 /// For an axis that the value does not have, says why its rank is unknown.
 Explanation whySize(const TypedGraph& types, SlotId slot, std::size_t axis);
+/// How the value's producer works one size out: "14 is 2*7". Empty where it only passes it on.
+std::string derivationOf(const TypedGraph& types, SlotId slot, std::size_t axis);
 Explanation whyElementType(const TypedGraph& types, SlotId slot);
+/// Where a conversion to float16 has kept the value's producer in float32, or else one of its
+/// readers: the reason, and that of each neighbour from which it spread. Empty for any other value.
+Explanation whyKeptSingle(const TypedGraph& types, SlotId slot, std::span<const Rewrite> rewrites);
 Explanation whyKind(const Analysis& analysis, SlotId slot);
 
 } // namespace fixpoint

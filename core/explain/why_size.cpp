@@ -53,6 +53,18 @@ public:
         return std::move(result_);
     }
 
+    std::string derivationOf(const Facet& facet) const
+    {
+        const SiteId site = types_.producer(facet.slot);
+        if (!dimOf(facet).isKnown() || !site || !canRerun(types_, site))
+            return {};
+        const std::vector<Facet> causes = causesOf(facet);
+        const std::string formula = causes.empty() ? "" : formulaOf(facet, causes);
+        return formula.empty() || formula == toString(dimOf(facet))
+                   ? ""
+                   : printable(fmt::format("{} is {}", dimOf(facet), formula));
+    }
+
 private:
     Dim dimOf(const Facet& facet) const { return dimIn(types_.type(facet.slot), facet); }
 
@@ -248,6 +260,11 @@ private:
 };
 
 } // namespace
+
+std::string derivationOf(const TypedGraph& types, SlotId slot, std::size_t axis)
+{
+    return SizeTracer(types).derivationOf({slot, false, axis});
+}
 
 Explanation whySize(const TypedGraph& types, SlotId slot, std::size_t axis)
 {

@@ -90,6 +90,12 @@ TypedGraph Inferencer::types(ModelIndex index, const InferenceOptions& options,
     return infer(std::move(index), options, stop, nullptr);
 }
 
+TypedGraph Inferencer::typesAfter(const TypedGraph& earlier, ModelIndex index,
+                                  const InferenceOptions& options, const std::stop_token& stop)
+{
+    return infer(std::move(index), options, stop, &earlier);
+}
+
 Analysis Inferencer::update(const Analysis& earlier, ModelIndex index,
                             const InferenceOptions& options, const std::stop_token& stop)
 {

@@ -32,6 +32,9 @@ public:
                      const std::stop_token& stop = {});
     TypedGraph types(ModelIndex index, const InferenceOptions& options,
                      const std::stop_token& stop);
+    /// The same, sooner, where this inferencer gave `earlier` for another snapshot.
+    TypedGraph typesAfter(const TypedGraph& earlier, ModelIndex index,
+                          const InferenceOptions& options, const std::stop_token& stop = {});
     Analysis analyse(const Model& model, const InferenceOptions& options = {},
                      const std::stop_token& stop = {});
     Analysis analyse(ModelIndex index, const InferenceOptions& options,

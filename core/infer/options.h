@@ -34,6 +34,8 @@ struct InferenceOptions {
     std::optional<std::set<ValueId>> staleBeforeEdits;
     /// Repeat the known mistakes of onnx's own inference, to learn where its checker would object.
     bool imitateOnnx = false;
+    /// Never take an input's size to be at least 1, at the price of longer formulas.
+    bool allowsEmptyInputs = false;
     Registry operators = builtInOperators();
     /// These count as sizes of their own. Where it is not set, an Inferencer finds them.
     std::optional<WrongLabels> wrongLabels;

@@ -1,6 +1,7 @@
 #include "core/layout/box_text.h"
 
 #include "core/ir/attribute_text.h"
+#include "core/layout/node_roles.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -41,12 +42,30 @@ std::string shortText(const Type& type)
                                                                  : label(type.withoutContents());
 }
 
+/// "42 nodes: Conv ×4, LSTM". A body that only chooses between others is told by theirs.
+std::string textOfBody(const ModelIndex& index, GraphId body)
+{
+    constexpr std::size_t mostCounted = 1000;
+    std::vector<NodeId> nodes;
+    std::vector<GraphId> graphs{body};
+    for (std::size_t next = 0; next < graphs.size(); ++next) { // NOLINT(*-loop-convert): it grows
+        for (const NodeId node :
+             index.graph(graphs[next]).order | std::views::take(mostCounted - nodes.size())) {
+            if (index.ports().traits(node).hasBodies)
+                graphs.append_range(index.model().nodes[node].bodies());
+            else if (!index.ports().traits(node).isConstant)
+                nodes.push_back(node);
+        }
+    }
+    return fmt::format("{}{}{}{}", nodes.size() == mostCounted ? "over " : "",
+                       counted(nodes.size(), "node"), nodes.empty() ? "" : ": ",
+                       contentsOf(index.model(), nodes));
+}
+
 BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, ScopeId scope)
 {
     const Node& node = types.model().nodes[id];
-    BoxText text{printable(elided(node.opType, 100)),
-                 {},
-                 builtInOperators().purposeOf(canonicalDomain(node.domain), node.opType)};
+    BoxText text{printable(elided(node.opType, 100)), {}, purposeOf(node)};
     const Operator* op = scope ? types.at(types.site(scope, id)).op : nullptr;
     for (std::size_t input = 0; input < node.inputs.size() && text.rows.size() < mostRows;
          ++input) {
@@ -60,9 +79,11 @@ BoxText textOfNode(const Diagram& diagram, NodeId id, const TypedGraph& types, S
              node.inputs[input]});
     }
     for (const Attribute& attribute : node.attributes) {
-        if (isMain(attribute) && text.rows.size() < mostRows)
-            text.rows.push_back(
-                {printable(elided(attribute.name, 100)), elided(shortValueText(attribute), 100)});
+        if (!isMain(attribute) || text.rows.size() == mostRows)
+            continue;
+        text.rows.push_back({printable(elided(attribute.name, 100)),
+                             attribute.graph() ? textOfBody(types.index(), attribute.graph())
+                                               : elided(shortValueText(attribute), 100)});
     }
     return text;
 }
@@ -78,6 +99,21 @@ std::size_t rowCount(const Diagram& diagram, const ModelIndex& index, NodeId nod
     return std::min(static_cast<std::size_t>(count), mostRows);
 }
 
+std::size_t likelyRowCount(const ModelIndex& index, NodeId node)
+{
+    const auto isStored = [&](ValueId input) {
+        return input && (index.initializerOf(input) || index.isStoredConstant(input));
+    };
+    const auto count = std::ranges::count_if(index.ports().inputs(node), isStored) +
+                       std::ranges::count_if(index.model().nodes[node].attributes, isMain);
+    return std::min(static_cast<std::size_t>(count), mostRows);
+}
+
+NodeId nodeShownBy(const Diagram& diagram, const Box& box)
+{
+    return box.module ? (*diagram.modules)[box.module].head : box.node;
+}
+
 BoxText textOf(const Diagram& diagram, const Box& box, const TypedGraph& types, ScopeId scope)
 {
     if (box.node)
@@ -87,9 +123,12 @@ BoxText textOf(const Diagram& diagram, const Box& box, const TypedGraph& types, 
         return {box.count > 1 ? fmt::format("{} +{} more", name, box.count - 1) : name};
     }
     const Module& module = (*diagram.modules)[box.module];
-    return {printable(module.name) + (module.sort == Module::Sort::Repeats
-                                          ? fmt::format("  ×{}", module.children.size())
-                                          : ""),
+    if (module.head) {
+        BoxText text = textOfNode(diagram, module.head, types, scope);
+        text.title = printable(module.name);
+        return text;
+    }
+    return {printable(module.name),
             {{shortCount(module.nodeCount()) + " nodes",
               module.parameters > 0 ? shortCount(module.parameters) + " params" : ""}}};
 }
@@ -107,17 +146,18 @@ std::string shortCount(std::uint64_t count)
 
 std::uint32_t colourOf(Purpose purpose)
 {
+    // None is red, amber or purple, which stand for errors, changes and Why.
     // Other, Layer, Activation, Normalization, Pooling, Math, Shape, Data, Control
     static constexpr std::array<std::uint32_t, 9> colours{
-        0x5b6472, 0x2f5fa8, 0xa3502d, 0x2f7a5b, 0x1f7a8c, 0x4a5568, 0x7a5c3e, 0x6b4fa3, 0x9c3f78};
+        0x6a7078, 0x2f5fa8, 0x5c7a29, 0x3d6f63, 0x3a7398, 0x4a5568, 0x73695b, 0x5d7186, 0x2b3440};
     return colours.at(static_cast<std::size_t>(purpose));
 }
 
 std::uint32_t colourOf(Kind kind)
 {
-    // None, Tensor, ScalarTensor, Shape, ScalarNative
-    static constexpr std::array<std::uint32_t, 5> colours{0x8a8f98, 0x56657a, 0x2b7bd6, 0xb86e00,
-                                                          0x1d8a4c};
+    // None, Tensor, ScalarTensor, Shape, ScalarNative: one colour for the device, one for the host.
+    static constexpr std::array<std::uint32_t, 5> colours{0x8a8f98, 0x56657a, 0x56657a, 0x08899b,
+                                                          0x08899b};
     return colours.at(static_cast<std::size_t>(kind));
 }
 

@@ -24,6 +24,10 @@ struct BoxText {
 
 /// A row for each input that has no edge, then for the main attributes.
 std::size_t rowCount(const Diagram& diagram, const ModelIndex& index, NodeId node);
+/// The same, before there is a diagram.
+std::size_t likelyRowCount(const ModelIndex& index, NodeId node);
+/// The node whose rows a box shows: its own, or the head of its card. No id for any other.
+NodeId nodeShownBy(const Diagram& diagram, const Box& box);
 /// `scope` is none for a function that is never called.
 BoxText textOf(const Diagram& diagram, const Box& box, const TypedGraph& types, ScopeId scope);
 

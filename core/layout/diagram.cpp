@@ -27,7 +27,8 @@ std::vector<Frame> framesOf(const Diagram& diagram)
         if (!rects[index])
             continue;
         // Nested frames grow sideways only, since rows leave no room between them.
-        const bool isNamed = tree[id].sort == Module::Sort::Named;
+        const bool isNamed =
+            tree[id].sort == Module::Sort::Named || tree[id].sort == Module::Sort::Stage;
         const double padding = isNamed ? 2 * framePadding : 0;
         const Rect rect{rects[index]->x - padding, rects[index]->y,
                         rects[index]->width + 2 * padding, rects[index]->height};

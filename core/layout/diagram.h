@@ -106,6 +106,12 @@ struct View {
     std::vector<bool> hidden;
 };
 
+/// Room that a patch has made for a new box, by moving all below it.
+struct Gap {
+    double top = 0;
+    double height = 0;
+};
+
 struct Diagram {
     GraphId graph;
     std::shared_ptr<const ModuleTree> modules;
@@ -120,6 +126,8 @@ struct Diagram {
     /// Of the edges that were routed since. A patch adds to these, and shares the others.
     std::vector<Point> laterPoints;
     std::vector<Frame> frames;
+    /// Those of the patch that made this diagram, in the order of their opening.
+    std::vector<Gap> gaps;
     Rect bounds;
     std::vector<BoxId> boxOfNode;
     std::vector<PortId> portOfValue;

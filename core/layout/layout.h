@@ -9,8 +9,9 @@ namespace fixpoint {
 std::optional<Diagram> layOut(const ModelIndex& index, const View& view,
                               const std::stop_token& stop = {});
 
-/// The diagram of an edited model in which every box that was there keeps its place; `old` itself
-/// where the edit changes no geometry. Null where so much is new that a fresh layout is better.
+/// The diagram of an edited model in which boxes only move down, to make room for new ones; `old`
+/// itself where the edit changes no geometry. Null where so much is new that a fresh layout is
+/// better.
 std::shared_ptr<const Diagram> patch(const std::shared_ptr<const Diagram>& old,
                                      const ModelIndex& before, const ModelIndex& after,
                                      const View& view);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/ir/model_index.h"
+#include "core/support/hash.h"
 #include "core/support/id.h"
 
 #include <unordered_set>
@@ -16,6 +17,8 @@ struct Module {
         Named,   ///< by the nodes' names or the exporter's metadata
         Repeats, ///< siblings with the same operators as each other
         Loose,   ///< a long run of nodes between named modules
+        Stage,   ///< a block or a stretch of the graph, found from its wiring
+        Card,    ///< a layer with its normalisation, activation and quantisation
     };
 
     Sort sort = Sort::Named;
@@ -28,6 +31,10 @@ struct Module {
     std::uint32_t first = 0;
     std::uint32_t last = 0;
     std::uint64_t parameters = 0;
+    /// The node that a card is about.
+    NodeId head;
+    /// About what its contents take on the canvas, with the modules among them closed.
+    double height = 0;
 
     std::uint32_t nodeCount() const { return last - first; }
 };
@@ -35,11 +42,11 @@ struct Module {
 /// False for a Constant that others use, which is written inside them.
 bool isDrawn(const ModelIndex& index, NodeId node);
 
-/// Integers of 64 bits are shapes and axes, and do not count.
-std::uint64_t parametersIn(const Tensor& initializer);
-
 /// The paths of the modules that are open.
 using Expansion = std::unordered_set<std::string>;
+
+struct Part;
+class Structure;
 
 class ModuleTree {
 public:
@@ -63,15 +70,19 @@ public:
                                                                       : root;
     }
 
-    /// A small graph is all open. A large one opens as far as one screen can show it.
+    /// A small graph is all open but for its cards. A large one opens as far as three screens can
+    /// show it.
     Expansion defaultExpansion() const;
     Expansion fullExpansion() const;
 
 private:
-    class Builder;
+    void add(ModuleId parent, std::span<const Part> parts, const Structure& structure,
+             TextMap<int>& pathCounts);
+    void countParameters(const ModelIndex& index);
 
     std::vector<Module> modules_;
     std::vector<NodeId> nodes_;
+    bool isInFileOrder_ = true;
     /// A deleted node keeps its entry, so that undo puts it back.
     std::vector<ModuleId> moduleOf_;
 };

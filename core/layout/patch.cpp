@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t mostNewBoxes = 24;
 constexpr double rowStep = 76;
+/// From a box to the one below it.
+constexpr double rowGap = 44;
 constexpr double sideStep = 40;
 constexpr double overhang = 14;
 
@@ -88,6 +90,7 @@ public:
                 findPlace(BoxId{box});
         }
         diagram_.points = old_.points;
+        moveRoutesBelowGaps();
         for (Edge& edge : sketchedEdges())
             route(edge);
         diagram_.finish(sketch_.keptBoxes);
@@ -169,6 +172,52 @@ private:
         isPlaced_[id.index] = true;
     }
 
+    /// Where a height of the old diagram is now.
+    double moved(double y) const
+    {
+        for (const Gap& gap : diagram_.gaps)
+            y += y >= gap.top ? gap.height : 0;
+        return y;
+    }
+
+    Rect moved(Rect rect) const
+    {
+        rect.y = moved(rect.y);
+        return rect;
+    }
+
+    void openGap(Gap gap)
+    {
+        diagram_.gaps.push_back(gap);
+        for (std::size_t id = 0; id < diagram_.boxes.size(); ++id) {
+            Box& box = diagram_.boxes[id];
+            if (!isPlaced_[id])
+                continue;
+            box.rect.y += box.rect.y >= gap.top ? gap.height : 0;
+            if (box.reach.y >= gap.top)
+                box.reach.y += gap.height;
+            else if (box.reach.bottom() >= gap.top)
+                box.reach.height += gap.height;
+        }
+    }
+
+    void moveRoutesBelowGaps()
+    {
+        if (diagram_.gaps.empty())
+            return;
+        for (std::vector<Point>* points : {&diagram_.points.edit(), &diagram_.laterPoints}) {
+            for (Point& point : *points)
+                point.y = moved(point.y);
+        }
+    }
+
+    /// False where a box stands across that height, as one may after several patches.
+    bool canOpenGapAt(double y) const
+    {
+        return std::ranges::none_of(cellsStartingBetween(y - 4 * rowStep, y),
+                                    [&](const Rect& cell) { return cell.bottom() >= y; });
+    }
+
     Rect cellAt(const Box& box, double x, double top) const
     {
         return {x - cellWidth(box) / 2, top, cellWidth(box),
@@ -183,9 +232,12 @@ private:
             if (box.rect.y > top && box.rect.y < bottom)
                 cells.push_back(cellAt(box, box.rect.centre().x, box.rect.y));
         };
-        for (const std::uint32_t box : old_.between(top, bottom).boxes) {
-            if (!std::ranges::binary_search(sketch_.dropped, BoxId{box}))
-                add(old_.boxes[box]);
+        const double greatestMove = moved(old_.bounds.bottom()) - old_.bounds.bottom();
+        for (const std::uint32_t id : old_.between(top - greatestMove, bottom).boxes) {
+            Box box = old_.boxes[id];
+            box.rect = moved(box.rect);
+            if (!std::ranges::binary_search(sketch_.dropped, BoxId{id}))
+                add(box);
         }
         for (const std::size_t box : sketchedBoxes()) {
             if (isPlaced_[box])
@@ -194,26 +246,41 @@ private:
         return cells;
     }
 
-    /// Below what it reads, or above what reads it, and then sideways until it is free.
+    /// Whether a box fits there, and ends above its reader.
+    bool isFree(const Box& box, Point place, double readerTop) const
+    {
+        const Rect own = cellAt(box, place.x, place.y).grown(6);
+        return own.bottom() < readerTop &&
+               std::ranges::none_of(
+                   cellsStartingBetween(place.y - 4 * rowStep, own.bottom()),
+                   [&](const Rect& cell) { return cell.intersects(own); });
+    }
+
+    /// Below what it reads, or above what reads it. Between the two it gets a row of its own, and
+    /// elsewhere it steps sideways until it is free.
     void findPlace(BoxId id)
     {
         Box& box = diagram_.boxes[id.index];
         std::optional<Point> wish;
         for (const Edge& edge : diagram_.edgesInto(id)) {
             const Port& port = diagram_[edge.from];
-            const double below = diagram_[port.box].rect.bottom() + rowStep - metrics::titleHeight;
+            const double below = diagram_[port.box].rect.bottom() + rowGap;
             if (isPlaced_[port.box.index] && (!wish || below > wish->y))
                 wish = {port.x, below};
         }
+        std::optional<Rect> reader;
         for (const Edge& edge : sketchedEdges()) {
-            if (diagram_[edge.from].box != id || !isPlaced_[edge.to.index])
-                continue;
-            const Rect& reader = diagram_[edge.to].rect;
-            const double above = reader.y - box.rect.height - rowStep + metrics::titleHeight;
-            // Between neighbouring rows there is no room, so it stands beside them, halfway down.
-            if (wish && above < wish->y && reader.y >= wish->y - rowStep)
-                wish->y = (wish->y + above) / 2;
-            wish = wish.value_or(Point{reader.centre().x, above});
+            if (diagram_[edge.from].box == id && isPlaced_[edge.to.index] &&
+                (!reader || diagram_[edge.to].rect.y < reader->y))
+                reader = diagram_[edge.to].rect;
+        }
+        const bool isBetween =
+            wish && reader && reader->y > wish->y - rowGap + metrics::labelHeight;
+        if (isBetween && !isFree(box, *wish, reader->y) && canOpenGapAt(reader->y - 1)) {
+            openGap({reader->y - 1, box.rect.height + rowGap});
+            wish = {reader->centre().x, reader->y};
+        } else if (!wish && reader) {
+            wish = {reader->centre().x, reader->y - box.rect.height - rowGap};
         }
         const Point start = wish.value_or(Point{old_.bounds.centre().x, old_.bounds.y});
         double x = start.x;
@@ -262,7 +329,7 @@ private:
         const Box& reader = diagram_[edge.to];
         const Edge* old = oldEdge(edge);
         const bool isSame = old && old_[old->from].x == port.x &&
-                            old_[old_[old->from].box].rect == diagram_[port.box].rect &&
+                            moved(old_[old_[old->from].box].rect) == diagram_[port.box].rect &&
                             old_[old->to].rect.width == reader.rect.width;
         if (isSame && !old->isLater) {
             edge.firstPoint = old->firstPoint;
@@ -272,10 +339,12 @@ private:
         std::vector<Point>& points = diagram_.laterPoints;
         edge.isLater = true;
         edge.firstPoint = static_cast<std::uint32_t>(points.size());
-        if (isSame)
-            points.append_range(old_.pointsOf(*old));
-        else
+        if (isSame) {
+            for (const Point point : old_.pointsOf(*old))
+                points.push_back({point.x, moved(point.y)});
+        } else {
             appendRoute(edge, points);
+        }
         edge.pointCount = static_cast<std::uint32_t>(points.size()) - edge.firstPoint;
     }
 

@@ -100,7 +100,7 @@ private:
         if (box.node && scope_ &&
             analysis_.at(analysis_.site(scope_, box.node)).health == Health::Failed)
             return failedColour;
-        return box.module ? moduleColour : colourOf(text.purpose);
+        return box.module && !nodeShownBy(diagram_, box) ? moduleColour : colourOf(text.purpose);
     }
 
     void drawRect(const Rect& rect, double radius, std::string_view fill, std::string_view stroke)

@@ -10,6 +10,7 @@ namespace fixpoint {
 namespace {
 
 constexpr double wideBox = 184;
+constexpr double widestBox = 320;
 constexpr double letterWidth = 7.6;
 constexpr double widestCell = 1400;
 /// More inputs or outputs than this of one collapsed module become a single box.
@@ -297,12 +298,15 @@ BoxId addStub(Diagram& diagram, Edge& edge)
 
 void sizeBox(const Diagram& diagram, const ModelIndex& index, Box& box)
 {
-    const std::size_t rows = box.node ? rowCount(diagram, index, box.node) : box.module ? 1 : 0;
+    const NodeId shown = nodeShownBy(diagram, box);
+    const std::size_t rows = shown ? rowCount(diagram, index, shown) : box.module ? 1 : 0;
     const std::string& title = box.node     ? index.model().nodes[box.node].opType
                                : box.module ? (*diagram.modules)[box.module].name
                                             : index.model().values[box.value].name;
     const auto letters = static_cast<double>(title.size() + (box.count > 1 ? 10 : 0));
-    box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, 280.0);
+    box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, widestBox);
+    if (shown && index.ports().traits(shown).hasBodies)
+        box.rect.width = widestBox;
     box.rect.width = std::max(box.rect.width, cellWidth(box) - metrics::labelWidth + 40);
     box.rect.height =
         metrics::titleHeight + (rows > 0 ? 6 + metrics::rowHeight * static_cast<double>(rows) : 0);

@@ -141,6 +141,12 @@ Purpose Registry::purposeOf(std::string_view domain, std::string_view name) cons
     return found == index_->entries.end() ? Purpose::Other : found->second.family->purpose;
 }
 
+const Traits& Registry::ownTraitsOf(std::string_view domain, std::string_view name) const
+{
+    const auto found = index_->entries.find({domain, name});
+    return found == index_->entries.end() ? traitsOf(nullptr) : found->second.processor->traits;
+}
+
 const Registry& builtInOperators()
 {
     static const Registry registry = [] {

@@ -47,6 +47,9 @@ public:
     /// Needs no schema, so it is cheap enough for drawing.
     Purpose purposeOf(std::string_view domain, std::string_view name) const;
 
+    /// The same. They lack the defaults of the family.
+    const Traits& ownTraitsOf(std::string_view domain, std::string_view name) const;
+
     /// Whether both are copies of one registry.
     bool operator==(const Registry&) const = default;
 

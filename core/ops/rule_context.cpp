@@ -300,7 +300,8 @@ void RuleContext::setOutput(std::size_t index, Type type)
         for (Dim& dim : *type.shape) {
             if (dim.range().high < 0) {
                 report({Fault::Subject::Size,
-                        fmt::format("output {} would have the negative size {}", index, dim)});
+                        fmt::format("output {} would have the negative size {}", index, dim),
+                        atLeast(dim, 0)});
                 dim = Dim::unknown();
             }
         }

@@ -34,6 +34,9 @@ bool isFoundOnLoading(const Operator& op, const Fault& fault)
     // The elements are counted only to work out a -1.
     if (name == "Reshape")
         return !fault.refuted || fault.refuted->relation == Condition::Relation::Divisible;
+    // A last part of a negative size shows only in a run.
+    if (name == "Split" && fault.refuted && fault.refuted->relation == Condition::Relation::AtLeast)
+        return false;
     const auto* checked = std::ranges::find(whollyChecked, name, &CheckedSince::name);
     return checked != whollyChecked.end() && op.opset >= checked->opset;
 }

@@ -46,6 +46,21 @@ std::optional<std::size_t> greatestCount(std::span<const Formal> formals)
     return formals.size();
 }
 
+bool hasFormOf(const Signature& signature, std::size_t inputs,
+               std::span<const Attribute> attributes)
+{
+    const auto isKnown = [&](const Attribute& given) {
+        return !signature.listsAllAttributes || signature.attribute(given.name);
+    };
+    const auto isMissing = [&](const AttributeSpec& spec) {
+        return spec.required && !findAttribute(attributes, spec.name);
+    };
+    return inputs >= leastCount(signature.inputs) &&
+           inputs <= greatestCount(signature.inputs).value_or(inputs) &&
+           std::ranges::all_of(attributes, isKnown) &&
+           std::ranges::none_of(signature.attributes, isMissing);
+}
+
 bool couldBeSameType(const Type& a, const Type& b)
 {
     if (a.category == Type::Category::Unknown || b.category == Type::Category::Unknown)

@@ -52,6 +52,10 @@ std::size_t leastCount(std::span<const Formal> formals);
 /// Nothing where the last formal is variadic.
 std::optional<std::size_t> greatestCount(std::span<const Formal> formals);
 
+/// Whether the signature takes that many inputs and these attributes, and needs no other.
+bool hasFormOf(const Signature& signature, std::size_t inputs,
+               std::span<const Attribute> attributes);
+
 /// Whether two types can be the same, their shapes aside.
 bool couldBeSameType(const Type& a, const Type& b);
 

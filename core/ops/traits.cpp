@@ -14,6 +14,9 @@ Traits withDefaults(Traits own, const Traits& family)
     inherit(&Traits::data);
     inherit(&Traits::axis);
     inherit(&Traits::steps);
+    inherit(&Traits::floats);
+    if (own.data == DataRole::Moved)
+        own.floats = FloatRole::Passes;
     if (!own.kinds)
         own.kinds = family.kinds;
     return own;

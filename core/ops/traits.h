@@ -30,6 +30,19 @@ enum class AxisRole {
     MixedOnwards, ///< the same, and on all later axes
 };
 
+/// How a node's results depend on the range and the digits of its floats.
+enum class FloatRole {
+    Tolerant,    ///< float16 serves
+    Passes,      ///< the results are about as large, and as exact, as the inputs
+    Scales,      ///< the results are as exact as the inputs
+    Accumulates, ///< the same, and they may be far larger
+    Rounds,      ///< it passes, and a small error of an input may become a large one
+    Periodic,    ///< the same for the error, but the results are small
+    Normalizes,  ///< the role of all whose purpose is that
+    Counts,      ///< it makes whole numbers
+    NeedsFull,   ///< float16 changes its meaning, or no runtime has the kernel
+};
+
 /// One input picks rows of another.
 struct Lookup {
     std::size_t indices = 1;
@@ -58,6 +71,12 @@ struct Traits {
     bool hasLoopControl = false;
     /// Null where the signatures tell all that ever changed.
     OpsetSteps steps = nullptr;
+    /// Left out where `data` is Moved, which passes.
+    FloatRole floats = FloatRole::Tolerant;
+    /// Output 0 is input 0 in another shape, with the elements in the same order.
+    bool reshapes = false;
+    /// It only takes input 0 to or from a few bits, by a scale.
+    bool requantizes = false;
 };
 
 /// `own`, with the family's traits for those that it does not state.

@@ -1,51 +1,36 @@
 #pragma once
 
-#include "core/infer/types/typed_graph.h"
-#include "core/script/history.h"
-
-#include <unordered_set>
+#include "core/repair/fix.h"
+#include "core/repair/suspects.h"
+#include "core/run/trial.h"
 
 namespace fixpoint {
 
-/// Edits after which inference no longer finds a problem, and no new error.
-struct Fix {
-    std::string title;
-    std::vector<Edit> edits;
-    /// What becomes of the outputs and of other errors, as a sentence; may be empty.
-    std::string effect;
-    /// False for a patch, which adapts a value just before the node that fails.
-    bool mendsCause = true;
-    bool canChangeNumbers = true;
-    /// What it changes: a node, or a constant or input.
-    NodeId node;
-    ValueId value;
-    /// From a search nearby: the values that had no error upstream, and get another type.
-    std::vector<ValueId> retyped;
-};
+/// What is known beyond the model itself.
+struct Witnesses {
+    struct LastEdit {
+        Model before;
+        std::string title;
+    };
 
-/// "Mends the cause; can change the numbers; 'y' is float32[2]".
-std::string consequencesOf(const Fix& fix);
-
-struct Suspect {
-    std::string name;
-    NodeId node;
-    ValueId value;
-    /// The values from it to the node that fails.
-    std::vector<SlotId> path;
+    Reference reference;
+    std::optional<LastEdit> lastEdit;
 };
 
 /// Both lists have the best first.
 struct Diagnosis {
     std::vector<Suspect> suspects;
     std::vector<Fix> fixes;
+    /// Where the size of an input is the cause, sentences that say so.
+    std::string sizeCause;
     /// Whether only the nodes around the problem were searched and inferred.
     bool isNearby = false;
 };
 
-/// Tries single changes upstream of a problem of `types`, and keeps those that resolve it. Each
-/// takes an inference of the whole model.
-Diagnosis diagnose(const TypedGraph& types, const Problem& problem,
-                   const std::stop_token& stop = {});
+/// Tries changes upstream of a problem of `types`, keeps those that resolve it, and weighs the
+/// evidence for each. Only a reference makes it run anything.
+Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnesses& witnesses = {},
+                   const Context& context = {});
 
 class Excerpter;
 
@@ -56,7 +41,7 @@ public:
     /// For each kind of problem.
     static constexpr int mostWholeSearches = 10;
 
-    explicit Diagnoser(const TypedGraph& types);
+    explicit Diagnoser(const TypedGraph& types, Witnesses witnesses = {}, Context context = {});
 
     /// As `diagnose` for the first problems of each kind, and `nearby` for the rest.
     Diagnosis of(const Problem& problem);
@@ -65,26 +50,10 @@ public:
 
 private:
     const TypedGraph& types_;
+    Witnesses witnesses_;
+    Context context_;
     std::shared_ptr<const Excerpter> excerpter_;
     std::map<ProblemKind, int> wholeSearches_;
-};
-
-/// What stays the same about a problem across edits.
-using ProblemKey = std::tuple<ProblemKind, NodeId, ValueId>;
-ProblemKey keyOf(const Problem& problem);
-
-/// The problems of a model before an edit, and the nodes that they silenced.
-class KnownProblems {
-public:
-    explicit KnownProblems(const TypedGraph& types);
-
-    bool contains(const Problem& problem) const { return keys_.contains(keyOf(problem)); }
-    /// Whether it is an error at a node that was sound, so that the edit caused it.
-    bool isCausedByEdit(const Problem& problem) const;
-
-private:
-    std::set<ProblemKey> keys_;
-    std::unordered_set<NodeId> unsound_;
 };
 
 } // namespace fixpoint

@@ -285,20 +285,8 @@ std::optional<Excerpt> Excerpter::around(const Problem& problem) const
 void Excerpt::translate(Fix& fix) const
 {
     const auto restore = [&](auto& id) { id = original(id); };
-    const auto restoreIdsOf = [&](auto& edit) {
-        if constexpr (requires { edit.node; })
-            restore(edit.node);
-        if constexpr (requires { edit.value.index; })
-            restore(edit.value);
-        if constexpr (requires { edit.with.index; })
-            restore(edit.with);
-        if constexpr (requires { edit.consumer; })
-            restore(edit.consumer);
-        if constexpr (requires { edit.nodes; })
-            std::ranges::for_each(edit.nodes, restore);
-    };
     for (Edit& edit : fix.edits)
-        std::visit(restoreIdsOf, edit);
+        visitIds(edit, restore);
     restore(fix.node);
     restore(fix.value);
     std::ranges::for_each(fix.retyped, restore);

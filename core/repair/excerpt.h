@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/repair/diagnosis.h"
+#include "core/repair/fix.h"
 
 namespace fixpoint {
 

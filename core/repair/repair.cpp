@@ -1,7 +1,7 @@
 #include "core/repair/repair.h"
 
-#include "core/edit/changes.h"
 #include "core/infer/analysis.h"
+#include "core/script/history.h"
 #include "core/support/text.h"
 
 #include <algorithm>
@@ -29,14 +29,31 @@ bool reachesEverywhere(const Fix& fix)
 {
     return std::ranges::any_of(fix.edits, [](const Edit& edit) {
         return isWholeModelEdit(edit) || std::holds_alternative<SortNodes>(edit) ||
+               std::holds_alternative<ImportOpset>(edit) ||
                std::holds_alternative<RefreshDeclarations>(edit);
     });
 }
 
 struct Remedy {
     ProblemKey problem;
-    Fix fix;
+    AppliedFix fix;
 };
+
+/// In place of the best fix, the one at `choice` is taken when `step` fixes have been applied.
+struct Detour {
+    std::size_t step = SIZE_MAX;
+    std::size_t choice = 0;
+};
+
+AppliedFix choose(std::span<const Fix> fixes, std::size_t choice)
+{
+    AppliedFix chosen{fixes[choice]};
+    for (const Fix& other : fixes) {
+        if (&other != &fixes[choice])
+            chosen.otherChoices.push_back(other.title);
+    }
+    return chosen;
+}
 
 /// Fixes of which none changes what another has relied on, so that they can share one draft.
 class Batch {
@@ -52,7 +69,7 @@ public:
                (edited_.contains(problem.node) || meets(index_.reads(problem.node), retyped_));
     }
 
-    void addIfIndependent(const Problem& problem, Fix fix)
+    void addIfIndependent(const Problem& problem, AppliedFix fix)
     {
         std::vector<ValueId> changed = fix.retyped;
         if (fix.value)
@@ -82,19 +99,29 @@ private:
 
 class Repairer {
 public:
-    Repairer(const Model& model, const InferenceOptions& options)
-        : options_(options), types_(inferencer_.types(model, options))
+    Repairer(const Model& model, const InferenceOptions& options, const RepairOptions& request,
+             Detour detour)
+        : options_(options),
+          request_(request),
+          detour_(detour),
+          types_(inferencer_.types(model, options))
     {
         if (!options_.staleBeforeEdits)
             options_.staleBeforeEdits = types_.staleDeclarations();
     }
 
-    Repair run(std::size_t mostRounds) &&
+    Repair run() &&
     {
+        const Model opened = types_.model();
+        const std::size_t mostRounds = request_.mostRounds;
         std::size_t round = 0;
-        while (round < mostRounds && (mendSome(round) || (forgetFailures() && mendSome(round))))
+        while (round < mostRounds && !request_.context.stop.stop_requested() &&
+               (mendSome(round) || (forgetFailures() && mendSome(round))))
             ++round;
-        Repair result{types_.model(), std::move(fixes_)};
+        Repair result{readyToSave(opened, types_.model()), std::move(fixes_)};
+        if (!result.fixes.empty() && !types_.hasErrors() && !request_.context.runner.empty())
+            result.trial =
+                tryAgainst(result.model, request_.reference, options_.bindings, request_.context);
         if (round == mostRounds && !openProblems().empty())
             result.limitReached =
                 fmt::format("The repair stopped at its limit of {}, each of which uncovered "
@@ -132,6 +159,8 @@ private:
         return true;
     }
 
+    bool isAllowed(const Fix& fix) const { return fix.isSure || !request_.onlySure; }
+
     bool mendOne(std::span<const Problem> problems)
     {
         for (const Problem& problem : problems) {
@@ -139,8 +168,11 @@ private:
             if (failed.contains(keyOf(problem)) ||
                 std::ssize(failed) >= Diagnoser::mostWholeSearches)
                 continue;
-            const std::vector<Fix> fixes = diagnose(types_, problem).fixes;
-            if (!fixes.empty() && tryToApply(std::array{Remedy{keyOf(problem), fixes[0]}}))
+            const std::vector<Fix> fixes =
+                diagnose(types_, problem, {request_.reference}, request_.context).fixes;
+            const std::size_t choice = fixes_.size() == detour_.step ? detour_.choice : 0;
+            if (choice < fixes.size() && isAllowed(fixes[choice]) &&
+                tryToApply(std::array{Remedy{keyOf(problem), choose(fixes, choice)}}))
                 return true;
             failed.insert(keyOf(problem));
             failedNearby_.insert(keyOf(problem));
@@ -157,12 +189,12 @@ private:
                 break;
             if (failedNearby_.contains(keyOf(problem)) || batch.reaches(problem))
                 continue;
-            std::vector<Fix> fixes = diagnoser.nearby(problem).fixes;
+            const std::vector<Fix> fixes = diagnoser.nearby(problem).fixes;
             // What reaches beyond the excerpt needs a search of the whole model.
-            if (fixes.empty() || reachesEverywhere(fixes[0]))
+            if (fixes.empty() || reachesEverywhere(fixes[0]) || !isAllowed(fixes[0]))
                 failedNearby_.insert(keyOf(problem));
             else
-                batch.addIfIndependent(problem, std::move(fixes[0]));
+                batch.addIfIndependent(problem, choose(fixes, 0));
         }
         return !batch.remedies().empty() && applyAnyOf(batch.remedies());
     }
@@ -183,14 +215,10 @@ private:
 
     bool tryToApply(std::span<const Remedy> remedies)
     {
-        const Result<Edited> edited = attempt([&] {
-            Draft draft(types_.index());
-            for (const Remedy& remedy : remedies) {
-                for (const Edit& edit : remedy.fix.edits)
-                    carryOut(draft, edit);
-            }
-            return std::move(draft).finish();
-        });
+        std::vector<Edit> edits;
+        for (const Remedy& remedy : remedies)
+            edits.append_range(remedy.fix.edits);
+        const Result<Edited> edited = applyTogether(types_.index(), edits);
         if (!edited)
             return false;
         TypedGraph after = inferencer_.types(edited->model, options_);
@@ -209,21 +237,63 @@ private:
     }
 
     InferenceOptions options_;
+    const RepairOptions& request_;
+    Detour detour_;
     Inferencer inferencer_;
     TypedGraph types_;
-    std::vector<Fix> fixes_;
+    std::vector<AppliedFix> fixes_;
     std::map<ProblemKind, std::set<ProblemKey>> failedWhole_;
     std::set<ProblemKey> failedNearby_;
     std::size_t fixesWhenForgotten_ = 0;
 };
 
+/// Takes another choice for one of the first fixes.
+std::optional<Repair> secondAttempt(const Model& model, const InferenceOptions& inference,
+                                    const RepairOptions& options, const Repair& first)
+{
+    constexpr std::size_t mostSteps = 3;
+    constexpr std::size_t mostChoices = 3;
+    for (std::size_t choice = 1; choice <= mostChoices; ++choice) {
+        for (std::size_t step = 0; step < std::min(first.fixes.size(), mostSteps); ++step) {
+            if (choice > first.fixes[step].otherChoices.size())
+                continue;
+            Repair other = Repairer(model, inference, options, {step, choice}).run();
+            if (other.trial && !other.trial->isBad())
+                return other;
+        }
+    }
+    return std::nullopt;
+}
+
+Repair repairAndRun(const Model& model, const InferenceOptions& inference,
+                    const RepairOptions& options)
+{
+    Repair result = Repairer(model, inference, options, {}).run();
+    if (result.trial && result.trial->isBad() && !options.onlySure)
+        result = secondAttempt(model, inference, options, result).value_or(result);
+    for (AppliedFix& fix : result.fixes) {
+        if (result.trial && result.trial->verdict == Trial::Verdict::Same) {
+            fix.confirmByReference();
+        } else if (result.trial && result.trial->isBad() && std::exchange(fix.isSure, false)) {
+            fix.doubts.emplace_back("the run of the result speaks against it");
+        }
+    }
+    return result;
+}
+
 } // namespace
 
-Repair repair(const Model& model, const InferenceOptions& options, std::size_t mostRounds)
+Repair repair(const Model& model, const InferenceOptions& inference, const RepairOptions& options)
 {
-    Repair result = Repairer(model, options).run(mostRounds);
-    result.model = readyToSave(model, result.model);
-    return result;
+    // A reference can make a row of guesses sure, once the last of them is made.
+    if (options.onlySure && !options.reference.isEmpty()) {
+        RepairOptions guessing = options;
+        guessing.onlySure = false;
+        Repair result = repairAndRun(model, inference, guessing);
+        if (std::ranges::all_of(result.fixes, &Fix::isSure))
+            return result;
+    }
+    return repairAndRun(model, inference, options);
 }
 
 } // namespace fixpoint

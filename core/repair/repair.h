@@ -4,18 +4,33 @@
 
 namespace fixpoint {
 
-/// A round of `repair` mends all independent errors that show. Those that they hid take another.
-inline constexpr std::size_t mostRepairRounds = 2000;
+struct RepairOptions {
+    /// Whether to apply no guess.
+    bool onlySure = false;
+    Reference reference;
+    /// With a runner, the result is run.
+    Context context;
+    /// A round mends all independent errors that show. Those that they hid take another.
+    std::size_t mostRounds = 2000;
+};
+
+struct AppliedFix : Fix {
+    /// The titles of the fixes that were passed over.
+    std::vector<std::string> otherChoices;
+};
 
 struct Repair {
     Model model;
-    std::vector<Fix> fixes;
+    std::vector<AppliedFix> fixes;
     /// Where the rounds ran out, a sentence that says so.
     std::optional<std::string> limitReached;
+    /// Of the result, where fixes were applied and no error is left.
+    std::optional<Trial> trial;
 };
 
 /// Applies the best fix for each error, then for each warning that has one, until none is left.
-Repair repair(const Model& model, const InferenceOptions& options,
-              std::size_t mostRounds = mostRepairRounds);
+/// Where the result fails in a run, or differs from the reference, other guesses are tried.
+Repair repair(const Model& model, const InferenceOptions& inference,
+              const RepairOptions& options = {});
 
 } // namespace fixpoint

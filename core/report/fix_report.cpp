@@ -1,5 +1,8 @@
 #include "core/report/report_writer.h"
 #include "core/script/script.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
 
 namespace fixpoint {
 namespace {
@@ -7,35 +10,42 @@ namespace {
 Json fixToJson(const Fix& fix)
 {
     return {{"title", fix.title},
+            {"sure", fix.isSure},
+            {"evidence", fix.evidence},
+            {"doubts", fix.doubts},
             {"effect", fix.effect},
             {"mends_cause", fix.mendsCause},
             {"can_change_numbers", fix.canChangeNumbers}};
 }
 
+void addFixes(ReportWriter& report, const TypedGraph& types, const Diagnosis& diagnosis,
+              Json& entry)
+{
+    Json& fixes = entry["fixes"] = Json::array();
+    for (const Fix& fix : diagnosis.fixes) {
+        fixes.push_back(fixToJson(fix));
+        for (const Edit& edit : fix.edits) {
+            if (const auto line = report.isJson() ? scriptLine(types.index(), edit) : "{}")
+                fixes.back()["edits"].push_back(Json::parse(*line));
+        }
+        report.line("  {}. {}\n     {}", fixes.size(), fix.title, verdictOn(fix));
+    }
+    if (diagnosis.fixes.empty())
+        report.line("  No single change{} resolves this.", diagnosis.isNearby ? " nearby" : "");
+}
+
 } // namespace
 
-Report fixesReport(const TypedGraph& types, Format format)
+Report fixesReport(const TypedGraph& types, const Reference& reference, const Context& context,
+                   Format format)
 {
     ReportWriter report(format);
     Json& problems = report["problems"] = Json::array();
-    Diagnoser diagnoser(types);
-    for (const Problem& problem : types.problems()) {
-        const Diagnosis diagnosis = diagnoser.of(problem);
-        Json entry = toJson(types, problem);
-        for (const Suspect& suspect : diagnosis.suspects)
-            entry["suspects"].push_back(suspect.name);
-        entry["fixes"] = Json::array();
-        report.line(types, problem);
-        for (const Fix& fix : diagnosis.fixes) {
-            entry["fixes"].push_back(fixToJson(fix));
-            for (const Edit& edit : fix.edits) {
-                if (const auto line = scriptLine(types.index(), edit))
-                    entry["fixes"].back()["edits"].push_back(Json::parse(*line));
-            }
-            report.line("  {}. {}\n     {}", entry["fixes"].size(), fix.title, consequencesOf(fix));
-        }
-        if (diagnosis.fixes.empty())
-            report.line("  No single change{} resolves this.", diagnosis.isNearby ? " nearby" : "");
+    Diagnoser diagnoser(types, {reference}, context);
+    for (const Cause& cause : causesOf(types)) {
+        const Diagnosis diagnosis = diagnoser.of(types.problems()[cause.positions[0]]);
+        Json entry = report.problem(types, cause, diagnosis);
+        addFixes(report, types, diagnosis, entry);
         problems.push_back(std::move(entry));
     }
     if (types.problems().empty())
@@ -47,15 +57,33 @@ Report repairReport(const TypedGraph& types, const Repair& repair, Format format
 {
     ReportWriter report(format);
     report["applied"] = Json::array();
-    for (const Fix& fix : repair.fixes) {
+    report["warnings"] = Json::array();
+    for (const AppliedFix& fix : repair.fixes) {
         report["applied"].push_back(fixToJson(fix));
-        report.line("fixed: {}\n  {}", fix.title, consequencesOf(fix));
+        report["applied"].back()["other_choices"] = fix.otherChoices;
+        report.line("fixed: {}\n  {}", fix.title, verdictOn(fix));
+        if (fix.isSure)
+            continue;
+        const std::string warning =
+            fmt::format("This fix is a guess: {}. {}{}", fix.title,
+                        fix.otherChoices.empty() ? "No other was found" : "The other choices: ",
+                        fmt::join(fix.otherChoices, "; "));
+        report["warnings"].push_back(
+            {{"node", fix.node ? Json(types.model().nameOf(fix.node)) : Json()},
+             {"message", warning}});
+        report.line("warning: {}", warning);
     }
     if (repair.limitReached) {
         report["limit_reached"] = *repair.limitReached;
         report.line("{}", *repair.limitReached);
     }
-    return report.finish(types);
+    if (repair.trial) {
+        report["run"] = {{"failed", repair.trial->isBad()}, {"message", repair.trial->sentence}};
+        report.line("{}", repair.trial->sentence);
+    }
+    Report finished = report.finish(types);
+    finished.passed = finished.passed && !(repair.trial && repair.trial->isBad());
+    return finished;
 }
 
 } // namespace fixpoint

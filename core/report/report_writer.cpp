@@ -19,22 +19,6 @@ fmt::text_style styleOf(Severity severity)
                                                    : fmt::terminal_color::cyan);
 }
 
-/// Each search takes up to a second, so only the first errors get one.
-std::vector<std::vector<std::string>> suspectsOf(const TypedGraph& types)
-{
-    constexpr int mostSearches = 10;
-    std::vector<std::vector<std::string>> all;
-    Diagnoser diagnoser(types);
-    for (int searches = 0; const Problem& problem : types.problems()) {
-        std::vector<std::string>& names = all.emplace_back();
-        if (problem.severity != Severity::Error || ++searches > mostSearches)
-            continue;
-        for (const Suspect& suspect : diagnoser.of(problem).suspects)
-            names.push_back(suspect.name);
-    }
-    return all;
-}
-
 } // namespace
 
 Json toJson(const Type& type)
@@ -58,26 +42,35 @@ Json toJson(const Type& type)
     return json;
 }
 
-Json toJson(const TypedGraph& types, const Problem& problem)
+Json ReportWriter::problem(const TypedGraph& types, const Cause& cause, const Diagnosis& diagnosis)
 {
     const Model& model = types.model();
+    const Problem& problem = cause.problem;
+    const std::vector<std::string> path = types.pathOf(problem.scope);
+    const std::vector<std::string> suspects(
+        std::from_range, diagnosis.suspects | std::views::transform(&Suspect::name));
     Json json{{"severity", toString(problem.severity)},
               {"node", problem.node ? Json(model.nameOf(problem.node)) : Json()},
-              {"graph", types.pathOf(problem.scope)},
+              {"graph", path},
               {"message", problem.message},
-              {"suspects", Json::array()}};
+              {"suspects", suspects}};
     if (problem.value)
         json["value"] = model.values[problem.value].name;
-    return json;
-}
-
-void ReportWriter::line(const TypedGraph& types, const Problem& problem)
-{
-    const std::vector<std::string> path = types.pathOf(problem.scope);
+    if (cause.positions.size() > 1) {
+        for (const std::size_t position : cause.positions)
+            json["places"].push_back(model.nameOf(types.problems()[position].node));
+    }
     const fmt::text_style style =
         format_ == Format::ColouredText ? styleOf(problem.severity) : fmt::text_style();
     line("{}: {}{}", fmt::styled(toString(problem.severity), style), problem.message,
          path.empty() ? "" : printable(fmt::format(" (in {})", fmt::join(path, " > "))));
+    if (!diagnosis.sizeCause.empty()) {
+        json["size_cause"] = diagnosis.sizeCause;
+        line("  {}", diagnosis.sizeCause);
+    }
+    if (!suspects.empty() && problem.severity == Severity::Error)
+        line("  suspects: {}", fmt::join(suspects | std::views::transform(inQuotes), ", "));
+    return json;
 }
 
 Report ReportWriter::finish(bool passed)
@@ -90,14 +83,17 @@ Report ReportWriter::finish(bool passed)
 Report ReportWriter::finish(const TypedGraph& types)
 {
     Json& problems = json_["problems"] = Json::array();
-    for (const auto& [problem, suspects] : std::views::zip(types.problems(), suspectsOf(types))) {
-        problems.push_back(toJson(types, problem));
-        problems.back()["suspects"] = suspects;
-        line(types, problem);
-        if (!suspects.empty())
-            line("  suspects: {}", fmt::join(suspects | std::views::transform(inQuotes), ", "));
+    // Each search takes up to a second, so only the first errors get one.
+    constexpr int mostSearches = 10;
+    Diagnoser diagnoser(types);
+    for (int searches = 0; const Cause& cause : causesOf(types)) {
+        const bool isSearched =
+            cause.problem.severity == Severity::Error && ++searches <= mostSearches;
+        problems.push_back(
+            problem(types, cause,
+                    isSearched ? diagnoser.of(types.problems()[cause.positions[0]]) : Diagnosis{}));
     }
-    line("{}, {}", counted(types.count(Severity::Error), "error"),
+    line("{}, {}", counted(errorCount(types), "error"),
          counted(types.count(Severity::Warning), "warning"));
     return finish(!types.hasErrors());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/infer/causes.h"
 #include "core/report/reports.h"
 
 #include <fmt/format.h>
@@ -23,7 +24,8 @@ public:
         if (!isJson())
             text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
     }
-    void line(const TypedGraph& types, const Problem& problem);
+    /// Writes its lines, and gives its entry for the list of problems.
+    Json problem(const TypedGraph& types, const Cause& cause, const Diagnosis& diagnosis);
 
     Report finish(bool passed);
     /// Ends with the problems. It has passed where none is an error.
@@ -36,6 +38,5 @@ private:
 };
 
 Json toJson(const Type& type);
-Json toJson(const TypedGraph& types, const Problem& problem);
 
 } // namespace fixpoint

@@ -1,7 +1,7 @@
 #include "core/rewrite/live_graph.h"
 
-#include "core/edit/constants.h"
 #include "core/infer/types/rerun.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>

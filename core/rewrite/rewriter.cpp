@@ -1,8 +1,8 @@
 #include "core/rewrite/rewriter.h"
 
-#include "core/edit/constants.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 
 #include <algorithm>
 
@@ -29,6 +29,7 @@ Rewriter::Rewriter(Draft& draft) : LiveGraph(draft), mostApplications_(spareAppl
 
 std::size_t Rewriter::run(std::span<const Pattern> patterns)
 {
+    draft_.startRound();
     while (!worklist_.empty()) {
         draft_.checkStop();
         const NodeId id = worklist_.extract(worklist_.begin()).value().second;

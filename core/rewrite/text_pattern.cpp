@@ -1,11 +1,11 @@
 #include "core/rewrite/text_pattern.h"
 
-#include "core/edit/constants.h"
 #include "core/edit/fragment.h"
 #include "core/edit/graph_copy.h"
 #include "core/ir/attribute_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
 
 #include <algorithm>

@@ -3,6 +3,7 @@
 #include "core/infer/analysis.h"
 #include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
+#include "core/run/comparison.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -11,15 +12,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <ranges>
 
 namespace fixpoint {
 namespace {
-
-constexpr double singleTolerance = 1e-4;
-constexpr double halfTolerance = 1e-2;
 
 std::vector<ValueId> computedTensors(const TypedGraph& types)
 {
@@ -84,125 +80,26 @@ void observe(const TypedGraph& types, const NamedTensors& results, Verification&
     }
 }
 
-bool holdsIntegers(const Tensor& tensor)
-{
-    return isInteger(tensor.dtype) || tensor.dtype == DType::Bool;
-}
-
-/// A long double holds every int64 and uint64, where a double would round them.
-std::vector<long double> exactIntegersOf(const Tensor& tensor)
-{
-    static_assert(std::numeric_limits<long double>::digits >= 64);
-    std::vector<long double> numbers;
-    for (const std::int64_t bits : orRefuse(integersOf(tensor))) {
-        if (tensor.dtype == DType::UInt64)
-            numbers.push_back(static_cast<std::uint64_t>(bits));
-        else
-            numbers.push_back(bits);
-    }
-    return numbers;
-}
-
-std::optional<std::string> integerDifferenceOf(const Tensor& actual, const Tensor& expected)
-{
-    long double largest = 0;
-    long double error = 0;
-    for (const auto [x, y] : std::views::zip(exactIntegersOf(actual), exactIntegersOf(expected))) {
-        largest = std::max(largest, std::abs(y));
-        error = std::max(error, std::abs(x - y));
-    }
-    if (error == 0)
-        return std::nullopt;
-    return fmt::format("by up to {:.0f}, where the largest element is {:.0f}", error, largest);
-}
-
-bool isAllNaN(const Tensor& tensor)
-{
-    const auto statistics = statisticsOf(tensor);
-    return statistics && statistics->nans > 0 && statistics->nans == elementCount(tensor);
-}
-
-std::optional<std::string> differenceOf(const Tensor& actual, const Tensor& expected,
-                                        double tolerance)
-{
-    if (actual.dims != expected.dims)
-        return fmt::format("{} against {}", actual.type(), expected.type());
-    if (sameTensor(actual, expected))
-        return std::nullopt;
-    if (holdsIntegers(actual) && holdsIntegers(expected))
-        return integerDifferenceOf(actual, expected);
-    const auto a = realsOf(actual);
-    const auto b = realsOf(expected);
-    if (!a || !b || a->size() != b->size())
-        return "in its contents";
-    double largest = 0;
-    double error = 0;
-    for (const auto [x, y] : std::views::zip(*a, *b)) {
-        if (std::isfinite(y))
-            largest = std::max(largest, std::abs(y));
-        if (x != y && !(std::isnan(x) && std::isnan(y)))
-            error = std::isfinite(x - y) ? std::max(error, std::abs(x - y)) : HUGE_VAL;
-    }
-    if (error <= (isFloat(expected.dtype) ? tolerance * largest : 0))
-        return std::nullopt;
-    return fmt::format("by up to {:.3g}, where the largest element is {:.3g}", error, largest);
-}
-
-Tensor convertedInput(const Tensor& tensor, DType dtype)
-{
-    if (tensor.dtype == dtype || dtype == DType::Unknown || dtype == DType::String)
-        return tensor;
-    if (holdsIntegers(tensor))
-        return tensorOfIntegers(dtype, tensor.dims, orRefuse(integersOf(tensor)));
-    return tensorOfReals(dtype, tensor.dims, orRefuse(realsOf(tensor)));
-}
-
-/// The same inputs for another model, which may call them otherwise or want another element type.
-NamedTensors inputsFor(const Model& other, const Model& model, const NamedTensors& inputs)
-{
-    NamedTensors result;
-    const std::vector<Declaration>& own = *model.main().inputs;
-    for (std::size_t position = 0; const Declaration& input : *other.main().inputs) {
-        const std::string& name = other.values[input.value].name;
-        auto found = inputs.find(name);
-        if (found == inputs.end() && own.size() == other.main().inputs->size())
-            found = inputs.find(model.values[own[position].value].name);
-        ++position;
-        if (found != inputs.end())
-            result[name] = convertedInput(found->second, input.type.dtype);
-    }
-    return result;
-}
-
 void compare(const Model& model, const NamedTensors& results, const Model& other,
-             const NamedTensors& expected, const VerifyOptions& options, Verification& verification)
+             const NamedTensors& expected, double tolerance, Verification& verification)
 {
-    const auto isNarrow = [](const auto& entry) {
-        return isFloat(entry.second.dtype) && bitWidth(entry.second.dtype) < 32;
-    };
-    const double tolerance = options.tolerance.value_or(
-        std::ranges::any_of(results, isNarrow) || std::ranges::any_of(expected, isNarrow)
-            ? halfTolerance
-            : singleTolerance);
     const std::vector<Declaration>& outputs = *model.main().outputs;
     for (std::size_t position = 0; position < outputs.size(); ++position) {
         const std::string& name = model.values[outputs[position].value].name;
-        auto partner = expected.find(name);
-        if (partner == expected.end() && outputs.size() == other.main().outputs->size())
-            partner = expected.find(other.values[(*other.main().outputs)[position].value].name);
-        if (partner == expected.end() || !results.contains(name)) {
+        const Tensor* partner = partnerOfOutput(model, position, other, expected);
+        if (!partner || !results.contains(name)) {
             verification.notes.push_back(
                 fmt::format("The output {} was not compared: it is {}", inQuotes(name),
                             results.contains(name) ? "not in the other model" : "not a tensor"));
             continue;
         }
-        if (isAllNaN(partner->second) && isAllNaN(results.at(name))) {
+        if (isAllNaN(*partner) && isAllNaN(results.at(name))) {
             verification.notes.push_back(fmt::format(
                 "The output {} was not compared: it is all NaN in both models", inQuotes(name)));
             continue;
         }
         verification.wasCompared = true;
-        if (auto how = differenceOf(results.at(name), partner->second, tolerance))
+        if (auto how = differenceOf(results.at(name), *partner, tolerance))
             verification.differingOutputs.push_back({name, std::move(*how)});
     }
     for (const ObservedValue& observed : verification.values) {
@@ -242,16 +139,19 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
             return verification;
         verification.hasOtherModel = true;
         const Model& other = *options.against;
+        double tolerance = toleranceFor(types);
         const auto expected = attempt([&] {
-            const NamedTensors shared = inputsFor(other, model, inputs);
+            const NamedTensors shared = inputsFor(other, types.index(), inputs);
             const TypedGraph otherTypes =
                 Inferencer().types(other, {.bindings = orRefuse(sampleSizes(other, {}, shared))});
+            tolerance = std::max(tolerance, toleranceFor(otherTypes));
             return orRefuse(runModel(other,
                                      orRefuse(sampleInputs(otherTypes, shared, options.seed)),
                                      computedTensors(otherTypes), context));
         });
         if (expected)
-            compare(model, results, other, *expected, options, verification);
+            compare(model, results, other, *expected, options.tolerance.value_or(tolerance),
+                    verification);
         else
             verification.notes.push_back("The other model does not run on these inputs. " +
                                          expected.error().message);

@@ -90,6 +90,13 @@ std::string counted(std::size_t count, std::string_view noun)
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string initialsOf(std::string_view name)
+{
+    std::string capitals(name);
+    std::erase_if(capitals, [](char letter) { return letter < 'A' || letter > 'Z'; });
+    return capitals.size() >= 3 ? capitals : "";
+}
+
 std::string lowerCase(std::string_view text)
 {
     return absl::AsciiStrToLower(text);

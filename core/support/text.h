@@ -15,6 +15,9 @@ std::string inQuotes(std::string_view name);
 /// "1 error", "2 errors".
 std::string counted(std::size_t count, std::string_view noun);
 
+/// The capitals of a name with at least three: "NMS" for "NonMaxSuppression". Else empty.
+std::string initialsOf(std::string_view name);
+
 std::string lowerCase(std::string_view text);
 std::string_view trimmed(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);

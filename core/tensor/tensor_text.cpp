@@ -83,6 +83,51 @@ Tensor readList(std::string_view text, DType dtype)
     return tensorOfIntegers(dtype, {std::ssize(integers)}, integers);
 }
 
+Tensor filled(const Tensor& element, std::vector<std::int64_t> dims)
+{
+    constexpr std::uint64_t mostFilled = 1U << 28U;
+    const std::uint64_t count = elementCount({.dims = dims}).value_or(UINT64_MAX);
+    if (count > mostFilled)
+        refuse("A typed tensor has at most {} elements", mostFilled);
+    if (element.dtype == DType::String)
+        return tensorOfStrings(std::move(dims),
+                               std::vector(count, orRefuse(stringsOf(element)).at(0)));
+    if (isFloat(element.dtype))
+        return tensorOfReals(element.dtype, std::move(dims),
+                             std::vector(count, orRefuse(realsOf(element)).at(0)));
+    return tensorOfIntegers(element.dtype, std::move(dims),
+                            std::vector(count, orRefuse(integersOf(element)).at(0)));
+}
+
+std::vector<std::int64_t> shapeOfNested(std::string_view text, std::uint64_t count)
+{
+    std::vector<std::int64_t> dims;
+    // For each open bracket, how many entries it has had.
+    std::vector<std::int64_t> open;
+    bool isInNumber = false;
+    for (const char letter : text) {
+        const bool isPartOfNumber = !std::string_view("[], \t\r\n").contains(letter);
+        if ((letter == '[' || (isPartOfNumber && !isInNumber)) && !open.empty())
+            ++open.back();
+        isInNumber = isPartOfNumber;
+        if (letter == '[')
+            open.push_back(0);
+        if (letter != ']')
+            continue;
+        if (open.empty() || open.size() > maxRank)
+            refuse("The brackets do not match, or are more than {} deep", maxRank);
+        dims.resize(std::max(dims.size(), open.size()), -1);
+        if (const std::int64_t known = std::exchange(dims[open.size() - 1], open.back());
+            known >= 0 && known != open.back())
+            refuse("One row has {}, and another {}",
+                   counted(static_cast<std::size_t>(known), "element"), open.back());
+        open.pop_back();
+    }
+    if (!open.empty() || elementCount({.dims = dims}) != count)
+        refuse("The brackets do not match, or some numbers lie deeper than others");
+    return dims;
+}
+
 } // namespace
 
 Result<std::string> tensorText(const Tensor& tensor)
@@ -105,9 +150,14 @@ Result<Tensor> parseTensor(std::string_view text, const Tensor& like)
         const auto count = elementCount(tensor);
         if (type.shape) {
             const auto dims = numbersOf(*type.shape);
+            if (dims && count == 1)
+                return filled(tensor, *dims);
             if (!dims || elementCount({.dims = *dims}) != count)
                 refuse("{} does not hold {}", type, counted(*count, "element"));
             tensor.dims = *dims;
+        } else if (list.starts_with('[') && trimmed(list.substr(1)).starts_with('[') &&
+                   tensor.dtype != DType::String) {
+            tensor.dims = shapeOfNested(list, count.value_or(0));
         } else if (elementCount(like) == count && !(like.dims.empty() && list.starts_with('['))) {
             tensor.dims = like.dims;
         }

@@ -9,7 +9,8 @@ namespace fixpoint {
 /// "[1, -1, 64]" or, for a scalar, "0.5". All elements are in one flat list.
 Result<std::string> tensorText(const Tensor& tensor);
 
-/// Reads what `tensorText` writes, or "int32[2, 2] = 1, 2, 3, 4". Without a type, the tensor keeps
+/// Reads what `tensorText` writes, or "[[1, 2], [3, 4]]", or "int32[2, 2] = 1, 2, 3, 4", where one
+/// element fills all. Without a type, the tensor keeps
 /// the element type of `like`, and its shape if the count fits. An unknown element type follows
 /// from the numbers.
 Result<Tensor> parseTensor(std::string_view text, const Tensor& like);

@@ -9,7 +9,8 @@ struct Extract : TransformDefaults {
                                         .title = "Extract a Sub-graph",
                                         .purpose =
                                             "Keeps what computes the outputs, and cuts it off at "
-                                            "the inputs. Without outputs, the model keeps its own.",
+                                            "the inputs. Without outputs, the model keeps its own. "
+                                            "Nothing is kept only for its shape.",
                                         .example = "--outputs hidden --inputs embedded"};
 
     std::vector<ValueId> inputs;

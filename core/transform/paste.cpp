@@ -37,6 +37,7 @@ void Paste::apply(Draft& draft) const
         refuse("There are no nodes to paste");
     const ModelIndex pasted(added);
     GraphCopy copy(added, draft);
+    bool continuesModel = false;
     for (const ValueId value : pasted.graph(Model::mainGraph).values) {
         const Definition& source = pasted.definition(value);
         if (source.producer || source.isInitializer() || !pasted.contains(value))
@@ -44,6 +45,7 @@ void Paste::apply(Draft& draft) const
         if (const ValueId same =
                 visibleValueNamed(draft.before(), graph, added.values[value].name)) {
             copy.map(value, same);
+            continuesModel = continuesModel || (source.isInput() && draft.isOutput(same));
         } else if (source.isInput() && graph == Model::mainGraph) {
             Declaration input = (*added.main().inputs)[source.input];
             input.value = copy.value(value, graph);
@@ -53,6 +55,13 @@ void Paste::apply(Draft& draft) const
     const std::size_t first = draft.model().nodes.size();
     copy.contents(Model::mainGraph, graph);
     copyCalledFunctions(added, draft, first);
+    if (!continuesModel || graph != Model::mainGraph)
+        return;
+    for (Declaration output : *added.main().outputs) {
+        output.value = copy.value(output.value, graph);
+        if (!draft.isOutput(output.value))
+            draft.addOutput(std::move(output));
+    }
 }
 
 } // namespace fixpoint

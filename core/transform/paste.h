@@ -7,8 +7,8 @@ namespace fixpoint {
 struct Paste : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "paste",
-        .purpose =
-            "Adds the nodes of another model. Its inputs connect to values of the same name.",
+        .purpose = "Adds the nodes of another model. Its inputs connect to values of the same "
+                   "name. If one of those is an output, its own outputs become outputs too.",
         .example = "--model 'y = Relu (x)'",
         .isWholeModel = false};
 

@@ -4,6 +4,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>
                     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
+set(CMAKE_UNITY_BUILD ON)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE} depend_mode=true max_size=20G compression_level=-4
@@ -14,8 +16,8 @@ endif()
 set(FIXPOINT_COMMON_HEADERS <algorithm> <array> <cmath> <deque> <expected> <filesystem>
     <functional> <map> <memory> <numeric> <optional> <ranges> <set> <span> <stop_token> <string>
     <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h> <fmt/ranges.h>
-    <core/ir/model_index.h> <core/ir/type_text.h> <core/ops/registry.h> <core/ops/rule_context.h>
-    <core/support/refuse.h>)
+    <spdlog/spdlog.h> <core/edit/draft.h> <core/ir/type_text.h> <core/ops/rule_context.h>
+    <core/script/history.h> <core/support/refuse.h>)
 
 # Adds every source file below the given folders to a target. In a unity build the files of one
 # folder are one unit, so they share the work on templates, and their private names must differ.

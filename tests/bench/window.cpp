@@ -166,9 +166,9 @@ void measureWindow(const QString& path)
     report("a timeline step, p95",
            percentile(0.95, 100,
                       [&](int run) {
-                          document.stepper().advance(Direction::Forwards, run % 2 == 0
-                                                                              ? Stride::Phase
-                                                                              : Stride::Iteration);
+                          document.stepper().setStride(run % 2 == 0 ? Stride::Node
+                                                                    : Stride::Iteration);
+                          document.stepper().advance(Direction::Forwards);
                           canvas.repaint();
                       }),
            "ms");

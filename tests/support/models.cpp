@@ -13,7 +13,8 @@ namespace fixpoint::test {
 Model modelFrom(std::string_view text, int opset)
 {
     const std::string header = fmt::format(
-        R"(<ir_version: 10, opset_import: ["" : {}, "com.microsoft" : 1, "ai.onnx.ml" : 3]>)",
+        R"(<ir_version: 10, opset_import: ["" : {}, "com.microsoft" : 1, "ai.onnx.ml" : 3, )"
+        R"("com.microsoft.nchwc" : 1]>)",
         opset);
     auto model = parseModelText((trimmed(text).starts_with('<') ? "" : header) + std::string(text));
     if (!model)

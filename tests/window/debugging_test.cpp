@@ -2,6 +2,7 @@
 #include "tests/window/user.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
 #include "widgets/findings/spotlight.h"
 
 #include <QCheckBox>
@@ -44,10 +45,12 @@ private slots:
         user.click("first");
         VERIFY_CONTAINS(user.textOf("Step"), "Before the first iteration");
         user.press(Qt::Key_F10);
-        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of 2");
+        VERIFY_CONTAINS(user.textOf("Step"),
+                        "Reshape 'split_queries' gives f32[batch, 10, 4, 16] from "
+                        "f32[batch, 10, 64] and [0, 0, 4, 16]");
         user.press(Qt::Key_2, Qt::AltModifier);
-        VERIFY_CONTAINS(user.rowsOf("Changes"), "k | f32[batch, 4, 12, 16], Tensor");
-        user.click("next");
+        VERIFY_CONTAINS(user.rowsOf("Changes"), "f32[batch, 10, 4, 16]");
+        user.click("last");
         VERIFY_CONTAINS(user.textOf("Step"), "Converged in iteration 2");
 
         user.clickNode("keys_by_head");
@@ -162,14 +165,17 @@ private slots:
         user.clickNode("twice");
         user.press(Qt::Key_F9);
         user.press(Qt::Key_F5);
-        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of");
+        const Stepper& stepper = user.document().stepper();
+        const Step first = stepper.step();
+        VERIFY_CONTAINS(user.textOf("Step"),
+                        "Mul 'twice' gives i64 = 8*length from 4*length and 2");
         user.press(Qt::Key_F5);
-        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 3 of");
+        QVERIFY(stepper.step() > first);
+        VERIFY_CONTAINS(user.textOf("Step"), "Mul 'twice' would like 'two' on the CPU");
         user.press(Qt::Key_3, Qt::AltModifier);
-        QVERIFY(user.rowsOf("Preferences")
-                    .startsWith("granted | 3 | Mul 'twice' | two | ScalarNative"));
+        VERIFY_CONTAINS(user.rowsOf("Preferences"), "granted | 3 | Mul 'twice' | two");
         user.press(Qt::Key_F5, Qt::ShiftModifier);
-        VERIFY_CONTAINS(user.textOf("Step"), "Iteration 1 of");
+        QCOMPARE(stepper.step(), first);
     }
 
     void aFixIsPreviewedAppliedAndVerified()

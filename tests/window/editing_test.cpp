@@ -40,6 +40,7 @@ private slots:
     {
         User user;
         user.openExample("image_unet");
+        user.run("Expand All");
         const QPoint untouched = user.placeOfNode("skip1");
         user.drag(user.placeOfLabel("quarter"), user.placeOfNode("up2") - QPoint(20, 0));
         VERIFY_CONTAINS(wiring(user), "half_again = Resize(quarter, , doubled)");
@@ -57,13 +58,14 @@ private slots:
         user.settle();
         VERIFY_CONTAINS(wiring(user),
                         "Tanh_output_0 = Tanh(logits); mask = Sigmoid(Tanh_output_0)");
-        QCOMPARE(user.placeOfNode("skip1"), untouched);
+        QCOMPARE(user.placeOfNode("skip1").x(), untouched.x());
     }
 
     void aNewModelIsBuiltFromCopiesAndThePalette()
     {
         User user;
         user.openExample("image_unet");
+        user.run("Expand All");
         user.drag(user.placeOfNode("edges") - QPoint(90, 0), user.placeOfNode("down1"),
                   Qt::ShiftModifier);
         user.press(Qt::Key_C, Qt::ControlModifier);
@@ -138,6 +140,7 @@ private slots:
     {
         User user;
         user.openExample("image_unet");
+        user.run("Expand All");
         user.clickNode("edges");
         user.press(Qt::Key_Down, Qt::ControlModifier);
         user.press(Qt::Key_Down, Qt::ControlModifier);
@@ -228,6 +231,7 @@ private slots:
         user.open(user.pathOf("absent.onnx"));
         VERIFY_CONTAINS(user.answer("OK"), "absent.onnx': no such file");
         user.openExample("image_unet");
+        user.run("Expand All");
         COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
     }
 

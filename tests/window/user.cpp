@@ -190,6 +190,9 @@ void User::type(const QString& field, const QString& text)
     auto& editor = dynamic_cast<QLineEdit&>(find(field));
     editor.setFocus();
     editor.selectAll();
+    // Keys would open a list of completions, which needs events to give the focus back.
+    if (isHurried_)
+        return editor.insert(text);
     QTest::keyClick(&editor, Qt::Key_Delete);
     QTest::keyClicks(&editor, text);
 }

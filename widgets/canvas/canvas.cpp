@@ -20,6 +20,7 @@ namespace {
 constexpr double greatestScale = 4;
 constexpr double leastReadableScale = 0.72;
 constexpr double comfortableScale = 0.9;
+constexpr double overviewScreens = 3;
 constexpr double margin = 24;
 constexpr double keyStep = 90;
 
@@ -37,6 +38,11 @@ Canvas::Canvas(Document& document, QWidget* parent) : QWidget(parent), document_
     flash_.setStartValue(1.0);
     flash_.setEndValue(0.0);
     flash_.setDuration(2200);
+    glide_.setStartValue(1.0);
+    glide_.setEndValue(0.0);
+    glide_.setDuration(220);
+    glide_.setEasingCurve(QEasingCurve::OutCubic);
+    connect(&glide_, &QVariantAnimation::valueChanged, this, [this] { update(); });
     connect(&flash_, &QVariantAnimation::valueChanged, this, [this] { update(); });
     connect(&document, &Document::sceneChanged, this, &Canvas::showNewScene);
     connect(&document.navigator(), &Navigator::revealed, this, &Canvas::showSelection);
@@ -56,8 +62,11 @@ void Canvas::showNewScene()
     const auto before = std::exchange(scene_, document_.scene());
     if (!before || before->viewpoint.path != scene_->viewpoint.path)
         showStart();
-    else if (before->diagram != scene_->diagram)
+    else if (before->diagram != scene_->diagram && scene_->diagram->gaps.empty())
         keepInPlace(*before);
+    glide_.stop();
+    if (before && before->diagram != scene_->diagram && !scene_->diagram->gaps.empty())
+        glide_.start();
     if (!before)
         showSelection();
     if (!before || before->diagram != scene_->diagram)
@@ -78,9 +87,12 @@ void Canvas::showStart()
     const double fitting = std::min(width() / bounds.width, height() / bounds.height);
     scale_ = fitting >= leastReadableScale * 0.8
                  ? std::min(fitting, 1.0)
-                 : std::clamp(width() / bounds.width, leastReadableScale, 1.0);
-    const auto first =
-        std::ranges::min_element(diagram.boxes, {}, [](const Box& box) { return box.rect.y; });
+                 : std::clamp(
+                       std::min(width() / bounds.width, overviewScreens * height() / bounds.height),
+                       leastReadableScale, 1.0);
+    const auto first = std::ranges::min_element(diagram.boxes, {}, [](const Box& box) {
+        return std::pair(box.kind != Box::Kind::Input, box.rect.y);
+    });
     const double spare = std::max(bounds.width - visibleRect().width(), 0.0) / 2;
     const double x = first == diagram.boxes.end()
                          ? 0
@@ -88,6 +100,8 @@ void Canvas::showStart()
                                       bounds.centre().x + spare);
     origin_ = {x - visibleRect().width() / 2,
                bounds.y - std::max(visibleRect().height() - bounds.height, 0.0) / 2};
+    if (first != diagram.boxes.end() && first->reach.bottom() > visibleRect().bottom())
+        origin_.setY(first->rect.y - visibleRect().height() / 3);
     isUntouched_ = true;
 }
 
@@ -230,14 +244,43 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
         marks_.emplace(document_);
     painter.scale(scale_, scale_);
     painter.translate(-origin_);
-    const bool isFlashing = flash_.state() == QAbstractAnimation::Running;
-    ScenePainter(painter, document_, *marks_, texts_,
-                 {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0})
-        .paint(visibleRect(), scale_);
+    if (glide_.state() == QAbstractAnimation::Running)
+        paintGliding(painter);
+    else
+        paintScene(painter, visibleRect());
     if (tool_)
         tool_->paint(painter);
     painter.resetTransform();
     minimap_.paint(painter, minimapRect(), *scene_->diagram, *marks_, visibleRect());
+}
+
+void Canvas::paintScene(QPainter& painter, const QRectF& part)
+{
+    const bool isFlashing = flash_.state() == QAbstractAnimation::Running;
+    ScenePainter(painter, document_, marks_.value(), texts_,
+                 {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0})
+        .paint(part, scale_);
+}
+
+/// What lies below a new row slides down from where it was, and so uncovers that row.
+void Canvas::paintGliding(QPainter& painter)
+{
+    const Gap gap = scene_->diagram->gaps.front();
+    const double lag = gap.height * glide_.currentValue().toDouble();
+    QRectF above = visibleRect();
+    above.setBottom(gap.top + gap.height - lag);
+    QRectF below = visibleRect().translated(0, lag);
+    below.setTop(gap.top + gap.height);
+    for (const auto& [part, shift] : {std::pair(above, 0.0), std::pair(below, lag)}) {
+        const QRectF shown = part & visibleRect().translated(0, shift);
+        if (part.height() <= 0 || shown.isEmpty())
+            continue;
+        painter.save();
+        painter.translate(0, -shift);
+        painter.setClipRect(shown);
+        paintScene(painter, shown);
+        painter.restore();
+    }
 }
 
 void Canvas::resizeEvent(QResizeEvent* /*event*/)
@@ -285,6 +328,8 @@ void Canvas::keyPressEvent(QKeyEvent* event)
         tool_.reset();
         pressedAt_.reset();
         document_.discardPreview();
+        if (document_.stepper().isReplaying())
+            document_.stepper().replay({});
         pick(document_, {}, {}, false);
     } else {
         QWidget::keyPressEvent(event);
@@ -298,8 +343,13 @@ void Canvas::mousePressEvent(QMouseEvent* event)
     if (event->button() == Qt::RightButton) {
         const Selection& selection = document_.navigator().selection();
         const bool isSelected =
-            hit.box && std::ranges::contains(selection.nodes, (*scene_->diagram)[hit.box].node);
-        if (!isSelected && !std::ranges::contains(selection.values, hit.value))
+            hit.box && std::ranges::any_of(scene_->diagram->nodesIn((*scene_->diagram)[hit.box]),
+                                           [&](NodeId node) {
+                                               return std::ranges::contains(selection.nodes, node);
+                                           });
+        const bool isSeveral = selection.nodes.size() + selection.values.size() > 1;
+        const bool isOnOther = hit.box || (hit.value && !isSeveral);
+        if (isOnOther && !isSelected && !std::ranges::contains(selection.values, hit.value))
             pick(document_, {hit.box, {}, {}, hit.frame, {}, hit.value}, {}, false);
         return;
     }

@@ -50,6 +50,8 @@ private:
     void showSelection();
     void keepInPlace(const Scene& before);
     void keepInReach();
+    void paintScene(QPainter& painter, const QRectF& part);
+    void paintGliding(QPainter& painter);
     void invalidateMarks();
     void hover(ValueId value);
     Hit hitUnder(QPointF point) const;
@@ -67,6 +69,7 @@ private:
     bool isUntouched_ = true;
     ValueId hovered_;
     QVariantAnimation flash_;
+    QVariantAnimation glide_;
     std::optional<QPointF> pressedAt_;
     std::unique_ptr<Tool> tool_;
 };

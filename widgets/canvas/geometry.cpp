@@ -60,20 +60,25 @@ QPointF socketAt(const Box& box, std::size_t input, std::size_t count)
             box.rect.y};
 }
 
-std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset)
+Label fitted(Label label, double room, const std::function<double(const QString&)>& widthOf)
+{
+    while (widthOf(QString::fromStdString(label.text())) > room && label.shorten()) {
+    }
+    return label;
+}
+
+std::optional<std::size_t> axisInLabel(const Label& whole, double room, double offset)
 {
     const QFontMetricsF font(canvasFont());
-    const QString text = shown(label(type));
-    if (!type.isTensor() || font.horizontalAdvance(text) > room)
+    const auto widthOf = [&](const QString& text) { return font.horizontalAdvance(text); };
+    const Label label = fitted(whole, room, widthOf);
+    const double x = offset + widthOf(QString::fromStdString(label.text())) / 2;
+    QString start = QString::fromStdString(label.head);
+    if (x < widthOf(start))
         return std::nullopt;
-    qsizetype end = text.indexOf('[');
-    const auto isBefore = [&] {
-        return offset + font.horizontalAdvance(text) / 2 <
-               font.horizontalAdvance(text.left(end + 1));
-    };
-    for (std::size_t axis = 0; axis < type.rank() && (axis > 0 || !isBefore()); ++axis) {
-        end += shown(toString((*type.shape)[axis])).size() + (axis == 0 ? 1 : 2);
-        if (isBefore())
+    for (std::size_t axis = 0; axis < label.axes.size(); ++axis) {
+        start += QString::fromStdString(label.axes[axis]) + ", ";
+        if (x < widthOf(start))
             return axis;
     }
     return std::nullopt;

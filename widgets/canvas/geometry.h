@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/layout/diagram.h"
+#include "core/layout/labels.h"
 
 #include <QFont>
 #include <QPainterPath>
@@ -27,8 +28,10 @@ QRectF tabRect(const Diagram& diagram, const Frame& frame);
 /// Where a wire is dropped for one of a node's `count` inputs.
 QPointF socketAt(const Box& box, std::size_t input, std::size_t count);
 
+/// Shortened until it fits, as far as that leaves its last axis whole.
+Label fitted(Label label, double room, const std::function<double(const QString&)>& widthOf);
 /// The axis whose dimension stands at this distance from the middle of a value's label.
-std::optional<std::size_t> axisInLabel(const Type& type, double room, double offset);
+std::optional<std::size_t> axisInLabel(const Label& whole, double room, double offset);
 
 /// What lies under a point. At most one of the first four is set.
 struct Hit {

@@ -5,13 +5,6 @@
 
 namespace fixpoint {
 
-BoxId boxAround(const Scene& scene, ScopeId scope, NodeId node)
-{
-    for (; scope && scope != scene.scope; scope = scene.analysis->scope(scope).parent)
-        node = scene.analysis->scope(scope).caller;
-    return scope ? scene.diagram->boxOf(node) : BoxId{};
-}
-
 BoxId boxShowing(const Scene& scene, ValueId value)
 {
     const Diagram& diagram = *scene.diagram;

@@ -34,13 +34,14 @@ struct Marks {
     std::unordered_set<ValueId> litValues;
     /// Words beside a value's label.
     std::unordered_map<ValueId, QStringList> notes;
+    /// In a replay: the former types of the values that the edit has not reached yet, or just has.
+    std::unordered_map<ValueId, const Type*> unreached;
+    std::unordered_map<ValueId, const Type*> justReached;
     /// Each is called for the boxes in view, to add badges or to paint freely.
     std::vector<std::function<void(ScenePainter&, BoxId)>> painters;
 };
 
 /// The box that shows a value: where it starts, or for a constant, the first that reads it.
 BoxId boxShowing(const Scene& scene, ValueId value);
-/// The box of a node, or of the node that it lies inside.
-BoxId boxAround(const Scene& scene, ScopeId scope, NodeId node);
 
 } // namespace fixpoint

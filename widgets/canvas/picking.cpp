@@ -1,5 +1,6 @@
 #include "widgets/canvas/picking.h"
 
+#include "core/explain/steps.h"
 #include "core/layout/box_text.h"
 #include "widgets/canvas/marks.h"
 #include "widgets/common/text.h"
@@ -34,7 +35,9 @@ QString toolTipAt(const Scene& scene, const Hit& hit)
         lines << shown(scene.model().values[value].name);
         if (const SlotId slot = scene.slotOf(value))
             lines << shown(label(scene.analysis->type(slot)))
-                  << shown(toString(scene.analysis->kind(slot)));
+                  << shown(fmt::format("{}: {}. {}", toString(scene.analysis->kind(slot)),
+                                       placeOf(scene.analysis->kind(slot)),
+                                       meaningOf(scene.analysis->kind(slot))));
     } else if (const ModuleId module = hit.box ? (*scene.diagram)[hit.box].module : hit.frame) {
         lines << shown((*scene.diagram->modules)[module].path)
               << (hit.box ? "Double-click to open" : "Double-click to collapse");
@@ -68,8 +71,8 @@ void pick(Document& document, const Hit& hit, QPointF point, bool adds)
     navigator.select(std::move(selection));
 
     const SlotId slot = hit.label ? scene->slotOf(value) : SlotId{};
-    const auto axis = slot ? axisInLabel(scene->analysis->type(slot), diagram[hit.label].room,
-                                         point.x() - diagram[hit.label].x)
+    const auto axis = slot ? axisInLabel(scene->labeller.labelOf(scene->analysis->type(slot)),
+                                         diagram[hit.label].room, point.x() - diagram[hit.label].x)
                            : std::nullopt;
     if (axis && !adds)
         document.finding<Explainer>().ask(Question{value, Question::Subject::Size, *axis});

@@ -70,7 +70,7 @@ void ScenePainter::paintTerminal(const Box& box, const BoxText& text)
 void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks& marks)
 {
     const QRectF rect = toQt(box.rect);
-    const QColor fill = marks.fill ? QColor(marks.fill) : fillOf(scene_.model(), box);
+    const QColor fill = marks.fill ? QColor(marks.fill) : fillOf(scene_.model(), diagram_, box);
     const bool isStack =
         box.module && (*diagram_.modules)[box.module].sort == Module::Sort::Repeats;
     painter_.setPen(QPen(blend(theme().border, fill, 0.5), 1));

@@ -15,6 +15,7 @@ namespace {
 
 constexpr double leastScaleForText = 0.35;
 constexpr double leastScaleForCurves = 0.12;
+constexpr double widestLabel = 1500;
 constexpr std::size_t mostOverviewEdges = 4000;
 
 } // namespace
@@ -113,8 +114,9 @@ void ScenePainter::paintOverview(const Diagram::Slice& slice, double scale)
                               marks.hasError ? theme().error : theme().accent);
         else if (std::abs(rect.y() - last.y()) >= pixel ||
                  std::abs(rect.x() - last.x()) >= 2 * pixel)
-            painter_.fillRect(last = rect, marks.distantFill ? QColor(marks.distantFill)
-                                                             : fillOf(scene_.model(), box));
+            painter_.fillRect(last = rect, marks.distantFill
+                                               ? QColor(marks.distantFill)
+                                               : fillOf(scene_.model(), diagram_, box));
     }
 }
 
@@ -212,25 +214,35 @@ void ScenePainter::paintLabel(const Port& port)
     if (!state.slot)
         return;
     const QRectF room = toQt(diagram_.labelOf(port));
-    const auto was = liveliness_.flash > 0 || document_.preview() ? scene_.changed.find(port.value)
-                                                                  : scene_.changed.end();
-    QString text = state.kind ? shown(label(scene_.analysis->type(state.slot))) : "?";
+    const auto typeIn = [&](const std::unordered_map<ValueId, const Type*>& types) {
+        const auto found = types.find(port.value);
+        return found == types.end() ? nullptr : found->second;
+    };
+    const auto textFor = [&](const Type& type) {
+        return QString::fromStdString(
+            fitted(scene_.labeller.labelOf(type), room.width(), [&](const QString& text) {
+                return widthOf(text);
+            }).text());
+    };
+    const bool isReplaying = document_.stepper().isReplaying();
+    const Type* was = isReplaying                                    ? typeIn(marks_.justReached)
+                      : liveliness_.flash > 0 || document_.preview() ? typeIn(scene_.changed)
+                                                                     : nullptr;
+    const Type* unreached = typeIn(marks_.unreached);
     painter_.setFont(canvasFont());
-    if (state.change) {
-        const QString before = state.change->what == Event::What::Moved
-                                   ? shownChange(*scene_.analysis, *state.change) + ": "
-                                   : "? → ";
-        text = before + text;
-    } else if (was != scene_.changed.end()) {
-        const QString both = shown(label(*was->second)) + " → " + text;
-        text = widthOf(both) < room.width() ? both : text;
-    }
-    const double width = std::min(room.width(), widthOf(text) + 9);
+    QString text =
+        state.kind ? textFor(unreached ? *unreached : scene_.analysis->type(state.slot)) : "?";
+    const bool hasMoved = state.change && state.change->what == Event::What::Moved;
+    const QString before = hasMoved       ? "GPU → CPU: "
+                           : state.change ? "? → "
+                           : was          ? textFor(*was) + " → "
+                                          : "";
+    if (widthOf(before + text) < room.width())
+        text.prepend(before);
+    const double width = std::min(widthOf(text) + 9, widestLabel);
     const QRectF rect(port.x - width / 2, room.top(), width, room.height() - 1);
-    const double glow = state.change                  ? 1
-                        : was == scene_.changed.end() ? 0
-                        : document_.preview()         ? 1
-                                                      : std::min(2 * liveliness_.flash, 1.0);
+    const bool glowsSteadily = state.change || (was && (isReplaying || document_.preview()));
+    const double glow = glowsSteadily ? 1 : was ? std::min(2 * liveliness_.flash, 1.0) : 0;
     const bool isLit = marks_.litValues.contains(port.value);
     painter_.setPen(isSelected(port.value) ? QPen(theme().accent, 1.5)
                     : isLit                ? QPen(theme().lit, 1)
@@ -238,7 +250,7 @@ void ScenePainter::paintLabel(const Port& port)
     painter_.setBrush(blend(theme().canvas, theme().changed, 0.4 * glow));
     painter_.drawRoundedRect(rect, 4, 4);
     const QColor colour =
-        !state.kind || *state.kind == Kind::Tensor ? theme().text : theme().of(*state.kind);
+        !state.kind || !isOnHost(*state.kind) ? theme().text : theme().of(*state.kind);
     paintText(rect.adjusted(3, 0, -3, 0), Qt::AlignHCenter, text,
               state.isDimmed ? blend(theme().canvas, colour, 0.55) : colour);
     const auto noted = marks_.notes.find(port.value);
@@ -247,7 +259,7 @@ void ScenePainter::paintLabel(const Port& port)
         notes << QString("↓ %1").arg(port.stubs);
     if (!notes.isEmpty())
         paintPill({rect.right() + 2, rect.center().y()}, notes.join(", "),
-                  notes[0].startsWith("↓") ? theme().faint : theme().error);
+                  notes.contains("GPU waits") ? theme().warning : theme().faint);
 }
 
 void ScenePainter::addArrow(BoxId from, ValueId value, const QString& text, const QPen& pen)

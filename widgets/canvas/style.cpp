@@ -1,7 +1,9 @@
 #include "widgets/canvas/style.h"
 
 #include "core/explain/events.h"
+#include "core/ir/type_text.h"
 #include "core/layout/box_text.h"
+#include "core/layout/node_roles.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
@@ -14,11 +16,10 @@ QColor blend(const QColor& base, const QColor& tint, double share)
                             mix(base.blueF(), tint.blueF()));
 }
 
-QColor fillOf(const Model& model, const Box& box)
+QColor fillOf(const Model& model, const Diagram& diagram, const Box& box)
 {
-    if (box.node)
-        return colourOf(builtInOperators().purposeOf(canonicalDomain(model.nodes[box.node].domain),
-                                                     model.nodes[box.node].opType));
+    if (const NodeId node = nodeShownBy(diagram, box))
+        return colourOf(purposeOf(model.nodes[node]));
     return box.module ? QColor(moduleColour) : theme().border;
 }
 
@@ -34,9 +35,16 @@ QPen penFor(Kind kind)
     return pen;
 }
 
+QString inWindowWords(std::string_view clause)
+{
+    return shown(clause).replace("host", "CPU").replace("device", "GPU");
+}
+
 QString shownChange(const Analysis& analysis, const Event& event)
 {
-    return shown(changeText(analysis, event)).replace("->", "→");
+    if (event.what == Event::What::Typed)
+        return shown(label(analysis.type(event.slot)));
+    return event.what == Event::What::Moved ? "GPU → CPU" : shown(changeText(analysis, event));
 }
 
 } // namespace fixpoint

@@ -6,7 +6,7 @@
 
 namespace fixpoint {
 
-/// The schema's description and the processor's note, as plain paragraphs that can wrap.
+/// As HTML.
 QString documentationOf(const Operator& op);
 
 } // namespace fixpoint

@@ -66,7 +66,7 @@ QColor Theme::of(Kind kind) const
 
 QColor Theme::of(Fate fate) const
 {
-    return fate == Fate::Granted ? good : fate == Fate::Lifted ? accent : warning;
+    return fate <= Fate::Granted ? of(Kind::Shape) : warning;
 }
 
 QColor Theme::of(Severity severity) const

@@ -163,6 +163,16 @@ void Document::showPreview(Result<Revision> revision)
     modelChanged(needsLayout);
 }
 
+std::vector<const Revision*> Document::shownRevisions() const
+{
+    std::vector<const Revision*> shown;
+    for (const Revision& revision : history_.revisions().first(history_.position() + 1))
+        shown.push_back(&revision);
+    if (preview_)
+        shown.push_back(&*preview_);
+    return shown;
+}
+
 void Document::acceptPreview()
 {
     if (!preview_)

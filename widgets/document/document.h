@@ -60,6 +60,8 @@ public:
     void startPreview(const std::vector<Edit>& edits, const QString& title = {});
     void startPreviewOfScript(const std::vector<std::string>& lines);
     const std::optional<Revision>& preview() const { return preview_; }
+    /// The revisions that lead to the model on show, the preview's last.
+    std::vector<const Revision*> shownRevisions() const;
     void acceptPreview();
     void discardPreview();
 
@@ -93,6 +95,8 @@ signals:
     /// Something that the user asked for could not be done.
     void refused(const QString& message);
     void announced(const QString& message);
+    /// A panel asks the window to run one of its commands.
+    void commandWanted(const QString& id);
 
 private:
     const Model& shownModel() const { return preview_ ? preview_->model : history_.current(); }

@@ -120,6 +120,7 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
     auto scene = std::make_shared<Scene>();
     if (last && !request.needsInference) {
         scene->analysis = last->analysis;
+        scene->labeller = last->labeller;
         addGeometry(*scene, scene->index(), request, last, stop);
         return scene->diagram ? scene : nullptr;
     }
@@ -138,12 +139,27 @@ std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneReque
         return nullptr;
     spdlog::info("Inferred {} nodes in {} iterations, {} ms", scene->analysis->siteCount(),
                  scene->analysis->iterations(), watch.elapsed_ms().count());
+    scene->labeller = Labeller(*scene->analysis);
     geometry.get();
     if (!scene->diagram)
         return nullptr;
     if (last)
         noteChanges(*scene, *last);
     return scene;
+}
+
+BoxId boxAround(const Scene& scene, ScopeId scope, NodeId node)
+{
+    for (; scope && scope != scene.scope; scope = scene.analysis->scope(scope).parent)
+        node = scene.analysis->scope(scope).caller;
+    return scope ? scene.diagram->boxOf(node) : BoxId{};
+}
+
+BoxId boxAround(const Scene& scene, NodeId node)
+{
+    if (!scene.index().contains(node))
+        return {};
+    return boxAround(scene, scene.analysis->firstScopeOf(scene.model().nodes[node].graph), node);
 }
 
 std::vector<Crumb> pathTo(const TypedGraph& types, ScopeId scope)

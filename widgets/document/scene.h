@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/infer/analysis.h"
+#include "core/layout/labels.h"
 #include "core/layout/layout.h"
 
 namespace fixpoint {
@@ -29,6 +30,7 @@ struct Viewpoint {
 struct Scene {
     std::shared_ptr<const Analysis> analysis;
     std::shared_ptr<const Diagram> diagram;
+    Labeller labeller;
     /// As far as it still exists in this snapshot.
     Viewpoint viewpoint;
     /// None inside a function that is never called.
@@ -59,6 +61,11 @@ struct SceneRequest {
 /// Reuses of `last` what the request allows. Null after a stop request.
 std::shared_ptr<const Scene> buildScene(Inferencer& inferencer, const SceneRequest& request,
                                         const Scene* last, const std::stop_token& stop);
+
+/// The box of a node, or of the node that it lies inside.
+BoxId boxAround(const Scene& scene, ScopeId scope, NodeId node);
+/// The same in the first scope that has the node. None for a node that is gone.
+BoxId boxAround(const Scene& scene, NodeId node);
 
 std::vector<Crumb> pathTo(const TypedGraph& types, ScopeId scope);
 

@@ -16,25 +16,49 @@ Advisor::Advisor(Document& document) : Derived(document)
 
 void Advisor::follow()
 {
+    causes_ = causesOf(*scene().analysis);
     problem_.reset();
     if (document().preview())
         return;
     clear();
-    const auto problems = scene().analysis->problems();
-    const auto worst = std::ranges::min_element(problems, {}, &Problem::severity);
-    if (worst != problems.end())
-        diagnose(static_cast<std::size_t>(worst - problems.begin()));
+    const auto worst = std::ranges::min_element(
+        causes_, {}, [](const Cause& cause) { return cause.problem.severity; });
+    if (worst != causes_.end())
+        diagnose(static_cast<std::size_t>(worst - causes_.begin()));
 }
 
-void Advisor::diagnose(std::size_t problem)
+void Advisor::diagnose(std::size_t cause)
 {
     if (document().preview() || !document().isUpToDate() ||
-        (problem_ == problem && standing() != Standing::Cancelled))
+        (problem_ == cause && standing() != Standing::Cancelled))
         return;
-    problem_ = problem;
-    derive("Looking for fixes", [problem](const Scene& scene, const std::stop_token& stop) {
-        return fixpoint::diagnose(*scene.analysis, scene.analysis->problems()[problem], stop);
+    problem_ = cause;
+    Witnesses witnesses{reference_};
+    const History& history = document().history();
+    if (const std::size_t position = history.position(); position > 0)
+        witnesses.lastEdit = {history.revisions()[position - 1].model,
+                              history.revisions()[position].title};
+    derive("Looking for fixes", [witnesses, problem = causes_[cause].positions[0]](
+                                    const Scene& scene, const std::stop_token& stop) {
+        return fixpoint::diagnose(*scene.analysis, scene.analysis->problems()[problem], witnesses,
+                                  {findRunner(), stop});
     });
+}
+
+void Advisor::setReference(Reference reference, const QString& name)
+{
+    reference_ = std::move(reference);
+    referenceName_ = name;
+    if (const std::optional<std::size_t> cause = std::exchange(problem_, std::nullopt))
+        diagnose(*cause);
+}
+
+void Advisor::apply(const Fix& fix)
+{
+    if (!fix.undoesLastEdit())
+        return document().applyInPlaceOfPreview(fix.edits, QString::fromStdString(fix.title));
+    document().discardPreview();
+    document().moveInHistory(document().history().position() - 1);
 }
 
 void Advisor::arrived(const Diagnosis& diagnosis)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/infer/causes.h"
 #include "core/repair/diagnosis.h"
 #include "widgets/findings/finding.h"
 
@@ -11,16 +12,28 @@ class Advisor final : public Derived<Diagnosis> {
 public:
     explicit Advisor(Document& document);
 
-    /// By its position among the scene's problems.
-    void diagnose(std::size_t problem);
+    /// Of the scene's problems.
+    const std::vector<Cause>& causes() const { return causes_; }
+    /// By its position among the causes.
+    void diagnose(std::size_t cause);
     std::optional<std::size_t> problem() const { return problem_; }
     void lightPathOf(const Suspect& suspect);
+
+    /// From now on fixes are run, and held against it.
+    void setReference(Reference reference, const QString& name);
+    /// Empty where there is none.
+    const QString& referenceName() const { return referenceName_; }
+
+    void apply(const Fix& fix);
 
 private:
     void follow() override;
     void arrived(const Diagnosis& diagnosis) override;
 
+    std::vector<Cause> causes_;
     std::optional<std::size_t> problem_;
+    Reference reference_;
+    QString referenceName_;
 };
 
 } // namespace fixpoint

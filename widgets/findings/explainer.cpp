@@ -19,13 +19,20 @@ void Explainer::follow()
         question_.reset();
         return clear();
     }
-    derive("Explaining", [question = *question_](const Scene& scene, const std::stop_token&) {
+    std::vector<Rewrite> rewrites;
+    if (question_->subject == Question::Subject::ElementType) {
+        for (const Revision* revision : document().shownRevisions())
+            rewrites.append_range(revision->rewrites);
+    }
+    derive("Explaining", [question = *question_, rewrites = std::move(rewrites)](
+                             const Scene& scene, const std::stop_token&) {
         const SlotId slot = scene.slotOf(question.value);
         if (question.subject == Question::Subject::Size)
             return whySize(*scene.analysis, slot, question.axis);
         if (question.subject == Question::Subject::Kind)
             return whyKind(*scene.analysis, slot);
-        return whyElementType(*scene.analysis, slot);
+        const Explanation kept = whyKeptSingle(*scene.analysis, slot, rewrites);
+        return kept.links.empty() ? whyElementType(*scene.analysis, slot) : kept;
     });
 }
 

@@ -1,6 +1,7 @@
 #include "widgets/findings/searcher.h"
 
 #include "core/explain/events.h"
+#include "core/support/sorted.h"
 #include "widgets/document/navigator.h"
 
 namespace fixpoint {
@@ -47,6 +48,25 @@ void Searcher::goTo(std::size_t match)
     next_ = match + 1;
     emit wentTo(match);
     document().navigator().reveal(site, slot);
+}
+
+bool Searcher::selectAll()
+{
+    if (!result() || result()->places.empty())
+        return false;
+    const Analysis& analysis = *scene().analysis;
+    Selection selection;
+    for (const auto [site, slot] : result()->places) {
+        if (site)
+            selection.nodes.push_back(analysis.nodeIdAt(site));
+        else
+            selection.values.push_back(analysis.valueAt(slot));
+    }
+    // A function's nodes are found once for each call.
+    sortUnique(selection.nodes);
+    sortUnique(selection.values);
+    document().navigator().select(std::move(selection));
+    return true;
 }
 
 void Searcher::goToNext()

@@ -24,6 +24,8 @@ public:
     void goTo(std::size_t match);
     /// To the first, once the search is done.
     void goToNext();
+    /// False where nothing is found yet.
+    bool selectAll();
 
 signals:
     void wentTo(std::size_t match);

@@ -5,7 +5,6 @@
 #include "widgets/findings/verifier.h"
 #include "widgets/inspector/pages.h"
 
-#include <QApplication>
 #include <QLineEdit>
 #include <QScrollBar>
 
@@ -18,7 +17,7 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     setWidgetResizable(true);
     setFrameShape(NoFrame);
     setFocusPolicy(Qt::NoFocus);
-    setMinimumWidth(310);
+    setMinimumWidth(280);
     soon_.setSingleShot(true);
     soon_.setInterval(0);
     const auto rebuildSoon = [this] { soon_.start(); };
@@ -39,8 +38,9 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
 void Inspector::rebuild()
 {
     soon_.stop();
+    // The application has no focus widget while a popup closes or another window is in front.
     const QWidget* focused =
-        isAncestorOf(QApplication::focusWidget()) ? QApplication::focusWidget() : nullptr;
+        isAncestorOf(window()->focusWidget()) ? window()->focusWidget() : nullptr;
     const QString focusName = focused ? focused->objectName() : QString();
     const auto* field = qobject_cast<const QLineEdit*>(focused);
     const auto draft = field && field->isModified() && !hasNewSubject_

@@ -1,4 +1,6 @@
+#include "core/infer/types/callee.h"
 #include "core/layout/box_text.h"
+#include "core/layout/node_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -36,8 +38,7 @@ void addPorts(Form& form, Document& document, Side side)
     std::size_t rows = 0;
     for (std::size_t position = 0; position < ports.size(); ++position) {
         const ValueId value = ports[position].value;
-        if ((side == Side::Input && scene.index().isStoredConstant(value)) ||
-            ++rows > mostSummaryRows)
+        if ((side == Side::Input && scene.index().initializerOf(value)) || ++rows > mostSummaryRows)
             continue;
         const QString name = shown(scene.model().values[value].name);
         const auto button = [&](const char* text, const QString& purpose, Edit edit) {
@@ -57,6 +58,11 @@ void addPorts(Form& form, Document& document, Side side)
                         MovePort{side, value, position == 0 ? ports.size() - 1 : position - 1}),
                  button("×", "Remove %1", RemovePort{side, value})})
             ->setObjectName("Type of " + name);
+        if (const SlotId slot = scene.slotOf(value);
+            slot && side == Side::Output &&
+            toString(scene.analysis->type(slot)) != toString(ports[position].type))
+            form.addNote("is " + shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()))
+                ->setObjectName("Inferred " + name);
     }
     if (rows > mostSummaryRows)
         form.addNote(QString("and %1 more, which the outline lists").arg(rows - mostSummaryRows));
@@ -133,17 +139,18 @@ void addModelPage(Form& form, Document& document)
 {
     const Scene& scene = *document.scene();
     const GraphId graph = scene.viewpoint.graph();
-    std::uint64_t parameters = 0;
-    for (const GraphId each : scene.index().graphs()) {
-        for (const Initializer& initializer : *scene.model().graphs[each].initializers)
-            parameters += parametersIn(*initializer.tensor);
-    }
+    const ModelCounts counts = countsOf(scene.index());
+    const std::size_t ownNodes = scene.model().graphs[graph].nodes->size();
     form.addHeading(graph == Model::mainGraph            ? "Model"
                     : scene.model().graphs[graph].parent ? "Body"
                                                          : "Function");
-    form.addText("Nodes", QString::number(scene.model().graphs[graph].nodes->size()));
+    form.addText(
+        "Nodes",
+        graph != Model::mainGraph || counts.nodes == ownNodes
+            ? QString::number(ownNodes)
+            : QString("%1, of which %2 in the main graph").arg(counts.nodes).arg(ownNodes));
     if (graph == Model::mainGraph)
-        form.addText("Parameters", shown(shortCount(parameters)));
+        form.addText("Parameters", shown(shortCount(counts.parameters)));
     QStringList opsets;
     for (const OpsetImport& opset :
          scene.model().opsetsOf(graph) | std::views::take(mostSummaryRows))
@@ -180,6 +187,11 @@ void addGroupPage(Form& form, Document& document)
                      [&document, value] { document.navigator().reveal(value); });
         form.addText({}, typeAtStep(document, value));
     }
+    for (const NodeId node :
+         selection.nodes |
+             std::views::take(selection.nodes.size() <= mostSummaryRows ? mostSummaryRows : 0))
+        form.addLink({}, shown(describeNode(scene.model(), node)),
+                     [&document, node] { document.navigator().reveal(node); });
     std::map<std::string_view, int> counts;
     for (const NodeId node : selection.nodes)
         ++counts[scene.model().nodes[node].opType];

@@ -1,12 +1,15 @@
-#include "core/edit/constants.h"
 #include "core/edit/draft.h"
 #include "core/edit/fitting.h"
+#include "core/explain/steps.h"
 #include "core/infer/kinds/config.h"
 #include "core/infer/types/callee.h"
+#include "core/ir/attribute_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_text.h"
+#include "widgets/canvas/style.h"
 #include "widgets/common/documentation.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -30,13 +33,24 @@ QStringList operatorTexts()
     return texts;
 }
 
+bool readsAsNumbers(std::string_view text)
+{
+    return !parseReals(text).value_or(std::vector<double>()).empty();
+}
+
+/// A name such as 300 stands in quotes, since without them it is a number.
+QString asTyped(const std::string& name)
+{
+    return shown(readsAsNumbers(name) ? "'" + name + "'" : name);
+}
+
 QStringList valueNames(const Scene& scene, GraphId graph)
 {
     QStringList names;
     for (; graph; graph = scene.model().graphs[graph].parent) {
         for (const ValueId value : scene.index().graph(graph).values) {
             if (scene.index().definition(value).exists())
-                names << shown(scene.model().values[value].name);
+                names << asTyped(scene.model().values[value].name);
         }
     }
     return names;
@@ -46,16 +60,22 @@ QStringList valueNames(const Scene& scene, GraphId graph)
 Result<> connectTo(Document& document, NodeId node, std::size_t input, const std::string& text)
 {
     const Scene& scene = *document.scene();
-    if (const ValueId value =
-            visibleValueNamed(scene.index(), scene.model().nodes[node].graph, text);
-        value || text.empty())
+    const auto named = [&](std::string_view name) {
+        return visibleValueNamed(scene.index(), scene.model().nodes[node].graph, name);
+    };
+    ValueId value = readsAsNumbers(text) ? ValueId{} : named(text);
+    if (!value && text.size() > 2 && text.starts_with('\'') && text.ends_with('\''))
+        value = named(text.substr(1, text.size() - 2));
+    if (value || text.empty())
         return document.apply({Connect{node, input, text.empty() ? ValueId{} : value}});
     const SiteId site = scene.siteOf(node);
     const Result<Tensor> constant = parseTensor(
         text, {.dtype = site ? dtypeForInput(*scene.analysis, site, input) : DType::Unknown});
     if (!constant)
-        return failure("No value is called {}; type a name, or numbers for a new constant",
-                       inQuotes(text));
+        return text.starts_with('[') || text.contains('=')
+                   ? std::unexpected(constant.error())
+                   : failure("No value is called {}; type a name, or numbers for a new constant",
+                             inQuotes(text));
     return document.apply({ConnectConstant{node, input, *constant}});
 }
 
@@ -142,7 +162,7 @@ private:
                                    },
                                    "Remove " + name});
             QLineEdit* field = form_.addField(
-                name, value ? shown(scene_.model().values[value].name) : "",
+                name, value ? asTyped(scene_.model().values[value].name) : "",
                 [&document = document_, id = id_, input](const QString& text) {
                     return connectTo(document, id, input, text.toStdString());
                 },
@@ -206,13 +226,17 @@ private:
 
     void addConfig()
     {
-        const std::vector<ConfigEntry> config = typedNodeAt(*scene_.analysis, site_).config;
+        std::vector<ConfigEntry> config = typedNodeAt(*scene_.analysis, site_).config;
+        // The attributes stand above.
+        std::erase_if(config, [](const ConfigEntry& entry) {
+            return entry.source < ConfigEntry::Source::Static;
+        });
         if (!config.empty())
             form_.addHeading("Config");
         for (const auto& [name, source, text] : config)
-            form_.addText(shown(name), shown(source == ConfigEntry::Source::Attribute
-                                                 ? text
-                                                 : fmt::format("{}: {}", toString(source), text)));
+            form_.addText(shown(name), shown(source == ConfigEntry::Source::Static
+                                                 ? "built in: " + text
+                                                 : "read in each run from " + text));
     }
 
     void addPreferences()
@@ -226,9 +250,9 @@ private:
                 form_.addHeading("Preferences");
             const Preference& asked = analysis.preferences()[event.detail];
             form_.addText(shown(inputNameAt(analysis, site_, asked.input)),
-                          shown(fmt::format("as {} in iteration {}: {}, as {}",
-                                            toString(asked.kind), asked.iteration,
-                                            toString(asked.fate), explanationOf(asked.fate))));
+                          inWindowWords(fmt::format(
+                              "wanted {} since iteration {}: {}, as {}", placeOf(asked.kind),
+                              asked.iteration, toString(asked.fate), explanationOf(asked.fate))));
         }
     }
 
@@ -239,7 +263,7 @@ private:
         form_.addHeading(QString("%1, since opset %2")
                              .arg(shown(op_->signature->name))
                              .arg(op_->signature->since));
-        form_.addText({}, documentationOf(*op_));
+        form_.addText({}, documentationOf(*op_))->setTextFormat(Qt::RichText);
     }
 
     Form& form_;

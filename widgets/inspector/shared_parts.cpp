@@ -18,8 +18,10 @@ QString typeAtStep(const Document& document, ValueId value)
     const auto kind = scene.analysis->trace().kindAt(slot, document.stepper().step());
     if (!kind)
         return scene.index().definition(value).exists() ? "not reached yet" : "nothing produces it";
-    return shown(label(scene.analysis->type(slot))) +
-           (kind == Kind::None ? "" : "  ·  " + shown(toString(*kind)));
+    return shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()) +
+           (kind == Kind::None ? ""
+            : isOnHost(*kind)  ? "  ·  CPU"
+                               : "  ·  GPU");
 }
 
 void addProblems(Form& form, Document& document, NodeId node, ValueId value)
@@ -36,7 +38,7 @@ void addProblems(Form& form, Document& document, NodeId node, ValueId value)
 void addWhy(Form& form, Document& document, ValueId value)
 {
     using Subject = Question::Subject;
-    constexpr std::size_t perRow = 26;
+    constexpr std::size_t perRow = 22;
     const auto& scene = document.scene();
     const SlotId slot = scene->slotOf(value);
     if (!slot || !scene->analysis->type(slot).isTensor())
@@ -61,11 +63,12 @@ void addWhy(Form& form, Document& document, ValueId value)
     };
     offer(shown(shortName(type.dtype)), "this element type", Subject::ElementType);
     for (std::size_t axis = 0; axis < type.rank(); ++axis)
-        offer(shown(toString((*type.shape)[axis])), QString("axis %1").arg(axis), Subject::Size,
-              axis);
+        offer(shown(scene->labeller.textOf((*type.shape)[axis])), QString("axis %1").arg(axis),
+              Subject::Size, axis);
     if (!type.shape)
         offer("[...]", "the rank is unknown", Subject::Size);
-    offer(shown(toString(scene->analysis->kind(slot))), "this kind", Subject::Kind);
+    offer(isOnHost(scene->analysis->kind(slot)) ? "on the CPU" : "on the GPU", "this kind",
+          Subject::Kind);
     form.addButtons(row);
 }
 

@@ -1,5 +1,7 @@
-#include "core/edit/constants.h"
+#include "core/explain/stalls.h"
+#include "core/explain/steps.h"
 #include "core/infer/types/callee.h"
+#include "core/tensor/constants.h"
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -60,7 +62,7 @@ void addHistory(Form& form, Document& document, SlotId slot)
     }
     for (const ReadBack& readBack : analysis.readBacks()) {
         if (readBack.slot == slot)
-            form.addText("Read-back", shown(describe(analysis, readBack)));
+            form.addText("Read-back", shown(stallAt(analysis, readBack).sentence));
     }
 }
 
@@ -98,6 +100,11 @@ void addValuePage(Form& form, Document& document, ValueId value)
                       return document.apply({RenameValue{value, text.toStdString()}});
                   });
     form.addText("Inferred", typeAtStep(document, value));
+    if (const SlotId slot = scene.slotOf(value); slot && scene.analysis->kind(slot) != Kind::None) {
+        const Kind kind = scene.analysis->kind(slot);
+        form.addText("Kind", shown(fmt::format("{}: {}", toString(kind), placeOf(kind))))
+            ->setToolTip(asToolTip(shown(meaningOf(kind))));
+    }
     if (const ObservedValue* observed = document.finding<Verifier>().observed(value))
         form.addText("In the run",
                      shown(toString(observed->real) +

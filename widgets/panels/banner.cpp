@@ -2,16 +2,38 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/document.h"
+#include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/preview_trial.h"
 #include "widgets/findings/size_checker.h"
 #include "widgets/panels/panels.h"
 
+#include <QLabel>
 #include <QPainter>
-
-#include <ranges>
 
 namespace fixpoint {
 namespace {
+
+QColor colourOf(Trial::Verdict verdict)
+{
+    switch (verdict) {
+    case Trial::Verdict::Same:
+        return theme().good;
+    case Trial::Verdict::Differs:
+        return theme().warning;
+    case Trial::Verdict::Fails:
+        return theme().error;
+    default:
+        return theme().text;
+    }
+}
+
+void setTextColour(QLabel& label, const QColor& colour)
+{
+    QPalette palette = label.palette();
+    palette.setColor(label.foregroundRole(), colour);
+    label.setPalette(palette);
+}
 
 class Banner final : public FormHolder {
 public:
@@ -20,6 +42,10 @@ public:
     {
         connect(&document, &Document::historyChanged, this, &Banner::refresh);
         connect(&document.finding<SizeChecker>(), &Finding::changed, this, &Banner::refresh);
+        connect(&document.finding<PreviewTrial>(), &Finding::changed, this, &Banner::showTrial);
+        connect(&document, &Document::sceneChanged, this, &Banner::showTrial);
+        connect(&document.stepper(), &Stepper::changed, this, &Banner::followReplay);
+        connect(&document, &Document::sceneChanged, this, &Banner::followReplay);
         connect(&document, &Document::pausedChanged, this, &Banner::refresh);
         connect(&document.storage(), &Storage::changed, this, &Banner::refresh);
     }
@@ -33,11 +59,10 @@ protected:
 private:
     void refresh()
     {
-        constexpr std::size_t mostNotes = 4;
         const std::optional<Revision>& preview = document_.preview();
         const auto sizes = document_.finding<SizeChecker>().latest();
         const bool refusesSizes = sizes && !sizes->refused.empty();
-        if (!preview && !refusesSizes && !document_.isPaused() &&
+        if (!preview && !refusesSizes && !document_.isPaused() && !isReplaying_ &&
             !document_.storage().isChangedOnDisk())
             return hide();
         Form& form = renew();
@@ -47,23 +72,59 @@ private:
         if (document_.isPaused())
             form.addWithButtons("The graph is out of date, since the work on it was cancelled.",
                                 {{"Resume", [this] { document_.resume(); }}});
-        if (preview) {
-            form.addWithButtons(
-                "Preview: " + shown(preview->title),
-                {{"Apply", [this] { document_.acceptPreview(); }, "Apply the preview (Ctrl+Enter)"},
-                 {"Discard", [this] { document_.discardPreview(); }, "Discard the preview"}});
-            const std::vector<std::string> remarks = preview->remarks();
-            for (const std::string& note : remarks | std::views::take(mostNotes))
-                form.addText({}, shown(note));
-            if (remarks.size() > mostNotes)
-                form.addText({}, QString("The history will list %1 more notes.")
-                                     .arg(remarks.size() - mostNotes));
-        }
+        if (isReplaying_)
+            form.addWithButtons("Replay: " + shown(document_.shownRevisions().back()->title) +
+                                    ". Step (F10) follows the change from node to node.",
+                                {{"End the replay", [this] { document_.stepper().replay({}); }}});
+        if (preview)
+            addPreview(form, *preview);
         if (refusesSizes) {
             for (const auto& [name, nearest] : sizes->refused)
                 offerSizes(form, name, nearest);
         }
         show();
+    }
+
+    void followReplay()
+    {
+        if (std::exchange(isReplaying_, document_.stepper().isReplaying()) != isReplaying_)
+            refresh();
+    }
+
+    void addPreview(Form& form, const Revision& preview)
+    {
+        constexpr std::size_t mostRemarks = 4;
+        form.addWithButtons(
+            "Preview: " + shown(preview.title),
+            {{"Apply", [this] { document_.acceptPreview(); }, "Apply the preview (Ctrl+Enter)"},
+             {"Discard", [this] { document_.discardPreview(); }, "Discard the preview"}});
+        trial_ = form.addText({}, {});
+        trial_->setObjectName("Trial");
+        showTrial();
+        const std::vector<std::string> remarks = preview.remarks();
+        for (std::size_t index = 0; index < std::min(remarks.size(), mostRemarks); ++index) {
+            QLabel* label = form.addText({}, shown(remarks[index]));
+            if (index < preview.warnings.size())
+                setTextColour(*label, theme().warning);
+        }
+        if (remarks.size() > mostRemarks)
+            form.addText(
+                {},
+                QString("The history will list %1 more notes.").arg(remarks.size() - mostRemarks));
+    }
+
+    /// The buttons stay as they are, since one may be half pressed when the run ends.
+    void showTrial()
+    {
+        if (!trial_)
+            return;
+        const auto& finding = document_.finding<PreviewTrial>();
+        const auto trial = document_.isUpToDate() ? finding.result() : nullptr;
+        const bool isPending = !document_.isUpToDate() || finding.standing() == Standing::Pending;
+        trial_->setText(trial       ? shown(trial->sentence)
+                        : isPending ? "Running the model before and after…"
+                                    : "The result was not run.");
+        setTextColour(*trial_, colourOf(trial ? trial->verdict : Trial::Verdict::NotCompared));
     }
 
     void offerSizes(Form& form, const std::string& name, const NearestSizes& nearest)
@@ -83,6 +144,8 @@ private:
 
     Document& document_;
     std::function<void()> reload_;
+    QPointer<QLabel> trial_;
+    bool isReplaying_ = false;
 };
 
 } // namespace

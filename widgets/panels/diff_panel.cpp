@@ -57,16 +57,16 @@ public:
             differences ? differences->size() : 0,
             [differences](std::size_t row) {
                 const Difference& difference = (*differences)[row];
-                const QColor colour = difference.what == What::Removed ? theme().error
-                                      : difference.what == What::Type  ? theme().faint
-                                                                       : theme().good;
+                const QColor colour =
+                    difference.what == What::Type ? theme().faint : theme().warning;
                 return Row{{shown(toString(difference.what)), shown(difference.text)}, colour};
             },
             [this, differences](std::size_t row) {
                 if (const Difference& difference = (*differences)[row]; difference.value)
                     document().navigator().reveal(difference.value);
                 else
-                    document().navigator().reveal(difference.node);
+                    document().navigator().reveal(difference.node ? difference.node
+                                                                  : difference.neighbour);
             });
     }
 

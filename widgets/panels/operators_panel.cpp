@@ -1,5 +1,6 @@
 #include "core/edit/draft.h"
 #include "core/ops/onnx_schemas.h"
+#include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/documentation.h"
 #include "widgets/common/list_keys.h"
@@ -10,8 +11,8 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMimeData>
-#include <QPlainTextEdit>
 #include <QSplitter>
+#include <QTextEdit>
 
 #include <ranges>
 
@@ -39,10 +40,7 @@ protected:
 class OperatorsPanel final : public Panel {
 public:
     explicit OperatorsPanel(Document& document)
-        : Panel(document),
-          filter_(new QLineEdit),
-          list_(new OperatorList),
-          help_(new QPlainTextEdit)
+        : Panel(document), filter_(new QLineEdit), list_(new OperatorList), help_(new QTextEdit)
     {
         filter_->setObjectName("Operator filter");
         filter_->setAccessibleName("Operator filter");
@@ -85,13 +83,18 @@ private:
         for (const auto [position, entry] : builtInOperators().names() | std::views::enumerate) {
             const QString name = shown(entry.name);
             const auto versions = versionsOf(entry.domain, entry.name);
-            if (!name.contains(wanted, Qt::CaseInsensitive) ||
+            const bool hasInitials = shown(initialsOf(entry.name)) == wanted.toUpper();
+            if ((!name.contains(wanted, Qt::CaseInsensitive) && !hasInitials) ||
                 (entry.domain.empty() && (versions.empty() || versions[0].since > opset_)))
                 continue;
             auto* item = new QListWidgetItem(
                 entry.domain.empty() ? name : name + "  (" + shown(entry.domain) + ")");
             item->setData(Qt::UserRole, static_cast<qulonglong>(position));
-            byRank.emplace(name.startsWith(wanted, Qt::CaseInsensitive) ? 0 : 1, item);
+            byRank.emplace((hasInitials && !wanted.isEmpty()) ||
+                                   name.startsWith(wanted, Qt::CaseInsensitive)
+                               ? 0
+                               : 1,
+                           item);
         }
         list_->clear();
         for (const auto& [rank, item] : byRank)
@@ -104,7 +107,7 @@ private:
         const Operator* op =
             item ? builtInOperators().find(operatorAt(item).domain, operatorAt(item).name, opset_)
                  : nullptr;
-        help_->setPlainText(op ? documentationOf(*op) : QString());
+        help_->setHtml(op ? documentationOf(*op) : QString());
     }
 
     void add(const QListWidgetItem* item)
@@ -115,6 +118,10 @@ private:
         const std::string opType(operatorAt(item).name);
         const std::string domain(operatorAt(item).domain);
         const GraphId graph = scene().viewpoint.graph();
+        // An output keeps its meaning, so the new node only reads it.
+        if (value && scene().index().definition(value).isOutput)
+            return document().applyOrReport(
+                {AddNode{.opType = opType, .domain = domain, .inputs = {value}, .graph = graph}});
         document().applyOrReport(
             {value ? Edit(InsertNode{
                          .value = value, .opType = opType, .domain = domain, .graph = graph})
@@ -123,7 +130,7 @@ private:
 
     QLineEdit* filter_;
     QListWidget* list_;
-    QPlainTextEdit* help_;
+    QTextEdit* help_;
     int opset_ = 0;
 };
 

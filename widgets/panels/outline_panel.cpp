@@ -110,7 +110,7 @@ private:
     void addPorts(Entry* parent, Shared<std::vector<Declaration>> Graph::* list)
     {
         for (const Declaration& port : *(listed_->model().graphs[listed_->diagram->graph].*list)) {
-            if (list == &Graph::outputs || !listed_->index().isStoredConstant(port.value))
+            if (list == &Graph::outputs || !listed_->index().initializerOf(port.value))
                 new Entry(parent, shown(listed_->model().values[port.value].name),
                           [this, value = port.value] { document().navigator().reveal(value); });
         }
@@ -144,7 +144,9 @@ private:
             } else {
                 const NodeId node = tree.nodes()[position];
                 const std::string& name = listed_->model().nameOf(node);
-                new Entry(parent, shown(name.substr(name.rfind('/') + 1)),
+                const std::string& opType = listed_->model().nodes[node].opType;
+                const std::string own = name.substr(name.rfind('/') + 1);
+                new Entry(parent, shown(own.contains(opType) ? own : opType + " " + own),
                           [this, node] { document().navigator().reveal(node); });
             }
         }

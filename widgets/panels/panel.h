@@ -17,6 +17,8 @@ public:
     explicit Panel(Document& document);
 
     void setContent(QWidget* content);
+    /// For a dock that opens for the first time.
+    QSize sizeHint() const override { return {220, 200}; }
 
 signals:
     /// It has the answer to what the user just did, and asks to come forward.

@@ -11,21 +11,28 @@ NewPanel newOutlinePanel, newFindPanel, newOperatorsPanel, newChangesPanel, newP
 
 std::span<const PanelType> panelTypes()
 {
-    using enum PanelType::Dock;
+    using enum PanelGroup::Dock;
+    static constexpr PanelGroup outline{"outline", "Outline", "What is in the model?", Side};
+    static constexpr PanelGroup problems{"problems", "Problems",
+                                         "What is wrong, and which sizes does it take?", Bottom};
+    static constexpr PanelGroup inference{"inference", "Inference",
+                                          "Why does a value have its type and its place?", Bottom};
+    static constexpr PanelGroup numbers{"numbers", "Numbers", "What does it compute?", Bottom};
+    static constexpr PanelGroup history{"history", "History", "What has changed?", Bottom};
     static constexpr auto types = std::to_array<PanelType>({
-        {"outline", "Outline", Side, newOutlinePanel, "Alt+1"},
-        {"find", "Find", Side, newFindPanel},
-        {"add", "Add", Side, newOperatorsPanel},
-        {"changes", "Changes", Bottom, newChangesPanel, "Alt+2"},
-        {"preferences", "Preferences", Bottom, newPreferencesPanel, "Alt+3"},
-        {"read-backs", "Read-backs", Bottom, newReadBacksPanel},
-        {"problems", "Problems", Bottom, newProblemsPanel, "Alt+4"},
-        {"why", "Why", Bottom, newWhyPanel, "Alt+5"},
-        {"requirements", "Requirements", Bottom, newRequirementsPanel, "Alt+6"},
-        {"history", "History", Bottom, newHistoryPanel, "Alt+7"},
-        {"diff", "Diff", Bottom, newDiffPanel, "Alt+8"},
-        {"verify", "Verify", Bottom, newVerifyPanel, "Alt+9"},
-        {"log", "Log", Bottom, newLogPanel},
+        {"outline", "Outline", &outline, newOutlinePanel, "Alt+1"},
+        {"find", "Find", &outline, newFindPanel},
+        {"add", "Add", &outline, newOperatorsPanel},
+        {"problems", "Problems", &problems, newProblemsPanel, "Alt+4"},
+        {"requirements", "Requirements", &problems, newRequirementsPanel, "Alt+6"},
+        {"why", "Why", &inference, newWhyPanel, "Alt+5"},
+        {"changes", "Changes", &inference, newChangesPanel, "Alt+2"},
+        {"preferences", "Preferences", &inference, newPreferencesPanel, "Alt+3"},
+        {"read-backs", "Read-backs", &inference, newReadBacksPanel},
+        {"verify", "Verify", &numbers, newVerifyPanel, "Alt+9"},
+        {"history", "History", &history, newHistoryPanel, "Alt+7"},
+        {"diff", "Diff", &history, newDiffPanel, "Alt+8"},
+        {"log", "Log", &history, newLogPanel},
     });
     return types;
 }

@@ -9,13 +9,22 @@ namespace fixpoint {
 class Document;
 class Panel;
 
-struct PanelType {
+/// The panels that answer one question of the user's. A group has a button on the rail.
+struct PanelGroup {
     enum class Dock { Side, Bottom };
 
+    /// Also the name of its icon.
+    const char* id;
+    const char* title;
+    const char* question;
+    Dock dock;
+};
+
+struct PanelType {
     /// What code and `--panel` call it. It stays when the title is reworded.
     const char* id;
     const char* title;
-    Dock dock;
+    const PanelGroup* group;
     Panel* (*create)(Document&);
     const char* shortcut = "";
 };

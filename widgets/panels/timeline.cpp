@@ -24,7 +24,7 @@ public:
     {
         setObjectName("Track");
         setAccessibleName("Timeline");
-        setMinimumSize(160, 34);
+        setFixedSize(170, 34);
         setCursor(Qt::PointingHandCursor);
         setToolTip("Each iteration's bar shows how many values it changed. Drag to move in time.");
     }
@@ -39,7 +39,7 @@ protected:
         QFont small = font();
         small.setPixelSize(10);
         painter.setFont(small);
-        const Step step = document_.stepper().step();
+        const Step step = document_.stepper().position();
         const double most =
             std::log1p(std::ranges::max(iterations(), {}, &IterationSummary::changes).changes) +
             0.01;
@@ -81,7 +81,7 @@ protected:
         const double place = std::clamp((event->position().x() - inset) / segment(), 0.0,
                                         static_cast<double>(iterations().size()) - 1e-9);
         const IterationSummary& iteration = iterations()[static_cast<std::size_t>(place)];
-        document_.stepper().goTo(iteration.begin +
+        document_.stepper().seek(iteration.begin +
                                  static_cast<Step>(std::lround((place - std::floor(place)) *
                                                                (iteration.end - iteration.begin))));
     }
@@ -89,10 +89,7 @@ protected:
 private:
     static constexpr double inset = 4;
 
-    std::span<const IterationSummary> iterations() const
-    {
-        return document_.scene()->analysis->trace().iterations();
-    }
+    std::span<const IterationSummary> iterations() const { return document_.stepper().rounds(); }
     double segment() const
     {
         return (width() - 2 * inset) / static_cast<double>(iterations().size());
@@ -111,12 +108,14 @@ public:
     {
         Stepper& stepper = document.stepper();
         layout_->setContentsMargins(6, 3, 8, 1);
-        layout_->setSpacing(2);
-        addButton("first", "Go to the start", [&] { stepper.goTo(0); });
+        layout_->setSpacing(0);
+        addButton("first", "Go to the start", [&] { stepper.seek(0); });
         addButton("previous", "Step back (Shift+F10)",
                   [&] { stepper.advance(Direction::Backwards); });
-        addButton("next", "Step forwards (F10)", [&] { stepper.advance(Direction::Forwards); });
-        addButton("last", "Go to the converged state", [&] { stepper.goTo(UINT32_MAX); });
+        addButton("next", "Step over (F10)", [&] { stepper.advance(Direction::Forwards); });
+        addButton("into", "Step into a module or body (F11)", [&] { stepper.stepInto(); });
+        addButton("out", "Step out (Shift+F11)", [&] { stepper.stepOut(); });
+        addButton("last", "Go to the converged state", [&] { stepper.seek(UINT32_MAX); });
         play_ = addButton("play", "Play (F6)", [&] { stepper.setPlaying(!stepper.isPlaying()); });
         auto* stride = new QComboBox;
         stride->setObjectName("Stride");
@@ -127,11 +126,15 @@ public:
                 [&](int index) { stepper.setStride(static_cast<Stride>(index)); });
         layout_->addWidget(stride);
         layout_->addSpacing(8);
-        layout_->addWidget(track_, 1);
+        layout_->addWidget(track_);
         layout_->addSpacing(8);
         status_->setObjectName("Step");
+        QFont small = font();
+        small.setPixelSize(12);
+        status_->setFont(small);
         status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
         layout_->addWidget(status_, 1);
+        setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         setEnabled(false);
         connect(&stepper, &Stepper::changed, this, &Timeline::refresh);
         connect(&document, &Document::sceneChanged, this, &Timeline::refresh);
@@ -156,8 +159,8 @@ private:
     {
         setEnabled(true);
         play_->setIcon(icon(document_.stepper().isPlaying() ? "pause" : "play"));
-        status_->setText(
-            shown(describeStep(*document_.scene()->analysis, document_.stepper().step())));
+        status_->setText(shown(document_.stepper().describePosition()));
+        status_->setToolTip(asToolTip(status_->text()));
         track_->update();
     }
 

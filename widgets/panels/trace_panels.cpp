@@ -1,3 +1,4 @@
+#include "core/explain/steps.h"
 #include "core/infer/types/callee.h"
 #include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
@@ -7,7 +8,7 @@
 #include "widgets/findings/explainer.h"
 #include "widgets/panels/panel.h"
 
-#include <QCheckBox>
+#include <QLabel>
 
 #include <ranges>
 
@@ -57,7 +58,6 @@ protected:
             });
     }
 
-private:
     RowsView* rows_;
 };
 
@@ -65,12 +65,14 @@ class ChangesPanel final : public EventsPanel {
 public:
     explicit ChangesPanel(Document& document)
         : EventsPanel(document, "Changes",
-                      {{"Iteration", 70}, {"Value", 260}, {"Change", 310}, {"Cause"}})
+                      {{"Iteration", 70}, {"Value", 180}, {"Change", 220}, {"Cause"}})
     {
     }
 
     void refresh() override
     {
+        if (document().stepper().showsRewrites())
+            return listRewrites();
         list(
             false,
             [](const Analysis& analysis, const Event& event) {
@@ -82,9 +84,34 @@ public:
                             wasAsked
                                 ? "asked for by " +
                                       nodeAt(analysis, analysis.preferences()[event.detail].site)
-                                : nodeAt(analysis, event.site)}};
+                            : event.site ? shown(lessonOf(analysis, event))
+                                         : ""}};
             },
             "Nothing changed in this step.");
+    }
+
+private:
+    void listRewrites()
+    {
+        const Stepper& stepper = document().stepper();
+        const auto listed = std::make_shared<std::vector<std::pair<std::size_t, Rewrite>>>();
+        const std::span<const Rewrite> done = stepper.doneRewrites();
+        for (std::size_t round = stepper.rounds().size(); round > 0; --round) {
+            const IterationSummary& steps = stepper.rounds()[round - 1];
+            for (Step step = steps.begin; step < steps.end && step < done.size(); ++step)
+                listed->emplace_back(round, done[step]);
+        }
+        rows_->setRows(
+            listed->size(),
+            [listed, model = scene().model()](std::size_t row) {
+                const auto& [round, rewrite] = (*listed)[row];
+                return Row{{QString::number(round), shown(model.nameOf(rewrite.node)),
+                            shown(rewrite.pattern), shown(rewrite.sentence)}};
+            },
+            [this, listed](std::size_t row) {
+                if (const NodeId node = (*listed)[row].second.node; scene().index().contains(node))
+                    document().navigator().reveal(node);
+            });
     }
 };
 
@@ -94,11 +121,14 @@ public:
         : EventsPanel(document, "Preferences",
                       {{"Fate", 80},
                        {"Iteration", 70},
-                       {"Node", 320},
-                       {"Asks for", 280},
-                       {"As", 100},
+                       {"Node", 190},
+                       {"Asks for", 130},
+                       {"Where", 200},
                        {"Because"}})
     {
+        addControl(plainLabel("A preference is a node's wish to get an input on the CPU. Only "
+                              "constants can be moved there."),
+                   1);
     }
 
     void refresh() override
@@ -109,47 +139,11 @@ public:
                 const Preference& asked = analysis.preferences()[event.detail];
                 return Row{{shown(toString(asked.fate)), QString::number(asked.iteration),
                             nodeAt(analysis, asked.site), shown(nameAt(analysis, asked.slot)),
-                            shown(toString(asked.kind)), shown(explanationOf(asked.fate))},
+                            shown(placeOf(asked.kind)), inWindowWords(explanationOf(asked.fate))},
                            theme().of(asked.fate)};
             },
-            "No node has asked for a value on the host.");
+            "No node has asked for a value on the CPU.");
     }
-};
-
-class ReadBacksPanel final : public Panel {
-public:
-    explicit ReadBacksPanel(Document& document)
-        : Panel(document),
-          rows_(new RowsView("Read-backs", {{"Value", 340}, {"First needed by", 380}, {"Because"}}))
-    {
-        auto* marks = new QCheckBox("Mark them on the canvas");
-        Navigator& navigator = document.navigator();
-        connect(marks, &QCheckBox::clicked, this,
-                [&navigator](bool isOn) { navigator.setShowsOverlay("read-backs", isOn); });
-        connect(&document, &Document::marksChanged, this,
-                [&navigator, marks] { marks->setChecked(navigator.showsOverlay("read-backs")); });
-        addControl(marks);
-        setContent(rows_);
-        rows_->setEmptyText("The host never waits for the device.");
-    }
-
-    void refresh() override
-    {
-        const auto analysis = scene().analysis;
-        rows_->setRows(
-            analysis->readBacks().size(),
-            [analysis](std::size_t row) {
-                const auto [slot, site, reason] = analysis->readBacks()[row];
-                return Row{{shown(nameAt(*analysis, slot)), nodeAt(*analysis, site),
-                            shown(explanationOf(reason))}};
-            },
-            [this, analysis](std::size_t row) {
-                document().navigator().reveal(SiteId{}, analysis->readBacks()[row].slot);
-            });
-    }
-
-private:
-    RowsView* rows_;
 };
 
 class WhyPanel final : public Panel {
@@ -193,11 +187,6 @@ Panel* newChangesPanel(Document& document)
 Panel* newPreferencesPanel(Document& document)
 {
     return new PreferencesPanel(document);
-}
-
-Panel* newReadBacksPanel(Document& document)
-{
-    return new ReadBacksPanel(document);
 }
 
 Panel* newWhyPanel(Document& document)

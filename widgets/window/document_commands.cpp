@@ -4,6 +4,8 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/advisor.h"
+#include "widgets/findings/edit_replay.h"
+#include "widgets/findings/searcher.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/clipboard.h"
 #include "widgets/window/commands.h"
@@ -28,6 +30,23 @@ bool hasNodes(const Document& document)
     return !selectionIn(document).nodes.empty();
 }
 
+/// Of the selected inputs and outputs.
+std::vector<Edit> removalsOfPorts(const Document& document)
+{
+    std::vector<Edit> edits;
+    for (const ValueId value : selectionIn(document).values) {
+        const Definition& source = document.scene()->index().definition(value);
+        if (source.isOutput || source.isInput())
+            edits.emplace_back(RemovePort{source.isOutput ? Side::Output : Side::Input, value});
+    }
+    return edits;
+}
+
+bool hasNodesOrPorts(const Document& document)
+{
+    return hasNodes(document) || !removalsOfPorts(document).empty();
+}
+
 /// The selected module, or the one around the selected node.
 ModuleId moduleIn(const Document& document)
 {
@@ -47,13 +66,24 @@ ModuleId moduleIn(const Document& document)
 void goToNextProblem(Workspace& workspace)
 {
     Document& document = workspace.document();
-    const auto problems = document.scene()->analysis->problems();
-    const std::size_t current = document.finding<Advisor>().problem().value_or(0);
-    const bool isThere = problems[current].node == selectionIn(document).node();
-    const std::size_t next = (current + (isThere ? 1 : 0)) % problems.size();
-    document.finding<Advisor>().diagnose(next);
-    document.navigator().reveal(problems[next]);
+    auto& advisor = document.finding<Advisor>();
+    const std::size_t current = advisor.problem().value_or(0);
+    const bool isThere = advisor.causes()[current].problem.node == selectionIn(document).node();
+    const std::size_t next = (current + (isThere ? 1 : 0)) % advisor.causes().size();
+    advisor.diagnose(next);
+    document.navigator().reveal(advisor.causes()[next].problem);
     workspace.showPanel("problems");
+}
+
+void applySureFix(Workspace& workspace)
+{
+    Document& document = workspace.document();
+    const auto diagnosis = document.finding<Advisor>().result();
+    if (diagnosis->fixes.front().isSure)
+        return document.finding<Advisor>().apply(diagnosis->fixes.front());
+    workspace.showPanel("problems");
+    emit document.announced(
+        "No fix is sure. Problems lists the choices, and what speaks for each.");
 }
 
 void addBreakpointCommands(Commands& commands, QMenu* menu)
@@ -98,7 +128,10 @@ void addEditCommands(Commands& commands, QMenu* menu)
     menu->addSeparator();
     const auto remove = [](bool reconnects) {
         return [reconnects](Document& d) {
-            d.applyOrReport({DeleteNodes{selectionIn(d).nodes, reconnects}});
+            std::vector<Edit> edits = removalsOfPorts(d);
+            if (hasNodes(d))
+                edits.emplace_back(DeleteNodes{selectionIn(d).nodes, reconnects});
+            d.applyOrReport(edits);
         };
     };
     commands.add(
@@ -110,8 +143,13 @@ void addEditCommands(Commands& commands, QMenu* menu)
         hasNodes);
     commands.add(menu, {"copy", "&Copy", QKeySequence::Copy}, copySelection, hasNodes);
     commands.add(menu, {"paste", "&Paste", QKeySequence::Paste}, paste);
-    commands.add(menu, {"select_all", "Select &All", QKeySequence::SelectAll},
-                 [](Document& d) { d.navigator().selectModule(ModuleTree::root); });
+    commands.add(menu, {"select_all", "Select &All", QKeySequence::SelectAll}, [](Workspace& w) {
+        const QWidget* focused = w.focusWidget();
+        if (focused && focused->objectName() == "Matches")
+            w.document().finding<Searcher>().selectAll();
+        else
+            w.document().navigator().selectModule(ModuleTree::root);
+    });
     menu->addSeparator();
     commands.add(menu, {"add_node", "Add &Node…", {"Ctrl+Shift+A"}}, [](Workspace& w) {
         auto* filter = w.showPanel("add")->findChild<QLineEdit*>();
@@ -125,8 +163,8 @@ void addEditCommands(Commands& commands, QMenu* menu)
             field->setFocus(Qt::TabFocusReason);
     });
     commands.add(menu, {"delete_and_reconnect", "&Delete and Reconnect", QKeySequence::Delete},
-                 remove(true), hasNodes);
-    commands.add(menu, {"delete", "De&lete", {"Ctrl+Delete"}}, remove(false), hasNodes);
+                 remove(true), hasNodesOrPorts);
+    commands.add(menu, {"delete", "De&lete", {"Ctrl+Delete"}}, remove(false), hasNodesOrPorts);
     commands.add(
         menu, {"delete_after", "Delete &Everything After"},
         [](Document& d) { d.startPreview({DeleteAfter{.value = d.navigator().selectedValue()}}); },
@@ -200,12 +238,14 @@ void addViewCommands(Commands& commands, QMenu* menu)
                      });
     }
     panels->addSeparator();
-    for (const QString title : {"Outline", "Inspector", "Timeline"}) {
+    for (const QString title : {"Outline", "Inspector"}) {
         commands.add(panels, {"dock_" + title.toLower(), "Show or Hide the " + title},
                      [title](Workspace& w) {
                          w.findChild<QDockWidget*>(title + " dock")->toggleViewAction()->trigger();
                      });
     }
+    commands.add(panels, {"close_panels", "Close the Panels", {"Shift+Esc"}},
+                 [](Workspace& w) { w.closePanels(); });
     commands.add(panels, {"reset_panels", "Reset the Panels"},
                  [](Workspace& w) { w.resetDocks(); });
 }
@@ -213,19 +253,22 @@ void addViewCommands(Commands& commands, QMenu* menu)
 void addInferenceCommands(Commands& commands, QMenu* menu)
 {
     using enum Direction;
-    const auto step = [](Direction direction, std::optional<Stride> stride) {
-        return [=](Document& d) { d.stepper().advance(direction, stride); };
-    };
     commands.add(menu, {"continue", "&Continue", Qt::Key_F5},
                  [](Document& d) { d.stepper().runToBreakpoint(Forwards); });
     commands.add(menu, {"continue_backwards", "Continue Back&wards", {"Shift+F5"}},
                  [](Document& d) { d.stepper().runToBreakpoint(Backwards); });
-    commands.add(menu, {"step", "&Step", Qt::Key_F10}, step(Forwards, std::nullopt));
-    commands.add(menu, {"step_back", "Step B&ack", {"Shift+F10"}}, step(Backwards, std::nullopt));
-    commands.add(menu, {"step_by_node", "Step by &Node", Qt::Key_F11},
-                 step(Forwards, Stride::Node));
-    commands.add(menu, {"step_back_by_node", "Step Back by N&ode", {"Shift+F11"}},
-                 step(Backwards, Stride::Node));
+    commands.add(menu, {"step", "&Step Over", Qt::Key_F10},
+                 [](Document& d) { d.stepper().advance(Forwards); });
+    commands.add(menu, {"step_into", "Step I&nto", Qt::Key_F11},
+                 [](Document& d) { d.stepper().stepInto(); });
+    commands.add(menu, {"step_out", "Step &Out", {"Shift+F11"}},
+                 [](Document& d) { d.stepper().stepOut(); });
+    commands.add(menu, {"step_back", "Step B&ack", {"Shift+F10"}},
+                 [](Document& d) { d.stepper().advance(Backwards); });
+    commands.add(
+        menu, {"replay_edit", "&Replay This Edit", Qt::Key_F7},
+        [](Document& d) { d.finding<EditReplay>().start(); },
+        [](const Document& d) { return d.history().position() > 0 && !d.preview(); });
     commands.addToggle(
         menu, {"play", "&Play", Qt::Key_F6},
         [](Document& d, bool isOn) { d.stepper().setPlaying(isOn); },
@@ -235,15 +278,11 @@ void addInferenceCommands(Commands& commands, QMenu* menu)
     menu->addSeparator();
     commands.add(menu, {"next_problem", "Ne&xt Problem", Qt::Key_F8}, goToNextProblem,
                  [](const Document& d) { return !d.scene()->analysis->problems().empty(); });
-    commands.add(
-        menu, {"apply_fix", "Apply the Best &Fix", {"Ctrl+."}},
-        [](Document& d) {
-            const Fix fix = d.finding<Advisor>().result()->fixes.front();
-            d.applyInPlaceOfPreview(fix.edits, QString::fromStdString(fix.title));
-        },
-        [](const Document& d) {
-            return d.finding<Advisor>().result() && !d.finding<Advisor>().result()->fixes.empty();
-        });
+    commands.add(menu, {"apply_fix", "Apply the Sure &Fix", {"Ctrl+."}}, applySureFix,
+                 [](const Document& d) {
+                     return d.finding<Advisor>().result() &&
+                            !d.finding<Advisor>().result()->fixes.empty();
+                 });
 }
 
 } // namespace fixpoint

@@ -18,6 +18,7 @@
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -111,6 +112,15 @@ bool MainWindow::focusNextPrevChild(bool isNext)
     return QMainWindow::focusNextPrevChild(isNext);
 }
 
+/// In the find field, Select All also selects what was found.
+bool MainWindow::eventFilter(QObject* watched, QEvent* event)
+{
+    if (watched == find_ && event->type() == QEvent::KeyPress && current() &&
+        static_cast<QKeyEvent*>(event)->matches(QKeySequence::SelectAll))
+        current()->document().finding<Searcher>().selectAll();
+    return QMainWindow::eventFilter(watched, event);
+}
+
 Workspace* MainWindow::current() const
 {
     return static_cast<Workspace*>(tabs_->currentWidget());
@@ -136,7 +146,7 @@ void MainWindow::addMenus()
     QMenu* view = menuBar()->addMenu("&View");
     addViewCommands(*commands_, view);
     addThemeCommands(view->addMenu("&Theme"));
-    addInferenceCommands(*commands_, menuBar()->addMenu("&Inference"));
+    addInferenceCommands(*commands_, menuBar()->addMenu("&Debug"));
     QMenu* tools = menuBar()->addMenu("&Tools");
     commands_->add(tools, {"verify", "&Verify", {"Ctrl+R"}},
                    [](Document& document) { document.finding<Verifier>().verify(); });
@@ -236,7 +246,8 @@ void MainWindow::addToolBar()
     find_->setClearButtonEnabled(true);
     find_->setFixedWidth(230);
     connect(find_, &QLineEdit::textChanged, this, [this](const QString& query) {
-        current()->showPanel(query.isEmpty() ? "outline" : "find");
+        if (!query.isEmpty())
+            current()->showPanel("find");
         current()->document().finding<Searcher>().setQuery(query);
     });
     connect(find_, &QLineEdit::returnPressed, this, [this] {
@@ -245,6 +256,7 @@ void MainWindow::addToolBar()
         current()->document().finding<Searcher>().goToNext();
         current()->canvas().setFocus();
     });
+    find_->installEventFilter(this);
     bar->addWidget(find_);
     bar->addWidget(sizes_);
     add("verify", true);
@@ -291,7 +303,7 @@ void MainWindow::refresh()
                   : document           ? document->busyJob()
                                        : nullptr);
 
-    const std::size_t errors = scene ? scene->analysis->count(Severity::Error) : 0;
+    const std::size_t errors = scene ? errorCount(*scene->analysis) : 0;
     const std::size_t warnings = scene ? scene->analysis->count(Severity::Warning) : 0;
     const bool isBehind = document && document->isPaused() && !document->isUpToDate();
     verdict_->setText(isBehind       ? "Not inferred"

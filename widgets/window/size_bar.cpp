@@ -64,7 +64,9 @@ void SizeBar::showSizesOf(Document* document)
         auto* layout = new QHBoxLayout(row);
         layout->setContentsMargins(6, 0, 6, 0);
         for (const std::string& name : names) {
-            QLabel* label = plainLabel(fontMetrics().elidedText(shown(name), Qt::ElideMiddle, 130));
+            QLabel* label = plainLabel(fontMetrics().elidedText(
+                shown(document->scene()->labeller.aliasOf(name)), Qt::ElideMiddle, 130));
+            label->setToolTip(asToolTip(shown(name)));
             label->setWordWrap(false);
             layout->addWidget(label);
             layout->addWidget(fieldFor(name));

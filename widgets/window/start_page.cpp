@@ -3,6 +3,7 @@
 #include "widgets/common/form.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
+#include "widgets/window/tours.h"
 
 #include <QFileInfo>
 #include <QGridLayout>
@@ -11,23 +12,6 @@
 
 namespace fixpoint {
 namespace {
-
-struct Example {
-    const char* file;
-    const char* title;
-    const char* lesson;
-};
-
-constexpr std::array allExamples{
-    Example{"preference_chain", "A chain of preferences",
-            "Step through five iterations, as constants move to the host one by one."},
-    Example{"broken_attention", "A broken attention block",
-            "The MatMul fails, but the mistake is further up. Find it, and mend it."},
-    Example{"image_unet", "An image model with open sizes",
-            "See a formula on every edge, and which heights and widths it accepts."},
-    Example{"decoder_loop", "A loop with a growing cache",
-            "Enter the body, and watch a size grow with every round."},
-};
 
 QLabel* title()
 {
@@ -51,8 +35,8 @@ StartPage::StartPage()
 Form* StartPage::examples()
 {
     auto* form = new Form;
-    form->addHeading("Examples");
-    for (const auto& [file, name, lesson] : allExamples) {
+    form->addHeading("Guided tours");
+    for (const auto& [file, name, lesson, stops] : tours()) {
         form->addLink(
                 {}, name,
                 [this, file] { emit openRequested(QString(":/examples/%1.onnxtxt").arg(file)); })

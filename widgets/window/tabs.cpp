@@ -99,6 +99,8 @@ void MainWindow::addTab(Opened opened)
     connect(&document.navigator(), &Navigator::selectionChanged, this, &MainWindow::refresh);
     connect(&document.finding<Advisor>(), &Finding::changed, this, &MainWindow::refresh);
     connect(&document.stepper(), &Stepper::changed, this, &MainWindow::refresh);
+    connect(&document, &Document::commandWanted, this,
+            [this](const QString& id) { commands_->action(id)->trigger(); });
     connect(&document, &Document::refused, this, &MainWindow::failed);
     connect(&document, &Document::announced, this,
             [this](const QString& message) { statusBar()->showMessage(message, 8000); });

@@ -8,6 +8,7 @@
 #include "widgets/window/workspace.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
 
@@ -62,6 +63,40 @@ public:
 private:
     /// A node, a graph or one value comes from the selection.
     static void add(const Parameter& /*parameter*/, const auto& /*fromSelection*/) {}
+
+    void add(const Parameter& parameter, ValueId& value)
+    {
+        if (parameter.among == Parameter::Among::Selection)
+            return;
+        const std::vector<ValueId> offered = offeredFor(parameter);
+        QStringList texts;
+        for (const ValueId each : offered)
+            texts << describeValue(*document_.scene(), each);
+        QComboBox* choice = dialog_.addChoice(shown(parameter.label), texts);
+        if (const auto suggested = std::ranges::find(offered, value); suggested != offered.end())
+            choice->setCurrentIndex(static_cast<int>(suggested - offered.begin()));
+        readers_.emplace_back([choice, offered, &value] {
+            if (offered.empty())
+                refuse("The model has no such value to choose");
+            value = offered.at(static_cast<std::size_t>(choice->currentIndex()));
+        });
+    }
+
+    /// The lists from the selection all offer the same: what the transform has proposed for any.
+    std::vector<ValueId> offeredFor(const Parameter& parameter)
+    {
+        if (parameter.among == Parameter::Among::Inputs)
+            return realInputs(*document_.scene());
+        if (parameter.among == Parameter::Among::Outputs)
+            return {std::from_range, *document_.scene()->model().main().outputs |
+                                         std::views::transform(&Declaration::value)};
+        std::vector<ValueId> proposed;
+        for (const Parameter& each : transform_.parameters()) {
+            if (auto* const* values = std::get_if<std::vector<ValueId>*>(&each.field))
+                proposed.append_range(**values);
+        }
+        return proposed.empty() ? selectedValues(document_) : proposed;
+    }
 
     void add(const Parameter& parameter, bool& flag)
     {
@@ -119,8 +154,7 @@ private:
     void add(const Parameter& parameter, std::vector<ValueId>& chosen)
     {
         const bool isFromSelection = parameter.among == Parameter::Among::Selection;
-        const std::vector<ValueId> offered =
-            isFromSelection ? selectedValues(document_) : realInputs(*document_.scene());
+        const std::vector<ValueId> offered = offeredFor(parameter);
         auto* list = new QListWidget;
         list->setObjectName(shown(parameter.label));
         list->setAccessibleName(shown(parameter.label));

@@ -4,12 +4,10 @@
 
 #include <QMainWindow>
 
-class QTabWidget;
-
 namespace fixpoint {
 
 class Canvas;
-class Panel;
+class PanelRail;
 
 /// One tab: a document, with its canvas and its docks.
 class Workspace : public QMainWindow {
@@ -23,19 +21,21 @@ public:
 
     /// Brings the panel with this id to the front, and returns it; null where there is none.
     QWidget* showPanel(const QString& id);
+    /// Leaves the graph and the inspector.
+    void closePanels();
     void resetDocks();
     /// What the user has agreed to lose by saving, and so is not asked about again.
     QStringList& acceptedLosses() { return acceptedLosses_; }
 
 private:
-    QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area, QWidget* content);
-    void addPanels();
+    QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area);
 
     std::unique_ptr<Document> document_;
     Canvas* canvas_;
-    QTabWidget* side_;
-    QTabWidget* bottom_;
-    QHash<QString, Panel*> panels_;
+    QDockWidget* side_;
+    QDockWidget* bottom_;
+    QDockWidget* inspector_;
+    PanelRail* rail_;
     QStringList acceptedLosses_;
 };
 

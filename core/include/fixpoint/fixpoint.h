@@ -103,6 +103,14 @@ struct VerifyRequest {
     bool withAllValues = false;
 };
 
+struct RepairRequest {
+    /// Whether to apply no guess.
+    bool onlySure = false;
+    /// The .npy or .pb files of inputs, and of the outputs that they should give.
+    std::map<std::string, std::filesystem::path> inputs;
+    std::map<std::string, std::filesystem::path> outputs;
+};
+
 /// An ONNX model with its inferred types. It never changes, is cheap to copy, and any thread may
 /// use it.
 class Model {
@@ -129,6 +137,9 @@ public:
                                 const std::map<std::string, Argument>& arguments = {}) const;
     /// With the best fix applied for each error that has one.
     Model repaired() const;
+    /// The same, with the fixes that give the outputs of `against`, or those of the request.
+    Expected<Model> repaired(const RepairRequest& request,
+                             const std::optional<Model>& against) const;
 
     /// Writes the model whole or not at all, and with `withTypes`, every inferred type too.
     Expected<> save(const std::filesystem::path& path, bool withTypes = false) const;
@@ -147,6 +158,8 @@ public:
                                    Format format) const;
     /// The fixes for each problem.
     Report fixesReport(Format format) const;
+    Expected<Report> fixesReport(const RepairRequest& request, const std::optional<Model>& against,
+                                 Format format) const;
     /// What `edited`, `transformed` or `repaired` did to make this model, and its problems.
     Report changesReport(Format format) const;
     /// What differs in `other`, at this model's sizes.

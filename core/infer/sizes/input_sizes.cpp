@@ -106,7 +106,7 @@ Type withAxesNamed(const ModelIndex& index, const Declaration& input)
 
 InputSizes::InputSizes(const ModelIndex& index, const InferenceOptions& options)
 {
-    collectNames(index);
+    collectNames(index, options.allowsEmptyInputs);
     readLabels(options.wrongLabels.value_or(WrongLabels{}));
     bind(options.bindings);
     for (const Condition& fact : options.facts)
@@ -149,7 +149,7 @@ void InputSizes::bind(const Bindings& bindings)
     }
 }
 
-void InputSizes::collectNames(const ModelIndex& index)
+void InputSizes::collectNames(const ModelIndex& index, bool allMayBeEmpty)
 {
     // A cache is empty at first. It shows by its name, or by being extended along that axis.
     std::vector<bool> isCache;
@@ -166,7 +166,7 @@ void InputSizes::collectNames(const ModelIndex& index)
             const auto [entry, isNew] = positions_.try_emplace(symbol->name, sizes_.size());
             if (isNew) {
                 sizes_.push_back({.name = symbol->name});
-                isCache.push_back(false);
+                isCache.push_back(allMayBeEmpty);
             }
             if (tensor != &named)
                 continue;

@@ -40,7 +40,7 @@ public:
     Type resolve(const Type& declared) const;
 
 private:
-    void collectNames(const ModelIndex& index);
+    void collectNames(const ModelIndex& index, bool allMayBeEmpty);
     void readLabels(const WrongLabels& wrong);
     void bind(const Bindings& bindings);
     void applyFact(const Condition& fact);

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 
 namespace fixpoint {
@@ -330,6 +331,7 @@ NearestSizes AcceptedSizes::nearest(const Bindings& sizes, std::string_view name
             return allowsSize(condition, name, tried);
         });
     };
+    constexpr std::int64_t longestRun = 32;
     NearestSizes nearest{fits(size)};
     if (nearest.fits)
         return nearest;
@@ -354,6 +356,23 @@ NearestSizes AcceptedSizes::nearest(const Bindings& sizes, std::string_view name
             }
         }
     }
+    // Of the sizes that fit in a row, the roundest is the one that the model was made for.
+    const auto roundestFrom = [&](std::int64_t start, std::int64_t direction) {
+        std::int64_t best = start;
+        for (std::int64_t tried = start; tried > 0 && tried <= maxNamedSize && fits(tried);
+             tried += direction) {
+            if (std::abs(tried - start) > longestRun)
+                return start;
+            if (std::countr_zero(static_cast<std::uint64_t>(tried)) >
+                std::countr_zero(static_cast<std::uint64_t>(best)))
+                best = tried;
+        }
+        return best;
+    };
+    nearest.below =
+        nearest.below.transform([&](std::int64_t start) { return roundestFrom(start, -1); });
+    nearest.above =
+        nearest.above.transform([&](std::int64_t start) { return roundestFrom(start, 1); });
     return nearest;
 }
 

@@ -123,6 +123,11 @@ const Function* functionOf(const Model& model, const Node& node)
     return found == model.functions->end() ? nullptr : &*found;
 }
 
+bool requantizes(const Node& node)
+{
+    return builtInOperators().ownTraitsOf(canonicalDomain(node.domain), node.opType).requantizes;
+}
+
 std::string describeNode(const Model& model, NodeId id)
 {
     const Node& node = model.nodes[id];

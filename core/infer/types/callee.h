@@ -55,6 +55,9 @@ const Operator* operatorOf(const Model& model, const Node& node,
                            const Registry& operators = builtInOperators());
 const Function* functionOf(const Model& model, const Node& node);
 
+/// Whether it is a Quantize or a Dequantize.
+bool requantizes(const Node& node);
+
 /// "Reshape 'to_rows'", or "Reshape with output 'y'" where the node has no name.
 std::string describeNode(const Model& model, NodeId node);
 

@@ -1,10 +1,11 @@
 #include "core/edit/changes.h"
-#include "core/edit/constants.h"
 #include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/constant_inputs.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/no_ops.h"
 #include "core/transform/precision/precision_plan.h"
@@ -162,15 +163,41 @@ private:
     std::unordered_set<NodeId> halfNodes_;
 };
 
+/// Near 0 no precision of the logarithm itself makes up for what its input has lost.
+void warnOfLogarithms(Draft& draft)
+{
+    const TypedGraph& types = draft.types();
+    std::unordered_set<ValueId> rounded;
+    for (const SiteId site : types.order()) {
+        const Node& node = types.nodeAt(site);
+        const auto isRounded = [&](ValueId value) {
+            return value &&
+                   (rounded.contains(value) ||
+                    types.type(types.slot(types.scopeOf(site), value)).dtype == DType::Float16);
+        };
+        if (traitsOf(types.at(site).op).data == DataRole::Unread ||
+            std::ranges::none_of(node.inputs, isRounded))
+            continue;
+        rounded.insert_range(node.outputs);
+        if (node.is("Log"))
+            draft.warn(types.nodeIdAt(site), "it magnifies the rounding of its input near 0; to "
+                                             "spare it that, keep the nodes before it in float32");
+    }
+}
+
 void tellWhatStaysSingle(Draft& draft, const PrecisionPlan& plan)
 {
     constexpr std::size_t mostNamed = 3;
     std::map<SingleReason, std::vector<std::string>> byReason;
-    for (const auto& [node, reason, from] : plan.preferences()) {
+    std::optional<std::size_t> lastRound;
+    for (const auto& [node, reason, from, round] : plan.preferences()) {
+        if (std::exchange(lastRound, round) != round)
+            draft.startRound();
         const std::string& name = byReason[reason].emplace_back(describeNode(draft.model(), node));
-        draft.record({"keep float32", node,
+        draft.record({std::string(keepsSingle), node,
                       fmt::format("{} stays float32: it {}{}", name, toString(reason),
-                                  from ? ", beside " + describeNode(draft.model(), from) : "")});
+                                  from ? ", beside " + describeNode(draft.model(), from) : ""),
+                      from});
     }
     for (const auto& [reason, names] : byReason)
         draft.note(fmt::format(
@@ -208,11 +235,16 @@ struct ConvertToFloat16 : TransformDefaults {
             refuse("Mend the model's errors first: a conversion needs every element type");
         if (!draft.model().functions->empty())
             InlineFunctions::apply(draft);
+        // ONNX Runtime 1.26 crashes on a float16 weight that callers may override.
+        if (const std::size_t count = makeWeightsConstant(draft, DType::Float32))
+            draft.note(fmt::format("The list of inputs loses {}, which callers could override.",
+                                   counted(count, "stored weight")));
         const PrecisionPlan plan(draft.types(), keep);
         tellWhatStaysSingle(draft, plan);
         HalfConverter(draft, plan, keepPorts).convert();
         draft.settle();
         rewrite(draft, std::array{removeIdleCasts()});
+        warnOfLogarithms(draft);
         draft.model() = withCurrentDeclarations(draft.types());
     }
 };

@@ -1,8 +1,8 @@
 #include "core/transform/precision/precision_plan.h"
 
-#include "core/edit/constants.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
 
 #include <algorithm>
@@ -34,6 +34,17 @@ bool fitsHalf(const Tensor& tensor)
     return magnitude == 0 || (magnitude >= smallestNormal && magnitude <= largest);
 }
 
+/// ONNX Runtime 1.26 crashes on loading where it moves its own Cast across such a Transpose.
+bool isFusedIntoProduct(const ModelIndex& index, const Node& node)
+{
+    const Attribute* perm = node.is("Transpose") ? node.attribute("perm") : nullptr;
+    const auto* axes = perm ? perm->get<std::vector<std::int64_t>>() : nullptr;
+    return axes && axes->size() > 2 && axes->front() != 0 && node.output(0) &&
+           std::ranges::any_of(index.uses(node.output(0)), [&](const Use& use) {
+               return index.model().nodes[use.node].is("MatMul");
+           });
+}
+
 bool goesBy(const Model& model, NodeId id, std::string_view name)
 {
     const std::string& own = model.nameOf(id);
@@ -41,24 +52,6 @@ bool goesBy(const Model& model, NodeId id, std::string_view name)
         own.size() > name.size() && own.starts_with(name) &&
         (name.ends_with('/') || own[name.size()] == '/' || own[name.size()] == '.');
     return model.nodes[id].opType == name || own == name || isInModule;
-}
-
-bool accumulates(const Node& node)
-{
-    return isOneOf(node, {"Pow", "Exp", "ReduceSum", "ReduceSumSquare", "ReduceL1", "ReduceL2",
-                          "ReduceProd", "CumSum", "CumProd"}) ||
-           (node.is("Mul") && node.input(0) == node.input(1));
-}
-
-/// Whether an output's size is about that of an input, or a sum of them.
-bool keepsMagnitude(const Node& node, const Traits& traits)
-{
-    return traits.data == DataRole::Moved ||
-           isOneOf(node,
-                   {"Gather", "GatherElements", "GatherND",  "ScatterND", "Split", "Pad",  "Where",
-                    "Trilu",  "CastLike",       "Add",       "Sub",       "Sum",   "Mean", "Min",
-                    "Max",    "Clip",           "Neg",       "Abs",       "Floor", "Ceil", "Round",
-                    "Mod",    "ReduceMean",     "ReduceMax", "ReduceMin"});
 }
 
 } // namespace
@@ -110,6 +103,7 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
         seed(types.nodeIdAt(site), kept);
     seedAuthorsRegions();
     spread();
+    std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);
 }
 
 const Type& PrecisionPlan::typeOf(ValueId value) const
@@ -123,13 +117,26 @@ const Operator* PrecisionPlan::operatorAt(NodeId node) const
     return scope ? types_.at(types_.site(scope, node)).op : nullptr;
 }
 
+FloatRole PrecisionPlan::roleOf(NodeId id) const
+{
+    const Node& node = model_.nodes[id];
+    const Operator* op = operatorAt(id);
+    if (op && op->purpose == Purpose::Normalization)
+        return FloatRole::Normalizes;
+    if (node.is("Mul") && node.input(0) == node.input(1))
+        return FloatRole::Accumulates;
+    return traitsOf(op).floats;
+}
+
 bool PrecisionPlan::hasHalfForm(NodeId id) const
 {
     const Node& node = model_.nodes[id];
     const Operator* op = operatorAt(id);
     const auto isContainer = [&](ValueId value) { return value && typeOf(value).isContainer(); };
-    if (!op || node.is("BitCast") || hasBodies(node.attributes) ||
+    if (!op || roleOf(id) == FloatRole::NeedsFull || hasBodies(node.attributes) ||
         std::ranges::any_of(node.inputs, isContainer))
+        return false;
+    if (isFusedIntoProduct(index_, node))
         return false;
     // A runtime that lacks a float16 kernel casts the inputs up, which a generator does not have.
     bool takesHalf = isOneOf(node, {"Cast", "CastLike", "ConstantOfShape"});
@@ -141,7 +148,7 @@ bool PrecisionPlan::hasHalfForm(NodeId id) const
             !allowsHalf(formalAt(op->signature->outputs, output)))
             return false;
     }
-    return takesHalf && !node.is("MelWeightMatrix");
+    return takesHalf;
 }
 
 void PrecisionPlan::seed(NodeId id, std::span<const std::string> kept)
@@ -151,6 +158,7 @@ void PrecisionPlan::seed(NodeId id, std::span<const std::string> kept)
     if (node.is("Constant") || (std::ranges::none_of(node.inputs, isSingleFloat) &&
                                 std::ranges::none_of(node.outputs, isSingleFloat)))
         return;
+    const FloatRole role = roleOf(id);
     const ValueId result = node.output(0);
     const DType from = node.input(0) ? typeOf(node.input(0)).dtype : DType::Unknown;
     const bool isCast = isOneOf(node, {"Cast", "CastLike"});
@@ -165,21 +173,21 @@ void PrecisionPlan::seed(NodeId id, std::span<const std::string> kept)
     }
     if (!hasHalfForm(id)) {
         prefer(id, SingleReason::NoHalfForm);
-    } else if (operatorAt(id)->purpose == Purpose::Normalization) {
+    } else if (role == FloatRole::Normalizes) {
         prefer(id, SingleReason::Normalization);
-    } else if (accumulates(node)) {
+    } else if (role == FloatRole::Accumulates) {
         prefer(id, SingleReason::Accumulation);
         markWide(result);
     } else if (fill && fill->tensor() && !fitsHalf(*fill->tensor())) {
         prefer(id, SingleReason::UnfitConstant);
         markWide(result);
     }
-    if (node.is("Range") || (isCast && isInteger(from) && bitWidth(from) > 8)) {
+    if (role == FloatRole::Counts || (isCast && isInteger(from) && bitWidth(from) > 8)) {
         prefer(id, SingleReason::Integers);
         markWide(result);
     }
     const bool makesIntegers = isCast && result && isInteger(typeOf(result).dtype);
-    if (makesIntegers || isOneOf(node, {"Sin", "Cos", "Tan", "Floor", "Ceil", "Round", "Mod"})) {
+    if (makesIntegers || role == FloatRole::Periodic || role == FloatRole::Rounds) {
         prefer(id, SingleReason::Position);
         markExact(node.input(0), id);
     }
@@ -228,8 +236,7 @@ bool PrecisionPlan::carriesRange(NodeId id) const
 {
     const Node& node = model_.nodes[id];
     if (!isOneOf(node, {"Mul", "Div"}))
-        return keepsMagnitude(node, traitsOf(operatorAt(id))) ||
-               isOneOf(node, {"Sqrt", "Reciprocal"});
+        return roleOf(id) == FloatRole::Passes || roleOf(id) == FloatRole::Rounds;
     const auto isWideOrFixed = [&](ValueId input) {
         return wide_.contains(input) || index_.isStoredConstant(input);
     };
@@ -243,15 +250,17 @@ bool PrecisionPlan::carriesExactness(NodeId id) const
     const Node& node = model_.nodes[id];
     const Type& left = node.input(0) ? typeOf(node.input(0)) : typeOf(node.output(0));
     const bool isOuterProduct = node.is("MatMul") && left.rank() > 0 && left.shape->back() == 1;
-    return keepsMagnitude(node, traitsOf(operatorAt(id))) || isOuterProduct ||
-           isOneOf(node, {"Mul", "Div", "Pow", "Sqrt", "Reciprocal", "Exp", "Log", "CumSum",
-                          "Einsum", "ConstantOfShape"});
+    using enum FloatRole;
+    return isOuterProduct ||
+           std::ranges::contains(std::array{Passes, Scales, Accumulates, Rounds}, roleOf(id));
 }
 
 void PrecisionPlan::prefer(NodeId id, SingleReason reason, NodeId from)
 {
-    if (single_.insert(id).second)
-        preferences_.push_back({id, reason, from});
+    const auto source = rounds_.find(from);
+    const std::size_t round = source == rounds_.end() ? 0 : source->second + 1;
+    if (rounds_.try_emplace(id, round).second)
+        preferences_.push_back({id, reason, from, round});
 }
 
 void PrecisionPlan::markWide(ValueId value)

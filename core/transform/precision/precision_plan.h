@@ -7,6 +7,9 @@
 
 namespace fixpoint {
 
+/// The pattern of the rewrite that records a preference.
+inline constexpr std::string_view keepsSingle = "keep float32";
+
 /// Why a node computes in float32.
 enum class SingleReason {
     Chosen,
@@ -20,7 +23,7 @@ enum class SingleReason {
     WideInput,
 };
 
-/// "sums or squares, which float16 may overflow".
+/// "sums or raises to a power, which may overflow".
 std::string_view toString(SingleReason reason);
 
 struct SinglePreference {
@@ -28,6 +31,8 @@ struct SinglePreference {
     SingleReason reason = SingleReason::Chosen;
     /// The neighbour from which it spread; no id where it starts here.
     NodeId from;
+    /// 0 where it starts here, and else one more than that neighbour's.
+    std::size_t round = 0;
 };
 
 /// Which nodes stay float32. All start as float16; some prefer float32 for a reason of their own,
@@ -37,9 +42,9 @@ public:
     /// The model must have no functions. `kept` are names of operators, nodes and modules.
     PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept);
 
-    /// In the order in which they were found.
+    /// Round by round.
     std::span<const SinglePreference> preferences() const { return preferences_; }
-    bool isSingle(NodeId node) const { return single_.contains(node); }
+    bool isSingle(NodeId node) const { return rounds_.contains(node); }
     /// Whether a constant may be stored in float16, even for a node that computes in float32.
     bool mayBeRounded(ValueId constant) const
     {
@@ -57,6 +62,7 @@ public:
 private:
     void seed(NodeId id, std::span<const std::string> kept);
     void seedAuthorsRegions();
+    FloatRole roleOf(NodeId id) const;
     bool hasHalfForm(NodeId id) const;
     bool carriesRange(NodeId id) const;
     bool carriesExactness(NodeId id) const;
@@ -71,7 +77,7 @@ private:
     /// `firstScopeOf` for each graph, which would search all scopes for every value.
     std::vector<ScopeId> scopeOfGraph_;
     std::vector<SinglePreference> preferences_;
-    std::unordered_set<NodeId> single_;
+    std::unordered_map<NodeId, std::size_t> rounds_;
     /// Values that may lie outside float16's range. This spreads to their readers.
     std::unordered_set<ValueId> wide_;
     /// Values of which every digit counts. This spreads to their producers.

@@ -1,7 +1,7 @@
 #include "core/edit/changes.h"
-#include "core/edit/constants.h"
 #include "core/edit/declare.h"
 #include "core/support/refuse.h"
+#include "core/tensor/constants.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/no_ops.h"
 #include "core/transform/precision/type_attributes.h"

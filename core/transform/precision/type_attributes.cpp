@@ -1,8 +1,8 @@
 #include "core/transform/precision/type_attributes.h"
 
 #include "core/edit/changes.h"
-#include "core/edit/constants.h"
 #include "core/infer/types/callee.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 namespace fixpoint {

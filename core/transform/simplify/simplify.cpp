@@ -49,6 +49,8 @@ struct Simplify : TransformDefaults {
 
     static void apply(Draft& draft)
     {
+        // A guard against an empty input would look like a branch that is never taken.
+        draft.allowEmptyInputs();
         for (int round = 0; round < mostRounds; ++round) {
             std::vector<Pattern> patterns = simplifyingPatterns();
             // A run is slow, so it waits for what inference can fold.

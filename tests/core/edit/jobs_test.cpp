@@ -88,7 +88,7 @@ private slots:
                           R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"))
                 .remarks(),
             std::vector<std::string>{
-                "Check ReduceMean 'centre': it mixes or drops samples along 'batch'"});
+                "Check ReduceMean 'centre': it mixes or drops samples along 'batch'."});
     }
 
     void aDynamicAxisNamesWhatStillFixesIt()

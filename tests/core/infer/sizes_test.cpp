@@ -55,7 +55,7 @@ private slots:
             modelFrom(R"(g (float[?,"-1","-1"] x) => (float[?,?,?] y) { y = Neg (x) })");
         COMPARE_TEXT(portsOf(edited(model, R"({"op": "rename_size", "size": "x:0", "name": "B"},
                                               {"op": "bind", "dims": {"x:2": 7}})")),
-                     "x: float32[B, -1, 7] -> y: float32[B, x:1, 7]");
+                     "x: float32[B, -1, 7] -> y: float32[B, -1, 7]");
     }
 
     void theAuthorsNamesStayInTheFile()
@@ -93,10 +93,12 @@ private slots:
         const Model model = attention("past + S");
         QVERIFY(analyse(model).problems().empty());
         QVERIFY(!checkBindings(ModelIndex(model), {{"past", 3}, {"S", 5}, {"past + S", 9}}));
-        QVERIFY(analyse(modelFrom(R"(g (float[A] a, float[B] b, float["2*A"] c) => (float[?] y)
-                                     { y = Add (b, c) })"))
-                    .problems()
-                    .empty());
+        QVERIFY(
+            analyse(
+                modelFrom(R"(g (float[A] a, float[B] b, float["2*A"] c) => (float[?] y, float[?] z)
+                                     { y = Add (b, c)  z = Neg (a) })"))
+                .problems()
+                .empty());
     }
 
     void aMaskFromATableBoundsTheLength()

@@ -83,7 +83,11 @@ private slots:
         std::ranges::reverse(graph.nodes.edit());
         const Analysis analysis = analyse(model);
         QCOMPARE(toString(analysis.type(last)), "float32[N]");
-        QCOMPARE(layOut(analysis.index(), {})->boxes.size(), 200'001U);
+        const View open{.expansion =
+                            ModuleTree(analysis.index(), Model::mainGraph).fullExpansion()};
+        QCOMPARE(std::ranges::count_if(layOut(analysis.index(), open)->boxes,
+                                       [](const Box& box) { return bool(box.node); }),
+                 200'000);
     }
 };
 

@@ -32,7 +32,8 @@ std::string whole(WireTag tag, std::int64_t number)
 
 std::string modelAround(const std::string& graph)
 {
-    return whole(ModelField::IrVersion, 8) + part(ModelField::Graph, graph) +
+    return whole(ModelField::IrVersion, 8) +
+           part(ModelField::Graph, part(GraphField::Name, "g") + graph) +
            part(ModelField::OpsetImport, whole(OpsetField::Version, 17));
 }
 

@@ -60,7 +60,7 @@ private slots:
         VERIFY_CONTAINS(titles.join("|"), "|past1 +36 more|");
     }
 
-    void aPatchMovesNothingElse()
+    void anInsertedNodeGetsItsOwnRow()
     {
         const ModelIndex index(generatedTransformer(200));
         const auto old = std::make_shared<const Diagram>(*layOut(index, expanded(index)));
@@ -69,8 +69,17 @@ private slots:
         const auto patched = patch(old, index, inserted, expanded(index));
         QCOMPARE(patched->boxes.size(), old->boxes.size() + 1);
         QVERIFY(!hasOverlap(*patched));
-        for (const Box& box : old->boxes)
-            QVERIFY(!box.node || (*patched)[patched->boxOf(box.node)].rect == box.rect);
+        const auto rectOf = [&](NodeId node) { return (*patched)[patched->boxOf(node)].rect; };
+        const ValueId value = inserted.findValue("p3");
+        const Rect above = rectOf(inserted.definition(value).producer);
+        const NodeId added = inserted.uses(value).front().node;
+        const Rect below =
+            rectOf(inserted.uses(inserted.model().nodes[added].outputs[0]).front().node);
+        QVERIFY(above.bottom() < rectOf(added).y && rectOf(added).bottom() < below.y);
+        for (const Box& box : old->boxes) {
+            QVERIFY(!box.node || rectOf(box.node).x == box.rect.x);
+            QVERIFY(!box.node || box.rect.y > above.y || rectOf(box.node) == box.rect);
+        }
         const ModelIndex retyped(
             must(apply(index, SetType{index.findValue("x"), Type::tensor(DType::Float32)})).model,
             index);

@@ -66,12 +66,13 @@ bool stubsAreCounted(const Diagram& diagram)
     return std::ranges::equal(counts, diagram.ports, {}, {}, &Port::stubs);
 }
 
-bool nodesStayPut(const Diagram& old, const Diagram& patched)
+/// A new row may push nodes down.
+bool nodesKeepTheirColumn(const Diagram& old, const Diagram& patched)
 {
     return std::ranges::all_of(old.boxes, [&](const Box& box) {
         const BoxId id = patched.boxOf(box.node);
         return !id || !patched[id].node ||
-               (patched[id].rect.y == box.rect.y &&
+               (patched[id].rect.y >= box.rect.y &&
                 std::abs(patched[id].rect.centre().x - box.rect.centre().x) < 0.01);
     });
 }
@@ -140,7 +141,7 @@ private slots:
                 QVERIFY2(contentsOf(*diagram) == contentsOf(fresh), where.c_str());
                 QVERIFY2(edgesMeetTheirBoxes(*diagram), where.c_str());
                 QVERIFY2(stubsAreCounted(*diagram), where.c_str());
-                QVERIFY2(nodesStayPut(*old, *diagram), where.c_str());
+                QVERIFY2(nodesKeepTheirColumn(*old, *diagram), where.c_str());
             }
         }
         QVERIFY(patches > 40);

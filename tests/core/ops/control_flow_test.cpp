@@ -16,16 +16,31 @@ private slots:
                 " => (q) { q = Identity (b) }>",
                 "y: float32[N, ?]");
         addRule("If takes the live branch", 17, "(float[N,3] a, float[N] b) <bool c = {0}>",
-                "y = If (c) <then_branch = t () => (a) {}, else_branch = e () => (b) {}>",
+                "y = If (c) <then_branch = t () => (p) { p = Identity (a) }, "
+                "else_branch = e () => (q) { q = Identity (b) }>",
                 "y: float32[N]");
         addRule("If needs one element type", 17, "(bool c, float[2] a, int64[2] b)",
-                "y = If (c) <then_branch = t () => (a) {}, else_branch = e () => (b) {}>",
+                "y = If (c) <then_branch = t () => (p) { p = Identity (a) }, "
+                "else_branch = e () => (q) { q = Identity (b) }>",
                 "error: If with output 'y': the two branches' outputs 0 must have one type, but"
                 " are float32[2] and int64[2]");
-        addRule("a dead branch may not fit", 17, "(float[2] a, float[3] b) <bool c = {0}>",
-                "y = If (c) <then_branch = t () => (p) { p = Add (a, b) }, else_branch = e () "
-                "=> (b) {}>",
+        const char* const addsInDeadBranch =
+            "y = If (c) <then_branch = t () => (p) { p = Add (a, b) }, "
+            "else_branch = e () => (q) { q = Identity (b) }>";
+        addRule("a dead branch may not fit", 17,
+                "(float[\"2*N\"] a, float[3] b, float[N] n) <bool c = {0}>", addsInDeadBranch,
                 "y: float32[3]");
+        addRule(
+            "unless that keeps the model from loading", 17,
+            "(float[2] a, float[3] b) <bool c = {0}>", addsInDeadBranch,
+            "error: Add with output 'p': axis 0 of input 0 (A) [2] is 2, but must broadcast with "
+            "axis 0 of input 1 (B) [3], which is 3; ONNX Runtime refuses that even in a body "
+            "that does not run");
+        addRule(
+            "a branch needs outputs of its own", 17, "(bool c, float[2] a)",
+            "y = If (c) <then_branch = t () => (a) {}, else_branch = e () => (q) { q = Neg (a) }>",
+            "error: If with output 'y': then_branch returns the outer value 'a' as it is, but "
+            "needs an Identity node between");
     }
 
     void branches() { checkRule(); }

@@ -80,7 +80,7 @@ private slots:
                 "number of blocks in the image, which is 9");
         addRule("MaxPool halves", 17, "(float[N,C,L] x)",
                 "y, i = MaxPool <kernel_shape = [2], strides = [2]> (x)",
-                "y: float32[N, C, L//2]; i: int64[N, C, L//2]; requires L >= 2");
+                "y: float32[N, C, max(L//2, 1)]; i: int64[N, C, max(L//2, 1)]");
         addRule("MaxPool rounds up", 17, "(float[N,C,L] x)",
                 "y = MaxPool <kernel_shape = [2], strides = [2], ceil_mode = 1> (x)",
                 "y: float32[N, C, (L + 1)//2]");

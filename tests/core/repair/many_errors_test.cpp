@@ -17,45 +17,46 @@ private slots:
         QTest::addColumn<QString>("lastFix");
         QTest::newRow("axes") << "(float[n,8] x) => (|float[n,8] y#,|) { |[s#] y# = Softmax <axis "
                                  "= 2> (x)| }"
-                              << "Set axis of Softmax 's249' to 1";
+                              << "Set axis of Softmax 's0' to 1, and likewise in 249";
         QTest::newRow("weights") << R"((float[n,1] x) => (float[n,2] z, |float[n,2] y#,|)
                   <float[1,2] w = {1,2}, |float[2,1] w# = {1,2},|> {
                   t = Tanh (x)  z = MatMul (t, w)  |y# = MatMul (t, w#)| })"
-                                 << "Transpose 'w249'";
+                                 << "Transpose 'w0', and likewise in 249";
         QTest::newRow("Constant nodes")
             << R"((float[n,6] x, float[n,6] k) => (float[n,6] z, |float[n,2,3] y#,|) {
                   z = Add (x, k)  |s# = Constant <value = int64[3] {0,2,4}> ()  y# = Reshape (x, s#)| })"
-            << "'s249' from i64[3] = [0, 2, 4] to i64[3] = [0, 2, 3]";
+            << "to i64[3] = [0, 2, 3], and likewise in 249";
         QTest::newRow("attributes that became inputs")
-            << "(float[n] x) => (|float[1,n] y#,|) { |[u#] y# = Unsqueeze <axes = [0]> (x)| }"
-            << "Move axes of Unsqueeze 'u249' to an input";
+            << "(float[n] x) => (float[n] z, |float[1,n] y#,|) { z = HardSwish (x) |[u#] y# = "
+               "Unsqueeze <axes = [0]> (x)| }"
+            << "Move axes of Unsqueeze 'u0' to an input, and likewise in 249";
         QTest::newRow("dangling inputs")
             << "(float[n] x) => (|float[n] y#,|) { |hidden# = Tanh (x)  y# = Neg (hiden#)| }"
             << "Use 'hidden249' in place of 'hiden249'";
         QTest::newRow("missing nodes")
             << "(float[n] x) => (|float[n] y#,|) { |n# = Size (x)  [e#] y# = Expand (x, n#)| }"
-            << "Insert Unsqueeze before input 1 of Expand 'e249'";
+            << "Insert Unsqueeze before input 1 of Expand 'e0', with [0], and likewise in 249";
         QTest::newRow("two errors of each cause")
-            << R"((float[4,3,5] x, float[4,3,5] k) => (|float[4,3,5] y#, float[4,3,5] z#,|) {
-                  z = Add (x, k)
+            << R"((float[4,3,5] x) => (|float[4,3,5] y#, float[4,3,5] z#,|) {
                   |[m#] r# = ReduceMax <axes = [2], keepdims = 0> (x)
                    y# = Div (x, r#)  z# = Sub (x, r#)| })"
-            << "Set keepdims of ReduceMax 'm249' to 1";
+            << "Set keepdims of ReduceMax 'm0' to 1, and likewise in 249";
         QTest::newRow("in bodies")
             << R"((int64 trips, float[n,8] x, float[n,8] k) => (|float[n,8] y#,|) {
                   z = Add (x, k)
                   |y# = Loop (trips, "", x) <body = b (int64 i#, bool c#, float[n,8] a#)
                       => (bool d#, float[n,8] b#) {
                       d# = Identity (c#)  [k#] e# = Cast <to = 11> (x)  b# = Add (a#, e#) }>| })"
-            << "Set to of Cast 'k249' to float32";
+            << "Set to of Cast 'k0' to float32, and likewise in 249";
     }
 
     void independentErrorsTakeFewRounds()
     {
         QFETCH(QString, graph);
         QFETCH(QString, lastFix);
-        const Repair repaired = repair(modelFrom("g " + numbered(250, graph.toStdString())), {}, 5);
-        QCOMPARE(repaired.fixes.size(), 250U);
+        const Repair repaired =
+            repair(modelFrom("g " + numbered(250, graph.toStdString())), {}, {.mostRounds = 5});
+        QCOMPARE(repaired.fixes.size(), lastFix.contains("likewise") ? 1U : 250U);
         VERIFY_CONTAINS(QString::fromStdString(repaired.fixes.back().title), lastFix);
         QVERIFY(!repaired.limitReached);
         QVERIFY(!analyse(repaired.model).hasErrors());
@@ -83,14 +84,15 @@ private slots:
 
     void theLimitOnRoundsIsAnnounced()
     {
-        const Model model =
-            modelFrom(numbered(45, R"(g (float[n,8] x0, float[n,8] k) => (float[n,8] x$) {
-            z = Add (x0, k)  |d# = Cast <to = 11> (x#)  x$ = Add (d#, x0)| })"));
-        const Repair stopped = repair(model, {}, 3);
-        QCOMPARE(stopped.fixes.size(), 3U);
+        // Each mistake hides the next.
+        const Model model = modelFrom(R"(g (float[n,8] x) => (y) <int64[2] s = {0, 7}> {
+            a = ReLU (x)  b = Reshape (a, s)  c = Softmax <axis = 5> (b)
+            y = Transpose <perm = [1, 0, 2]> (c) })");
+        const Repair stopped = repair(model, {}, {.mostRounds = 2});
+        QVERIFY(stopped.fixes.size() == 2 && analyse(stopped.model).hasErrors());
         VERIFY_CONTAINS(QString::fromStdString(stopped.limitReached.value_or("")),
-                        "limit of 3 rounds");
-        const Repair finished = repair(model, {}, 45);
+                        "limit of 2 rounds");
+        const Repair finished = repair(model, {});
         QVERIFY(!finished.limitReached);
         QVERIFY(!analyse(finished.model).hasErrors());
     }

@@ -75,7 +75,7 @@ private slots:
                                 "{7}> { [put] y = ScatterElements (x, i, u) }"));
         QCOMPARE(dynamic.warnings.size(), 1U);
         QCOMPARE(dynamic.warnings[0].text, "Check ScatterElements 'put': its indices pick along "
-                                           "'batch', and may cover only the old size");
+                                           "'batch', and may cover only the old size.");
     }
 
     void inputsBecomeConstants()

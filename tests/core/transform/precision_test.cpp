@@ -11,6 +11,31 @@ class PrecisionTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void weightsThatCallersCouldOverrideBecomeConstant()
+    {
+        const Model model = modelFrom(
+            "g (float[2] x, float[2] w) => (float[2] y) <float[2] w = {1, 2}> { y = Add (x, w) }");
+        COMPARE_TEXT(portsOf(edited(model, R"({"op": "convert_to_float16"})")),
+                     "x: float32[2] -> y: float32[2]");
+    }
+
+    void aLogarithmOfRoundedValuesGetsAWarning()
+    {
+        const Model model =
+            modelFrom("g (float[2] x) => (float[2] y) { a = Tanh (x)  [log] y = Log (a) }");
+        QVERIFY(must(tryEdits(model, R"({"op": "convert_to_float16"})"))
+                    .warnings.at(0)
+                    .text.contains("Log 'log'"));
+    }
+
+    void aTransposeThatTheRuntimeFusesStaysFloat32()
+    {
+        const Model model = modelFrom("g (float[2,3,4] x, float[4,5] w) => (y) { t = Transpose "
+                                      "<perm = [1,0,2]> (x)  y = MatMul (t, w) }");
+        VERIFY_CONTAINS(wiringOf(edited(model, R"({"op": "convert_to_float16"})")),
+                        "t = Transpose(x)");
+    }
+
     void whatStaysFloat32_data()
     {
         QTest::addColumn<QString>("nodes");

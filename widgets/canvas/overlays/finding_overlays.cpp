@@ -2,6 +2,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/comparer.h"
+#include "widgets/findings/doubts.h"
 #include "widgets/findings/spotlight.h"
 
 // The overlays that point at what deserves a look.
@@ -23,19 +24,29 @@ void markDifferences(const Document& document, Marks& marks)
     const auto differences = document.finding<Comparer>().result();
     if (!differences)
         return;
-    const Diagram& diagram = *document.scene()->diagram;
-    std::vector<const char*> badges(diagram.boxes.size());
+    using What = Difference::What;
+    const Scene& scene = *document.scene();
+    // A module counts its nodes, not their differences.
+    std::set<std::pair<std::string_view, NodeId>> counted;
+    std::map<BoxId, std::map<std::string_view, std::uint32_t>> badges;
     for (const Difference& difference : *differences) {
-        const BoxId box = diagram.boxOf(difference.node);
-        if (!box || difference.what == Difference::What::Type)
+        const BoxId box =
+            boxAround(scene, difference.node ? difference.node : difference.neighbour);
+        const std::string_view word = difference.what == What::Added       ? "added"
+                                      : difference.what == What::Removed   ? "removed"
+                                      : difference.what == What::Quantised ? "quantised"
+                                                                           : "changed";
+        if (!box || difference.what == What::Type ||
+            (difference.node && !counted.emplace(word, difference.node).second))
             continue;
-        marks.at(box).halo = theme().good.rgba();
-        if (diagram[box].node == difference.node && !badges[box.index])
-            badges[box.index] = difference.what == Difference::What::Added ? "added" : "changed";
+        marks.at(box).halo = marks.at(box).distantFill = theme().changed.rgba();
+        ++badges[box][word];
     }
     marks.painters.emplace_back([badges = std::move(badges)](ScenePainter& painter, BoxId box) {
-        if (badges[box.index])
-            painter.addBadge(box, 1, badges[box.index], theme().good);
+        if (!badges.contains(box))
+            return;
+        for (const auto& [word, count] : badges.at(box))
+            painter.addBadge(box, count, std::string(word).c_str(), theme().warning);
     });
 }
 
@@ -46,9 +57,14 @@ void markProblems(const Document& document, Marks& marks)
         std::uint32_t warnings = 0;
     };
     const Scene& scene = *document.scene();
-    if (scene.analysis->problems().empty())
+    const std::vector<Warning>& doubts = document.finding<Doubts>().open();
+    if (scene.analysis->problems().empty() && doubts.empty())
         return;
     std::vector<Count> counts(marks.boxes.size());
+    for (const Warning& doubt : doubts) {
+        if (const BoxId box = boxAround(scene, doubt.node))
+            ++counts[box.index].warnings;
+    }
     for (const Problem& problem : scene.analysis->problems()) {
         const BoxId box = problem.node ? boxAround(scene, problem.scope, problem.node)
                                        : boxShowing(scene, problem.value);

@@ -4,8 +4,8 @@
 
 namespace fixpoint {
 
-Overlay markSpotlight, markDifferences, markProblems, markChanges, markPreferences, markReadBacks,
-    markBreakpoints;
+Overlay markSpotlight, markDifferences, markProblems, markChanges, markRewrites, markReplay,
+    markQuantisation, markPreferences, markReadBacks, markBreakpoints;
 
 std::span<const OverlayType> overlayTypes()
 {
@@ -14,6 +14,9 @@ std::span<const OverlayType> overlayTypes()
         {"differences", markDifferences},
         {"problems", markProblems},
         {"changes", markChanges},
+        {"rewrites", markRewrites},
+        {"replay", markReplay},
+        {"quantisation", markQuantisation},
         {"preferences", markPreferences},
         {"read-backs", markReadBacks, "Mark &Read-backs"},
         {"breakpoints", markBreakpoints},

@@ -1,8 +1,10 @@
+#include "core/infer/types/callee.h"
 #include "widgets/canvas/scene_painter.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/edit_replay.h"
 
 #include <QPainter>
 
@@ -44,6 +46,63 @@ void markChanges(const Document& document, Marks& marks)
     });
 }
 
+/// The nodes that a previewed transform has rewritten so far, each with its last pattern.
+void markRewrites(const Document& document, Marks& marks)
+{
+    const Scene& scene = *document.scene();
+    for (const Rewrite& rewrite : document.stepper().recentRewrites())
+        marks.at(boxAround(scene, rewrite.node)).distantFill = theme().changed.rgba();
+    std::unordered_map<BoxId, std::pair<std::uint32_t, std::string>> badges;
+    for (const Rewrite& rewrite : document.stepper().doneRewrites()) {
+        if (const BoxId box = boxAround(scene, rewrite.node)) {
+            auto& [count, text] = badges[box];
+            text = ++count == 1 || text == rewrite.pattern ? rewrite.pattern : "rewrites";
+        }
+    }
+    marks.painters.emplace_back([badges = std::move(badges)](ScenePainter& painter, BoxId box) {
+        if (const auto found = badges.find(box); found != badges.end())
+            painter.addBadge(box, found->second.first, found->second.second.c_str(),
+                             theme().accent);
+    });
+}
+
+void markReplay(const Document& document, Marks& marks)
+{
+    const auto wave = document.finding<EditReplay>().latest();
+    const Stepper& stepper = document.stepper();
+    if (!wave || !stepper.isReplaying())
+        return;
+    const std::size_t done = stepper.doneRewrites().size();
+    for (std::size_t step = done - stepper.recentRewrites().size(); step < wave->steps.size();
+         ++step) {
+        for (const ValueId value :
+             document.scene()->model().nodes[wave->steps[step].node].outputs) {
+            if (wave->before.index().contains(value) &&
+                wave->before.type(value) != document.scene()->analysis->type(value))
+                (step < done ? marks.justReached : marks.unreached)[value] =
+                    &wave->before.type(value);
+        }
+    }
+}
+
+/// A closed card hides the Quantize and Dequantize behind it, so its edge tells of them.
+void markQuantisation(const Document& document, Marks& marks)
+{
+    const Scene& scene = *document.scene();
+    for (const Box& box : scene.diagram->boxes) {
+        if (!box.module || !nodeShownBy(*scene.diagram, box) || !scene.scope)
+            continue;
+        const Node& last = scene.model().nodes[scene.diagram->nodesIn(box).back()];
+        if (!requantizes(last) || !last.input(0) || !last.output(0))
+            continue;
+        const DType from = scene.analysis->type(scene.slotOf(last.input(0))).dtype;
+        const DType to = scene.analysis->type(scene.slotOf(last.output(0))).dtype;
+        marks.notes[last.output(0)]
+            << (bitWidth(from) < bitWidth(to) ? "Q/DQ " + shown(toString(from))
+                                              : QString("Quantize"));
+    }
+}
+
 /// Those of the last step or, in the converged state, those of the selected node.
 void markPreferences(const Document& document, Marks& marks)
 {
@@ -67,7 +126,7 @@ void markPreferences(const Document& document, Marks& marks)
             const auto [first, last] = arrows.equal_range(box);
             for (const auto& [asker, asked] : std::ranges::subrange(first, last))
                 painter.addArrow(box, analysis.valueAt(asked->slot),
-                                 shown(toString(asked->kind)) + "? " + shown(toString(asked->fate)),
+                                 "on the CPU? " + shown(toString(asked->fate)),
                                  QPen(theme().of(asked->fate), 1.5,
                                       asked->fate > Fate::Granted ? Qt::DashLine : Qt::SolidLine));
         });
@@ -78,8 +137,8 @@ void markReadBacks(const Document& document, Marks& marks)
     const Analysis& analysis = *document.scene()->analysis;
     for (const ReadBack& readBack : analysis.readBacks()) {
         QStringList& notes = marks.notes[analysis.valueAt(readBack.slot)];
-        if (!notes.contains("read-back"))
-            notes << "read-back";
+        if (!notes.contains("GPU waits"))
+            notes << "GPU waits";
     }
 }
 

@@ -98,7 +98,13 @@ std::optional<std::vector<Type>> unrolled(RuleContext& node, GraphId body,
         Round round = bodyOnTrip(node, body, trip).run(carried);
         if (round.failed)
             return std::nullopt;
-        std::ranges::copy_n(round.outputs.begin(), std::ssize(carried), carried.begin());
+        for (std::size_t index = 0; index < carried.size(); ++index) {
+            // A body that takes an optional may give back what it holds.
+            const Type& next = round.outputs[index];
+            const bool staysOptional = carried[index].category == Type::Category::Optional &&
+                                       next.category != Type::Category::Optional;
+            carried[index] = staysOptional ? Type::optional(next, 1) : next;
+        }
         for (std::size_t item = carried.size(); item < results.size(); ++item) {
             requireSameShape(node, results[item], round.outputs[item],
                              fmt::format("what the trips give for output {}", item));

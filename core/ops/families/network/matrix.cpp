@@ -114,7 +114,7 @@ Family matrixFamily()
                 {"Gemm", gemm, {.steps = steps::gemm}},
                 {.name = "Einsum",
                  .infer = einsum,
-                 .traits = {.steps = steps::einsum},
+                 .traits = {.steps = steps::einsum, .floats = FloatRole::Scales},
                  .note = "As in ONNX Runtime, an axis of size 1 broadcasts against the same letter "
                          "in another input."},
                 {"Det", det},

@@ -75,10 +75,10 @@ Family quantizationFamily()
             Purpose::Data,
             "",
             {
-                {"QuantizeLinear", quantizeLinear, {.steps = steps::quantize}},
+                {"QuantizeLinear", quantizeLinear, {.steps = steps::quantize, .requantizes = true}},
                 {"DequantizeLinear",
                  dequantizeLinear,
-                 {.purity = Purity::KeptApart, .steps = steps::dequantize}},
+                 {.purity = Purity::KeptApart, .steps = steps::dequantize, .requantizes = true}},
                 {"DynamicQuantizeLinear", dynamicQuantizeLinear},
             },
             {.purity = Purity::Kept}};

@@ -108,7 +108,7 @@ Family signalFamily()
                 {"HannWindow", window},
                 {"HammingWindow", window},
                 {"BlackmanWindow", window},
-                {"MelWeightMatrix", melWeightMatrix},
+                {"MelWeightMatrix", melWeightMatrix, {.floats = FloatRole::NeedsFull}},
             }};
 }
 

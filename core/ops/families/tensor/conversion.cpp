@@ -62,25 +62,26 @@ bool keepsElementType(const NodeView& node, const Type& output)
 Family conversionFamily()
 {
     const Choice roundMode{"round_mode", {"up", "down", "nearest"}};
-    return {"Conversions",
-            Purpose::Data,
-            "",
-            {
-                {.name = "Cast",
-                 .infer = cast,
-                 .traits = {.kinds = KindRules{.placement = Placement::Cast},
-                            .isNoOp = keepsElementType,
-                            .data = DataRole::Moved,
-                            .steps = steps::cast},
-                 .choices = {roundMode},
-                 .note = "A size keeps its formula in a type of 32 bits or more. In float32 it is "
-                         "exact up to a bound that Requirements states."},
-                {"CastLike",
-                 castLike,
-                 {.isNoOp = keepsElementType, .steps = steps::castLike},
-                 {roundMode}},
-                {"BitCast", bitCast},
-            }};
+    return {
+        "Conversions",
+        Purpose::Data,
+        "",
+        {
+            {.name = "Cast",
+             .infer = cast,
+             .traits = {.kinds = KindRules{.placement = Placement::Cast},
+                        .isNoOp = keepsElementType,
+                        .data = DataRole::Moved,
+                        .steps = steps::cast},
+             .choices = {roundMode},
+             .note = "A size keeps its formula in a type of 32 bits or more. In float32 it is "
+                     "exact up to a bound that Requirements states."},
+            {"CastLike",
+             castLike,
+             {.isNoOp = keepsElementType, .steps = steps::castLike, .floats = FloatRole::Passes},
+             {roundMode}},
+            {"BitCast", bitCast, {.floats = FloatRole::NeedsFull}},
+        }};
 }
 
 } // namespace fixpoint

@@ -176,7 +176,9 @@ Family rearrangingFamily()
              {.steps = steps::depthToSpace},
              {{"mode", {"DCR", "CRD"}, 11}}},
             {"SpaceToDepth", spaceToDepth},
-            {"Trilu", trilu, {.kinds = liftsParameters, .steps = steps::trilu}},
+            {"Trilu",
+             trilu,
+             {.kinds = liftsParameters, .steps = steps::trilu, .floats = FloatRole::Passes}},
             {"ReverseSequence", reverseSequence},
         }};
 }

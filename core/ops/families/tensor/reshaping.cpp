@@ -264,19 +264,24 @@ Family reshapingFamily()
                                                Placement::Reshape},
                             .isNoOp = keepsWholeType,
                             .data = DataRole::Moved,
-                            .steps = steps::reshape},
+                            .steps = steps::reshape,
+                            .reshapes = true},
                  .note = "A 0 in the target copies a size, so a formula there is taken to be at "
                          "least 1, unless it follows a cache or depends on data."},
                 {"Flatten",
                  flatten,
-                 {.isNoOp = keepsWholeType, .data = DataRole::Moved, .steps = steps::negativeAxes}},
+                 {.isNoOp = keepsWholeType,
+                  .data = DataRole::Moved,
+                  .steps = steps::negativeAxes,
+                  .reshapes = true}},
                 {.name = "Squeeze",
                  .infer = squeeze,
                  .traits = {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
                                                .placement = Placement::WithFirstInput},
                             .isNoOp = keepsWholeType,
                             .data = DataRole::Moved,
-                            .steps = steps::negativeAxes},
+                            .steps = steps::negativeAxes,
+                            .reshapes = true},
                  .note = "Without axes, the rank is unknown where a size may be 1. An empty list "
                          "counts as none, as in ONNX Runtime."},
                 {"Unsqueeze",
@@ -284,7 +289,8 @@ Family reshapingFamily()
                  {.kinds = KindRules{.lifting = Lifting::parametersFrom(1),
                                      .placement = Placement::Unsqueeze},
                   .data = DataRole::Moved,
-                  .steps = steps::unsqueeze}},
+                  .steps = steps::unsqueeze,
+                  .reshapes = true}},
             }};
 }
 

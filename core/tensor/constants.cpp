@@ -1,4 +1,4 @@
-#include "core/edit/constants.h"
+#include "core/tensor/constants.h"
 
 #include "core/support/overloaded.h"
 #include "core/tensor/tensor_data.h"

@@ -1,0 +1,239 @@
+#include "core/repair/examiner.h"
+
+#include "core/infer/types/rerun.h"
+#include "core/ir/model_changes.h"
+#include "core/repair/excerpt.h"
+
+namespace fixpoint {
+namespace {
+
+/// A change that only moves the error on counts where there is reason to think of a second
+/// mistake. One that discards data is the last resort.
+int standingOf(const Examined& examined)
+{
+    if (!examined.uncovered)
+        return examined.discardsData() ? 2 : 0;
+    const bool isCredible = examined.isBacked() || examined.candidate.nature == Nature::Slip;
+    return isCredible && !examined.discardsData() ? 1 : 3;
+}
+
+auto progressOf(const Examined& examined)
+{
+    const bool isBackedStart = examined.uncovered && examined.isBacked();
+    return std::tuple(standingOf(examined), !isBackedStart,
+                      SIZE_MAX - examined.uncovered.value_or(0),
+                      examined.uncovered ? 0 : examined.errors());
+}
+
+} // namespace
+
+std::partial_ordering compareMerit(const Examined& a, const Examined& b)
+{
+    return std::pair(progressOf(a), a.score) <=> std::pair(progressOf(b), b.score);
+}
+
+bool areOnPar(const Examined& a, const Examined& b)
+{
+    return progressOf(a) == progressOf(b);
+}
+
+double weightOf(const Twins::Support& support)
+{
+    // Nodes of a small model resemble each other by chance.
+    constexpr int chance = 7;
+    if (std::abs(support.gain) <= chance)
+        return 0;
+    return std::clamp(support.gain / 12.0, -0.8, 2.5) + (support.isClear ? 1 : 0);
+}
+
+Examiner::Examiner(const TypedGraph& types, const Problem& problem, const Excerpt* excerpt,
+                   std::stop_token stop)
+    : types_(types),
+      problem_(problem),
+      excerpt_(excerpt),
+      stop_(std::move(stop)),
+      known_(types),
+      orphans_(orphansOf(types.index())),
+      options_(types.options())
+{
+    options_.staleBeforeEdits = types.staleDeclarations();
+    // A change must not pass because a label can be blamed for what it breaks.
+    options_.wrongLabels = types.options().wrongLabels.value_or(WrongLabels{});
+    unboundOptions_ = {.staleBeforeEdits = std::set<ValueId>{},
+                       .operators = options_.operators,
+                       .wrongLabels = options_.wrongLabels,
+                       .surroundings = excerpt ? excerpt->unbound : nullptr};
+}
+
+bool Examiner::resolves(const TypedGraph& after) const
+{
+    const bool isAboutForm =
+        problem_.kind == ProblemKind::Signature || problem_.kind == ProblemKind::Redefinition;
+    return std::ranges::none_of(after.problems(), [&](const Problem& problem) {
+        const bool failsOtherwise = problem.node == problem_.node &&
+                                    problem.severity == Severity::Error && !isAboutForm &&
+                                    problem.kind != ProblemKind::DeclaredType;
+        return keyOf(problem) == keyOf(problem_) || failsOtherwise ||
+               known_.isCausedByEdit(problem);
+    });
+}
+
+std::vector<const Type*> Examiner::failingInputs(const TypedGraph& types) const
+{
+    const bool isThere =
+        problem_.node && types.index().contains(problem_.node) &&
+        problem_.scope.index < types.scopes().size() &&
+        types.scope(problem_.scope).graph == types.model().nodes[problem_.node].graph;
+    return isThere ? inputTypesAt(types, types.site(problem_.scope, problem_.node))
+                   : std::vector<const Type*>();
+}
+
+/// No rule can fail on what is unknown, but that mends nothing.
+bool Examiner::hidesTypes(const TypedGraph& after) const
+{
+    const auto areComplete = [](const std::vector<const Type*>& inputs) {
+        return std::ranges::all_of(inputs,
+                                   [](const Type* input) { return !input || input->isComplete(); });
+    };
+    return problem_.kind == ProblemKind::Size && areComplete(failingInputs(types_)) &&
+           !areComplete(failingInputs(after));
+}
+
+bool Examiner::collapsesAxis(const TypedGraph& after) const
+{
+    const std::vector<const Type*> before = failingInputs(types_);
+    return std::ranges::any_of(
+        std::views::zip(before, failingInputs(after)), [](const auto& input) {
+            const auto [was, is] = input;
+            if (!was || !is || !was->shape || was->rank() != is->rank())
+                return false;
+            return std::ranges::count(*is->shape, Dim(1)) > std::ranges::count(*was->shape, Dim(1));
+        });
+}
+
+std::optional<Examined> Examiner::examine(Candidate candidate, const Twins& twins,
+                                          std::optional<Twins::Support> support)
+{
+    const Result<Edited> edited = applyTogether(types_.index(), candidate.edits);
+    if (!edited)
+        return std::nullopt;
+    if (!base_)
+        base_ = inferencer_.types(types_.index(), options_, stop_);
+    work_ += types_.siteCount();
+    Examined examined{.candidate = std::move(candidate),
+                      .types = inferencer_.typesAfter(
+                          *base_,
+                          ModelIndex(edited->model, edited->nearby.value_or(types_.index())),
+                          options_, stop_)};
+    const TypedGraph& after = examined.types;
+    if (stop_.stop_requested() || !resolves(after) || hidesTypes(after) ||
+        (excerpt_ && excerpt_->disturbsOutside(types_, after)))
+        return std::nullopt;
+    const auto hidden = std::ranges::find_if(after.problems(), [&](const Problem& problem) {
+        return problem.severity == Severity::Error && !known_.contains(problem);
+    });
+    if (hidden != after.problems().end() && hidden->node) {
+        const auto site = std::ranges::find(after.order(), after.site(hidden->scope, hidden->node));
+        // Inserted nodes must not count as progress.
+        examined.uncovered =
+            static_cast<std::size_t>(std::count_if(after.order().begin(), site, [&](SiteId each) {
+                return types_.index().contains(after.nodeIdAt(each));
+            }));
+    }
+    if (support) {
+        examined.twins = *support;
+    } else if (examined.candidate.nature != Nature::Form) {
+        std::vector<NodeId> changed = editedNodes(types_.model(), after.model());
+        std::erase_if(changed, [&](NodeId node) { return !after.index().contains(node); });
+        examined.twins = twins.supportFor(Looks(after), std::move(changed));
+    }
+    examined.collapsesAxis = collapsesAxis(after);
+    examined.score =
+        examined.candidate.cost - weightOf(examined.twins) + (examined.collapsesAxis ? 1 : 0);
+    weighOrphans(examined);
+    weighSizes(examined);
+    weighDeclarations(examined);
+    return examined;
+}
+
+void Examiner::weighOrphans(Examined& examined) const
+{
+    const ModelIndex& index = examined.types.index();
+    const auto isNear = [&](NodeId node) {
+        constexpr std::int64_t near = 200;
+        return node && index.contains(problem_.node) &&
+               std::abs(std::int64_t{index.position(node)} - index.position(problem_.node)) <= near;
+    };
+    const std::vector<ValueId> after = orphansOf(index);
+    const std::unordered_set<ValueId> were(orphans_.begin(), orphans_.end());
+    const std::unordered_set<ValueId> are(after.begin(), after.end());
+    for (const ValueId value : orphans_) {
+        if (!are.contains(value) && index.contains(value) && !index.uses(value).empty())
+            examined.adopted.push_back(value);
+    }
+    for (const ValueId value : after) {
+        if (!were.contains(value))
+            examined.abandoned.push_back(value);
+        else if (isNear(index.definition(value).producer))
+            examined.leavesOrphans = true;
+    }
+    // An edit drops the weights that lose their last reader.
+    for (const Edit& edit : examined.candidate.edits) {
+        const auto* connect = std::get_if<Connect>(&edit);
+        const ValueId old =
+            connect ? types_.model().nodes[connect->node].input(connect->input) : ValueId{};
+        if (old && !index.contains(old) && types_.index().contains(old) &&
+            !types_.type(types_.slot(types_.scopeOf(examined.candidate.site), old)).contents &&
+            types_.index().isStoredConstant(old))
+            examined.abandoned.push_back(old);
+    }
+    examined.score -= examined.adopted.empty() ? 0 : 2;
+}
+
+/// A change that suits only the tried sizes is a coincidence.
+void Examiner::weighSizes(Examined& examined)
+{
+    const bool isBound = !options_.bindings.empty() || !options_.facts.empty() || excerpt_;
+    if (!confinement_) {
+        if (isBound)
+            unboundBase_ = inferencer_.types(types_.index(), unboundOptions_, stop_);
+        confinement_.emplace(unboundBase_ ? *unboundBase_ : types_);
+    }
+    if (unboundBase_)
+        examined.unbound =
+            inferencer_.typesAfter(*unboundBase_, examined.types.index(), unboundOptions_, stop_);
+    const Confinement after(examined.general());
+    const bool wasOpen = confinement_->errors == 0 && confinement_->pins.empty();
+    examined.holdsAtOneSize = !std::ranges::includes(confinement_->pins, after.pins) ||
+                              after.errors > examined.errors() ||
+                              (wasOpen && after.conditions > confinement_->conditions);
+    const auto capped = [](std::size_t count, std::size_t most) {
+        return static_cast<double>(std::min(count, most));
+    };
+    examined.score += (examined.holdsAtOneSize ? 2 : 0) + 2 * capped(after.pins.size(), 3) +
+                      0.3 * static_cast<double>(after.conditions);
+    examined.score += after.tangles > confinement_->tangles   ? 1
+                      : after.tangles < confinement_->tangles ? -1
+                                                              : 0;
+}
+
+void Examiner::weighDeclarations(Examined& examined) const
+{
+    const TypedGraph& after = examined.types;
+    const Edit& edit = examined.candidate.edits.front();
+    for (const auto& [was, is] :
+         std::views::zip(*types_.model().main().outputs, *after.model().main().outputs)) {
+        const bool isRedeclared = was.type.shape && was.type.dtype != is.type.dtype;
+        const bool goesStale = after.staleDeclarations().contains(is.value) &&
+                               !types_.staleDeclarations().contains(was.value);
+        examined.changesOutputs = examined.changesOutputs || isRedeclared || goesStale;
+    }
+    const std::size_t stale = after.staleDeclarations().size();
+    examined.restoresDeclarations = stale < types_.staleDeclarations().size() &&
+                                    !std::holds_alternative<RefreshDeclarations>(edit);
+    // Many stale declarations inside say that the model once had other types there.
+    examined.score +=
+        (examined.changesOutputs ? 3 : 0) + std::min(static_cast<double>(stale) / 4, 2.0);
+}
+
+} // namespace fixpoint

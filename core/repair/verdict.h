@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/repair/examiner.h"
+
+namespace fixpoint {
+
+/// Words what speaks for and against each change, and decides whether the first is sure. They must
+/// be in order of merit.
+std::vector<Fix> fixesFrom(const TypedGraph& types, const Problem& problem,
+                           std::span<const Examined> changes);
+
+} // namespace fixpoint

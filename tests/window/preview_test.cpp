@@ -1,0 +1,81 @@
+#include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "tests/support/suite.h"
+#include "tests/window/user.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/findings/explainer.h"
+
+#include <QAbstractItemView>
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+class PreviewTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theErrorOfARunStandsBesideApply()
+    {
+        User user;
+        user.openExample("preference_chain");
+        user.run("Bind");
+        user.enter("length", "16");
+        QCOMPARE(user.textOf("Trial"), "On random inputs, the outputs are the same.");
+    }
+
+    void aWarningStaysUntilItIsDismissed()
+    {
+        User user;
+        user.open(user.write("centre.onnx", modelFrom(R"(g (float[2,3] x) => (float[2,3] y) {
+            [centre] m = ReduceMean <axes = [0]> (x)  y = Sub (x, m) })")));
+        user.document().startPreviewOfScript(
+            {R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"});
+        user.settle();
+        const QString warning = "warning | Check ReduceMean 'centre': it mixes";
+        VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
+        user.press(Qt::Key_Z, Qt::ControlModifier);
+        COMPARE_TEXT(user.rowsOf("Problems"), "");
+        user.run("Redo");
+
+        auto& list = dynamic_cast<QAbstractItemView&>(user.find("Problems"));
+        QTest::mouseClick(list.viewport(), Qt::LeftButton, {},
+                          list.visualRect(list.model()->index(0, 0)).center());
+        user.settle();
+        user.click("Dismiss the warning");
+        COMPARE_TEXT(user.rowsOf("Problems"), "");
+    }
+
+    void float16ConvergesOnTheTimeline()
+    {
+        User user;
+        user.open(user.write("norm.onnx", modelFrom(R"(g (float[4] x) => (float[4] y) {
+            [square] q = Mul (x, x)  [mean] m = ReduceMean (q)  [root] r = Sqrt (m)
+            [unit] u = Div (x, r)  y = Relu (u) })")));
+        user.document().startPreviewOfScript({R"({"op": "convert_to_float16"})"});
+        user.settle();
+        QCOMPARE(user.document().stepper().rounds().size(), 4U);
+        user.press(Qt::Key_F10);
+        COMPARE_TEXT(
+            user.textOf("Step"),
+            "Mul 'square' stays float32: it sums or raises to a power, which may overflow");
+        user.press(Qt::Key_F10);
+        VERIFY_CONTAINS(user.textOf("Step"), "ReduceMean 'mean' stays float32");
+        user.press(Qt::Key_F10, Qt::ShiftModifier);
+        VERIFY_CONTAINS(user.textOf("Step"), "Mul 'square'");
+
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        QVERIFY(!user.document().stepper().showsRewrites());
+        QVERIFY(user.document().navigator().revealNamed("m"));
+        user.document().finding<Explainer>().ask(
+            Question{user.document().navigator().selectedValue(), Question::Subject::ElementType});
+        user.settle();
+        VERIFY_CONTAINS(user.rowsOf("Why"), "range, beside Mul 'square'");
+        VERIFY_CONTAINS(user.rowsOf("Why"), "which may overflow");
+    }
+};
+
+FIXPOINT_SUITE(PreviewTest)
+#include "preview_test.moc"
