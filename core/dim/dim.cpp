@@ -83,6 +83,21 @@ Dim withExtremesJoined(Dim sum)
     return sum;
 }
 
+/// Beside `other` in a max, max(x, c)//k is x//k where `other` is at least c//k. Each pooling
+/// would nest one more max otherwise.
+Dim withoutCoveredBound(Dim dim, Dim other)
+{
+    const Atom* quotient = soleAtom(dim);
+    if (!quotient || quotient->kind != Atom::Kind::Quotient)
+        return dim;
+    const Dim divisor = quotient->operands[1];
+    std::vector<Dim> operands = operandsOf(Atom::Kind::Max, quotient->operands[0]);
+    if (operands.size() != 2 || divisor.number().value_or(0) <= 0)
+        return dim;
+    std::erase_if(operands, [&](Dim each) { return proves(atLeast(other, each / divisor)); });
+    return operands.size() == 1 ? operands[0] / divisor : dim;
+}
+
 Dim substituteAtom(const Atom& atom, const Substitution& replacement)
 {
     if (atom.kind == Atom::Kind::Symbol) {
@@ -186,6 +201,8 @@ Dim min(Dim a, Dim b)
 
 Dim max(Dim a, Dim b)
 {
+    a = withoutCoveredBound(a, b);
+    b = withoutCoveredBound(b, a);
     return selection(Atom::Kind::Max, a, b,
                      [](Dim kept, Dim dropped) { return proves(atLeast(kept, dropped)); });
 }

@@ -60,7 +60,8 @@ public:
             return {};
         const std::vector<Facet> causes = causesOf(facet);
         const std::string formula = causes.empty() ? "" : formulaOf(facet, causes);
-        return formula.empty() || formula == toString(dimOf(facet))
+        return formula.empty() || formula == toString(dimOf(facet)) ||
+                       formula == asOperand(dimOf(facet))
                    ? ""
                    : printable(fmt::format("{} is {}", dimOf(facet), formula));
     }

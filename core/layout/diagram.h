@@ -59,6 +59,7 @@ struct Box {
     std::uint32_t count = 1;
     std::uint32_t firstPort = 0;
     std::uint32_t portCount = 0;
+    double labelWidth = metrics::labelWidth;
     /// Of the edges that enter it.
     std::uint32_t firstEdge = 0;
     std::uint32_t edgeCount = 0;

@@ -13,8 +13,8 @@ namespace {
 constexpr std::size_t longestPlainName = 8;
 constexpr std::string_view ellipsis = "…";
 
-/// From the words in its name, or else from its place in an input.
-std::string suggestAlias(std::string_view name, const Shape& shape, std::size_t axis)
+/// From the words in its name. A name that is long or made up gets one from its place in an input.
+std::optional<std::string> suggestAlias(std::string_view name, const Shape& shape, std::size_t axis)
 {
     constexpr std::array<std::pair<std::string_view, std::string_view>, 9> byWord{
         {{"batch", "batch"},
@@ -29,8 +29,10 @@ std::string suggestAlias(std::string_view name, const Shape& shape, std::size_t 
     const std::string lower = lowerCase(name);
     for (const auto& [word, alias] : byWord) {
         if (lower.contains(word))
-            return std::string(alias);
+            return name.size() > alias.size() ? std::optional<std::string>(alias) : std::nullopt;
     }
+    if (name.size() <= longestPlainName && !name.contains("__"))
+        return std::nullopt;
     if (shape.size() == 4) {
         const bool hasColoursLast = shape[3].number().value_or(5) <= 4;
         return std::string(1, (hasColoursLast ? "NHWC" : "NCHW")[axis]);
@@ -115,10 +117,11 @@ Labeller::Labeller(const TypedGraph& types)
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
             const Symbol* symbol = shape[axis].symbol();
             const NamedSize* size = symbol ? types.sizes().find(symbol->name) : nullptr;
-            if (!size || size->isFormula || aliases_.contains(size->name) ||
-                (size->name.size() <= longestPlainName && !size->name.contains("__")))
+            if (!size || size->isFormula || aliases_.contains(size->name))
                 continue;
-            const std::string stem = suggestAlias(size->name, shape, axis);
+            const std::string stem = suggestAlias(size->name, shape, axis).value_or("");
+            if (stem.empty())
+                continue;
             std::string alias = stem;
             while (!taken.insert(alias).second)
                 alias = stem + std::to_string(++counts[stem] + 1);
@@ -150,6 +153,7 @@ std::string Labeller::textOf(Dim dim) const
     for (const Symbol* symbol : symbolsOf(dim)) {
         const std::string standIn = fmt::format("@{}@", names.size());
         standIns.emplace_back(asOperand(Dim::named(symbol->name)), standIn);
+        standIns.emplace_back(fmt::format("\"{}\"", symbol->name), standIn);
         names.emplace_back(standIn, printable(aliasOf(symbol->name)));
     }
     standIns.append_range(std::array<std::pair<std::string, std::string>, 3>{

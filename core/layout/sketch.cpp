@@ -244,6 +244,15 @@ private:
     std::vector<Computing> computing_;
 };
 
+/// Where an image has any size, its labels hold two formulas.
+double likelyLabelWidth(const Model& model)
+{
+    const auto& inputs = *model.main().inputs;
+    const Shape shape = inputs.empty() ? Shape{} : inputs[0].type.shape.value_or(Shape{});
+    const auto open = std::ranges::count_if(shape, [](Dim dim) { return !dim.isNumber(); });
+    return metrics::labelWidth + (shape.size() >= 4 && open >= 2 ? 120 : 0);
+}
+
 } // namespace
 
 Diagram sketchOf(const ModelIndex& index, const View& view,
@@ -307,14 +316,15 @@ void sizeBox(const Diagram& diagram, const ModelIndex& index, Box& box)
     box.rect.width = std::clamp(28 + letterWidth * letters, rows > 0 ? wideBox : 88, widestBox);
     if (shown && index.ports().traits(shown).hasBodies)
         box.rect.width = widestBox;
-    box.rect.width = std::max(box.rect.width, cellWidth(box) - metrics::labelWidth + 40);
+    box.labelWidth = box.portCount > 1 ? likelyLabelWidth(index.model()) : metrics::labelWidth;
+    box.rect.width = std::max(box.rect.width, cellWidth(box) - box.labelWidth + 40);
     box.rect.height =
         metrics::titleHeight + (rows > 0 ? 6 + metrics::rowHeight * static_cast<double>(rows) : 0);
 }
 
 double cellWidth(const Box& box)
 {
-    return std::max(box.rect.width, std::min(metrics::labelWidth * box.portCount, widestCell));
+    return std::max(box.rect.width, std::min(box.labelWidth * box.portCount, widestCell));
 }
 
 void placeBox(Diagram& diagram, Box& box, double x, double top)

@@ -136,7 +136,10 @@ QString User::rowsOf(const QString& name)
 
 void User::click(const QString& name)
 {
-    QTest::mouseClick(&find(name), Qt::LeftButton);
+    // A check box takes no clicks to the right of its text.
+    QWidget& widget = find(name);
+    QTest::mouseClick(&widget, Qt::LeftButton, {},
+                      {std::min(widget.width() / 2, 20), widget.height() / 2});
     settle();
 }
 
@@ -191,8 +194,11 @@ void User::type(const QString& field, const QString& text)
     editor.setFocus();
     editor.selectAll();
     // Keys would open a list of completions, which needs events to give the focus back.
-    if (isHurried_)
-        return editor.insert(text);
+    if (isHurried_) {
+        editor.setText(text);
+        editor.setModified(true);
+        return;
+    }
     QTest::keyClick(&editor, Qt::Key_Delete);
     QTest::keyClicks(&editor, text);
 }

@@ -10,6 +10,9 @@
 namespace fixpoint {
 namespace {
 
+/// How far a label is squeezed before it loses an axis.
+constexpr double narrowestLabel = 0.72;
+
 constexpr double labelReach = 90;
 
 } // namespace
@@ -60,9 +63,18 @@ QPointF socketAt(const Box& box, std::size_t input, std::size_t count)
             box.rect.y};
 }
 
+QFont labelFont(double width, double room)
+{
+    QFont font = canvasFont();
+    if (width > room)
+        font.setStretch(static_cast<int>(100 * std::max(room / width, narrowestLabel)));
+    return font;
+}
+
 Label fitted(Label label, double room, const std::function<double(const QString&)>& widthOf)
 {
-    while (widthOf(QString::fromStdString(label.text())) > room && label.shorten()) {
+    while (narrowestLabel * widthOf(QString::fromStdString(label.text())) > room &&
+           label.shorten()) {
     }
     return label;
 }
@@ -72,7 +84,8 @@ std::optional<std::size_t> axisInLabel(const Label& whole, double room, double o
     const QFontMetricsF font(canvasFont());
     const auto widthOf = [&](const QString& text) { return font.horizontalAdvance(text); };
     const Label label = fitted(whole, room, widthOf);
-    const double x = offset + widthOf(QString::fromStdString(label.text())) / 2;
+    const double width = widthOf(QString::fromStdString(label.text()));
+    const double x = offset / std::clamp(room / width, narrowestLabel, 1.0) + width / 2;
     QString start = QString::fromStdString(label.head);
     if (x < widthOf(start))
         return std::nullopt;

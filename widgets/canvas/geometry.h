@@ -28,6 +28,8 @@ QRectF tabRect(const Diagram& diagram, const Frame& frame);
 /// Where a wire is dropped for one of a node's `count` inputs.
 QPointF socketAt(const Box& box, std::size_t input, std::size_t count);
 
+/// For a label of this width in the usual font.
+QFont labelFont(double width, double room);
 /// Shortened until it fits, as far as that leaves its last axis whole.
 Label fitted(Label label, double room, const std::function<double(const QString&)>& widthOf);
 /// The axis whose dimension stands at this distance from the middle of a value's label.

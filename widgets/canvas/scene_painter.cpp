@@ -239,6 +239,7 @@ void ScenePainter::paintLabel(const Port& port)
                                           : "";
     if (widthOf(before + text) < room.width())
         text.prepend(before);
+    painter_.setFont(labelFont(widthOf(text), room.width()));
     const double width = std::min(widthOf(text) + 9, widestLabel);
     const QRectF rect(port.x - width / 2, room.top(), width, room.height() - 1);
     const bool glowsSteadily = state.change || (was && (isReplaying || document_.preview()));

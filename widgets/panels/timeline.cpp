@@ -135,6 +135,7 @@ public:
         status_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
         layout_->addWidget(status_, 1);
         setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+        setFixedHeight(2 * fontMetrics().height() + 10);
         setEnabled(false);
         connect(&stepper, &Stepper::changed, this, &Timeline::refresh);
         connect(&document, &Document::sceneChanged, this, &Timeline::refresh);

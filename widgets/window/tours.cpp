@@ -18,7 +18,9 @@ Show stepTo(const char* node, Event::What what = Event::What::Typed, const char*
         const Analysis& analysis = *document.scene()->analysis;
         const std::span<const Event> events = analysis.trace().events();
         const auto found = std::ranges::find_last_if(events, [&](const Event& event) {
-            return event.what == what && event.site && analysis.nodeAt(event.site).name == node;
+            return event.what == what && event.site && analysis.nodeAt(event.site).name == node &&
+                   (what != Event::What::Asked ||
+                    analysis.preferences()[event.detail].fate != Fate::Lifted);
         });
         document.stepper().setStride(Stride::Node);
         document.stepper().goTo(static_cast<Step>(found.begin() - events.begin() + 1));
@@ -101,7 +103,7 @@ Tour imageUnet()
     return {"image_unet",
             "An image model with open sizes",
             "See a formula on every edge, and which heights and widths it accepts.",
-            {{"The height and the width are open, so each edge has a formula. ⌈height/2⌉ is half "
+            {{"The height and the width are open, so each edge has a formula. ⌈H/2⌉ is half "
               "the height, rounded up."},
              {"This Concat joins a map that was halved and doubled with one that was not. They fit "
               "only for some sizes, which Requirements lists.",

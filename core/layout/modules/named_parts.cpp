@@ -14,6 +14,11 @@ std::string_view stemOf(std::string_view name)
     return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
+std::string_view lastPartOf(std::string_view path)
+{
+    return path.substr(path.rfind('/') + 1);
+}
+
 class NameSplitter {
 public:
     NameSplitter(const ModelIndex& index, std::span<const NodeId> nodes,
@@ -23,6 +28,8 @@ public:
         for (std::string_view& path : rest_) {
             hasPath_.push_back(!path.empty());
             path.remove_prefix(path.starts_with('/') ? 1 : 0);
+            // TensorFlow Lite joins the names of all that it has fused.
+            path = path.substr(0, path.find(';'));
         }
     }
 
@@ -40,7 +47,11 @@ public:
         Parts parts;
         for (const auto& [name, first, last] : runs) {
             if (!name.empty() && last - first > 1) {
-                fill(parts.emplace_back(first, last, Module::Sort::Named, std::string(name)),
+                const bool isNumber = stemOf(name).empty() && !module.name.empty();
+                fill(parts.emplace_back(first, last, Module::Sort::Named,
+                                        isNumber
+                                            ? fmt::format("{}.{}", lastPartOf(module.name), name)
+                                            : std::string(name)),
                      depth + 1);
                 continue;
             }
@@ -164,7 +175,7 @@ private:
                 continue;
             }
             Part& loose = result.emplace_back(Structure::moduleOf(Module::Sort::Loose, run));
-            loose.name = structure_.contentsOf(loose) + " …";
+            loose.name = structure_.contentsOf(loose);
             loose.children = structure_.inOneColumn(std::move(loose.children));
         }
         return result;

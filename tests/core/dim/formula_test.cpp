@@ -18,6 +18,13 @@ class FormulaTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void poolingTwiceNestsNoBound()
+    {
+        const Dim size = Dim::named("H");
+        QCOMPARE(toString(max(max(size / 2, 1) / 2, 1)), "max(H//4, 1)");
+        QCOMPARE(toString(max(max(size / 2, 6) / 2, 1)), "max(H//2, 6)//2");
+    }
+
     void simplifies_data()
     {
         QTest::addColumn<QString>("expected");

@@ -1,0 +1,86 @@
+#include "tests/support/editing.h"
+#include "tests/support/generated.h"
+#include "tests/support/models.h"
+#include "tests/support/suite.h"
+#include "tests/window/user.h"
+#include "widgets/canvas/canvas.h"
+#include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/window/tours.h"
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+class LearningTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void theGraphGetsTheWindow()
+    {
+        User user;
+        user.window().resize(1280, 720);
+        user.open(user.write("sound.onnx", generatedTransformer(200)));
+        QVERIFY(user.canvas().width() * user.canvas().height() >= 0.6 * 1280 * 720);
+    }
+
+    void everyTourRunsToItsEnd()
+    {
+        for (const Tour& tour : tours()) {
+            User user;
+            user.openExample(tour.file);
+            for (std::size_t stop = 1; stop < tour.stops.size(); ++stop)
+                user.click("Next in the tour");
+            VERIFY_CONTAINS(user.textOf("Tour text"), tour.stops.back().text);
+        }
+    }
+
+    void theTourShowsAnIgnoredPreferenceAndItsCost()
+    {
+        User user;
+        user.openExample("waiting_gpu");
+        for (int stop = 0; stop < 3; ++stop)
+            user.click("Next in the tour");
+        VERIFY_CONTAINS(user.textOf("Step"),
+                        "That is ignored: the GPU computes it, and only constants can move");
+        user.click("Next in the tour");
+        VERIFY_CONTAINS(
+            user.rowsOf("Read-backs"),
+            "everything waits here until the GPU has finished. ReduceMax 'longest' computes it");
+    }
+
+    void steppingSaysWhatWasLearntAndLeavesAModule()
+    {
+        User user;
+        user.open(user.write("layers.onnx", generatedTransformer(2000)));
+        user.click("first");
+        for (int step = 0; step < 4; ++step)
+            user.press(Qt::Key_F10);
+        COMPARE_TEXT(user.textOf("Step"),
+                     "Shape '/model/layers.0/attention/Shape' gives i64[3] = [batch, sequence, 4] "
+                     "from f32[batch, sequence, 4]: sizes are known without the data");
+        user.press(Qt::Key_F11, Qt::ShiftModifier);
+        VERIFY_CONTAINS(user.textOf("Step"), "attention gives f32[batch, sequence, 4], after");
+    }
+
+    void anEditIsReplayedUpToWhereItBreaks()
+    {
+        User user;
+        user.open(user.write("chain.onnx", modelFrom(R"(g (float[2,3] x, float[3,2] k) => (y) {
+            [turn] t = Transpose <perm = [1,0]> (x)  [keep] r = Relu (t)  [join] y = Add (r, k) })")));
+        user.clickNode("turn");
+        user.enter("perm", "0, 1");
+        user.canvas().setFocus();
+        user.press(Qt::Key_F7);
+        user.document().stepper().setPlaying(false);
+        VERIFY_CONTAINS(user.textOf("Step"), "The edit reaches Transpose 'turn'");
+        user.press(Qt::Key_F10);
+        COMPARE_TEXT(
+            user.textOf("Step"),
+            "The change of 't' reaches Relu 'keep', which changes 'r' from f32[3, 2] to f32[2, 3]");
+        user.press(Qt::Key_F10);
+        VERIFY_CONTAINS(user.textOf("Step"), "The change of 'r' breaks Add 'join'");
+    }
+};
+
+FIXPOINT_SUITE(LearningTest)
+#include "learning_test.moc"
