@@ -6,6 +6,7 @@
 #include "core/ir/attribute_text.h"
 #include "core/ir/model_changes.h"
 #include "core/support/text.h"
+#include "core/explain/labels.h"
 
 namespace fixpoint {
 namespace {
@@ -58,6 +59,7 @@ std::string lessonOfType(const Analysis& analysis, const Event& event)
 {
     constexpr std::size_t mostNamed = 3;
     constexpr std::size_t widestExplained = 64;
+    const Labeller labeller(analysis);
     const Node& node = analysis.nodeAt(event.site);
     const std::string subject = describeNode(analysis.model(), analysis.nodeIdAt(event.site));
     const SiteTypes& found = analysis.at(event.site);
@@ -69,7 +71,7 @@ std::string lessonOfType(const Analysis& analysis, const Event& event)
     std::vector<std::string> inputs;
     for (const Type* input : inputTypesAt(analysis, event.site)) {
         if (input && inputs.size() < mostNamed)
-            inputs.push_back(input->contents ? elided(contentsText(*input), 32) : label(*input));
+            inputs.push_back(input->contents ? elided(labeller.withAliases(contentsText(*input)), 32) : labeller.labelOf(*input).text());
     }
     std::vector<std::string> reasons{found.health == Health::Silenced
                                          ? "it lies behind an error"
@@ -77,11 +79,11 @@ std::string lessonOfType(const Analysis& analysis, const Event& event)
     for (std::size_t axis = 0; axis < output.rank() && reasons.size() < mostNamed &&
                                node.inputs.size() + node.outputs.size() <= widestExplained;
          ++axis) {
-        if (std::string text = derivationOf(analysis, slot, axis);
+        if (std::string text = labeller.withAliases(derivationOf(analysis, slot, axis));
             !text.empty() && !std::ranges::contains(reasons, text))
             reasons.push_back(std::move(text));
     }
-    return fmt::format("{} gives {}{}{}: {}", subject, label(output),
+    return fmt::format("{} gives {}{}{}: {}", subject, labeller.labelOf(output).text(),
                        inputs.empty() ? "" : " from ", fmt::join(inputs, " and "),
                        fmt::join(reasons, "; "));
 }
@@ -146,7 +148,7 @@ std::string lessonOf(const Analysis& analysis, std::span<const Event> events,
     if (last.what != Event::What::Typed)
         return lessonOf(analysis, last);
     return fmt::format("{} gives {}, after {} inside. Step Into shows how", place,
-                       label(analysis.type(last.slot)), counted(count, "value"));
+                       Labeller(analysis).labelOf(analysis.type(last.slot)).text(), counted(count, "value"));
 }
 
 std::string_view placeOf(Kind kind)

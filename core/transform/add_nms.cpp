@@ -29,8 +29,8 @@ struct AddNms : TransformDefaults {
         return {
             {"boxes", "Boxes", &boxes, Required, Parameter::Among::Outputs},
             {"scores", "Scores", &scores, Required, Parameter::Among::Outputs},
-            {"max_boxes", "Most boxes of a class", &mostBoxes, Optional},
-            {"iou", "Greatest overlap (IoU)", &overlap, Optional},
+            {"max_boxes", "Boxes per class", &mostBoxes, Optional},
+            {"iou", "Overlap (IoU)", &overlap, Optional},
             {"score", "Least score", &leastScore, Optional},
             {"centres", "A box is a centre and a size, not two corners", &hasCentres, Optional}};
     }

@@ -56,10 +56,10 @@ private slots:
         for (int step = 0; step < 4; ++step)
             user.press(Qt::Key_F10);
         COMPARE_TEXT(user.textOf("Step"),
-                     "Shape '/model/layers.0/attention/Shape' gives i64[3] = [batch, sequence, 4] "
-                     "from f32[batch, sequence, 4]: sizes are known without the data");
+                     "Shape '/model/layers.0/attention/Shape' gives i64[3] = [batch, seq, 4] "
+                     "from f32[batch, seq, 4]: sizes are known without the data");
         user.press(Qt::Key_F11, Qt::ShiftModifier);
-        VERIFY_CONTAINS(user.textOf("Step"), "attention gives f32[batch, sequence, 4], after");
+        VERIFY_CONTAINS(user.textOf("Step"), "attention gives f32[batch, seq, 4], after");
     }
 
     void anEditIsReplayedUpToWhereItBreaks()

@@ -93,7 +93,7 @@ private slots:
         user.enter("Deviation", "128");
         user.press(Qt::Key_Return, Qt::ControlModifier);
         user.run("NonMaxSuppression");
-        user.enter("Most boxes of a class", "300");
+        user.enter("Boxes per class", "300");
         user.press(Qt::Key_Return, Qt::ControlModifier);
 
         const Model byHand =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/layout/diagram.h"
-#include "core/layout/labels.h"
+#include "core/explain/labels.h"
 
 #include <QFont>
 #include <QPainterPath>

@@ -40,7 +40,9 @@ public:
                                     : std::vector<Run>{{{}, module.first, module.last}};
         // A module that holds just one other adds nothing but its name.
         while (runs.size() == 1 && !runs[0].name.empty()) {
-            if (module.name.size() < longestName)
+            if (!module.name.empty() && runs[0].name.starts_with(module.name))
+                module.name = runs[0].name;
+            else if (module.name.size() < longestName)
                 module.name += fmt::format("/{}", runs[0].name);
             runs = runsOf(module);
         }

@@ -1,4 +1,4 @@
-#include "core/layout/labels.h"
+#include "core/explain/labels.h"
 #include "core/layout/modules.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"

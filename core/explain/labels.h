@@ -27,6 +27,7 @@ public:
 
     /// The name itself, where that is short.
     std::string aliasOf(std::string_view size) const;
+    std::string withAliases(std::string_view formula) const;
     std::string textOf(Dim dim) const;
     Label labelOf(const Type& type) const;
 

@@ -1,4 +1,4 @@
-#include "core/layout/labels.h"
+#include "core/explain/labels.h"
 
 #include "core/dim/printer.h"
 #include "core/ir/type_text.h"
@@ -139,6 +139,16 @@ std::string Labeller::aliasOf(std::string_view size) const
     if (size.size() > longestOfData && size.contains(':'))
         return absl::StrReplaceAll(size.substr(size.rfind('/') + 1), {{"_output_0", ""}});
     return std::string(size);
+}
+
+std::string Labeller::withAliases(std::string_view formula) const
+{
+    std::vector<std::pair<std::string, std::string>> replacements;
+    for (const auto& [name, alias] : aliases_) {
+        replacements.emplace_back(name, alias);
+        replacements.emplace_back(fmt::format("\"{}\"", name), alias);
+    }
+    return absl::StrReplaceAll(formula, replacements);
 }
 
 std::string Labeller::textOf(Dim dim) const
