@@ -9,6 +9,11 @@ find_library(GRAPHVIZ_CGRAPH cgraph REQUIRED)
 find_library(GRAPHVIZ_GVC gvc REQUIRED)
 find_library(GRAPHVIZ_DOT gvplugin_dot_layout PATH_SUFFIXES graphviz REQUIRED)
 
+foreach(library miniz png turbojpeg sndfile)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  list(APPEND array_libraries ${${library}_LIBRARY})
+endforeach()
+
 add_library(fixpoint_core STATIC)
 add_library(Fixpoint::core ALIAS fixpoint_core)
 set_target_properties(fixpoint_core PROPERTIES EXPORT_NAME core)
@@ -20,7 +25,7 @@ target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
 target_link_libraries(fixpoint_core
   PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
-          absl::strings
+          absl::strings ${array_libraries}
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.

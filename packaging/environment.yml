@@ -12,6 +12,10 @@ dependencies:
   - cli11=2.7
   - nlohmann_json=3
   - mimalloc=3.4
+  - miniz=3
+  - libpng=1.6
+  - libjpeg-turbo=3
+  - libsndfile=1.2
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
   - cmake=4

@@ -41,6 +41,17 @@ endfunction()
 
 add_test_program(core_tests core)
 
+# What users bring to a run: a library of custom operators, and a runtime of their own.
+find_package(onnxruntime CONFIG REQUIRED)
+foreach(library custom_operators own_runtime)
+  add_library(${library} MODULE runtime/${library}.cpp)
+  target_include_directories(${library} SYSTEM PRIVATE ${CMAKE_PREFIX_PATH}/include)
+  target_compile_definitions(${library} PRIVATE
+                             FIXPOINT_REAL_RUNTIME="$<TARGET_FILE:onnxruntime::onnxruntime>")
+  target_compile_definitions(core_tests PRIVATE FIXPOINT_${library}="$<TARGET_FILE:${library}>")
+  add_dependencies(core_tests ${library})
+endforeach()
+
 add_test(NAME install_test
          COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DDEPENDENCIES=${CMAKE_PREFIX_PATH}
                  -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/install -DCOMPILER=${CMAKE_CXX_COMPILER}

@@ -89,6 +89,13 @@ std::map<std::string, std::filesystem::path> parseFiles(std::string_view flag,
     return files;
 }
 
+api::VerifyRequest requestOf(const Arguments& arguments)
+{
+    api::VerifyRequest request = arguments.verify;
+    request.inputs = parseFiles("--input", arguments.inputs);
+    return request;
+}
+
 ExitStatus writeAndShowChanges(const api::Model& changed, const Arguments& arguments)
 {
     writeOutput(changed, arguments);
@@ -176,12 +183,36 @@ ExitStatus fixCommand(const Arguments& arguments)
 
 ExitStatus verifyCommand(const Arguments& arguments)
 {
-    api::VerifyRequest request = arguments.verify;
-    request.inputs = parseFiles("--input", arguments.inputs);
+    api::VerifyRequest request = requestOf(arguments);
     const api::Model model = loadBound(arguments);
-    const auto against =
-        arguments.other.empty() ? std::nullopt : std::optional(load(arguments.other));
+    std::optional<api::Model> against;
+    if (lowerCase(arguments.other).ends_with(".npz"))
+        request.expectedFile = arguments.other;
+    else if (!arguments.other.empty())
+        against = load(arguments.other);
     return show(orStop(model.verifyReport(request, against, formatFor(arguments))));
+}
+
+ExitStatus narrowCommand(const Arguments& arguments)
+{
+    return writeAndShowChanges(orStop(loadBound(arguments).narrowed(requestOf(arguments))),
+                               arguments);
+}
+
+ExitStatus harmCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    const api::Model source = load(arguments.other);
+    if (arguments.output.empty())
+        return show(orStop(model.harmReport(requestOf(arguments), source, formatFor(arguments))));
+    return writeAndShowChanges(
+        orStop(model.dequantised(requestOf(arguments), source, arguments.layers)), arguments);
+}
+
+ExitStatus reduceCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).reduce(requestOf(arguments), arguments.command,
+                                                   arguments.output, formatFor(arguments))));
 }
 
 ExitStatus diffCommand(const Arguments& arguments)

@@ -23,6 +23,9 @@ struct Arguments {
     std::map<std::string, api::Argument> parameters;
     /// Each is a model, or NAME=FILE for an expected output.
     std::vector<std::string> references;
+    /// What `reduce` runs.
+    std::vector<std::string> command;
+    std::size_t layers = 1;
     bool onlySure = false;
     bool collapse = false;
     bool json = false;
@@ -42,6 +45,9 @@ ExitStatus editCommand(const Arguments& arguments);
 ExitStatus transformCommand(const Arguments& arguments);
 ExitStatus fixCommand(const Arguments& arguments);
 ExitStatus verifyCommand(const Arguments& arguments);
+ExitStatus narrowCommand(const Arguments& arguments);
+ExitStatus harmCommand(const Arguments& arguments);
+ExitStatus reduceCommand(const Arguments& arguments);
 ExitStatus diffCommand(const Arguments& arguments);
 ExitStatus renderCommand(const Arguments& arguments);
 

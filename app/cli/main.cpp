@@ -85,9 +85,54 @@ private:
 
     void addInputs(CLI::App& command)
     {
-        command.add_option("--input", arguments_.inputs, "Take an input from an .npy or .pb file")
-            ->type_name("NAME=FILE")
+        command
+            .add_option(
+                "--input", arguments_.inputs,
+                "An input: a file (.npy, .pb, .png, .jpg, .wav), numbers, zeros, ones or count")
+            ->type_name("NAME=VALUE")
             ->allow_extra_args(false);
+    }
+
+    CLI::App& addRunning(const std::string& name, Command run, const std::string& purpose,
+                         std::string_view example)
+    {
+        CLI::App& command = add(name, run, purpose, example);
+        api::VerifyRequest& request = arguments_.verify;
+        addInputs(command);
+        command.add_option("--inputs", request.inputsFile, "Inputs from an .npz file")
+            ->type_name("FILE");
+        command.add_option("--seed", request.seed, "For the random inputs");
+        command.add_option("--mean", request.imageMean, "Of an image, after division by 255")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        command.add_option("--deviation", request.imageDeviation, "Likewise")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->check(CLI::PositiveNumber);
+        command.add_flag("--bgr", request.imageIsBlueFirst, "Give an image with blue first");
+        api::Runtime& runtime = request.runtime;
+        command.add_option("--provider", runtime.provider, "Such as CUDA");
+        command.add_option("--runtime", runtime.library, "Your own ONNX Runtime library")
+            ->type_name("FILE");
+        command
+            .add_option("--custom-ops", runtime.customOperators, "A library of custom operators")
+            ->type_name("FILE")
+            ->allow_extra_args(false);
+        command.add_option("--timeout", runtime.seconds, "Stop a run after these seconds")
+            ->capture_default_str()
+            ->check(CLI::Range(1, 1'000'000));
+        command.add_option("--memory", runtime.memory, "Stop a run that needs more megabytes");
+        command.add_option("--disk", runtime.diskBudget, "Megabytes of values that a run may keep")
+            ->capture_default_str();
+        return command;
+    }
+
+    void addTolerance(CLI::App& command)
+    {
+        command
+            .add_option("--tolerance", arguments_.verify.tolerance,
+                        "Outputs may differ by this share of their largest element")
+            ->check(CLI::NonNegativeNumber);
     }
 
     void addInspectingCommands()
@@ -136,18 +181,61 @@ private:
     void addComparingCommands()
     {
         CLI::App& verify =
-            add("verify", verifyCommand, "Run the model in ONNX Runtime, and compare",
-                "edited.onnx --against model.onnx --bind batch=2");
-        verify.add_option("--against", arguments_.other, "A model whose outputs must be the same")
-            ->type_name("OTHER");
-        addInputs(verify);
-        verify.add_option("--seed", arguments_.verify.seed, "For the random inputs");
+            addRunning("verify", verifyCommand, "Run the model in ONNX Runtime, and compare",
+                       "edited.onnx --against model.onnx --bind batch=2");
+        api::VerifyRequest& request = arguments_.verify;
         verify
-            .add_option("--tolerance", arguments_.verify.tolerance,
-                        "Outputs may differ by this share of their largest element")
-            ->check(CLI::NonNegativeNumber);
-        verify.add_flag("--all", arguments_.verify.withAllValues,
-                        "Print the statistics of every value");
+            .add_option(
+                "--against", arguments_.other,
+                "A model whose outputs must be the same, or an .npz file of expected values")
+            ->type_name("OTHER");
+        const std::map<std::string, api::Optimisation> levels{{"basic", api::Optimisation::Basic},
+                                                              {"all", api::Optimisation::All}};
+        verify
+            .add_option_function<std::string>(
+                "--against-optimised",
+                [&request, levels](const std::string& level) {
+                    request.otherOptimisation = levels.at(level);
+                },
+                "Compare with a run at this level of optimisation")
+            ->check(CLI::IsMember(levels));
+        verify.add_option("--against-provider", request.otherProvider,
+                          "Compare with a run on this provider");
+        addTolerance(verify);
+        verify
+            .add_option("--steps", request.steps, "Feed caches and states back for this many steps")
+            ->check(CLI::Range(1, 10'000));
+        verify.add_option("--save-inputs", request.savedInputs, "Write the inputs to an .npz file")
+            ->type_name("FILE");
+        verify.add_option("--save-values", request.savedValues, "Write all values to an .npz file")
+            ->type_name("FILE");
+        verify.add_flag("--all", request.withAllValues, "Print the statistics of every value");
+
+        CLI::App& narrow =
+            addRunning("narrow", narrowCommand,
+                       "Convert to float16, with the fewest float32 nodes that meet a tolerance",
+                       "model.onnx --inputs sentences.npz -o half.onnx");
+        addTolerance(narrow);
+        addOutput(narrow, "Write the result").required();
+        CLI::App& harm =
+            addRunning("harm", harmCommand, "Rank the layers of a quantised model by their error",
+                       "int8.onnx --against float.onnx --worst 2 -o mixed.onnx");
+        harm.add_option("--against", arguments_.other, "The float model")
+            ->type_name("OTHER")
+            ->required();
+        harm.add_option("--worst", arguments_.layers, "How many layers OUT takes back to float")
+            ->check(CLI::PositiveNumber);
+        addOutput(harm, "Write the model with its worst layers in float");
+        CLI::App& reduce =
+            addRunning("reduce", reduceCommand, "Cut a model down to the nodes on which it fails",
+                       "model.onnx -o small.onnx -- trtexec --onnx={}");
+        reduce
+            .add_option("-o,--output", arguments_.output,
+                        "Write the part, and its inputs beside it")
+            ->type_name("OUT")
+            ->required();
+        reduce.add_option("COMMAND", arguments_.command,
+                          "After --: what fails, with {} for the file. ONNX Runtime by default");
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
             .add_option("OTHER", arguments_.other, "The model to compare it with")
             ->required();

@@ -26,14 +26,14 @@ std::optional<Argument> argumentFor(const Parameter& parameter)
         parameter.field);
 }
 
+} // namespace
+
 Snapshot revised(Snapshot snapshot, Revision revision)
 {
     snapshot.model = readyToSave(snapshot.model, revision.model);
     snapshot.change = std::move(revision);
     return snapshot;
 }
-
-} // namespace
 
 std::vector<TransformSpec> transforms()
 {

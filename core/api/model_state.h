@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/numbers/verify.h"
 #include "core/infer/analysis.h"
 #include "core/repair/repair.h"
 #include "fixpoint/fixpoint.h"
@@ -34,6 +35,18 @@ private:
     mutable std::once_flag isInferred_;
     mutable std::unique_ptr<const Analysis> analysis_;
 };
+
+/// The snapshot after a revision of it, ready to save.
+Snapshot revised(Snapshot snapshot, Revision revision);
+
+struct RunPlan {
+    VerifyOptions options;
+    /// What had to be converted.
+    std::vector<std::string> notes;
+};
+
+/// Reads the request's files. Throws a Refusal where it cannot.
+RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request);
 
 /// As `attempt`, with the interface's kind of error.
 template <class Work>

@@ -1,5 +1,5 @@
 #include "core/api/model_state.h"
-#include "core/io/tensor_file.h"
+#include "core/io/arrays/tensor_file.h"
 #include "core/report/reports.h"
 
 namespace fixpoint::api {
@@ -10,8 +10,7 @@ Reference referenceFor(const Snapshot& own, const RepairRequest& request, const 
     Reference reference;
     if (against)
         reference.model = against->model;
-    for (const auto& [name, file] : request.inputs)
-        reference.inputs[name] = orRefuse(loadTensor(file));
+    reference.inputs = optionsFor(own, {.inputs = request.inputs}).options.inputs;
     for (const auto& [name, file] : request.outputs)
         reference.outputs[name] = orRefuse(loadTensor(file));
     orRefuse(checkReference(own.model, reference));

@@ -1,5 +1,5 @@
 #include "core/api/model_state.h"
-#include "core/io/tensor_file.h"
+#include "core/io/arrays/tensor_file.h"
 #include "core/ir/type_text.h"
 #include "core/layout/layout.h"
 #include "core/layout/picture.h"
@@ -97,29 +97,6 @@ Report Model::diffReport(const Model& other, Format format) const
 {
     return fixpoint::diffReport(state_->analysis(),
                                 Inferencer().types(other.state_->model, state_->options), format);
-}
-
-Expected<Report> Model::verifyReport(const VerifyRequest& request,
-                                     const std::optional<Model>& against, Format format) const
-{
-    return tryTo([&] {
-        if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
-            refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
-        VerifyOptions options{.bindings = state_->options.bindings,
-                              .seed = request.seed,
-                              .tolerance = request.tolerance};
-        for (const auto& [name, file] : request.inputs)
-            options.inputs[name] = orRefuse(loadTensor(file));
-        if (against)
-            options.against = against->state_->model;
-        const Result<Verification> run = verify(state_->model, options, state_->context);
-        if (run)
-            return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
-        // Where inference knows why it cannot run, that says more than the runtime does.
-        if (errorCount() == 0)
-            refuse("Cannot verify {}. {}", inQuotes(state_->path), run.error().message);
-        return failedRunReport(state_->analysis(), run.error(), format);
-    });
 }
 
 } // namespace fixpoint::api

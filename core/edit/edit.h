@@ -223,6 +223,8 @@ struct Rewrite {
     NodeId cause;
     /// The rewrites of one pass over the graph share it.
     std::size_t round = 0;
+    /// Whether Continue stops here.
+    bool isBreak = false;
 };
 
 /// A place where an edit may have changed what the model computes.

@@ -40,6 +40,8 @@ struct Parameter {
     Among among = Among::Selection;
     /// For a text: whether it may have several lines.
     bool isLong = false;
+    /// For a list of texts: a dialog ticks all of these, and the list gets those that are cleared.
+    std::vector<std::string> exclusions;
 };
 
 /// What the user has before them on asking for a transform.

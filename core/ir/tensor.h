@@ -3,6 +3,8 @@
 #include "core/ir/type.h"
 #include "core/support/bytes.h"
 
+#include <map>
+
 namespace fixpoint {
 
 struct SparseParts;
@@ -36,6 +38,8 @@ struct Tensor {
     /// The type of the dense tensor, without contents.
     Type type() const;
 };
+
+using NamedTensors = std::map<std::string, Tensor, std::less<>>;
 
 struct SparseParts {
     std::vector<std::int64_t> dims;

@@ -9,7 +9,7 @@ class RuleContext;
 
 /// Checks a node and gives its output types. It keeps no state, and sees no names: nodes with
 /// the same attributes and input types share one result.
-using Rule = void (*)(RuleContext& node);
+using Rule = std::function<void(RuleContext& node)>;
 
 /// The values that a string attribute may have.
 struct Choice {
@@ -24,14 +24,21 @@ struct Choice {
 /// All that is known about an operator, but for the signature that its schema gives.
 struct Processor {
     std::string_view name;
-    Rule infer = nullptr;
+    Rule infer;
     Traits traits;
     std::vector<Choice> choices;
     /// For the operator reference: where sources disagree, or what cannot be known.
     std::string_view note;
     /// Only for an operator, or opsets of one, that the ONNX standard does not define.
-    Signature (*signature)() = nullptr;
+    std::function<Signature()> signature;
 };
+
+/// The processor, with a rule for its arithmetic.
+inline Processor counting(WorkRule work, Processor processor)
+{
+    processor.traits.work = std::move(work);
+    return processor;
+}
 
 /// What a node does, as far as its colour on the canvas tells.
 enum class Purpose { Other, Layer, Activation, Normalization, Pooling, Math, Shape, Data, Control };

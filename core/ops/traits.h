@@ -2,6 +2,7 @@
 
 #include "core/ops/kind_rules.h"
 #include "core/ops/node_view.h"
+#include "core/ops/work.h"
 
 // What other layers need to know of an operator. They ask for a trait, never for a name.
 
@@ -57,6 +58,9 @@ using OpsetSteps = void (*)(OpsetStep& node);
 /// Whether output 0, which has the given type, is input 0 in every run.
 using NoOpTest = bool (*)(const NodeView& node, const Type& output);
 
+/// How much arithmetic a node does, given its first output.
+using WorkRule = std::function<Work(const NodeView& node, const Type& output)>;
+
 struct Traits {
     /// Nothing takes the family's.
     std::optional<KindRules> kinds;
@@ -77,6 +81,8 @@ struct Traits {
     bool reshapes = false;
     /// It only takes input 0 to or from a few bits, by a scale.
     bool requantizes = false;
+    /// Without one, the node's purpose decides.
+    WorkRule work;
 };
 
 /// `own`, with the family's traits for those that it does not state.

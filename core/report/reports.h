@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/analysis/numbers/quantised_layers.h"
+#include "core/analysis/numbers/reduce.h"
+#include "core/analysis/numbers/verify.h"
 #include "core/infer/analysis.h"
 #include "core/repair/repair.h"
-#include "core/run/verify.h"
 #include "fixpoint/fixpoint.h"
 
 // What the commands print. docs/command-line.md gives the keys of each report.
@@ -29,6 +31,8 @@ Report fixesReport(const TypedGraph& types, const Reference& reference, const Co
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
                     Format format);
+Report harmReport(const Model& model, const LayerRanking& ranking, Format format);
+Report reduceReport(const Reduction& reduction, Format format);
 /// For a model whose errors keep it from running.
 Report failedRunReport(const TypedGraph& types, const Error& error, Format format);
 

@@ -235,4 +235,28 @@ std::vector<ValueId> LiveGraph::retype(NodeId id)
     return changed;
 }
 
+NodeId LiveGraph::producerIf(ValueId value, std::string_view opType) const
+{
+    const NodeId id = value ? producer(value) : NodeId{};
+    return id && op(id) && isSound(id) && node(id).is(opType) && !hasReferences(node(id).attributes)
+               ? id
+               : NodeId{};
+}
+
+bool LiveGraph::hasOneReader(ValueId value) const
+{
+    return value && !isOutput(value) && uses(value).size() == 1 &&
+           node(uses(value).begin()->node).graph == model().values[value].graph;
+}
+
+std::optional<double> LiveGraph::scalar(ValueId value, std::size_t rank) const
+{
+    if (!value || type(value).elementCount() != 1 || type(value).rank() > rank)
+        return std::nullopt;
+    const std::optional<Tensor> tensor = constant(value);
+    const std::vector<double> reals =
+        tensor ? realsOf(*tensor).value_or(std::vector<double>{}) : std::vector<double>{};
+    return reals.size() == 1 ? std::optional(reals[0]) : std::nullopt;
+}
+
 } // namespace fixpoint

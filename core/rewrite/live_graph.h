@@ -45,11 +45,27 @@ public:
     /// The tensor of an initializer that no caller can override, or of a Constant node.
     std::optional<Tensor> constant(ValueId value) const;
 
-protected:
     /// Where a node stands in the order of visits: after its producers, and before its bodies.
     using Rank = std::uint32_t;
-
     Rank rank(NodeId id) const { return nodes_[id.index].rank; }
+
+    /// The producer of a value, if it is that standard operator; or no id.
+    NodeId producerIf(ValueId value, std::string_view opType) const;
+    /// Whether just one input reads it, in its own graph, and nothing returns it.
+    bool hasOneReader(ValueId value) const;
+    /// Its one element, where that is a known number and the value has no more axes than `rank`.
+    std::optional<double> scalar(ValueId value, std::size_t rank = maxRank) const;
+
+    /// The attribute or its default; `fallback` where there is neither.
+    template <class T>
+    T attribute(NodeId id, std::string_view name, T fallback = {}) const
+    {
+        const Attribute* found =
+            op(id) ? op(id)->signature->attributeOrDefault(node(id).attributes, name) : nullptr;
+        return found && found->get<T>() ? *found->get<T>() : fallback;
+    }
+
+protected:
     /// Takes in what the draft has gained since the last call, and returns the new nodes.
     std::vector<NodeId> adoptAdditions(Rank rank);
     /// Enters a node's inputs and outputs into the links, or takes them out.

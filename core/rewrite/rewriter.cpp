@@ -155,6 +155,24 @@ void Rewriter::replace(NodeId id, const std::function<void(Draft&)>& build)
     }
 }
 
+void Rewriter::replace(NodeId id, std::string_view opType, std::vector<ValueId> inputs,
+                       std::vector<Attribute> attributes)
+{
+    const Node old = node(id);
+    replace(id, [&](Draft& draft) {
+        draft.addOperation(old.graph, opType, std::move(inputs), std::move(attributes),
+                           old.output(0));
+        draft.node(NodeId{model().nodes.size() - 1}).name = old.name;
+    });
+}
+
+ValueId Rewriter::addConstant(NodeId reader, std::string_view name, Tensor tensor)
+{
+    return add([&](Draft& draft) {
+        return draft.addConstant(node(reader).graph, name, std::move(tensor));
+    });
+}
+
 void Rewriter::defineConstant(ValueId value, Tensor tensor)
 {
     const Type before = type(value);

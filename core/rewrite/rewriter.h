@@ -48,6 +48,11 @@ public:
     bool removeIfUnused(NodeId id);
     /// Removes a node and puts in its place what `build` adds, which defines its outputs.
     void replace(NodeId id, const std::function<void(Draft&)>& build);
+    /// The same for one standard operator, which keeps the node's name and its first output.
+    void replace(NodeId id, std::string_view opType, std::vector<ValueId> inputs,
+                 std::vector<Attribute> attributes = {});
+    /// A new constant in the graph of a node.
+    ValueId addConstant(NodeId reader, std::string_view name, Tensor tensor);
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, Tensor tensor);
     /// Removes a node whose first output is `source`. False, with nothing changed, where that is an

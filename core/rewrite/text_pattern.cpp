@@ -8,6 +8,10 @@
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
 
+#include <absl/strings/str_replace.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <ranges>
 
@@ -119,7 +123,8 @@ private:
 
 class TextRule {
 public:
-    TextRule(Model find, Model with) : find_(std::move(find)), with_(std::move(with))
+    TextRule(Model find, Model with, std::function<bool(const Model&, NodeId)> mayReplace)
+        : find_(std::move(find)), with_(std::move(with)), mayReplace_(std::move(mayReplace))
     {
         const std::vector<NodeId>& nodes = *find_.model().main().nodes;
         if (nodes.empty() || nodes.size() > mostPatternNodes)
@@ -143,8 +148,10 @@ public:
             return !rewriter.isNeeded(output) ||
                    std::ranges::contains(match->values | std::views::values, output);
         };
-        if (!match || !std::ranges::all_of(rewriter.node(id).outputs, staysDefined))
+        if (!match || !std::ranges::all_of(rewriter.node(id).outputs, staysDefined) ||
+            (mayReplace_ && !mayReplace_(rewriter.model(), id)))
             return false;
+        const Node old = rewriter.node(id);
         const GraphId graph = rewriter.node(id).graph;
         const std::string prefix = rewriter.model().nameOf(id) + "/";
         rewriter.replace(id, [&](Draft& draft) {
@@ -155,8 +162,24 @@ public:
                 copy.map(own, match->values.at(inFind));
             copy.contents(Model::mainGraph, graph);
         });
+        // Later edits find the result under the name that it had.
+        if (const NodeId heir = old.output(0) ? rewriter.producer(old.output(0)) : NodeId{})
+            rewriter.add([&](Draft& draft) { return draft.node(heir).name = old.name; });
         removeWhatIsLeft(rewriter, *match);
         return true;
+    }
+
+    /// None where the node is not the last of a match.
+    std::vector<NodeId> nodesAt(const LiveGraph& graph, NodeId id) const
+    {
+        const std::optional<Match> match = Matcher(find_, graph).matchNode(root_, id, {}, {});
+        std::vector<NodeId> nodes;
+        for (const NodeId part : find_.graph(Model::mainGraph).order | std::views::reverse) {
+            const ValueId result = find_.model().nodes[part].output(0);
+            if (match && match->values.contains(result) && !find_.isStoredConstant(result))
+                nodes.push_back(graph.producer(match->values.at(result)));
+        }
+        return nodes;
     }
 
 private:
@@ -207,26 +230,73 @@ private:
 
     ModelIndex find_;
     ModelIndex with_;
+    std::function<bool(const Model&, NodeId)> mayReplace_;
     NodeId root_;
     /// For each value of the replacement that is not its own, the value of `find_`.
     std::map<ValueId, ValueId> shared_;
 };
 
+Model parseSide(std::string_view text, std::string_view side, const Model& target)
+{
+    Result<Model> nodes = parseNodes(text, target);
+    if (!nodes)
+        refuse("The {} cannot be read: {}", side, nodes.error().message);
+    return std::move(*nodes);
+}
+
+std::string callOf(std::string_view opType, const Model& find)
+{
+    const ModelIndex index(find);
+    std::vector<std::string> operands;
+    for (const ValueId value : index.graph(Model::mainGraph).values) {
+        if (!index.definition(value).exists())
+            operands.push_back(find.values[value].name);
+    }
+    const std::vector<NodeId>& nodes = *find.main().nodes;
+    const ValueId result = nodes.empty() ? ValueId{} : find.nodes[nodes.back()].output(0);
+    return fmt::format("{} = {} ({})", result ? find.values[result].name : "y", opType,
+                       fmt::join(operands, ", "));
+}
+
 } // namespace
 
 Result<Pattern> textPattern(std::string name, std::string_view find, std::string_view with,
-                            const Model& target)
+                            const Model& target,
+                            std::function<bool(const Model&, NodeId)> mayReplace)
 {
     return attempt([&] {
-        const auto parse = [&](std::string_view text, std::string_view side) {
-            Result<Model> nodes = parseNodes(text, target);
-            if (!nodes)
-                refuse("The {} cannot be read: {}", side, nodes.error().message);
-            return std::move(*nodes);
-        };
+        const Model wanted = parseSide(find, "pattern to find", target);
+        const bool isOperator = !trimmed(with).empty() && !with.contains('(');
+        const Model replacement = parseSide(
+            isOperator ? callOf(trimmed(with), wanted) : std::string(with), "replacement", target);
         return Pattern{std::move(name), "matches, and is replaced",
-                       TextRule{parse(find, "pattern to find"), parse(with, "replacement")}};
+                       TextRule{wanted, replacement, std::move(mayReplace)}};
     });
+}
+
+Result<std::vector<std::vector<NodeId>>> matchesOf(const ModelIndex& index, std::string_view find)
+{
+    return attempt([&] {
+        const Model wanted = parseSide(find, "pattern to find", index.model());
+        const TextRule rule(wanted, wanted, {});
+        Draft draft(index);
+        const LiveGraph graph(draft);
+        std::vector<std::vector<NodeId>> matches;
+        for (const GraphId id : index.graphs()) {
+            for (const NodeId node : index.graph(id).order) {
+                if (std::vector<NodeId> nodes = rule.nodesAt(graph, node); !nodes.empty())
+                    matches.push_back(std::move(nodes));
+            }
+        }
+        return matches;
+    });
+}
+
+bool fitsGlob(std::string_view glob, std::string_view name)
+{
+    // Names have brackets more often than globs have sets.
+    const std::string plain = absl::StrReplaceAll(glob, {{"[", "\\["}, {"\\", "\\\\"}});
+    return ::fnmatch(plain.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
 } // namespace fixpoint

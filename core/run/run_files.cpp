@@ -6,6 +6,8 @@
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 
+#include <nlohmann/json.hpp>
+
 #include <array>
 #include <unordered_set>
 
@@ -48,6 +50,20 @@ TensorWriter separatingWeightsOf(const Model& model)
 
 } // namespace
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
+                                   seconds, memory, budget)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs)
+
+std::string encodeOrder(const RunOrder& order)
+{
+    return nlohmann::json(order).dump();
+}
+
+RunOrder decodeOrder(std::string_view text)
+{
+    return nlohmann::json::parse(text);
+}
+
 Model withWeightsInMainGraph(Model model)
 {
     const ModelIndex index(model);
@@ -89,23 +105,20 @@ RunFiles::RunFiles(const Model& model, const NamedTensors& inputs, const std::st
     fillScratch(inputs_, encodeTensors(inputs), stop);
 }
 
-ProcessEnd RunFiles::runWith(const std::filesystem::path& runner, const std::stop_token& stop) const
+ProcessEnd RunFiles::runWith(const std::filesystem::path& runner, const RunOrder& order,
+                             const std::stop_token& stop) const
 {
-    const std::array files{&model_, &weights_, &inputs_, &outputs_};
+    const std::array files{&model_, &weights_, &inputs_, &result_, &observations_};
     std::vector<std::string> arguments{processNumber()};
     for (const ScratchFile* file : files)
         arguments.push_back(file->path());
+    arguments.push_back(encodeOrder(order));
     return orRefuse(runProcess(runner, arguments, files, log_, stop));
 }
 
 std::string RunFiles::log() const
 {
     return orRefuse(readFile(log_.path(), longestLog));
-}
-
-NamedTensors RunFiles::outputs() const
-{
-    return orRefuse(loadTensors(outputs_.path()));
 }
 
 WireWriter encodeTensors(const NamedTensors& tensors)

@@ -4,28 +4,44 @@
 #include "core/support/process.h"
 #include "core/wire/wire_writer.h"
 
-// How a run passes between Fixpoint and `fixpoint-runner PARENT MODEL WEIGHTS INPUTS OUTPUTS`.
+// How a run passes between Fixpoint and
+// `fixpoint-runner PARENT MODEL WEIGHTS INPUTS RESULT OBSERVATIONS ORDER`.
 
 namespace fixpoint {
 
 /// What MODEL calls the file WEIGHTS.
 inline constexpr std::string_view runWeightsLocation = "weights";
 
+enum class RunTask { Run, Load, Optimise, Profile };
+
+struct RunOrder {
+    RunTask task = RunTask::Run;
+    RunSettings settings;
+    int runs = 1;
+};
+
+std::string encodeOrder(const RunOrder& order);
+RunOrder decodeOrder(std::string_view text);
+
 /// The files of one run. They have no names, so a kill leaves none. Failures throw a Refusal.
 class RunFiles {
 public:
     RunFiles(const Model& model, const NamedTensors& inputs, const std::stop_token& stop);
 
-    ProcessEnd runWith(const std::filesystem::path& runner, const std::stop_token& stop) const;
+    ProcessEnd runWith(const std::filesystem::path& runner, const RunOrder& order,
+                       const std::stop_token& stop) const;
     std::string log() const;
-    /// They stay readable after this object is gone.
-    NamedTensors outputs() const;
+    /// The outputs, the optimised model or the profile. What has opened it can go on reading after
+    /// this object is gone.
+    std::string resultPath() const { return result_.path(); }
+    std::string observationsPath() const { return observations_.path(); }
 
 private:
     ScratchFile model_;
     ScratchFile weights_;
     ScratchFile inputs_;
-    ScratchFile outputs_;
+    ScratchFile result_;
+    ScratchFile observations_;
     ScratchFile log_;
 };
 

@@ -3,19 +3,65 @@
 #include "core/ir/model.h"
 #include "core/support/context.h"
 
-#include <map>
+#include <unordered_map>
 
 // ONNX Runtime runs in a child process, fixpoint-runner, since a bad model can crash it.
 
 namespace fixpoint {
 
-using NamedTensors = std::map<std::string, Tensor, std::less<>>;
+enum class Optimisation { None, Basic, All };
+
+struct RunSettings {
+    Optimisation optimisation = Optimisation::None;
+    /// As ONNX Runtime calls it, with or without "ExecutionProvider". Empty for the CPU.
+    std::string provider;
+    /// The user's own ONNX Runtime. Empty for the one that comes with Fixpoint.
+    std::filesystem::path library;
+    std::vector<std::filesystem::path> customOperators;
+    /// A run that takes longer is stopped.
+    std::int64_t seconds = 600;
+    /// In bytes; 0 for nine tenths of the machine's.
+    std::uint64_t memory = 0;
+    /// How many bytes of observed values a run keeps on disk. Of the rest it keeps the types.
+    std::uint64_t budget = 8ULL << 30U;
+
+    bool operator==(const RunSettings&) const = default;
+};
+
+struct RunRequest {
+    NamedTensors inputs;
+    /// Tensors and sequences of any graph.
+    std::vector<std::pair<ValueId, Type>> observed;
+    RunSettings settings;
+};
+
+/// Its tensors stay in a file without a name, for as long as anyone holds one of them.
+struct RunResult {
+    /// Those that are tensors.
+    NamedTensors outputs;
+    /// One tensor for each trip of a loop, call of a function or item of a sequence.
+    std::unordered_map<ValueId, std::vector<Tensor>> observed;
+    /// How many have lost their elements to the budget.
+    std::size_t dropped = 0;
+
+    /// Null where the run did not come by the value.
+    const Tensor* last(ValueId value) const;
+};
 
 /// For a program's Context: FIXPOINT_RUNNER, or else the runner beside the running program.
 std::filesystem::path findRunner();
 
-/// The model's outputs that are tensors, and these further values of its main graph.
+Result<RunResult> run(const Model& model, const RunRequest& request, const Context& context);
+/// Only the outputs.
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
-                              std::span<const ValueId> further, const Context& context);
+                              const Context& context, const RunSettings& settings = {});
+/// Only loads it.
+Result<> loadInRuntime(const Model& model, const RunSettings& settings, const Context& context);
+/// The graph that ONNX Runtime makes of a model, and then runs.
+Result<Model> optimisedByRuntime(const Model& model, const RunSettings& settings,
+                                 const Context& context);
+/// The text of ONNX Runtime's profile of several runs.
+Result<std::string> profileInRuntime(const Model& model, const RunRequest& request, int runs,
+                                     const Context& context);
 
 } // namespace fixpoint

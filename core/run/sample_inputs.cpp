@@ -5,6 +5,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
 
 #include <algorithm>
 #include <random>
@@ -19,8 +20,13 @@ constexpr std::size_t distinctSizes = 12;
 
 /// Distinct and odd, so that mixed-up axes show; large enough for images and sound to survive
 /// their strides.
-std::int64_t preferredSize(std::size_t position, const NamedSize& size)
+std::int64_t preferredSize(std::size_t position, const NamedSize& size, SampleStyle style,
+                           bool isFirstAxis)
 {
+    if (style.isPlain && (position == 0 || (size.placeholder && isFirstAxis)))
+        return 1;
+    if (style.length > 0)
+        return isFirstAxis ? 1 : style.length;
     // Axes without a name often have to be equal, for reasons that inference cannot see.
     if (size.placeholder)
         return unnamedSize;
@@ -30,6 +36,38 @@ std::int64_t preferredSize(std::size_t position, const NamedSize& size)
     if (position == 0 || position >= distinctSizes)
         return 2;
     return 3 + 2 * static_cast<std::int64_t>(position);
+}
+
+/// The sizes that count samples: they stand first in an input, or second in a recurrent state.
+std::set<std::string> firstAxesOf(const ModelIndex& index)
+{
+    std::set<std::string> names;
+    for (const Declaration& input : *index.model().main().inputs) {
+        const Shape shape = withAxesNamed(index, input).shape.value_or(Shape{});
+        const std::size_t axis = shape.size() == 3 && shape[0].isNumber() && shape[2].isNumber();
+        if (shape.size() > 1 && shape[axis].symbol())
+            names.insert(shape[axis].symbol()->name);
+    }
+    return names;
+}
+
+/// The number that a scalar input is held against, such as a sample rate.
+std::optional<std::int64_t> numberComparedWith(const TypedGraph& types, ValueId input)
+{
+    std::vector<ValueId> pending{input};
+    for (std::size_t next = 0; next < pending.size() && next < 16; ++next) {
+        for (const Use& use : types.index().uses(pending[next])) {
+            const Node& node = types.model().nodes[use.node];
+            if (node.graph != Model::mainGraph || !node.output(0) || node.inputs.size() > 2)
+                continue;
+            const ValueId other = node.input(1 - use.input);
+            if (types.type(node.output(0)).dtype != DType::Bool)
+                pending.push_back(node.output(0));
+            else if (other && types.type(other).contents && !types.type(other).contents->empty())
+                return types.type(other).contents->front().value.number();
+        }
+    }
+    return std::nullopt;
 }
 
 void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Bindings& bindings)
@@ -102,7 +140,8 @@ std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
     return limit;
 }
 
-Tensor sampleTensor(const TypedGraph& types, ValueId input, std::mt19937_64& random)
+Tensor sampleTensor(const TypedGraph& types, ValueId input, SampleStyle style,
+                    std::mt19937_64& random)
 {
     const Type& type = types.type(input);
     const std::string& name = types.model().values[input].name;
@@ -120,23 +159,32 @@ Tensor sampleTensor(const TypedGraph& types, ValueId input, std::mt19937_64& ran
         return tensorOfStrings(tensor.dims, std::vector<std::string>(count, "text"));
 
     std::vector<double> reals(count, 1);
-    const bool isMask = lowerCase(name).contains("mask");
+    const std::string lower = lowerCase(name);
     const bool isPixel = type.dtype == DType::UInt8 || type.dtype == DType::Int8;
-    if (isMask)
-        return tensorOfReals(type.dtype, tensor.dims, reals);
-    if (isFloat(type.dtype))
+    const auto row = static_cast<std::size_t>(tensor.dims.empty() ? 1 : tensor.dims.back());
+    if (lower.contains("mask")) {
+        if (!style.isPlain && tensor.dims.size() == 2)
+            std::ranges::fill(reals | std::views::reverse | std::views::take(row / 3), 0);
+    } else if (lower.contains("position") && isInteger(type.dtype)) {
+        for (std::size_t index = 0; index < count; ++index)
+            reals[index] = static_cast<double>(index % row);
+    } else if (count == 1 && isInteger(type.dtype) && numberComparedWith(types, input) > 0) {
+        reals[0] = static_cast<double>(numberComparedWith(types, input).value_or(1));
+    } else if (isFloat(type.dtype)) {
         std::ranges::generate(reals, [&] { return std::normal_distribution()(random); });
-    else if (const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
-             limit > 0)
+    } else if (const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
+               limit > 0) {
         std::ranges::generate(reals, [&] {
             return std::uniform_int_distribution<std::int64_t>(0, limit - 1)(random);
         });
+    }
     return tensorOfReals(type.dtype, tensor.dims, reals);
 }
 
 } // namespace
 
-Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedTensors& given)
+Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedTensors& given,
+                             SampleStyle style)
 {
     return attempt([&] {
         const ModelIndex index(model);
@@ -158,8 +206,10 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
             if (const NearestSizes nearest = accepted.nearest(bindings, name); !nearest.fits)
                 bindings[name] = nearest.above.value_or(nearest.below.value_or(wanted));
         };
+        const std::set<std::string> firstAxes = firstAxesOf(index);
         for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {
-            const std::int64_t wanted = preferredSize(position++, size);
+            const std::int64_t wanted =
+                preferredSize(position++, size, style, firstAxes.contains(size.name));
             if (!size.isFormula && !wrongLabels.contains(size.name))
                 choose(size.name, wanted);
         }
@@ -171,17 +221,44 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
     });
 }
 
-Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed)
+Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed,
+                                  SampleStyle style)
 {
     return attempt([&] {
         std::mt19937_64 random(seed);
         for (const Declaration& input : *types.model().main().inputs) {
             const std::string& name = types.model().values[input.value].name;
             if (!given.contains(name) && !types.index().initializerOf(input.value))
-                given.emplace(name, sampleTensor(types, input.value, random));
+                given.emplace(name, sampleTensor(types, input.value, style, random));
         }
         return std::move(given);
     });
+}
+
+SampledRun runOnSamples(const Model& model, const Bindings& bindings, const NamedTensors& given,
+                        std::uint64_t seed, const RunOn& runOn)
+{
+    std::optional<SampledRun> first;
+    for (const SampleStyle style : sampleStyles) {
+        Result<SampledRun> tried = attempt([&] {
+            const Bindings sizes = orRefuse(sampleSizes(model, bindings, given, style));
+            TypedGraph types = Inferencer().types(model, {.bindings = sizes});
+            NamedTensors inputs = orRefuse(sampleInputs(types, given, seed, style));
+            if (first && std::ranges::equal(inputs | std::views::values,
+                                            first->inputs | std::views::values, sameTensor))
+                refuse("Nothing has changed");
+            Result<RunResult> result = runOn(types, inputs);
+            return SampledRun{std::move(types), std::move(inputs), std::move(result)};
+        });
+        if (tried && tried->result)
+            return std::move(*tried);
+        if (!first)
+            first = orRefuse(std::move(tried));
+        // Other inputs help only where a kernel has refused these.
+        if (!first->result.error().message.contains("while running"))
+            break;
+    }
+    return std::move(first).value();
 }
 
 } // namespace fixpoint

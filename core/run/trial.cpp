@@ -51,11 +51,12 @@ struct Run {
 Run runWith(const Model& model, const Bindings& bindings, const NamedTensors& given,
             const Context& context)
 {
-    TypedGraph types = Inferencer().types(
-        model, {.bindings = orRefuse(sampleSizes(model, bindings, given))}, context.stop);
-    NamedTensors inputs = orRefuse(sampleInputs(types, given, 0));
-    Result<NamedTensors> outputs = runModel(model, inputs, {}, context);
-    return {std::move(types), std::move(inputs), std::move(outputs)};
+    auto [types, inputs, result] = runOnSamples(
+        model, bindings, given, 0, [&](const TypedGraph& /*types*/, const NamedTensors& tried) {
+            return run(model, {tried}, context);
+        });
+    return {std::move(types), std::move(inputs),
+            result.transform([](const RunResult& kept) { return kept.outputs; })};
 }
 
 /// Whether the run failed for want of something in ONNX Runtime, rather than in the model.

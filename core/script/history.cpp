@@ -3,6 +3,7 @@
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/script/script.h"
+#include "core/script/selectors.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -104,6 +105,15 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
         while (position < lines.size()) {
             index = ModelIndex(revision.model, revision.nearby.value_or(index));
             // A draft costs a pass over the graph, so edits share one where they can.
+            if (const auto each = linesForEachNode(index, lines[position])) {
+                const auto expanded = replay(revision.model, *each, context);
+                if (!expanded)
+                    refuse("{}", expanded.error().cause);
+                Revision next = *expanded;
+                next.lines = {lines[position++]};
+                extend(revision, std::move(next));
+                continue;
+            }
             Draft draft(index, context);
             const Edit first = orRefuse(parseScriptLine(index, lines[position]));
             Revision next{.title = describe(index.model(), first),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <stop_token>
 
 namespace fixpoint {
@@ -10,6 +11,8 @@ struct Context {
     /// The path of fixpoint-runner. Without one, no model can be run.
     std::filesystem::path runner;
     std::stop_token stop;
+    /// Takes the share that is done, from 0 to 1.
+    std::function<void(double)> progress = [](double /*share*/) {};
 };
 
 } // namespace fixpoint

@@ -33,7 +33,8 @@ struct ProcessEnd {
     std::string signal;
 };
 
-/// Runs a program to its end, with its output and errors in `log`. A stop request kills it.
+/// Runs a program, which the PATH may name, to its end, with its output and errors in `log`. A stop
+/// request kills it.
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
                               std::span<const ScratchFile* const> sharedFiles,
@@ -45,6 +46,13 @@ void endWithParent(std::string_view parentNumber);
 
 /// The folder of the running program.
 std::filesystem::path programFolder();
+
+/// The machine's, in bytes.
+std::uint64_t physicalMemory();
+/// From now on, this process cannot allocate more.
+void limitMemory(std::uint64_t bytes);
+/// The address of a function in a shared library, which stays loaded.
+Result<void*> functionOfLibrary(const std::filesystem::path& library, const char* name);
 
 bool outputIsTerminal();
 

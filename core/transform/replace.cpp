@@ -1,34 +1,78 @@
+#include "core/transform/replace.h"
+
+#include "core/rewrite/pattern_text.h"
 #include "core/rewrite/text_pattern.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
 namespace fixpoint {
 
-struct Replace : TransformDefaults {
-    static constexpr TransformInfo info{
-        .name = "replace",
-        .title = "Replace a Pattern",
-        .purpose = "Replaces every match of some nodes by others; both are ONNX text. A name that "
-                   "is read and not defined stands for any value.",
-        .example = "--find 's = Sigmoid (x) y = Mul (x, s)' --with 'y = Relu (x)'"};
-
-    std::string find;
-    std::string with;
-
-    std::vector<Parameter> parameters()
-    {
-        return {{"find", "Find", &find}, {"with", "Replace with", &with}};
-    }
-    static std::string describe(const Model& /*before*/) { return "Replace a pattern"; }
-
-    void apply(Draft& draft) const
-    {
-        const Pattern pattern = orRefuse(textPattern(elided(find, 60), find, with, draft.model()));
-        if (rewrite(draft, {&pattern, 1}) == 0)
-            refuse("Nothing in the model matches the pattern");
-    }
-};
-
 FIXPOINT_TRANSFORM(Replace)
+
+std::vector<Parameter> Replace::parameters()
+{
+    using enum Parameter::Need;
+    return {{.key = "find", .label = "Find", .field = &find, .isLong = true},
+            {.key = "with", .label = "Replace with", .field = &with, .isLong = true},
+            {"only", "Only names like", &only, Optional},
+            {.key = "except",
+             .label = "Matches",
+             .field = &except,
+             .need = Optional,
+             .exclusions = matches}};
+}
+
+std::string Replace::suggest(const Situation& now)
+{
+    constexpr std::size_t mostListed = 2000;
+    const ModelIndex& index = now.types.index();
+    if (find.empty() && !now.nodes.empty())
+        find = attempt([&] { return patternLike(index, now.nodes); }).value_or("");
+    const auto found = matchesOf(index, find);
+    if (!found)
+        return {};
+    for (const std::vector<NodeId>& match : *found | std::views::take(mostListed))
+        matches.push_back(index.model().nameOf(match[0]));
+    return fmt::format("It is found {}.", counted(found->size(), "time"));
+}
+
+void Replace::apply(Draft& draft) const
+{
+    const std::size_t oldNodes = draft.model().nodes.size();
+    const std::set<std::string_view> spared(std::from_range, except);
+    const auto mayReplace = [&](const Model& model, NodeId node) {
+        return !spared.contains(model.nameOf(node)) &&
+               (only.empty() || (node.index < oldNodes && fitsGlob(only, model.nameOf(node))));
+    };
+    const Pattern pattern =
+        orRefuse(textPattern(elided(find, 60), find, with, draft.model(), mayReplace));
+    if (rewrite(draft, {&pattern, 1}) == 0)
+        refuse("Nothing in the model matches the pattern");
+}
+
+Result<std::vector<Edit>> repetitionsOf(const ModelIndex& before, const ModelIndex& after,
+                                        bool onlyLayers)
+{
+    return attempt([&] {
+        constexpr std::string_view digits = "0123456789";
+        const std::vector<ExampleRule> rules = rulesLike(before, after);
+        std::vector<Edit> edits;
+        for (const auto& [find, with, name] : rules) {
+            const std::size_t number = name.find_first_of(digits);
+            if (onlyLayers && number == std::string::npos)
+                refuse("The name {} has no number of a layer", inQuotes(name));
+            Replace replace{.find = find, .with = with, .only = "*"};
+            if (onlyLayers)
+                replace.only =
+                    name.substr(0, number) + "*" +
+                    name.substr(std::min(name.find_first_not_of(digits, number), name.size()));
+            replace.except.assign_range(rules | std::views::transform(&ExampleRule::name));
+            edits.emplace_back(std::move(replace));
+        }
+        if (edits.empty())
+            refuse("The edit changed no node");
+        return edits;
+    });
+}
 
 } // namespace fixpoint

@@ -1,8 +1,8 @@
 #include "tests/support/editing.h"
 
+#include "core/analysis/numbers/verify.h"
 #include "core/io/model_file.h"
 #include "core/ir/type_text.h"
-#include "core/run/verify.h"
 
 #include <fmt/ranges.h>
 
@@ -55,7 +55,7 @@ QString portsOf(const Model& model)
 QString comparisonOf(const Model& model, const Model& against, const Bindings& sizes)
 {
     const Result<Verification> run =
-        verify(model, {.bindings = sizes, .against = against}, context());
+        verify(model, {.bindings = sizes, .against = against, .loadsByDefault = false}, context());
     if (!run)
         return errorOf(run);
     return QString::fromStdString(

@@ -81,4 +81,13 @@ std::string numbered(std::size_t count, std::string_view text)
     return result;
 }
 
+Model gatedLayers(int count)
+{
+    return modelFrom(numbered(count, R"(g (float[B,2] x0, |float[P,2] past#,|)
+        => (float[B,2] y, |float[T,2] present#,|) <|float[2,2] w# = {1, -0.#, 0.5, #},|> {
+        |["/layers.#/MatMul"] p# = MatMul (x#, w#)  ["/layers.#/Sigmoid"] s# = Sigmoid (p#)
+         ["/layers.#/Mul"] g# = Mul (s#, p#)  ["/layers.#/Concat"] present# = Concat <axis = 0> (past#, g#)
+         ["/layers.#/Add"] x$ = Add (x#, g#)|  ["/head/Tanh"] y = Tanh (x$) })"));
+}
+
 } // namespace fixpoint::test

@@ -12,4 +12,7 @@ Model generatedTransformer(std::size_t nodes);
 /// next number. The last copy loses a final comma. Elsewhere, "$" is `count`.
 std::string numbered(std::size_t count, std::string_view text);
 
+/// Layers with a SiLU and a cache each, named as PyTorch exports them.
+Model gatedLayers(int count);
+
 } // namespace fixpoint::test

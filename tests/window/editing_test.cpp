@@ -154,6 +154,7 @@ private slots:
                        toPath(user.pathOf("plain.onnx"))));
         user.open(user.pathOf("plain.onnx"));
         user.run("Simplify");
+        user.press(Qt::Key_Return);
         QVERIFY(!user.document().preview());
         VERIFY_CONTAINS(user.window().statusBar()->currentMessage(), "nothing to change");
     }

@@ -135,6 +135,7 @@ private slots:
         const std::string before = bytesOfCurrent(user);
         user.enter("input 1", "2.5");
         user.run("Simplify");
+        user.press(Qt::Key_Return);
         if (user.document().preview())
             user.press(Qt::Key_Return, Qt::ControlModifier);
         user.press(Qt::Key_S, Qt::ControlModifier);

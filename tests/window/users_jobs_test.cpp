@@ -1,8 +1,11 @@
 #include "tests/support/editing.h"
+#include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
 #include "widgets/document/navigator.h"
+
+#include <QPlainTextEdit>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -124,9 +127,44 @@ private slots:
         user.enter("x:1", "512");
         user.press(Qt::Key_Return, Qt::ControlModifier);
         user.run("Simplify");
+        user.press(Qt::Key_Return);
         user.press(Qt::Key_Return, Qt::ControlModifier);
         COMPARE_TEXT(wiringOf(modelOf(user)), "y = Abs(x)");
         VERIFY_CONTAINS(portsOf(modelOf(user)), "x: float32[1, 512] ->");
+    }
+
+    void everyActivationIsReplacedInOneStep()
+    {
+        User user;
+        user.open(user.write("layers.onnx", gatedLayers(3)));
+        const ModelIndex& index = user.document().scene()->index();
+        user.document().navigator().select(
+            {{index.findNode("/layers.0/Sigmoid"), index.findNode("/layers.0/Mul")}});
+        user.run("Find All Like");
+        user.press(Qt::Key_Return);
+        user.run("Replace the Matches");
+        QCOMPARE(user.rowsOf("Matches").count("/Mul"), 3);
+        dynamic_cast<QPlainTextEdit&>(user.find("Replace with")).setPlainText("Relu");
+        user.enter("Only names like", "");
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        QCOMPARE(wiringOf(modelOf(user)).count("Relu"), 3);
+        QCOMPARE(user.document().history().position(), 1U);
+    }
+
+    void anEditOfOneLayerReachesAllOfALargerModel()
+    {
+        User user;
+        user.open(user.write("layers.onnx", gatedLayers(3)));
+        QVERIFY(user.document().navigator().revealNamed("/layers.0/Sigmoid"));
+        user.settle();
+        user.enter("Operator", "Erf");
+        user.run("Apply to the Other Layers");
+        user.press(Qt::Key_Return);
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        QCOMPARE(wiringOf(modelOf(user)).count("Erf"), 3);
+        QCOMPARE(wiringOf(must(replay(gatedLayers(12), user.document().history().lines())).model)
+                     .count("Erf"),
+                 12);
     }
 
     void aDecoderIsSplitAndJoined()

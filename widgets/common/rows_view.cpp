@@ -121,6 +121,17 @@ void RowsView::setRows(std::size_t count, std::function<Row(std::size_t)> rowAt,
     model_->reset(count, std::move(rowAt));
 }
 
+void RowsView::setSortable(int first, const std::function<void(int)>& sort)
+{
+    header()->setSectionsClickable(true);
+    header()->setSortIndicatorShown(true);
+    header()->setSortIndicator(first, Qt::DescendingOrder);
+    connect(header(), &QHeaderView::sectionClicked, this, [this, sort](int column) {
+        header()->setSortIndicator(column, Qt::DescendingOrder);
+        sort(column);
+    });
+}
+
 void RowsView::setEmptyText(const QString& text)
 {
     if (std::exchange(emptyText_, text) != text)

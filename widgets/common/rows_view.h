@@ -24,6 +24,8 @@ public:
     /// `choose` is called when the user moves to a row, or activates it.
     void setRows(std::size_t count, std::function<Row(std::size_t)> rowAt,
                  std::function<void(std::size_t)> choose = {});
+    /// `sort` is called with the column whose title is clicked.
+    void setSortable(int first, const std::function<void(int)>& sort);
     /// What to say in place of an empty table.
     void setEmptyText(const QString& text);
     /// Without choosing it.

@@ -221,7 +221,7 @@ std::string Stepper::describePosition() const
         return passedOver_.empty() ? lessonOf(analysis, trace().events()[step_ - 1])
                                    : lessonOf(analysis, recentEvents(), passedOver_);
     if (done_ == 0)
-        return isReplaying_ ? "Before the edit" : "Before the first rewrite";
+        return isReplaying_ ? "Before the first step" : "Before the first rewrite";
     if (done_ - doneBefore_ == 1)
         return doneRewrites().back().sentence;
     const auto round = std::ranges::lower_bound(rewriteRounds_, done_, {}, &IterationSummary::end);
@@ -258,6 +258,20 @@ void Stepper::goToIteration(std::size_t iteration)
 
 void Stepper::runToBreakpoint(Direction direction)
 {
+    if (showsRewrites()) {
+        const auto stops = [&] {
+            return done_ == 0 || done_ == rewrites_.size() || doneRewrites().back().isBreak ||
+                   breakpoints_.nodes.contains(doneRewrites().back().node);
+        };
+        // All but the last step are silent.
+        Step last = done_ =
+            direction == Direction::Forwards && done_ == rewrites_.size() ? 0 : done_;
+        do
+            last = std::exchange(done_, rewriteStep(done_, direction, Stride::Node));
+        while (!stops());
+        done_ = last;
+        return advanceRewrites(direction, Stride::Node);
+    }
     const Step from = direction == Direction::Forwards && isAtEnd() ? 0 : step_;
     show(continueFrom(*document_.scene()->analysis, from, direction, breakpoints_), Stride::Node);
     revealLastEvent();

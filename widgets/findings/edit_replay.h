@@ -27,6 +27,8 @@ public:
         });
     }
 
+    void forget() { clear(); }
+
 private:
     void follow() override { clear(); }
 

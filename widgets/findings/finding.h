@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/run/runner.h"
 #include "widgets/document/document.h"
 
 namespace fixpoint {
@@ -79,6 +80,16 @@ protected:
                 setStanding(Standing::Ready);
             });
         setStanding(Standing::Pending);
+    }
+
+    /// The same for `work(scene, context)`, which runs models and tells how far it is.
+    template <class Work>
+    void deriveByRunning(const QString& title, Work work)
+    {
+        derive(title, [work = std::move(work), progress = job_.progressReporter()](
+                          const Scene& scene, const std::stop_token& stop) {
+            return work(scene, Context{findRunner(), stop, progress});
+        });
     }
 
     virtual void arrived(const T& /*result*/) {}

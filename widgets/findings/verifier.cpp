@@ -2,12 +2,38 @@
 
 #include "core/io/model_file.h"
 #include "widgets/common/text.h"
+#include "widgets/findings/edit_replay.h"
 
 namespace fixpoint {
+namespace {
+
+ValueId likeNamed(const Model& from, ValueId value, const ModelIndex& in)
+{
+    if (!value)
+        return {};
+    const std::string& name = from.values[value].name;
+    // Sibling bodies may share a name.
+    const bool keepsId = value.index < in.model().values.size() && in.contains(value) &&
+                         in.model().values[value].name == name;
+    return keepsId ? value : in.findValue(name);
+}
+
+} // namespace
+
+VerifyOptions RunChoices::optionsFor(const Model& model, std::vector<std::string>* notes) const
+{
+    GivenInputs given = orRefuse(readInputs(model, options.bindings, inputs));
+    VerifyOptions filled = options;
+    filled.inputs = std::move(given.tensors);
+    if (notes)
+        *notes = std::move(given.notes);
+    return filled;
+}
 
 Verifier::Verifier(Document& document)
-    : Derived(document), options_{.against = document.history().opened()}
+    : Derived(document), choices_{{.against = document.history().opened()}}
 {
+    showOnCanvas();
 }
 
 void Verifier::verify(const QString& file)
@@ -17,6 +43,13 @@ void Verifier::verify(const QString& file)
     follow();
 }
 
+RunChoices Verifier::choices() const
+{
+    RunChoices choices = choices_;
+    choices.options.bindings = document().options().bindings;
+    return choices;
+}
+
 void Verifier::follow()
 {
     if (wanted_ || !verified_.sharesWith(scene().model()))
@@ -24,29 +57,68 @@ void Verifier::follow()
     if (!wanted_ || !document().isUpToDate())
         return;
     verified_ = scene().model();
-    options_.bindings = document().options().bindings;
-    derive("Running the model", [file = *std::exchange(wanted_, std::nullopt), options = options_,
-                                 opened = document().history().opened(),
-                                 stale = document().options().staleBeforeEdits](
-                                    const Scene& scene, const std::stop_token& stop) {
-        const Result<Model> model =
-            file.isEmpty() ? readyToSave(opened, scene.model(), stale) : loadModel(toPath(file));
-        if (!model)
-            return VerifiedRun{{}, file, std::unexpected(model.error())};
-        return VerifiedRun{*model, file, fixpoint::verify(*model, options, {findRunner(), stop})};
-    });
+    deriveByRunning("Running the model",
+                    [file = *std::exchange(wanted_, std::nullopt), choices = choices(),
+                     opened = document().history().opened(),
+                     stale = document().options().staleBeforeEdits](const Scene& scene,
+                                                                    const Context& context) {
+                        VerifiedRun run{{}, file};
+                        run.outcome = attempt([&] {
+                            run.model = file.isEmpty() ? readyToSave(opened, scene.model(), stale)
+                                                       : orRefuse(loadModel(toPath(file)));
+                            std::vector<std::string> notes;
+                            Verification verification = orRefuse(fixpoint::verify(
+                                run.model, choices.optionsFor(run.model, &notes), context));
+                            verification.notes.append_range(notes);
+                            return verification;
+                        });
+                        return run;
+                    });
+}
+
+std::shared_ptr<const Verification> Verifier::verification() const
+{
+    const auto run = result();
+    return run && run->outcome ? std::shared_ptr<const Verification>(run, &*run->outcome) : nullptr;
+}
+
+ValueId Verifier::inRun(ValueId value) const
+{
+    const auto run = verification();
+    return run ? likeNamed(scene().model(), value, run->run->types.index()) : ValueId{};
+}
+
+ValueId Verifier::inScene(ValueId value) const
+{
+    return result() ? likeNamed(result()->model, value, scene().index()) : ValueId{};
+}
+
+NodeId Verifier::inScene(NodeId node) const
+{
+    const ValueId value =
+        node && result() ? inScene(result()->model.nodes[node].output(0)) : ValueId{};
+    return value ? scene().index().definition(value).producer : NodeId{};
 }
 
 const ObservedValue* Verifier::observed(ValueId value) const
 {
-    const auto run = result();
-    const Value& wanted = scene().model().values[value];
-    if (!run || !run->outcome || wanted.graph != Model::mainGraph)
+    const auto run = verification();
+    if (!run)
         return nullptr;
-    const auto found = std::ranges::find_if(run->outcome->values, [&](const ObservedValue& each) {
-        return run->model.values[each.value].name == wanted.name;
-    });
-    return found == run->outcome->values.end() ? nullptr : &*found;
+    const auto found = std::ranges::find(run->values, inRun(value), &ObservedValue::value);
+    return found == run->values.end() ? nullptr : &*found;
+}
+
+void Verifier::stepThrough()
+{
+    const auto run = verification();
+    if (!run)
+        return;
+    std::vector<Rewrite> steps = stepsOf(*run, run->tolerance);
+    for (Rewrite& step : steps)
+        step.node = inScene(step.node);
+    document().finding<EditReplay>().forget();
+    document().stepper().replay(std::move(steps));
 }
 
 } // namespace fixpoint

@@ -1,4 +1,4 @@
-#include "core/io/tensor_file.h"
+#include "core/io/arrays/tensor_file.h"
 #include "core/ir/type_text.h"
 #include "core/support/text.h"
 #include "core/tensor/sparse_tensor.h"
@@ -7,14 +7,13 @@
 #include "core/tensor/tensor_text.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
+#include "widgets/common/views/tensor_views.h"
 #include "widgets/inspector/pages.h"
 
 #include <QApplication>
 #include <QFileDialog>
-#include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
-#include <QPainter>
 #include <QPointer>
 #include <QTableView>
 
@@ -22,101 +21,7 @@ namespace fixpoint {
 namespace {
 
 constexpr std::int64_t mostTypedElements = 64;
-constexpr std::uint64_t mostEditedElements = 4096;
 constexpr std::uint64_t mostElementsReadAtOnce = 65'536;
-
-class Histogram : public QWidget {
-public:
-    Histogram() { setFixedHeight(48); }
-
-    void setStatistics(const Statistics& statistics)
-    {
-        bins_ = statistics.histogram;
-        update();
-    }
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override
-    {
-        QPainter painter(this);
-        const auto fullest =
-            static_cast<double>(std::max<std::uint64_t>(std::ranges::max(bins_), 1));
-        const double step = width() / static_cast<double>(bins_.size());
-        for (double x = 0; const std::uint64_t count : bins_) {
-            const double bar = std::max(height() * static_cast<double>(count) / fullest, 1.0);
-            painter.fillRect(QRectF(x, height() - bar, step - 1, bar),
-                             count > 0 ? theme().accent : theme().border);
-            x += step;
-        }
-    }
-
-private:
-    decltype(Statistics::histogram) bins_{};
-};
-
-/// The last axis runs across; the others run down. Only the cells in view are read.
-class TensorTable : public QAbstractTableModel {
-public:
-    TensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit, QObject* parent)
-        : QAbstractTableModel(parent),
-          tensor_(std::move(tensor)),
-          commit_(std::move(commit)),
-          count_(elementCount(tensor_).value_or(0)),
-          across_(tensor_.dims.size() < 2 || count_ == 0
-                      ? 1
-                      : static_cast<std::uint64_t>(tensor_.dims.back()))
-    {
-    }
-
-    int rowCount(const QModelIndex& /*parent*/) const override
-    {
-        return static_cast<int>(std::min(count_ / across_, mostLines));
-    }
-    int columnCount(const QModelIndex& /*parent*/) const override
-    {
-        return static_cast<int>(std::min(across_, mostLines));
-    }
-
-    QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override
-    {
-        return role == Qt::DisplayRole ? section : QVariant();
-    }
-
-    Qt::ItemFlags flags(const QModelIndex& index) const override
-    {
-        return QAbstractTableModel::flags(index) |
-               (count_ <= mostEditedElements ? Qt::ItemIsEditable : Qt::NoItemFlags);
-    }
-
-    QVariant data(const QModelIndex& index, int role) const override
-    {
-        return role == Qt::DisplayRole || role == Qt::EditRole
-                   ? shown(elementText(tensor_, positionOf(index)))
-                   : QVariant();
-    }
-
-    bool setData(const QModelIndex& index, const QVariant& value, int role) override
-    {
-        return value != data(index, role) &&
-               withElement(tensor_, positionOf(index), value.toString().toStdString())
-                   .and_then(commit_);
-    }
-
-private:
-    /// The view keeps something for every line that it knows of.
-    static constexpr std::uint64_t mostLines = 1'000'000;
-
-    std::uint64_t positionOf(const QModelIndex& index) const
-    {
-        return static_cast<std::uint64_t>(index.row()) * across_ +
-               static_cast<std::uint64_t>(index.column());
-    }
-
-    Tensor tensor_;
-    std::function<Result<>(Tensor)> commit_;
-    std::uint64_t count_;
-    std::uint64_t across_;
-};
 
 /// Takes edited elements, and commits them in the form of the tensor that they came from.
 std::function<Result<>(Tensor)> committing(const Tensor& tensor,
@@ -190,21 +95,11 @@ void addTensorDetails(Form& form, Document& document, const Tensor& stored,
             tensor.dims == stored.sparse->dims ? "" : "; only those are shown")));
     if (elementCount(tensor) > 8 && tensor.dtype != DType::String) {
         addStatistics(form, document, tensor);
-        auto* table = new QTableView;
-        table->setObjectName("Elements table");
-        table->setAccessibleName("Elements");
-        table->setModel(new TensorTable(
-            tensor,
-            [=, &document](Tensor edited) {
-                const Result<> result = commit(std::move(edited));
-                document.report(result);
-                return result;
-            },
-            table));
-        table->verticalHeader()->setDefaultSectionSize(20);
-        table->horizontalHeader()->setDefaultSectionSize(86);
-        table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
-        table->setTabKeyNavigation(false);
+        QTableView* table = newTensorTable(tensor, [=, &document](Tensor edited) {
+            const Result<> result = commit(std::move(edited));
+            document.report(result);
+            return result;
+        });
         table->setFixedHeight(190);
         form.addRow({}, table);
     }

@@ -7,7 +7,7 @@ namespace fixpoint {
 using NewPanel = Panel*(Document&);
 NewPanel newOutlinePanel, newFindPanel, newOperatorsPanel, newChangesPanel, newPreferencesPanel,
     newReadBacksPanel, newProblemsPanel, newWhyPanel, newRequirementsPanel, newHistoryPanel,
-    newDiffPanel, newVerifyPanel, newLogPanel;
+    newDiffPanel, newVerifyPanel, newDriftPanel, newTensorPanel, newLayersPanel, newLogPanel;
 
 std::span<const PanelType> panelTypes()
 {
@@ -30,6 +30,9 @@ std::span<const PanelType> panelTypes()
         {"preferences", "Preferences", &inference, newPreferencesPanel, "Alt+3"},
         {"read-backs", "Read-backs", &inference, newReadBacksPanel},
         {"verify", "Verify", &numbers, newVerifyPanel, "Alt+9"},
+        {"errors", "Errors", &numbers, newDriftPanel},
+        {"tensor", "Tensor", &numbers, newTensorPanel},
+        {"int8", "Int8", &numbers, newLayersPanel},
         {"history", "History", &history, newHistoryPanel, "Alt+7"},
         {"diff", "Diff", &history, newDiffPanel, "Alt+8"},
         {"log", "Log", &history, newLogPanel},

@@ -1,4 +1,4 @@
-#include "core/io/tensor_file.h"
+#include "core/io/arrays/tensor_file.h"
 #include "widgets/common/form.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"

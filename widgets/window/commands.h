@@ -64,6 +64,7 @@ QString titleOf(const QAction& action);
 void addEditCommands(Commands& commands, QMenu* menu);
 void addViewCommands(Commands& commands, QMenu* menu);
 void addInferenceCommands(Commands& commands, QMenu* menu);
+void addNumberCommands(Commands& commands, QMenu* menu);
 void addToolCommands(Commands& commands, QMenu* menu);
 
 } // namespace fixpoint

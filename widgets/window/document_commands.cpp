@@ -283,6 +283,8 @@ void addInferenceCommands(Commands& commands, QMenu* menu)
                      return d.finding<Advisor>().result() &&
                             !d.finding<Advisor>().result()->fixes.empty();
                  });
+    menu->addSeparator();
+    addNumberCommands(commands, menu);
 }
 
 } // namespace fixpoint

@@ -1,10 +1,16 @@
+#include "core/rewrite/pattern_text.h"
 #include "core/transform/catalogue.h"
+#include "core/transform/replace.h"
+#include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/like_finder.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/workspace.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QMenu>
 
 // The Tools menu: the edits of inputs and outputs, and every transform that has a title.
@@ -25,6 +31,56 @@ QString withFreeMnemonic(QString caption, const QMenu& menu)
     return caption;
 }
 
+void askToFindAlike(Workspace& workspace)
+{
+    auto* dialog =
+        new FormDialog(&workspace, "Find All Like This",
+                       "Marks every place that has the selected nodes. Weights may always differ.");
+    const QCheckBox* constants = dialog->addCheck("Small constants may differ", false);
+    const QCheckBox* attributes = dialog->addCheck("Attributes may differ", false);
+    dialog->ask("Find", [=, &document = workspace.document()] {
+        document.finding<LikeFinder>().find(
+            patternLike(document.scene()->index(), document.navigator().selection().nodes,
+                        {constants->isChecked(), attributes->isChecked()}));
+    });
+}
+
+void askToRepeat(Workspace& workspace)
+{
+    const History& history = workspace.document().history();
+    auto* dialog =
+        new FormDialog(&workspace, "Apply to the Other Layers",
+                       "Does elsewhere what you did to one place. Each keeps its own weights.");
+    QStringList starts;
+    for (std::size_t position = history.position(); position > 0; --position)
+        starts << shown(history.revisions()[position].title);
+    const QComboBox* first = dialog->addChoice("From the edit", starts);
+    const QCheckBox* anywhere = dialog->addCheck("At every match, whatever its name", false);
+    dialog->ask("Preview", [=, &history, &document = workspace.document()] {
+        const Model& before = history
+                                  .revisions()[history.position() - 1 -
+                                               static_cast<std::size_t>(first->currentIndex())]
+                                  .model;
+        document.startPreview(orRefuse(repetitionsOf(ModelIndex(before), document.scene()->index(),
+                                                     !anywhere->isChecked())),
+                              "Apply to the other layers");
+    });
+}
+
+void addPatternCommands(Commands& commands, QMenu* menu)
+{
+    commands.add(menu, {"find_alike", "&Find All Like This…", {"Ctrl+Shift+F"}}, askToFindAlike,
+                 [](const Document& d) { return !d.navigator().selection().nodes.empty(); });
+    commands.add(
+        menu, {"replace_matches", "Replace the &Matches…"},
+        [](Workspace& w) {
+            askToTransform(w, Replace{.find = w.document().finding<LikeFinder>().pattern()});
+        },
+        [](const Document& d) { return d.finding<LikeFinder>().standing() != Standing::Absent; });
+    commands.add(menu, {"repeat_edit", "Apply to the Other &Layers…"}, askToRepeat,
+                 [](const Document& d) { return d.history().position() > 0 && !d.preview(); });
+}
+
 } // namespace
 
 void addToolCommands(Commands& commands, QMenu* menu)
@@ -33,6 +89,8 @@ void addToolCommands(Commands& commands, QMenu* menu)
         return static_cast<bool>(d.navigator().selectedValue());
     });
     commands.add(menu, {"convert_port", "&Convert an Input or Output…"}, askToConvertPort);
+    menu->addSeparator();
+    addPatternCommands(commands, menu);
     menu->addSeparator();
     std::vector<Transform> listed(std::from_range, transforms());
     std::ranges::sort(listed, {}, [](const Transform& each) { return each.info().title; });

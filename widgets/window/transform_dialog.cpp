@@ -11,6 +11,9 @@
 #include <QComboBox>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QPlainTextEdit>
+
+#include <fmt/ranges.h>
 
 #include <ranges>
 
@@ -113,18 +116,55 @@ private:
 
     void add(const Parameter& parameter, std::string& text)
     {
+        if (parameter.isLong) {
+            auto* editor = new QPlainTextEdit(QString::fromStdString(text));
+            editor->setObjectName(shown(parameter.label));
+            editor->setAccessibleName(shown(parameter.label));
+            editor->setTabChangesFocus(true);
+            editor->setFixedHeight(5 * editor->fontMetrics().height());
+            dialog_.form().addRow(shown(parameter.label), editor);
+            readers_.emplace_back([editor, &text] { text = editor->toPlainText().toStdString(); });
+            return;
+        }
         const QLineEdit* field = dialog_.addField(shown(parameter.label), shown(text));
         readers_.emplace_back([field, &text] { text = field->text().trimmed().toStdString(); });
     }
 
     void add(const Parameter& parameter, std::vector<std::string>& texts)
     {
-        QLineEdit* field = dialog_.addField(shown(parameter.label));
+        if (!parameter.exclusions.empty())
+            return addExclusions(parameter, texts);
+        QLineEdit* field = dialog_.addField(shown(parameter.label),
+                                            shown(fmt::format("{}", fmt::join(texts, ", "))));
         field->setPlaceholderText("Names, parted by commas");
         readers_.emplace_back([field, &texts] {
             texts.clear();
             for (const QString& part : field->text().split(',', Qt::SkipEmptyParts))
                 texts.push_back(part.trimmed().toStdString());
+        });
+    }
+
+    QListWidget* addList(const Parameter& parameter)
+    {
+        auto* list = new QListWidget;
+        list->setObjectName(shown(parameter.label));
+        list->setAccessibleName(shown(parameter.label));
+        list->setMaximumHeight(120);
+        dialog_.form().addRow(shown(parameter.label), list);
+        return list;
+    }
+
+    void addExclusions(const Parameter& parameter, std::vector<std::string>& cleared)
+    {
+        QListWidget* list = addList(parameter);
+        for (const std::string& text : parameter.exclusions)
+            (new QListWidgetItem(shown(text), list))->setCheckState(Qt::Checked);
+        readers_.emplace_back([list, all = parameter.exclusions, &cleared] {
+            cleared.clear();
+            for (int row = 0; row < list->count(); ++row) {
+                if (list->item(row)->checkState() != Qt::Checked)
+                    cleared.push_back(all[static_cast<std::size_t>(row)]);
+            }
         });
     }
 
@@ -155,14 +195,10 @@ private:
     {
         const bool isFromSelection = parameter.among == Parameter::Among::Selection;
         const std::vector<ValueId> offered = offeredFor(parameter);
-        auto* list = new QListWidget;
-        list->setObjectName(shown(parameter.label));
-        list->setAccessibleName(shown(parameter.label));
-        list->setMaximumHeight(120);
+        QListWidget* list = addList(parameter);
         for (const ValueId value : offered)
             (new QListWidgetItem(describeValue(*document_.scene(), value), list))
                 ->setCheckState(std::ranges::contains(chosen, value) ? Qt::Checked : Qt::Unchecked);
-        dialog_.form().addRow(shown(parameter.label), list);
         if (isFromSelection)
             keepApartFromOtherLists(list);
         readers_.emplace_back([list, offered, &chosen] {

@@ -93,14 +93,46 @@ struct SaveRequest {
     Weights weights = Weights::AsSource;
 };
 
+enum class Optimisation { None, Basic, All };
+
+/// How a model is run.
+struct Runtime {
+    /// Such as "CUDA". Empty for the CPU.
+    std::string provider;
+    /// An ONNX Runtime library to take in place of Fixpoint's.
+    std::filesystem::path library;
+    std::vector<std::filesystem::path> customOperators;
+    std::int64_t seconds = 600;
+    /// In megabytes. A memory of 0 is nine tenths of the machine's.
+    std::uint64_t memory = 0;
+    std::uint64_t diskBudget = 8192;
+};
+
 struct VerifyRequest {
-    /// The .npy or .pb file for an input. Any other input is random.
+    /// For an input: a file (.npy, .pb, .png, .jpg or .wav), numbers as text, or `zeros`, `ones` or
+    /// `count`. Any other input is random.
     std::map<std::string, std::filesystem::path> inputs;
     std::uint64_t seed = 0;
     /// Outputs may differ by this share of their largest element; nothing picks it by their type.
     std::optional<double> tolerance;
     /// Whether the text lists more than the outputs.
     bool withAllValues = false;
+    /// An .npz file with inputs, and one with what some of the values should be.
+    std::filesystem::path inputsFile;
+    std::filesystem::path expectedFile;
+    /// A float image is divided by 255, and then gets these.
+    std::vector<double> imageMean{0};
+    std::vector<double> imageDeviation{1};
+    bool imageIsBlueFirst = false;
+    /// Each step but the first takes its cache or state from the outputs of the one before.
+    int steps = 1;
+    Runtime runtime;
+    /// For the other side of a comparison, which without another model is this one.
+    std::optional<Optimisation> otherOptimisation;
+    std::optional<std::string> otherProvider;
+    /// An .npz file to write the inputs to, and one for all values of the main graph.
+    std::filesystem::path savedInputs;
+    std::filesystem::path savedValues;
 };
 
 struct RepairRequest {
@@ -168,6 +200,19 @@ public:
     /// `against`.
     Expected<Report> verifyReport(const VerifyRequest& request, const std::optional<Model>& against,
                                   Format format) const;
+
+    /// In float16, with the fewest nodes in float32 that keep the outputs within the tolerance.
+    Expected<Model> narrowed(const VerifyRequest& request) const;
+    /// The layers of a quantised model, by the error that each causes against the float model.
+    Expected<Report> harmReport(const VerifyRequest& request, const Model& floatModel,
+                                Format format) const;
+    /// With that many of the most harmful layers in float again.
+    Expected<Model> dequantised(const VerifyRequest& request, const Model& floatModel,
+                                std::size_t layers) const;
+    /// Writes the smallest part on which the command, with {} for the file, fails. Without a
+    /// command: on which ONNX Runtime does.
+    Expected<Report> reduce(const VerifyRequest& request, const std::vector<std::string>& command,
+                            const std::filesystem::path& output, Format format) const;
 
 private:
     struct State;

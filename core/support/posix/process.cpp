@@ -5,9 +5,11 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -64,7 +66,8 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
     posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t child = 0;
-    const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
+    const int error =
+        posix_spawnp(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0)
         return failure("Cannot start {}: {}", inQuotes(program.string()),
@@ -100,6 +103,26 @@ void endWithParent(std::string_view parentNumber)
 std::filesystem::path programFolder()
 {
     return std::filesystem::read_symlink("/proc/self/exe").parent_path();
+}
+
+std::uint64_t physicalMemory()
+{
+    return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+}
+
+void limitMemory(std::uint64_t bytes)
+{
+    const rlimit limit{bytes, bytes};
+    ::setrlimit(RLIMIT_DATA, &limit);
+}
+
+Result<void*> functionOfLibrary(const std::filesystem::path& library, const char* name)
+{
+    void* handle = ::dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (void* function = handle ? ::dlsym(handle, name) : nullptr)
+        return function;
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
+    return failure("Cannot load {}: {}", inQuotes(library.string()), printable(::dlerror()));
 }
 
 bool outputIsTerminal()

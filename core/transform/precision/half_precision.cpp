@@ -1,3 +1,5 @@
+#include "core/transform/precision/half_precision.h"
+
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
@@ -208,46 +210,29 @@ void tellWhatStaysSingle(Draft& draft, const PrecisionPlan& plan)
 
 } // namespace
 
-struct ConvertToFloat16 : TransformDefaults {
-    static constexpr TransformInfo info{
-        .name = "convert_to_float16",
-        .title = "Convert to Float16",
-        .purpose = "Halves the weights. Nodes that float16 would harm stay float32, each with its "
-                   "reason. Functions are inlined first.",
-        .example = "--keep Softmax --keep /decoder/head"};
-
-    bool keepPorts = true;
-    std::vector<std::string> keep;
-
-    std::vector<Parameter> parameters()
-    {
-        return {{"keep_ports", "Keep the inputs and outputs in float32", &keepPorts,
-                 Parameter::Need::Optional},
-                {"keep", "Operators, nodes or modules to keep in float32", &keep,
-                 Parameter::Need::Optional}};
+void ConvertToFloat16::apply(Draft& draft) const
+{
+    if (draft.types().hasErrors())
+        refuse("Mend the model's errors first: a conversion needs every element type");
+    if (!draft.model().functions->empty())
+        InlineFunctions::apply(draft);
+    // ONNX Runtime 1.26 crashes on a float16 weight that callers may override.
+    if (const std::size_t count = makeWeightsConstant(draft, DType::Float32))
+        draft.note(fmt::format("The list of inputs loses {}, which callers could override.",
+                               counted(count, "stored weight")));
+    std::vector<ValueId> wide;
+    for (const std::string& name : overflows) {
+        if (!wide.emplace_back(draft.before().findValue(name)))
+            refuse("The model has no value called {}", inQuotes(name));
     }
-
-    static std::string describe(const Model& /*before*/) { return "Convert to float16"; }
-
-    void apply(Draft& draft) const
-    {
-        if (draft.types().hasErrors())
-            refuse("Mend the model's errors first: a conversion needs every element type");
-        if (!draft.model().functions->empty())
-            InlineFunctions::apply(draft);
-        // ONNX Runtime 1.26 crashes on a float16 weight that callers may override.
-        if (const std::size_t count = makeWeightsConstant(draft, DType::Float32))
-            draft.note(fmt::format("The list of inputs loses {}, which callers could override.",
-                                   counted(count, "stored weight")));
-        const PrecisionPlan plan(draft.types(), keep);
-        tellWhatStaysSingle(draft, plan);
-        HalfConverter(draft, plan, keepPorts).convert();
-        draft.settle();
-        rewrite(draft, std::array{removeIdleCasts()});
-        warnOfLogarithms(draft);
-        draft.model() = withCurrentDeclarations(draft.types());
-    }
-};
+    const PrecisionPlan plan(draft.types(), keep, wide);
+    tellWhatStaysSingle(draft, plan);
+    HalfConverter(draft, plan, keepPorts).convert();
+    draft.settle();
+    rewrite(draft, std::array{removeIdleCasts()});
+    warnOfLogarithms(draft);
+    draft.model() = withCurrentDeclarations(draft.types());
+}
 
 FIXPOINT_TRANSFORM(ConvertToFloat16)
 

@@ -4,6 +4,7 @@
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
+#include "core/transform/precision/rounding.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,11 +16,6 @@ namespace {
 bool isOneOf(const Node& node, std::initializer_list<std::string_view> names)
 {
     return std::ranges::any_of(names, [&](std::string_view name) { return node.is(name); });
-}
-
-bool isHalfFloat(const Type& type)
-{
-    return type.dtype == DType::Float16 || type.dtype == DType::BFloat16;
 }
 
 /// Whether rounding would cost more than float16's usual share of the largest element.
@@ -67,7 +63,8 @@ std::string_view toString(SingleReason reason)
         "has a constant outside float16's range",
         "makes floats of integers, which float16 holds only up to 2048",
         "computes a position, a size or an index",
-        "reads a value that may be outside float16's range"};
+        "reads a value that may be outside float16's range",
+        "overflowed float16 in a run"};
     return clauses.at(std::to_underlying(reason));
 }
 
@@ -78,7 +75,8 @@ bool allowsHalf(const Formal* formal)
            });
 }
 
-PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept)
+PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
+                             std::span<const ValueId> overflows)
     : types_(types),
       index_(types.index()),
       model_(types.model()),
@@ -101,6 +99,11 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
     }
     for (const SiteId site : types.order())
         seed(types.nodeIdAt(site), kept);
+    for (const ValueId value : overflows) {
+        if (const NodeId producer = index_.definition(value).producer)
+            prefer(producer, SingleReason::Overflow);
+        markWide(value);
+    }
     seedAuthorsRegions();
     spread();
     std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);

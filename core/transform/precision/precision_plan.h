@@ -21,6 +21,7 @@ enum class SingleReason {
     Integers,
     Position,
     WideInput,
+    Overflow,
 };
 
 /// "sums or raises to a power, which may overflow".
@@ -40,7 +41,9 @@ struct SinglePreference {
 class PrecisionPlan {
 public:
     /// The model must have no functions. `kept` are names of operators, nodes and modules.
-    PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept);
+    /// `overflows` are values that a run has seen outside float16's range.
+    PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
+                  std::span<const ValueId> overflows);
 
     /// Round by round.
     std::span<const SinglePreference> preferences() const { return preferences_; }

@@ -107,7 +107,7 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft)
         return {};
     const auto tensors =
         apply(draft.before(), part, draft.context()).and_then([&](const Edited& extracted) {
-            return runModel(extracted.model, {}, {}, draft.context());
+            return runModel(extracted.model, {}, draft.context());
         });
     if (!tensors) {
         draft.note("Constant sub-graphs were left as they are. " + tensors.error().message);
@@ -135,10 +135,11 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft)
 
 } // namespace
 
-Pattern foldByRunning(Draft& draft)
+Pattern foldByRunning(Draft* draft)
 {
     return {"evaluate constants", "depends on constants alone, and becomes one",
-            [byNode = evaluateConstants(draft)](Rewriter& rewriter, NodeId id) {
+            [byNode = draft ? evaluateConstants(*draft)
+                            : std::map<NodeId, Results>()](Rewriter& rewriter, NodeId id) {
                 const auto found = byNode.find(id);
                 // A node may have taken over the name of an output since the run.
                 if (found == byNode.end() ||

@@ -39,37 +39,58 @@ bool foldNode(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-/// 0 copies a size and -1 takes the rest. Together they would fail on an empty input.
+/// The same target, with a 0 for each size that the input has at that place.
+std::optional<std::vector<std::int64_t>> withCopies(const Shape& input, const Type& target)
+{
+    std::vector<std::int64_t> numbers;
+    for (const Element& element : target.contents.value_or(Contents{})) {
+        const bool isCopy = element.value.formula() && numbers.size() < input.size() &&
+                            input[numbers.size()] == element.value;
+        if (!isCopy && (!element.value.isNumber() || element.value == 0))
+            return std::nullopt;
+        numbers.push_back(element.value.number().value_or(0));
+    }
+    return target.contents ? std::optional(numbers) : std::nullopt;
+}
+
 bool foldReshapeTarget(Rewriter& rewriter, NodeId id)
 {
     const Node& node = rewriter.node(id);
     if (!node.is("Reshape") || !node.input(1) || !rewriter.isSound(id) ||
-        rewriter.constant(node.input(1)))
+        rewriter.constant(node.input(1)) || tensorOfContents(rewriter.type(node.input(1))))
         return false;
     const Shape input = rewriter.type(node.input(0)).shape.value_or(Shape{});
-    const std::optional<Shape>& output = rewriter.type(node.output(0)).shape;
-    if (!output || tensorOfContents(rewriter.type(node.input(1))))
-        return false;
-    std::vector<std::int64_t> target;
-    for (const Dim dim : *output) {
-        const bool isCopy =
-            dim.isKnown() && target.size() < input.size() && input[target.size()] == dim;
-        if (dim == 0)
-            return false;
-        target.push_back(dim.number().value_or(isCopy ? 0 : -1));
-    }
-    if (const auto open = std::ranges::count(target, -1);
-        open > 1 || (open == 1 && std::ranges::contains(target, 0)))
+    const auto target =
+        rewriter.type(node.output(0))
+            .shape.and_then([&](const Shape& output) { return constantTarget(input, output); })
+            .or_else([&] { return withCopies(input, rewriter.type(node.input(1))); });
+    if (!target)
         return false;
     std::vector<Attribute> attributes = node.attributes;
     std::erase_if(attributes,
                   [](const Attribute& attribute) { return attribute.name == "allowzero"; });
     rewriter.setAttributes(id, std::move(attributes));
-    rewriter.setInput(id, 1, integerVector(target));
+    rewriter.setInput(id, 1, integerVector(*target));
     return true;
 }
 
 } // namespace
+
+std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, const Shape& output)
+{
+    std::vector<std::int64_t> target;
+    for (const Dim dim : output) {
+        const bool isCopy =
+            dim.isKnown() && target.size() < input.size() && input[target.size()] == dim;
+        if (dim == 0)
+            return std::nullopt;
+        target.push_back(dim.number().value_or(isCopy ? 0 : -1));
+    }
+    // 0 copies a size and -1 takes the rest. Together they would fail on an empty input.
+    const auto open = std::ranges::count(target, -1);
+    return open > 1 || (open == 1 && std::ranges::contains(target, 0)) ? std::nullopt
+                                                                       : std::optional(target);
+}
 
 Pattern foldKnownContents()
 {

@@ -1,7 +1,14 @@
+#include "core/transform/simplify/simplify.h"
+
 #include "core/edit/graph_copy.h"
+#include "core/run/trial.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "core/transform/dead_parts.h"
 #include "core/transform/no_ops.h"
 #include "core/transform/simplify/patterns.h"
+
+#include <fmt/ranges.h>
 
 namespace fixpoint {
 namespace {
@@ -24,45 +31,154 @@ bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-std::vector<Pattern> simplifyingPatterns()
+/// The first that matches a node wins.
+std::vector<Pattern> simplifyingPatterns(Pattern evaluating)
 {
-    return {{"remove unused", "has no reader, and is removed", &Rewriter::removeIfUnused},
-            {"inline decided branch", "always takes one branch, which replaces it",
-             inlineDecidedBranch},
-            foldKnownContents(),
-            removeNoOps(),
-            foldReshapeTargets(),
-            mergeEqualConstants(),
-            mergeEqualNodes()};
+    std::vector<Pattern> patterns{
+        {"remove unused", "has no reader, and is removed", &Rewriter::removeIfUnused},
+        std::move(evaluating),
+        {"inline decided branch", "always takes one branch, which replaces it",
+         inlineDecidedBranch},
+        foldKnownContents(),
+        removeNoOps(),
+        foldReshapeTargets(),
+        mergeEqualConstants(),
+        mergeEqualNodes()};
+    for (const auto group : {sizePatterns, movePatterns, fusionPatterns, weightPatterns})
+        patterns.append_range(group());
+    return patterns;
+}
+
+std::vector<std::string> patternNames()
+{
+    return {std::from_range,
+            simplifyingPatterns(foldByRunning(nullptr)) | std::views::transform(&Pattern::name)};
+}
+
+/// Stops after `most` rewrites. Returns how often each pattern applied.
+std::map<std::string, std::size_t> simplify(Draft& draft, std::span<const std::string> skip,
+                                            std::size_t most)
+{
+    // A guard against an empty input would look like a branch that is never taken.
+    draft.allowEmptyInputs();
+    std::map<std::string, std::size_t> counts;
+    for (int round = 0; round < mostRounds; ++round) {
+        // A run is slow, so it waits for what inference can fold.
+        std::vector<Pattern> patterns =
+            simplifyingPatterns(foldByRunning(round > 0 ? &draft : nullptr));
+        std::erase_if(patterns,
+                      [&](const Pattern& each) { return std::ranges::contains(skip, each.name); });
+        for (Pattern& pattern : patterns) {
+            pattern.apply = [&, &count = counts[pattern.name],
+                             apply = std::move(pattern.apply)](Rewriter& rewriter, NodeId id) {
+                if (most == 0 || !apply(rewriter, id))
+                    return false;
+                --most;
+                ++count;
+                return true;
+            };
+        }
+        if (rewrite(draft, patterns) == 0 && round > 0)
+            break;
+        removeDeadParts(draft);
+    }
+    std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
+    return counts;
+}
+
+/// Bisects to the first rewrite after which the outputs differ.
+void warnOfCulprit(Draft& draft, const ModelIndex& original, std::span<const std::string> skip,
+                   std::size_t count)
+{
+    const auto after = [&](std::size_t most) {
+        Draft partial(original, draft.context());
+        simplify(partial, skip, most);
+        return std::move(partial).finish();
+    };
+    const auto differs = [&](const Model& model) {
+        return tryAgainst(model, {original.model()}, {}, draft.context()).isBad();
+    };
+    if (count == 0 || !differs(draft.model()))
+        return;
+    const std::size_t most =
+        *std::ranges::partition_point(std::views::iota(1UZ, count + 1), [&](std::size_t each) {
+            return each < count && !differs(after(each).model);
+        });
+    const Rewrite culprit = after(most).rewrites.back();
+    draft.warn(culprit.node,
+               fmt::format("the outputs differ once it is rewritten; skip the pattern {}",
+                           inQuotes(culprit.pattern)));
 }
 
 } // namespace
 
-struct Simplify : TransformDefaults {
-    static constexpr TransformInfo info{
-        .name = "simplify",
-        .title = "Simplify",
-        .purpose = "Folds known values, evaluates constant sub-graphs where the file does not "
-                   "grow, inlines decided Ifs, and removes no-ops, duplicates and dead nodes."};
-
-    static std::string describe(const Model& /*before*/) { return "Simplify"; }
-
-    static void apply(Draft& draft)
-    {
-        // A guard against an empty input would look like a branch that is never taken.
-        draft.allowEmptyInputs();
-        for (int round = 0; round < mostRounds; ++round) {
-            std::vector<Pattern> patterns = simplifyingPatterns();
-            // A run is slow, so it waits for what inference can fold.
-            if (round > 0)
-                patterns.insert(patterns.begin() + 1, foldByRunning(draft));
-            if (rewrite(draft, patterns) == 0 && round > 0)
-                break;
-            removeDeadParts(draft);
-        }
-    }
-};
-
 FIXPOINT_TRANSFORM(Simplify)
+
+Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern)
+{
+    pattern.apply = [opTypes = std::move(opTypes),
+                     apply = std::move(pattern.apply)](Rewriter& rewriter, NodeId id) {
+        const Node& node = rewriter.node(id);
+        return (opTypes.empty() ||
+                std::ranges::any_of(opTypes, [&](auto opType) { return node.is(opType); })) &&
+               rewriter.op(id) && rewriter.isSound(id) && node.output(0) &&
+               !hasReferences(node.attributes) && apply(rewriter, id);
+    };
+    return pattern;
+}
+
+std::vector<Parameter> Simplify::parameters()
+{
+    using enum Parameter::Need;
+    return {{.key = "skip",
+             .label = "Patterns",
+             .field = &skip,
+             .need = Optional,
+             .exclusions = patternNames()},
+            {"check", "Run it, and find the rewrite behind any difference", &checks, Optional}};
+}
+
+std::string Simplify::suggest(const Situation& /*now*/)
+{
+    checks = true;
+    return {};
+}
+
+void Simplify::apply(Draft& draft) const
+{
+    for (const std::string& name : skip) {
+        if (!std::ranges::contains(patternNames(), name))
+            refuse("No pattern is called {}; there are {}", inQuotes(name),
+                   fmt::join(patternNames(), ", "));
+    }
+    const ModelIndex original = draft.before();
+    std::size_t total = 0;
+    std::vector<std::string> entries;
+    for (const auto& [name, count] : simplify(draft, skip, SIZE_MAX)) {
+        entries.push_back(fmt::format("{} {}", name, count));
+        total += count;
+    }
+    if (total > 0)
+        draft.note(fmt::format("{}: {}.", counted(total, "rewrite"), fmt::join(entries, ", ")));
+    if (std::ranges::any_of(*original.model().main().initializers, [&](const Initializer& each) {
+            return !original.isStoredConstant(each.value);
+        }))
+        draft.note("Weights that are listed as inputs were not folded, since callers may override "
+                   "them. Make Stored Inputs Constant (freeze_weights) lifts that.");
+    if (checks)
+        warnOfCulprit(draft, original, skip, total);
+}
+
+std::string patternReference()
+{
+    std::string text = "# Patterns of Simplify\n\n"
+                       "This page is generated. A pattern is one way to change a graph at a node. "
+                       "Simplify tries them\n"
+                       "in this order until none matches, and `--skip` leaves one out.\n\n"
+                       "| Pattern | The node |\n|---|---|\n";
+    for (const Pattern& pattern : simplifyingPatterns(foldByRunning(nullptr)))
+        text += fmt::format("| {} | {} |\n", pattern.name, pattern.did);
+    return text;
+}
 
 } // namespace fixpoint

@@ -173,9 +173,9 @@ bool runAlike(const Model& a, const Model& b)
             {"x", tensorOfReals(DType::Float32, {4}, std::array{-1.0, 5.0, 0.5, -3.0})},
             {"u", tensorOfReals(DType::Float32, {4}, std::array{2.0, -7.0, 1.5, -0.25})},
             {"flag", tensorOfReals(DType::Bool, {}, std::array{flag})}};
-        const auto results = runModel(b, inputs, {}, context());
+        const auto results = runModel(b, inputs, context());
         return results &&
-               std::ranges::equal(must(runModel(a, inputs, {}, context())), *results, sameEntry);
+               std::ranges::equal(must(runModel(a, inputs, context())), *results, sameEntry);
     });
 }
 

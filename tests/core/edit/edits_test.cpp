@@ -4,6 +4,7 @@
 #include "core/script/script.h"
 #include "core/transform/catalogue.h"
 #include "core/transform/paste.h"
+#include "core/transform/simplify/simplify.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -183,6 +184,7 @@ private slots:
     void everyOperationIsDocumented()
     {
         QVERIFY2(isCurrent("docs/transforms.md", transformReference()), howToRenew);
+        QVERIFY2(isCurrent("docs/patterns.md", patternReference()), howToRenew);
         const QString manual =
             QString::fromStdString(must(readFile(sourcePath("docs/scripts.md"), largestScript)));
         for (const std::string_view op : scriptOperations())

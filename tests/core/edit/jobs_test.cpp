@@ -1,9 +1,9 @@
+#include "core/analysis/numbers/verify.h"
 #include "core/edit/declare.h"
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "core/repair/repair.h"
-#include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
@@ -31,7 +31,7 @@ Tensor ramp(DType dtype, std::vector<std::int64_t> dims, double first = 0, doubl
 std::vector<double> outputOf(const Model& model, const NamedTensors& inputs,
                              const std::string& name = "y")
 {
-    return must(realsOf(must(runModel(model, inputs, {}, context())).at(name)));
+    return must(realsOf(must(runModel(model, inputs, context())).at(name)));
 }
 
 bool areClose(std::span<const double> a, std::span<const double> b)

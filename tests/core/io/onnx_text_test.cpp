@@ -1,7 +1,7 @@
+#include "core/analysis/numbers/verify.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
 #include "core/io/save.h"
-#include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"

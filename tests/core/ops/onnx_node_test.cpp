@@ -1,6 +1,6 @@
 #include "core/infer/analysis.h"
+#include "core/io/arrays/tensor_file.h"
 #include "core/io/model_file.h"
-#include "core/io/tensor_file.h"
 #include "core/ir/type_text.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/suite.h"

@@ -33,7 +33,7 @@ private slots:
             for (const Processor& processor : family.processors) {
                 const int opset = processor.signature ? 1 : newestOpset(family.domain);
                 const Operator* op = builtInOperators().find(family.domain, processor.name, opset);
-                QVERIFY2(op && op->processor && op->processor->infer == processor.infer,
+                QVERIFY2(op && op->processor && op->processor->name == processor.name,
                          std::string(processor.name).c_str());
             }
         }

@@ -1,5 +1,5 @@
+#include "core/analysis/numbers/verify.h"
 #include "core/ir/type_text.h"
-#include "core/run/verify.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"

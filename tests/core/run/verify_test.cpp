@@ -1,5 +1,5 @@
+#include "core/analysis/numbers/verify.h"
 #include "core/run/run_files.h"
-#include "core/run/verify.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"

@@ -24,7 +24,7 @@ class DynamicAxisTest : public QObject {
         for (std::int64_t position = 6 * first; position < 6 * (first + count); ++position)
             elements.push_back(std::sin(static_cast<double>(position)));
         const NamedTensors inputs{{"x", tensorOfReals(DType::Float32, {count, 2, 3}, elements)}};
-        return must(realsOf(must(runModel(model, inputs, {}, context())).at("y")));
+        return must(realsOf(must(runModel(model, inputs, context())).at("y")));
     }
 
 private slots:
@@ -88,7 +88,7 @@ private slots:
         const Model fixed =
             edited(source, R"({"op": "fix_input", "input": "rate", "value": "16000"})");
         const NamedTensors one{{"x", tensorOfReals(DType::Float32, {1}, std::array{1.0})}};
-        QCOMPARE(must(realsOf(must(runModel(fixed, one, {}, context())).at("y"))),
+        QCOMPARE(must(realsOf(must(runModel(fixed, one, context())).at("y"))),
                  std::vector{16002.0});
         VERIFY_CONTAINS(
             errorOf(tryEdits(source, R"({"op": "fix_input", "input": "rate", "value": "1, 2"})")),

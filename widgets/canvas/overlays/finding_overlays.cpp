@@ -3,6 +3,7 @@
 #include "widgets/document/stepper.h"
 #include "widgets/findings/comparer.h"
 #include "widgets/findings/doubts.h"
+#include "widgets/findings/like_finder.h"
 #include "widgets/findings/spotlight.h"
 
 // The overlays that point at what deserves a look.
@@ -17,6 +18,24 @@ void markSpotlight(const Document& document, Marks& marks)
         box.isLit = true;
         box.halo = theme().lit.rgba();
     }
+}
+
+void markMatches(const Document& document, Marks& marks)
+{
+    const auto matches = document.finding<LikeFinder>().result();
+    if (!matches || !*matches)
+        return;
+    std::unordered_map<BoxId, std::uint32_t> counts;
+    for (const std::vector<NodeId>& match : **matches) {
+        ++counts[boxAround(*document.scene(), match[0])];
+        for (const NodeId node : match)
+            marks.at(boxAround(*document.scene(), node)).halo = theme().accent.rgba();
+    }
+    marks.painters.emplace_back([counts = std::move(counts)](ScenePainter& painter, BoxId box) {
+        if (const auto found = counts.find(box); found != counts.end())
+            painter.addBadge(box, found->second, found->second > 1 ? "matches" : "match",
+                             theme().accent);
+    });
 }
 
 void markDifferences(const Document& document, Marks& marks)

@@ -4,12 +4,14 @@
 
 namespace fixpoint {
 
-Overlay markSpotlight, markDifferences, markProblems, markChanges, markRewrites, markReplay,
-    markQuantisation, markPreferences, markReadBacks, markBreakpoints;
+Overlay markDrift, markMatches, markSpotlight, markDifferences, markProblems, markChanges,
+    markRewrites, markReplay, markQuantisation, markPreferences, markReadBacks, markBreakpoints;
 
 std::span<const OverlayType> overlayTypes()
 {
     static constexpr auto types = std::to_array<OverlayType>({
+        {"drift", markDrift},
+        {"matches", markMatches},
         {"spotlight", markSpotlight},
         {"differences", markDifferences},
         {"problems", markProblems},

@@ -54,7 +54,7 @@ void markRewrites(const Document& document, Marks& marks)
         marks.at(boxAround(scene, rewrite.node)).distantFill = theme().changed.rgba();
     std::unordered_map<BoxId, std::pair<std::uint32_t, std::string>> badges;
     for (const Rewrite& rewrite : document.stepper().doneRewrites()) {
-        if (const BoxId box = boxAround(scene, rewrite.node)) {
+        if (const BoxId box = boxAround(scene, rewrite.node); box && !rewrite.pattern.empty()) {
             auto& [count, text] = badges[box];
             text = ++count == 1 || text == rewrite.pattern ? rewrite.pattern : "rewrites";
         }

@@ -208,7 +208,7 @@ Family attentionFamily()
             Purpose::Layer,
             "",
             {
-                {"Attention", attention, {.steps = steps::attention}},
+                counting(attends<4>, {"Attention", attention, {.steps = steps::attention}}),
                 {"LinearAttention",
                  linearAttention,
                  {},

@@ -215,26 +215,30 @@ std::optional<Shape> convolvedShape(RuleContext& node, const ConvolutionInputs& 
 
 Family convolutionFamily()
 {
-    return {"Convolution",
-            Purpose::Layer,
-            "",
-            {
-                {"Conv", conv, {.kinds = liftsWeights}, {autoPadChoice()}},
-                {"ConvInteger", convInteger, {}, {autoPadChoice()}},
-                {"QLinearConv", qLinearConv, {}, {autoPadChoice()}},
+    return {
+        "Convolution",
+        Purpose::Layer,
+        "",
+        {
+            counting(convolves<1>, {"Conv", conv, {.kinds = liftsWeights}, {autoPadChoice()}}),
+            counting(convolves<1>, {"ConvInteger", convInteger, {}, {autoPadChoice()}}),
+            counting(convolves<3>, {"QLinearConv", qLinearConv, {}, {autoPadChoice()}}),
+            counting(
+                convolvesBackwards,
                 {"ConvTranspose",
                  convTranspose,
                  {.kinds = liftsWeights},
                  {autoPadChoice()},
                  "With SAME padding a size is the input's times the stride, as in ONNX Runtime, "
-                 "and less where the kernel is too small to reach that."},
-                {"DeformConv", deformConv, {.kinds = KindRules{Lifting::weightsAt({1, 3})}}},
-                {"CausalConvWithState",
-                 causalConvWithState,
-                 {},
-                 {{"activation", {"none", "silu", "swish"}}}},
-                {"Col2Im", col2Im, {.kinds = liftsParameters}},
-            }};
+                 "and less where the kernel is too small to reach that."}),
+            counting(convolves<1>,
+                     {"DeformConv", deformConv, {.kinds = KindRules{Lifting::weightsAt({1, 3})}}}),
+            {"CausalConvWithState",
+             causalConvWithState,
+             {},
+             {{"activation", {"none", "silu", "swish"}}}},
+            {"Col2Im", col2Im, {.kinds = liftsParameters}},
+        }};
 }
 
 } // namespace fixpoint

@@ -104,21 +104,24 @@ Shape gemmShape(RuleContext& node, std::size_t a, std::size_t b, std::size_t c)
 
 Family matrixFamily()
 {
-    return {"Matrix products",
-            Purpose::Layer,
-            "",
-            {
-                {"MatMul", matMul},
-                {"MatMulInteger", matMulInteger},
-                {"QLinearMatMul", qLinearMatMul},
-                {"Gemm", gemm, {.steps = steps::gemm}},
+    return {
+        "Matrix products",
+        Purpose::Layer,
+        "",
+        {
+            counting(multiplies, {"MatMul", matMul}),
+            counting(multiplies, {"MatMulInteger", matMulInteger}),
+            counting(multiplies, {"QLinearMatMul", qLinearMatMul}),
+            counting(multipliesTransposed, {"Gemm", gemm, {.steps = steps::gemm}}),
+            counting(
+                sumsProducts,
                 {.name = "Einsum",
                  .infer = einsum,
                  .traits = {.steps = steps::einsum, .floats = FloatRole::Scales},
                  .note = "As in ONNX Runtime, an axis of size 1 broadcasts against the same letter "
-                         "in another input."},
-                {"Det", det},
-            }};
+                         "in another input."}),
+            {"Det", det},
+        }};
 }
 
 } // namespace fixpoint

@@ -167,24 +167,26 @@ Family poolingFamily()
         "Sizes are ONNX Runtime's. With ceil_mode, a last window that would start beyond the input "
         "is dropped in every opset, and SAME padding takes no account of dilations. A formula "
         "holds where the window has at least one place, which is stated as a requirement.";
-    return {"Pooling",
-            Purpose::Pooling,
-            "",
-            {
-                {"MaxPool", pool, {.steps = steps::maxPool}, {autoPadChoice()}, note},
-                {"AveragePool", pool, {.steps = steps::averagePool}, {autoPadChoice()}, note},
-                {"LpPool", pool, {.steps = steps::lpPool}, {autoPadChoice()}, note},
-                {"GlobalMaxPool", globalPool},
-                {"GlobalAveragePool", globalPool},
-                {"GlobalLpPool", globalPool},
-                {"MaxUnpool", maxUnpool},
-                {"MaxRoiPool", maxRoiPool},
-                {"RoiAlign",
-                 roiAlign,
-                 {.steps = steps::roiAlign},
-                 {{"mode", {"avg", "max"}},
-                  {"coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}}}},
-            }};
+    return {
+        "Pooling",
+        Purpose::Pooling,
+        "",
+        {
+            counting(pools, {"MaxPool", pool, {.steps = steps::maxPool}, {autoPadChoice()}, note}),
+            counting(pools,
+                     {"AveragePool", pool, {.steps = steps::averagePool}, {autoPadChoice()}, note}),
+            counting(pools, {"LpPool", pool, {.steps = steps::lpPool}, {autoPadChoice()}, note}),
+            {"GlobalMaxPool", globalPool},
+            {"GlobalAveragePool", globalPool},
+            {"GlobalLpPool", globalPool},
+            {"MaxUnpool", maxUnpool},
+            {"MaxRoiPool", maxRoiPool},
+            {"RoiAlign",
+             roiAlign,
+             {.steps = steps::roiAlign},
+             {{"mode", {"avg", "max"}},
+              {"coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}}}},
+        }};
 }
 
 } // namespace fixpoint

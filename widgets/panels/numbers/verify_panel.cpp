@@ -1,19 +1,15 @@
-#include "core/io/tensor_file.h"
-#include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
 #include "widgets/findings/verifier.h"
 #include "widgets/panels/model_choice.h"
+#include "widgets/panels/numbers/run_dialogs.h"
 #include "widgets/panels/panel.h"
 
 #include <QComboBox>
-#include <QFileDialog>
-#include <QLabel>
-#include <QLineEdit>
+#include <QFileInfo>
 #include <QSpinBox>
 #include <QSplitter>
-#include <QToolButton>
 
 namespace fixpoint {
 namespace {
@@ -33,7 +29,9 @@ public:
         addButton("Run", [this] { verifier_.verify(); });
         against_->setAccessibleName("Compare with");
         against_->addItems({"Compare with the file as opened", "Compare with nothing",
-                            "Compare with another model…"});
+                            "Compare with another model…", "Compare with arrays from an .npz file…",
+                            "Compare with itself, fully optimised",
+                            "Compare with itself on the CPU"});
         connect(against_, &QComboBox::activated, this, &VerifyPanel::chooseComparison);
         addControl(against_);
         seed_->setPrefix("Seed ");
@@ -42,7 +40,8 @@ public:
         connect(seed_, &QSpinBox::valueChanged, this,
                 [this](int seed) { verifier_.options().seed = static_cast<std::uint64_t>(seed); });
         addControl(seed_);
-        inputs_ = addButton("Inputs from files…", [this] { askForInputs(); });
+        addButton("Inputs…", [this] { askForInputs(this, this->document()); });
+        addButton("Runtime…", [this] { askForRuntime(this, this->document()); });
         auto* splitter = new QSplitter;
         splitter->addWidget(summary_);
         splitter->addWidget(values_);
@@ -65,27 +64,23 @@ public:
             return;
         }
         const auto& [model, file, outcome] = *verified;
-        const auto run = std::make_shared<const Verification>(outcome.value_or(Verification{}));
+        const auto run =
+            outcome ? verifier_.verification() : std::make_shared<const Verification>();
         std::vector<std::string> lines =
             outcome ? summaryOf(model, *run) : std::vector{outcome.error().message};
         if (!file.isEmpty())
             lines[0].insert(0, QFileInfo(file).fileName().toStdString() + ": ");
         // A NaN is no failure, since random inputs can cause one, but it deserves a look.
-        const QColor verdict = !outcome || !run->passed() ? theme().error
-                               : run->firstNaN            ? theme().warning
-                                                          : theme().good;
+        const QColor verdict = !outcome || !run->passed()            ? theme().error
+                               : run->firstNaN || run->firstOverflow ? theme().warning
+                                                                     : theme().good;
         summary_->setRows(
             lines.size(),
             [=](std::size_t row) {
                 const bool isNote = row + run->notes.size() >= lines.size();
                 return Row{{shown(lines[row])}, isNote ? theme().faint : verdict};
             },
-            [this, run, model](std::size_t) {
-                if (run->firstNaN)
-                    revealProducer(model, model.nodes[run->firstNaN].output(0));
-                else if (run->firstDifference)
-                    document().navigator().revealNamed(run->firstDifference->name);
-            });
+            [this, run](std::size_t) { revealCause(*run); });
         values_->setRows(
             run->values.size(),
             [run, model](std::size_t row) {
@@ -95,61 +90,47 @@ public:
                             statistics ? shown(toString(*statistics)) : ""},
                            isOdd ? theme().error : QColor()};
             },
-            [this, run, model](std::size_t row) {
-                document().navigator().reveal(inScene(model, run->values[row].value));
+            [this, run](std::size_t row) {
+                document().navigator().reveal(verifier_.inScene(run->values[row].value));
             });
     }
 
 private:
-    ValueId inScene(const Model& model, ValueId value) const
-    {
-        return value ? scene().index().findValue(model.values[value].name) : ValueId{};
-    }
+    /// In the order of the list.
+    enum class Against { Opened, Nothing, Model, Arrays, Optimised, Cpu };
 
-    void revealProducer(const Model& model, ValueId value) const
+    void revealCause(const Verification& run) const
     {
-        if (const ValueId shownValue = inScene(model, value))
-            document().navigator().reveal(scene().index().definition(shownValue).producer);
-    }
-
-    void chooseComparison(int choice)
-    {
-        verifier_.options().against =
-            choice == 0 ? std::optional(document().history().opened()) : std::nullopt;
-        if (choice != 2)
-            return;
-        against_->setCurrentIndex(1);
-        chooseModel(this, document(), [this](Model other, const QString& name) {
-            verifier_.options().against = std::move(other);
-            against_->setItemText(2, "Compare with " + name + "…");
-            against_->setCurrentIndex(2);
-        });
-    }
-
-    void askForInputs()
-    {
-        constexpr std::size_t mostInputs = 24;
-        auto* dialog =
-            new FormDialog(this, "Inputs from files",
-                           "Give an .npy or .pb file for any input. The others are random.");
-        std::map<std::string, QLineEdit*> fields;
-        for (const Declaration& input : *scene().model().main().inputs) {
-            const std::string& name = scene().model().values[input.value].name;
-            if (!scene().index().isStoredConstant(input.value) && fields.size() < mostInputs)
-                fields[name] = dialog->addFileField(shown(name), files_[name],
-                                                    "Tensors (*.npy *.pb);;All files (*)",
-                                                    QFileDialog::AcceptOpen);
+        for (const NodeId node : {run.drift.origin, run.firstOverflow, run.firstNaN}) {
+            if (const NodeId shownNode = verifier_.inScene(node))
+                return document().navigator().reveal(shownNode);
         }
-        dialog->ask("Use", [this, fields] {
-            NamedTensors inputs;
-            for (const auto& [name, field] : fields) {
-                files_[name] = field->text();
-                if (!field->text().isEmpty())
-                    inputs[name] = orRefuse(loadTensor(toPath(field->text())));
-            }
-            inputs_->setText(inputs.empty() ? "Inputs from files…"
-                                            : QString("Inputs from files: %1…").arg(inputs.size()));
-            verifier_.options().inputs = std::move(inputs);
+    }
+
+    void chooseComparison(int row)
+    {
+        const auto choice = static_cast<Against>(row);
+        VerifyOptions& options = verifier_.options();
+        options.against =
+            choice == Against::Opened ? std::optional(document().history().opened()) : std::nullopt;
+        options.arrays.clear();
+        options.otherSettings.reset();
+        if (choice == Against::Optimised)
+            options.otherSettings.emplace(options.settings).optimisation = Optimisation::All;
+        if (choice == Against::Cpu)
+            options.otherSettings.emplace(options.settings).provider.clear();
+        if (choice != Against::Model && choice != Against::Arrays)
+            return;
+        against_->setCurrentIndex(static_cast<int>(Against::Nothing));
+        const auto show = [this, row](const QString& name) {
+            against_->setItemText(row, "Compare with " + name + "…");
+            against_->setCurrentIndex(row);
+        };
+        if (choice == Against::Arrays)
+            return askForArrays(this, document(), show);
+        chooseModel(this, document(), [this, show](Model other, const QString& name) {
+            verifier_.options().against = std::move(other);
+            show(name);
         });
     }
 
@@ -158,8 +139,6 @@ private:
     RowsView* values_;
     QComboBox* against_;
     QSpinBox* seed_;
-    QToolButton* inputs_ = nullptr;
-    std::map<std::string, QString> files_;
 };
 
 } // namespace

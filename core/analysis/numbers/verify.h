@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/analysis/numbers/drift.h"
+#include "core/edit/edit.h"
 #include "core/infer/options.h"
-#include "core/run/runner.h"
 #include "core/tensor/tensor_statistics.h"
 
 namespace fixpoint {
@@ -15,9 +16,18 @@ struct VerifyOptions {
     std::optional<Model> against;
     /// Results may differ by this share of their largest element; nothing picks it by their type.
     std::optional<double> tolerance;
+    /// In place of a model: what some of the values should be, under any names.
+    NamedTensors arrays;
+    RunSettings settings;
+    /// For the other side. Without another model, this one is compared with itself.
+    std::optional<RunSettings> otherSettings;
+    /// Each step but the first takes its cache or state from the outputs of the one before.
+    int steps = 1;
+    /// Whether to check that it also loads with ONNX Runtime's default options.
+    bool loadsByDefault = true;
 };
 
-/// A value of the main graph, as a run computed it.
+/// A value as a run computed it; in a body or a function, the last time.
 struct ObservedValue {
     ValueId value;
     Type real;
@@ -38,18 +48,29 @@ struct Verification {
     std::vector<ObservedValue> values;
     /// The first node that makes a NaN out of none.
     NodeId firstNaN;
+    /// The first that makes a narrow float infinite, and the values that are close to that.
+    NodeId firstOverflow;
+    std::vector<ValueId> nearOverflow;
+    /// Why ONNX Runtime does not load it with its default options.
+    std::optional<std::string> loadFailure;
+    std::shared_ptr<const KeptRun> run;
+    /// Null unless another model has run.
+    std::shared_ptr<const KeptRun> otherRun;
+    Drift drift;
+    double tolerance = 0;
     bool hasOtherModel = false;
     /// Whether any output could be held against the other model's.
     bool wasCompared = false;
     std::vector<ValueDifference> differingOutputs;
-    /// The first value of both models, by name, that differs.
+    /// The first value that differs from its partner.
     std::optional<ValueDifference> firstDifference;
     /// What could not be compared.
     std::vector<std::string> notes;
 
     std::size_t disagreements() const;
     /// Every value has its inferred type and, with another model, outputs were compared and none
-    /// differs. A NaN alone is no failure, since random inputs can cause one in a sound model.
+    /// differs. A NaN or an overflow alone is no failure, since random inputs can cause one in a
+    /// sound model.
     bool passed() const;
 };
 
@@ -59,5 +80,9 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
 
 /// The outcome in a few sentences.
 std::vector<std::string> summaryOf(const Model& model, const Verification& verification);
+
+/// The run node by node. It breaks where a NaN or an infinity first shows, and where a node adds
+/// more error than `bound`.
+std::vector<Rewrite> stepsOf(const Verification& verification, double bound);
 
 } // namespace fixpoint

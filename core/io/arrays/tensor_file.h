@@ -10,6 +10,7 @@ namespace fixpoint {
 Result<Tensor> loadTensor(const std::filesystem::path& path);
 /// An error is a clause that starts with "it".
 Result<Tensor> decodeNpy(const Bytes& bytes);
+Result<std::string> encodeNpy(const Tensor& tensor);
 Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path);
 
 } // namespace fixpoint

@@ -1,4 +1,4 @@
-#include "core/io/tensor_file.h"
+#include "core/io/arrays/tensor_file.h"
 
 #include "core/io/tensor_codec.h"
 #include "core/ir/attribute_text.h"
@@ -136,7 +136,7 @@ Result<Tensor> loadTensor(const std::filesystem::path& path)
     });
 }
 
-Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path)
+Result<std::string> encodeNpy(const Tensor& tensor)
 {
     constexpr std::size_t alignment = 64;
     const auto* type = std::ranges::find(npyTypes, tensor.dtype, &NpyType::dtype);
@@ -147,11 +147,17 @@ Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path)
         fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{})}}", type->code,
                     fmt::join(tensor.dims, ", "), tensor.dims.size() == 1 ? "," : "");
     header.append(alignment - 1 - (10 + header.size()) % alignment, ' ').push_back('\n');
-    return rawData(tensor).and_then([&](const std::string& data) {
-        return writeFile(path, fmt::format("{}{}{}{}{}{}", npyMagic, "\x01\x00"sv,
-                                           static_cast<char>(header.size() & 0xFFU),
-                                           static_cast<char>(header.size() >> 8U), header, data));
+    return rawData(tensor).transform([&](const std::string& data) {
+        return fmt::format("{}{}{}{}{}{}", npyMagic, "\x01\x00"sv,
+                           static_cast<char>(header.size() & 0xFFU),
+                           static_cast<char>(header.size() >> 8U), header, data);
     });
+}
+
+Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path)
+{
+    return encodeNpy(tensor).and_then(
+        [&](const std::string& bytes) { return writeFile(path, bytes); });
 }
 
 } // namespace fixpoint

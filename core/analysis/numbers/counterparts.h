@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/analysis/numbers/kept_run.h"
+
+#include <deque>
+
+namespace fixpoint {
+
+/// A tensor of the other side of a comparison.
+struct Counterpart {
+    std::string name;
+    Tensor tensor;
+    /// No id for a dumped array.
+    ValueId value;
+    std::vector<double> sample;
+};
+
+/// All that the other side has: the values of its run, or only named arrays.
+class Counterparts {
+public:
+    using Group = std::vector<const Counterpart*>;
+
+    explicit Counterparts(const KeptRun& run);
+    explicit Counterparts(const NamedTensors& arrays);
+
+    /// Those with this many elements.
+    std::span<const Counterpart* const> ofSize(std::uint64_t count) const;
+    /// What nodes make of the sources, also behind nodes that only move or requantise elements.
+    Group resultsOf(const Group& sources) const;
+    /// Empty where no node computes it.
+    std::string_view operatorOf(const Counterpart& counterpart) const;
+
+private:
+    void add(std::string name, const Tensor& tensor, ValueId value);
+
+    const KeptRun* run_ = nullptr;
+    std::deque<Counterpart> all_;
+    std::unordered_map<std::uint64_t, Group> bySize_;
+    std::unordered_map<ValueId, const Counterpart*> byValue_;
+};
+
+/// Whether it has real numbers, and its elements were kept.
+bool isComparable(const Tensor& tensor);
+/// Whether the node's first output has the numbers of its first input, or nearly.
+bool onlyPassesOn(const TypedGraph& types, NodeId node);
+
+} // namespace fixpoint

@@ -1,0 +1,201 @@
+#include "core/analysis/numbers/matching.h"
+
+#include "core/analysis/numbers/error_measure.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_parts.h"
+
+#include <absl/strings/str_replace.h>
+
+namespace fixpoint {
+namespace {
+
+using Group = Counterparts::Group;
+
+constexpr std::size_t largestGroup = 24;
+/// Without the structure to vouch for it, a partner must be this near.
+constexpr double nearEnough = 0.3;
+/// Fewer elements are equal by chance.
+constexpr std::size_t fewestTelling = 8;
+
+class PartnerSearch {
+public:
+    PartnerSearch(const KeptRun& run, const Counterparts& others, double tolerance)
+        : run_(run), types_(run.types), others_(others), tolerance_(tolerance)
+    {
+    }
+
+    void visitInput(ValueId input)
+    {
+        standings_[input] = {};
+        match(input, {}, {});
+    }
+
+    void visit(NodeId id)
+    {
+        Standing above{.isFixed = true};
+        for (const ValueId input : types_.index().reads(id)) {
+            const auto found = standings_.find(input);
+            if (found == standings_.end() || types_.index().isStoredConstant(input))
+                continue;
+            // The error of a quantised weight counts for the layer that reads it.
+            if (!found->second.isFixed)
+                above = {std::move(above.related), std::max(above.error, found->second.error)};
+            for (const Counterpart* each : found->second.related) {
+                if (above.related.size() < 2 * largestGroup &&
+                    !std::ranges::contains(above.related, each))
+                    above.related.push_back(each);
+            }
+        }
+        const Node& node = types_.model().nodes[id];
+        const Traits& traits = traitsOf(types_.at(types_.site(mainScope, id)).op);
+        if (traits.data == DataRole::Unread)
+            above.error = 0;
+        for (const ValueId output : node.outputs | std::views::filter(&ValueId::operator bool)) {
+            standings_[output] = above;
+            // Quantised integers are compared once they are real numbers again.
+            if (!traits.requantizes || isFloat(types_.type(output).dtype))
+                match(output, id, above);
+        }
+    }
+
+    std::unordered_map<ValueId, Partner> partners() && { return std::move(partners_); }
+
+private:
+    /// Where a value is on the other side. One without a partner takes that of its inputs.
+    struct Standing {
+        Group related;
+        double error = 0;
+        /// Whether it depends on constants alone.
+        bool isFixed = false;
+    };
+
+    struct Option {
+        const Counterpart* other = nullptr;
+        double distance = 0;
+        /// What speaks against it besides its numbers.
+        double doubt = 0;
+
+        double score() const { return std::min(distance, 1.0) + doubt; }
+    };
+
+    /// An array that was dumped from PyTorch has the name of its module.
+    bool goesBy(ValueId value, NodeId producer, const Counterpart& other) const
+    {
+        if (other.name == types_.model().values[value].name)
+            return true;
+        if (other.value || !producer)
+            return false;
+        const std::string& name = types_.model().nodes[producer].name;
+        return absl::StrReplaceAll(name.substr(0, name.rfind('/')), {{"/", "."}})
+            .ends_with("." + other.name);
+    }
+
+    std::vector<Option> optionsFor(ValueId value, NodeId producer, const Tensor& tensor,
+                                   const Group& sources) const
+    {
+        const std::vector<double> sample = sampleOf(tensor);
+        const bool isTelling =
+            sample.size() >= fewestTelling && std::ranges::min(sample) != std::ranges::max(sample);
+        const Group results = others_.resultsOf(sources);
+        const std::string_view opType =
+            producer ? types_.model().nodes[producer].opType : std::string_view();
+        std::vector<Option> options;
+        for (const Counterpart* other : others_.ofSize(elementCount(tensor).value_or(0))) {
+            const double distance = relativeError(sample, other->sample);
+            const bool isResult = std::ranges::contains(results, other);
+            const bool isNamed = goesBy(value, producer, *other);
+            if (!isResult && !isNamed && distance > (isTelling ? nearEnough : tolerance_) &&
+                !(other->value && std::ranges::contains(sources, other)))
+                continue;
+            const bool isAlike = others_.operatorOf(*other) == opType;
+            double doubt = (isResult ? 0 : 0.2) + (isAlike ? 0 : 0.1) + (isNamed ? 0 : 0.01) +
+                           (other->tensor.dims == tensor.dims ? 0 : 0.005);
+            // Numbers that nearly agree outweigh all else.
+            if (isTelling)
+                doubt *= std::min(distance + tolerance_, 1.0);
+            options.push_back({other, distance, doubt});
+        }
+        std::ranges::stable_sort(options, {}, &Option::score);
+        return options;
+    }
+
+    Partner bestOf(const Tensor& tensor, std::span<const Option> options) const
+    {
+        constexpr std::size_t mostRead = 3;
+        constexpr std::size_t mostTurned = 4;
+        Partner best;
+        double bestScore = HUGE_VAL;
+        const auto weigh = [&](const Option& option, const Tensor& expected,
+                               const std::vector<std::size_t>& layout) {
+            const double error = relativeError(tensor, expected);
+            if (const double score = Option{{}, error, option.doubt}.score(); score < bestScore) {
+                best = {option.other, layout, error};
+                bestScore = score;
+            }
+        };
+        for (const Option& option : options | std::views::take(mostRead)) {
+            // The sample has told nearly all, unless it has missed what differs.
+            if (!best.other || best.error > 2 * option.distance + tolerance_)
+                weigh(option, option.other->tensor, {});
+        }
+        std::size_t turned = 0;
+        for (const Option& option : options) {
+            for (const auto& layout : layoutsBetween(tensor, option.other->tensor)) {
+                if (best.error > nearEnough && turned++ < mostTurned)
+                    weigh(option, orRefuse(transposed(option.other->tensor, layout)), layout);
+            }
+        }
+        return best;
+    }
+
+    void match(ValueId value, NodeId producer, const Standing& above)
+    {
+        const std::optional<Tensor> tensor = run_.tensorOf(value);
+        if (!tensor || !isComparable(*tensor) || types_.type(value).isContainer() ||
+            types_.index().isStoredConstant(value))
+            return;
+        const std::vector<Option> options = optionsFor(value, producer, *tensor, above.related);
+        Partner partner = bestOf(*tensor, options);
+        if (!partner.other)
+            return;
+        // The other side has fused this node with the next, and only holds what they start from.
+        if (partner.error > tolerance_ && std::ranges::contains(above.related, partner.other) &&
+            !onlyPassesOn(types_, producer))
+            return;
+        Standing& standing = standings_[value] = {{partner.other}, partner.error, above.isFixed};
+        for (const Option& option : options) {
+            if (standing.related.size() < largestGroup && option.other != partner.other &&
+                option.distance <= std::min(1.1 * options[0].distance, nearEnough) + tolerance_)
+                standing.related.push_back(option.other);
+        }
+        partner.inherited = above.isFixed ? partner.error : above.error;
+        partners_[value] = std::move(partner);
+    }
+
+    const KeptRun& run_;
+    const TypedGraph& types_;
+    const Counterparts& others_;
+    double tolerance_;
+    std::unordered_map<ValueId, Standing> standings_;
+    std::unordered_map<ValueId, Partner> partners_;
+};
+
+} // namespace
+
+std::unordered_map<ValueId, Partner> partnersOf(const KeptRun& run, const Counterparts& others,
+                                                double tolerance, const Context& context)
+{
+    PartnerSearch search(run, others, tolerance);
+    for (const Declaration& input : *run.types.model().main().inputs)
+        search.visitInput(input.value);
+    const std::vector<NodeId>& order = run.types.index().graph(Model::mainGraph).order;
+    for (double done = 0; const NodeId node : order) {
+        if (context.stop.stop_requested())
+            refuse("The comparison was cancelled");
+        context.progress(done++ / static_cast<double>(order.size()));
+        search.visit(node);
+    }
+    return std::move(search).partners();
+}
+
+} // namespace fixpoint

@@ -1,0 +1,153 @@
+#include "core/analysis/numbers/quantised_layers.h"
+
+#include "core/analysis/numbers/error_measure.h"
+#include "core/infer/types/callee.h"
+#include "core/repair/fix.h"
+#include "core/run/comparison.h"
+#include "core/support/refuse.h"
+#include "core/tensor/constants.h"
+
+namespace fixpoint {
+namespace {
+
+class LayerFinder {
+public:
+    explicit LayerFinder(const Verification& comparison)
+        : drift_(comparison.drift),
+          types_(comparison.run->types),
+          own_(types_.index()),
+          source_(comparison.otherRun->types.index())
+    {
+    }
+
+    /// None where the node is no quantised layer.
+    std::vector<Edit> editsFor(NodeId id) const
+    {
+        std::vector<Edit> edits;
+        const Node& node = own_.model().nodes[id];
+        if (onlyPassesOn(types_, id) || !node.output(0))
+            return edits;
+        const Node* original = producerOfPartner(node.output(0));
+        for (std::size_t input = 0; original && input < node.inputs.size(); ++input) {
+            const std::optional<Tensor> weight =
+                original->opType == node.opType && original->input(input)
+                    ? storedTensor(source_, original->input(input))
+                    : std::nullopt;
+            if (weight && isDequantised(node.inputs[input]) &&
+                weight->type() == types_.type(node.inputs[input]).withoutContents())
+                edits.emplace_back(ConnectConstant{id, input, *weight});
+        }
+        bypassQuantiser(node.output(0), edits);
+        return edits;
+    }
+
+private:
+    bool isDequantised(ValueId value) const
+    {
+        const NodeId producer = value ? own_.definition(value).producer : NodeId{};
+        return producer && requantizes(own_.model().nodes[producer]);
+    }
+
+    const Node* producerOfPartner(ValueId value) const
+    {
+        const ValueDrift* drift = drift_.find(value);
+        const ValueId partner = drift ? source_.findValue(drift->partner) : ValueId{};
+        const NodeId producer = partner ? source_.definition(partner).producer : NodeId{};
+        return producer ? &source_.model().nodes[producer] : nullptr;
+    }
+
+    std::vector<NodeId> requantisingReaders(ValueId value) const
+    {
+        std::vector<NodeId> readers;
+        for (const Use& use : own_.uses(value)) {
+            if (use.input == 0 && requantizes(own_.model().nodes[use.node]))
+                readers.push_back(use.node);
+        }
+        return readers;
+    }
+
+    /// The quantiser's range may have taken the place of a Relu or a Clip, which then comes back.
+    void bypassQuantiser(ValueId value, std::vector<Edit>& edits) const
+    {
+        for (const NodeId quantiser : requantisingReaders(value)) {
+            for (const NodeId back : requantisingReaders(own_.model().nodes[quantiser].output(0))) {
+                const Node& node = own_.model().nodes[back];
+                const Node* last = producerOfPartner(node.output(0));
+                const bool isFolded =
+                    last && last != producerOfPartner(value) &&
+                    builtInOperators().purposeOf(last->domain, last->opType) == Purpose::Activation;
+                edits.emplace_back(SetOperator{back, isFolded ? last->opType : "Identity"});
+                for (const Attribute& attribute : node.attributes)
+                    edits.emplace_back(RemoveAttribute{back, attribute.name});
+                for (std::size_t input = node.inputs.size(); input-- > 1;)
+                    edits.emplace_back(RemoveNodeInput{back, input});
+                edits.emplace_back(Connect{back, 0, value});
+                if (isFolded)
+                    copyLimits(*last, back, edits);
+            }
+            edits.emplace_back(DeleteNodes{{quantiser}});
+        }
+    }
+
+    void copyLimits(const Node& activation, NodeId to, std::vector<Edit>& edits) const
+    {
+        for (const Attribute& attribute : activation.attributes)
+            edits.emplace_back(SetAttribute{to, attribute});
+        for (std::size_t input = 1; input < activation.inputs.size(); ++input) {
+            const ValueId limit = activation.inputs[input];
+            if (const auto tensor = limit ? storedTensor(source_, limit) : std::nullopt)
+                edits.emplace_back(ConnectConstant{to, input, *tensor});
+        }
+    }
+
+    const Drift& drift_;
+    const TypedGraph& types_;
+    const ModelIndex& own_;
+    const ModelIndex& source_;
+};
+
+double errorOfOutputs(const Model& model, const NamedTensors& outputs, const KeptRun& reference)
+{
+    double worst = 0;
+    for (std::size_t position = 0; const Declaration& output : *model.main().outputs) {
+        const Tensor* expected =
+            partnerOfOutput(model, position++, reference.types.model(), reference.result.outputs);
+        const auto actual = outputs.find(model.values[output.value].name);
+        if (expected && actual != outputs.end() && isFloat(expected->dtype))
+            worst = std::max(worst, relativeError(actual->second, *expected));
+    }
+    return worst;
+}
+
+} // namespace
+
+Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
+                                         const RunSettings& settings, const Context& context)
+{
+    return attempt([&] {
+        if (!comparison.otherRun)
+            refuse("Compare it with the float model first");
+        const KeptRun& run = *comparison.run;
+        const ModelIndex& index = run.types.index();
+        const LayerFinder finder(comparison);
+        LayerRanking ranking{
+            errorOfOutputs(index.model(), run.result.outputs, *comparison.otherRun)};
+        for (const NodeId node : index.graph(Model::mainGraph).order) {
+            if (std::vector<Edit> edits = finder.editsFor(node); !edits.empty())
+                ranking.layers.push_back({node, 0, std::move(edits)});
+        }
+        if (ranking.layers.empty())
+            refuse("The model has no layer between Quantize and Dequantize nodes");
+        for (double done = 0; LayerHarm& layer : ranking.layers) {
+            context.progress(done++ / static_cast<double>(ranking.layers.size()));
+            const Model model = orRefuse(applyTogether(index, layer.edits)).model;
+            layer.errorWithout =
+                errorOfOutputs(model, orRefuse(runModel(model, run.inputs, context, settings)),
+                               *comparison.otherRun);
+        }
+        std::ranges::stable_sort(ranking.layers, {}, &LayerHarm::errorWithout);
+        return ranking;
+    });
+}
+
+} // namespace fixpoint

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/analysis/numbers/verify.h"
+
+// For a model with Quantize and Dequantize nodes, held against the float model that it came from.
+// A layer is a node with its quantised weights, and the quantiser of its output.
+
+namespace fixpoint {
+
+struct LayerHarm {
+    NodeId node;
+    /// The error of the outputs once this layer alone is float again.
+    double errorWithout = 0;
+    /// They take it back to float, with the other model's weights.
+    std::vector<Edit> edits;
+};
+
+struct LayerRanking {
+    /// Of the outputs, as `relativeError` gives it.
+    double error = 0;
+    /// The most harmful first.
+    std::vector<LayerHarm> layers;
+};
+
+/// Takes one run for each layer. `comparison` must have run both models.
+Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
+                                         const RunSettings& settings, const Context& context);
+
+} // namespace fixpoint

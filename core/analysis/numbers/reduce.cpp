@@ -1,0 +1,223 @@
+#include "core/analysis/numbers/reduce.h"
+
+#include "core/edit/fragment.h"
+#include "core/infer/analysis.h"
+#include "core/io/arrays/npz_file.h"
+#include "core/io/save.h"
+#include "core/run/sample_inputs.h"
+#include "core/support/process.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+
+#include <absl/strings/str_replace.h>
+
+namespace fixpoint {
+namespace {
+
+using Nodes = std::vector<NodeId>;
+
+constexpr int mostTries = 200;
+
+class Reducer {
+public:
+    Reducer(TypedGraph types, NamedTensors inputs, const VerifyOptions& options,
+            const FailureTest& fails, const Context& context)
+        : known_{std::move(types), std::move(inputs)},
+          options_(options),
+          fails_(fails),
+          context_(context)
+    {
+    }
+
+    Reduction reduce() &&
+    {
+        Nodes nodes = index().graph(Model::mainGraph).order;
+        best_ = {index().model(), known_.inputs, {}, nodes.size(), 1};
+        const std::optional<std::string> failure = fails_(best_.model, best_.inputs);
+        if (!failure)
+            refuse("The whole model does not fail, so there is nothing to reduce");
+        best_.failure = *failure;
+        std::erase_if(nodes, [&](NodeId node) { return index().ports().traits(node).isConstant; });
+
+        nodes.resize(fewestThatFail(nodes.size(), [&](std::size_t count) {
+            return Nodes(std::from_range, nodes | std::views::take(count));
+        }));
+        if (nodes.empty())
+            return std::move(best_);
+        if (Nodes needed = ancestorsOf(nodes); needed.size() < nodes.size() && stillFails(needed))
+            nodes = std::move(needed);
+        learnValuesOf(std::span(nodes).first(nodes.size() - 1));
+        const auto last = [&](std::size_t count) {
+            return Nodes(std::from_range, std::span(nodes).last(count));
+        };
+        dropInnerNodes(last(fewestThatFail(nodes.size(), last)));
+        return std::move(best_);
+    }
+
+private:
+    const ModelIndex& index() const { return known_.types.index(); }
+
+    /// All of them are known to fail.
+    std::size_t fewestThatFail(std::size_t all, const std::function<Nodes(std::size_t)>& take)
+    {
+        std::size_t passing = 0;
+        while (passing + 1 < all) {
+            const std::size_t middle = std::midpoint(passing, all);
+            (stillFails(take(middle)) ? all : passing) = middle;
+        }
+        return all;
+    }
+
+    void dropInnerNodes(Nodes nodes)
+    {
+        for (std::size_t chunk = (nodes.size() - 1) / 2; chunk > 0; chunk /= 2) {
+            for (std::size_t first = 1; first + chunk < nodes.size() && best_.runs < mostTries;) {
+                Nodes fewer = nodes;
+                const auto start = fewer.begin() + static_cast<std::ptrdiff_t>(first);
+                fewer.erase(start, start + static_cast<std::ptrdiff_t>(chunk));
+                if (stillFails(fewer))
+                    nodes = std::move(fewer);
+                else
+                    first += chunk;
+            }
+        }
+    }
+
+    /// The last node, and those of the others that it depends on.
+    Nodes ancestorsOf(const Nodes& nodes) const
+    {
+        std::unordered_set<NodeId> needed{nodes.back()};
+        for (const NodeId node : nodes | std::views::reverse) {
+            for (const ValueId input :
+                 needed.contains(node) ? index().reads(node) : std::vector<ValueId>{})
+                needed.insert(input ? index().definition(input).producer : NodeId{});
+        }
+        return {std::from_range,
+                nodes | std::views::filter([&](NodeId node) { return needed.contains(node); })};
+    }
+
+    /// Where ONNX Runtime cannot run them, the cuts get random inputs.
+    void learnValuesOf(std::span<const NodeId> nodes)
+    {
+        const auto [model, inputs] = partWith(nodes);
+        const TypedGraph types = Inferencer().types(model);
+        const Result<RunResult> result = runForReal(types, inputs, options_.settings, context_);
+        ++best_.runs;
+        for (const auto& [value, trips] : result.value_or(RunResult{}).observed) {
+            if (model.values[value].graph == Model::mainGraph && !faultOf(trips.back()))
+                known_.inputs[model.values[value].name] = trips.back();
+        }
+    }
+
+    /// Small integers become constants, since other values for a shape would make no sense.
+    std::pair<Model, NamedTensors> partWith(std::span<const NodeId> nodes) const
+    {
+        Model part = fragmentOf(known_.types, nodes);
+        NamedTensors inputs;
+        std::vector<Declaration> open;
+        for (Declaration input : *part.main().inputs) {
+            const auto real = known_.inputs.find(part.values[input.value].name);
+            if (real != known_.inputs.end() && !input.type.isContainer())
+                input.setType(real->second.type());
+            const bool isConstant = real != known_.inputs.end() && isInteger(real->second.dtype) &&
+                                    real->second.dims.size() <= 1 &&
+                                    elementCount(real->second) <= maxRank &&
+                                    !index().definition(index().findValue(real->first)).isInput();
+            if (isConstant)
+                part.graphs.edit(Model::mainGraph)
+                    .initializers.edit()
+                    .push_back({input.value, real->second});
+            else if (real != known_.inputs.end())
+                inputs.insert(*real);
+            if (!isConstant || part.listsConstantsAsInputs())
+                open.push_back(input);
+        }
+        part.graphs.edit(Model::mainGraph).inputs = std::move(open);
+        return {part,
+                sampleInputs(Inferencer().types(part), inputs, options_.seed).value_or(inputs)};
+    }
+
+    bool stillFails(const Nodes& nodes)
+    {
+        context_.progress(1 - std::pow(0.9, best_.runs++));
+        auto [model, inputs] = partWith(nodes);
+        // A part that the cut itself has broken would fail for another reason.
+        if (model.main().inputs->size() > inputs.size() + model.main().initializers->size())
+            return false;
+        const std::optional<std::string> failure = fails_(model, inputs);
+        if (context_.stop.stop_requested())
+            refuse("The search was cancelled");
+        if (failure)
+            best_ = {std::move(model), std::move(inputs), *failure, best_.nodesBefore, best_.runs};
+        return failure.has_value();
+    }
+
+    /// Its inputs grow by the values that were computed.
+    KeptRun known_;
+    const VerifyOptions& options_;
+    const FailureTest& fails_;
+    const Context& context_;
+    Reduction best_;
+};
+
+} // namespace
+
+FailureTest failsInRuntime(RunSettings settings, const Context& context)
+{
+    settings.optimisation = Optimisation::All;
+    return [=](const Model& model, const NamedTensors& inputs) {
+        const Result<NamedTensors> outputs = runModel(model, inputs, context, settings);
+        return outputs ? std::nullopt : std::optional(outputs.error().message);
+    };
+}
+
+FailureTest failsInCommand(std::vector<std::string> command, const Context& context)
+{
+    return [command = std::move(command),
+            context](const Model& model, const NamedTensors& inputs) -> std::optional<std::string> {
+        const TemporaryFolder folder;
+        orRefuse(saveReduction({model, inputs}, folder / "part.onnx"));
+        std::vector<std::string> words;
+        for (const std::string& word : command | std::views::drop(1))
+            words.push_back(
+                absl::StrReplaceAll(word, {{"{}", (folder / "part.onnx").string()},
+                                           {"{inputs}", (folder / "part.npz").string()}}));
+        if (std::ranges::equal(words, command | std::views::drop(1)))
+            refuse("The command needs {{}} in place of the model's file");
+        const ProcessEnd end =
+            orRefuse(runProcess(command[0], words, {}, ScratchFile(), context.stop));
+        if (!end.signal.empty())
+            return fmt::format("The command ends with a signal ({})", lowerCase(end.signal));
+        if (end.status != 0)
+            return fmt::format("The command exits with status {}", end.status);
+        return std::nullopt;
+    };
+}
+
+Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const FailureTest& fails,
+                         const Context& context)
+{
+    return attempt([&] {
+        TypedGraph types = Inferencer().types(
+            model, {.bindings = orRefuse(sampleSizes(model, options.bindings, options.inputs))});
+        NamedTensors inputs = orRefuse(sampleInputs(types, options.inputs, options.seed));
+        return Reducer(std::move(types), std::move(inputs), options, fails, context).reduce();
+    });
+}
+
+Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path)
+{
+    return saveModel(reduction.model, path).and_then([&] {
+        return saveNpz(reduction.inputs, std::filesystem::path(path).replace_extension(".npz"));
+    });
+}
+
+std::string toString(const Reduction& reduction)
+{
+    return fmt::format("{} of {} left, after {}. {}", reduction.model.main().nodes->size(),
+                       counted(reduction.nodesBefore, "node"),
+                       counted(static_cast<std::size_t>(reduction.runs), "run"), reduction.failure);
+}
+
+} // namespace fixpoint

@@ -1,0 +1,88 @@
+#include "core/analysis/numbers/verify.h"
+#include "core/infer/types/callee.h"
+#include "core/ir/type_text.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+namespace fixpoint {
+
+std::vector<std::string> summaryOf(const Model& model, const Verification& verification)
+{
+    std::vector<std::string> sizes;
+    for (const auto& [name, size] : verification.sizes)
+        sizes.push_back(printable(fmt::format("{} {}", name, size)));
+    const auto checked = static_cast<std::size_t>(
+        std::ranges::count_if(verification.values, [&](const ObservedValue& each) {
+            return model.values[each.value].graph == Model::mainGraph &&
+                   !each.inferred.isContainer();
+        }));
+    std::vector<std::string> lines{fmt::format(
+        "The model runs{}{}. {} of {} have the inferred type.", sizes.empty() ? "" : " with ",
+        fmt::join(sizes, ", "), checked - verification.disagreements(), counted(checked, "value"))};
+    for (const ObservedValue& observed : verification.values) {
+        if (!observed.agrees)
+            lines.push_back(fmt::format("{} is {}, but was inferred as {}.",
+                                        inQuotes(model.values[observed.value].name),
+                                        label(observed.real), label(observed.inferred)));
+    }
+    if (verification.loadFailure)
+        lines.push_back("With its default options, " + *verification.loadFailure);
+    if (verification.firstOverflow)
+        lines.push_back(fmt::format("The first overflow is in {}.",
+                                    describeNode(model, verification.firstOverflow)));
+    if (!verification.nearOverflow.empty())
+        lines.push_back(fmt::format("{} within a factor of 4 of float16's limit, first {}.",
+                                    counted(verification.nearOverflow.size(), "value") +
+                                        (verification.nearOverflow.size() == 1 ? " is" : " are"),
+                                    inQuotes(model.values[verification.nearOverflow[0]].name)));
+    if (verification.firstNaN)
+        lines.push_back(fmt::format("The first NaN comes from {}.",
+                                    describeNode(model, verification.firstNaN)));
+    if (verification.wasCompared && verification.differingOutputs.empty())
+        lines.emplace_back("The outputs equal the other model's.");
+    for (const auto& [name, how] : verification.differingOutputs)
+        lines.push_back(fmt::format("The output {} differs: {}.", inQuotes(name), how));
+    if (verification.drift.origin)
+        lines.push_back(fmt::format("The numbers first part at {}.",
+                                    describeNode(model, verification.drift.origin)));
+    if (const auto& first = verification.firstDifference)
+        lines.push_back(fmt::format("The first value that differs is {}: {}.",
+                                    inQuotes(first->name), first->how));
+    lines.append_range(verification.notes);
+    return lines;
+}
+
+std::vector<Rewrite> stepsOf(const Verification& verification, double bound)
+{
+    const ModelIndex& index = verification.run->types.index();
+    std::unordered_map<ValueId, const ValueDrift*> drifts;
+    for (const ValueDrift& each : verification.drift.values)
+        drifts[each.value] = &each;
+    std::unordered_set<ValueId> notFinite;
+    std::vector<Rewrite> steps;
+    for (const auto& [value, real, inferred, agrees, statistics] : verification.values) {
+        if (index.isStoredConstant(value))
+            continue;
+        const NodeId node = index.definition(value).producer;
+        Rewrite& step = steps.emplace_back(
+            "", node,
+            fmt::format("{} gives {}{}", describeNode(index.model(), node), label(real),
+                        statistics && real.elementCount() != 1 ? ", " + toString(*statistics)
+                                                               : ""));
+        if (statistics && statistics->nans + statistics->infinities > 0) {
+            notFinite.insert(value);
+            step.isBreak = std::ranges::none_of(index.ports().inputs(node), [&](ValueId input) {
+                return notFinite.contains(input);
+            });
+        }
+        if (const ValueDrift* drift = drifts[value]) {
+            step.sentence += fmt::format(". Its error is {}, of which it adds {}",
+                                         asPercent(drift->error), asPercent(drift->added));
+            step.isBreak = step.isBreak || drift->added > bound;
+        }
+    }
+    return steps;
+}
+
+} // namespace fixpoint

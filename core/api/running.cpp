@@ -1,0 +1,152 @@
+#include "core/analysis/numbers/float16_search.h"
+#include "core/api/model_state.h"
+#include "core/infer/types/callee.h"
+#include "core/io/arrays/npz_file.h"
+#include "core/report/reports.h"
+#include "core/run/given_inputs.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+
+namespace fixpoint::api {
+namespace {
+
+RunSettings settingsOf(const Runtime& runtime)
+{
+    return {.provider = runtime.provider,
+            .library = runtime.library,
+            .customOperators = runtime.customOperators,
+            .seconds = runtime.seconds,
+            .memory = runtime.memory << 20U,
+            .budget = runtime.diskBudget << 20U};
+}
+
+void saveValues(const Verification& verification, const std::filesystem::path& path)
+{
+    NamedTensors values;
+    const KeptRun& run = *verification.run;
+    for (const auto& [id, trips] : run.result.observed) {
+        const Value& value = run.types.model().values[id];
+        if (value.graph == fixpoint::Model::mainGraph && isComparable(trips.back()))
+            values[value.name] = trips.back();
+    }
+    orRefuse(saveNpz(values, path));
+}
+
+LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const Snapshot& source)
+{
+    VerifyOptions options = optionsFor(own, request).options;
+    options.against = source.model;
+    return orRefuse(rankQuantisedLayers(orRefuse(verify(own.model, options, own.context)),
+                                        options.settings, own.context));
+}
+
+} // namespace
+
+RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
+{
+    if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
+        refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
+    GivenInputs given = orRefuse(
+        readInputs(snapshot.model, snapshot.options.bindings,
+                   {{request.inputs.begin(), request.inputs.end()},
+                    request.inputsFile,
+                    {request.imageMean, request.imageDeviation, request.imageIsBlueFirst}}));
+    VerifyOptions options{.bindings = snapshot.options.bindings,
+                          .inputs = std::move(given.tensors),
+                          .seed = request.seed,
+                          .tolerance = request.tolerance,
+                          .settings = settingsOf(request.runtime),
+                          .steps = request.steps};
+    if (!request.expectedFile.empty())
+        options.arrays = orRefuse(loadNpz(request.expectedFile));
+    if (request.otherOptimisation || request.otherProvider) {
+        RunSettings& other = options.otherSettings.emplace(options.settings);
+        other.provider = request.otherProvider.value_or(other.provider);
+        other.optimisation = static_cast<fixpoint::Optimisation>(
+            request.otherOptimisation.value_or(Optimisation::None));
+    }
+    return {std::move(options), std::move(given.notes)};
+}
+
+Expected<Report> Model::verifyReport(const VerifyRequest& request,
+                                     const std::optional<Model>& against, Format format) const
+{
+    return tryTo([&] {
+        auto [options, notes] = optionsFor(*state_, request);
+        if (against)
+            options.against = against->state_->model;
+        Result<Verification> run = verify(state_->model, options, state_->context);
+        // Where inference knows why it cannot run, that says more than the runtime does.
+        if (!run && errorCount() > 0)
+            return failedRunReport(state_->analysis(), run.error(), format);
+        if (!run)
+            refuse("Cannot verify {}. {}", inQuotes(state_->path), run.error().message);
+        run->notes.append_range(notes);
+        if (!request.savedInputs.empty())
+            orRefuse(saveNpz(run->run->inputs, request.savedInputs));
+        if (!request.savedValues.empty())
+            saveValues(*run, request.savedValues);
+        return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
+    });
+}
+
+Expected<Model> Model::narrowed(const VerifyRequest& request) const
+{
+    return tryTo([&] {
+        const Float16Search search = orRefuse(
+            searchFloat16(state_->model, optionsFor(*state_, request).options, state_->context));
+        Revision revision = orRefuse(revise(ModelIndex(state_->model),
+                                            std::array{Edit(search.conversion)}, state_->context));
+        if (search.meetsTolerance)
+            revision.notes.push_back(toString(search));
+        else
+            revision.warnings.push_back({{}, toString(search)});
+        return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
+    });
+}
+
+Expected<Report> Model::harmReport(const VerifyRequest& request, const Model& floatModel,
+                                   Format format) const
+{
+    return tryTo([&] {
+        return fixpoint::harmReport(state_->model, rankingOf(*state_, request, *floatModel.state_),
+                                    format);
+    });
+}
+
+Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& floatModel,
+                                   std::size_t layers) const
+{
+    return tryTo([&] {
+        const LayerRanking ranking = rankingOf(*state_, request, *floatModel.state_);
+        std::vector<Edit> edits;
+        std::vector<std::string> notes;
+        for (const LayerHarm& layer : ranking.layers | std::views::take(layers)) {
+            edits.append_range(layer.edits);
+            notes.push_back(describeNode(state_->model, layer.node) + " is float again.");
+        }
+        Revision revision = orRefuse(revise(ModelIndex(state_->model), edits, state_->context));
+        revision.notes = std::move(notes);
+        return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
+    });
+}
+
+Expected<Report> Model::reduce(const VerifyRequest& request,
+                               const std::vector<std::string>& command,
+                               const std::filesystem::path& output, Format format) const
+{
+    return tryTo([&] {
+        const VerifyOptions options = optionsFor(*state_, request).options;
+        const Context& context = state_->context;
+        const Reduction reduction =
+            orRefuse(fixpoint::reduce(state_->model, options,
+                                      command.empty() ? failsInRuntime(options.settings, context)
+                                                      : failsInCommand(command, context),
+                                      context));
+        orRefuse(saveReduction(reduction, output));
+        return reduceReport(reduction, format);
+    });
+}
+
+} // namespace fixpoint::api

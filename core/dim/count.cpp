@@ -1,0 +1,154 @@
+#include "core/dim/count.h"
+
+#include "core/dim/formula.h"
+#include "core/dim/printer.h"
+
+#include <fmt/ranges.h>
+
+namespace fixpoint {
+
+Count::Count(Dim dim) : isKnown_(dim.isKnown())
+{
+    if (!dim.formula()) {
+        constant_ = dim.number().value_or(0);
+        return;
+    }
+    if (dim.formula()->terms.size() > 1) {
+        products_.push_back({{dim}, 1});
+        return;
+    }
+    const Term& term = dim.formula()->terms[0];
+    Product& product = products_.emplace_back(std::vector<Dim>{}, term.coefficient);
+    for (const Atom* atom : term.factors)
+        product.factors.push_back(fromTerms({{1, {atom}}}));
+}
+
+Count Count::productOf(std::span<const Dim> factors)
+{
+    Count product(1);
+    for (const Dim factor : factors)
+        product = product * Count(factor);
+    return product;
+}
+
+std::optional<long double> Count::number() const
+{
+    return isKnown_ && products_.empty() ? std::optional(static_cast<long double>(constant_))
+                                         : std::nullopt;
+}
+
+long double Count::valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const
+{
+    auto sum = static_cast<long double>(constant_);
+    for (const auto& [factors, coefficient] : products_) {
+        auto product = static_cast<long double>(coefficient);
+        for (const Dim factor : factors) {
+            const Dim size =
+                factor.symbol()
+                    ? sizeOf(*factor.symbol()) / factor.symbol()->divisor
+                    : substitute(factor, [&](const Symbol& symbol) { return Dim(sizeOf(symbol)); });
+            product *= static_cast<long double>(size.number().value_or(0));
+        }
+        sum += product;
+    }
+    return sum;
+}
+
+std::vector<const Symbol*> Count::symbols() const
+{
+    std::vector<const Symbol*> all;
+    for (const Dim factor :
+         products_ | std::views::transform(&Product::factors) | std::views::join) {
+        for (const Symbol* symbol : symbolsOf(factor)) {
+            if (!std::ranges::contains(all, symbol))
+                all.push_back(symbol);
+        }
+    }
+    return all;
+}
+
+void Count::add(const std::vector<Dim>& factors, Wide coefficient)
+{
+    const auto like = std::ranges::find(products_, factors, &Product::factors);
+    if (factors.empty() || like != products_.end()) {
+        Wide& sum = factors.empty() ? constant_ : like->coefficient;
+        isKnown_ = !__builtin_add_overflow(sum, coefficient, &sum) && isKnown_;
+        if (!factors.empty() && sum == 0)
+            products_.erase(like);
+    } else if (coefficient != 0) {
+        products_.push_back({factors, coefficient});
+    }
+}
+
+Count& Count::operator+=(const Count& other)
+{
+    isKnown_ = isKnown_ && other.isKnown_;
+    add({}, other.constant_);
+    for (const auto& [factors, coefficient] : other.products_)
+        add(factors, coefficient);
+    return *this;
+}
+
+Count& Count::operator-=(const Count& other)
+{
+    return *this += other * Count(-1);
+}
+
+Count operator*(const Count& a, const Count& b)
+{
+    Count result;
+    result.isKnown_ = a.isKnown_ && b.isKnown_;
+    const auto addProduct = [&](const Count::Product& x, const Count::Product& y) {
+        Count::Wide coefficient = 0;
+        if (__builtin_mul_overflow(x.coefficient, y.coefficient, &coefficient))
+            result.isKnown_ = false;
+        if (coefficient == 0)
+            return;
+        std::vector<Dim> factors = x.factors;
+        factors.append_range(y.factors);
+        std::ranges::sort(factors, [](Dim p, Dim q) { return std::is_lt(compare(p, q)); });
+        result.add(factors, coefficient);
+    };
+    for (const Count::Product& x : a.products_) {
+        for (const Count::Product& y : b.products_)
+            addProduct(x, y);
+        addProduct(x, {{}, b.constant_});
+    }
+    for (const Count::Product& y : b.products_)
+        addProduct({{}, a.constant_}, y);
+    addProduct({{}, a.constant_}, {{}, b.constant_});
+    return result;
+}
+
+Count Count::dividedBy(int divisor) const
+{
+    Count result = *this;
+    result.constant_ = (constant_ + divisor - 1) / divisor;
+    for (Product& product : result.products_)
+        product.coefficient = (product.coefficient + divisor - 1) / divisor;
+    return result;
+}
+
+std::string toString(const Count& count)
+{
+    if (!count.isKnown_)
+        return "?";
+    std::vector<Count::Product> products = count.products_;
+    std::ranges::stable_sort(products, std::greater(),
+                             [](const Count::Product& product) { return product.factors.size(); });
+    std::vector<std::string> terms;
+    for (const auto& [factors, coefficient] : products) {
+        std::string& term = terms.emplace_back(fmt::format("{}", coefficient));
+        for (const Dim factor : factors) {
+            // Only within a formula does a name get the quotes that it may need.
+            term += factor.weight() > 1 ? "*" + asOperand(factor) : toString(factor * 2).substr(1);
+        }
+        if (term.starts_with("1*"))
+            term.erase(0, 2);
+    }
+    if (count.constant_ != 0 || terms.empty())
+        terms.push_back(fmt::format("{}", count.constant_));
+    return fmt::format("{}", fmt::join(terms, " + "));
+}
+
+} // namespace fixpoint

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "core/dim/dim.h"
+
+namespace fixpoint {
+
+/// How many there are of something: a sum of products of sizes. Unlike a Dim it may pass 64 bits
+/// and have any length, since its products are not multiplied out.
+class Count {
+public:
+    Count() = default;
+    explicit Count(Dim dim);
+
+    static Count unknown() { return Count(Dim::unknown()); }
+    static Count productOf(std::span<const Dim> factors);
+
+    bool isKnown() const { return isKnown_; }
+    /// Nothing unless it is a number. Above 2^64 it is rounded.
+    std::optional<long double> number() const;
+    /// With this number for each named size.
+    long double valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const;
+    std::vector<const Symbol*> symbols() const;
+
+    Count& operator+=(const Count& other);
+    Count& operator-=(const Count& other);
+    friend Count operator+(Count a, const Count& b) { return a += b; }
+    friend Count operator*(const Count& a, const Count& b);
+    /// Each coefficient is rounded up.
+    Count dividedBy(int divisor) const;
+
+    /// Python's syntax, as for a Dim, with "?" for unknown.
+    friend std::string toString(const Count& count);
+
+private:
+    __extension__ using Wide = __int128;
+
+    struct Product {
+        std::vector<Dim> factors;
+        Wide coefficient = 0;
+    };
+
+    void add(const std::vector<Dim>& factors, Wide coefficient);
+
+    /// Apart from the others, so that a number needs no memory of its own.
+    Wide constant_ = 0;
+    std::vector<Product> products_;
+    bool isKnown_ = true;
+};
+
+} // namespace fixpoint

@@ -1,0 +1,84 @@
+#include "core/run/sample_inputs.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+
+#include <absl/strings/str_replace.h>
+
+namespace fixpoint {
+namespace {
+
+/// "present.0.key" feeds "past_key_values.0.key", and "stateN" or "new_state" feeds "state".
+const Tensor* outputFeeding(const std::string& input, const Tensor& old,
+                            const NamedTensors& outputs)
+{
+    const auto present = outputs.find(
+        absl::StrReplaceAll(input, {{"past_key_values", "present"}, {"past", "present"}}));
+    if (present != outputs.end())
+        return &present->second;
+    const auto state = std::ranges::find_if(outputs, [&](const auto& output) {
+        return (output.first.starts_with(input) || output.first.ends_with(input)) &&
+               input.size() > 1 && output.second.type() == old.type();
+    });
+    return state == outputs.end() ? nullptr : &state->second;
+}
+
+/// One row for each sample.
+Tensor withRows(const Tensor& like,
+                const std::function<std::vector<double>(std::span<const double>)>& change)
+{
+    const std::vector<double> reals = orRefuse(realsOf(like));
+    const std::size_t length = reals.size() / static_cast<std::size_t>(like.dims[0]);
+    std::vector<double> result;
+    for (std::size_t first = 0; first < reals.size(); first += length)
+        result.append_range(change(std::span(reals).subspan(first, length)));
+    return tensorOfReals(like.dtype, {like.dims[0], std::ssize(result) / like.dims[0]}, result);
+}
+
+Tensor likeliestTokens(const Tensor& logits, DType dtype)
+{
+    const Tensor best = withRows(logits, [&](std::span<const double> sample) {
+        const auto last = sample.last(static_cast<std::size_t>(logits.dims.back()));
+        return std::vector{static_cast<double>(std::ranges::max_element(last) - last.begin())};
+    });
+    return tensorOfReals(dtype, best.dims, orRefuse(realsOf(best)));
+}
+
+} // namespace
+
+Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs)
+{
+    return attempt([&] {
+        bool isFedBack = false;
+        const auto logits = outputs.find("logits");
+        const bool decodes = logits != outputs.end() && logits->second.dims.size() == 3 &&
+                             elementCount(logits->second) > 0;
+        for (auto& [name, tensor] : inputs) {
+            const bool isRow = decodes && tensor.dims.size() == 2 && elementCount(tensor) > 0 &&
+                               !name.starts_with("encoder");
+            if (const Tensor* fed = outputFeeding(name, tensor, outputs)) {
+                tensor = *fed;
+                isFedBack = true;
+            } else if (isRow && name.contains("mask")) {
+                tensor = withRows(tensor, [](std::span<const double> row) {
+                    std::vector longer(std::from_range, row);
+                    longer.push_back(1);
+                    return longer;
+                });
+            } else if (isRow && name.contains("position")) {
+                tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
+            } else if (isRow && name.contains("input_ids")) {
+                Tensor wide = logits->second;
+                if (wide.dtype != DType::Float32)
+                    wide = tensorOfReals(DType::Float32, wide.dims, orRefuse(realsOf(wide)));
+                tensor = likeliestTokens(wide, tensor.dtype);
+            }
+        }
+        if (!isFedBack)
+            refuse(
+                "The model has no output, such as 'present.0.key', that feeds one of its inputs");
+        return std::move(inputs);
+    });
+}
+
+} // namespace fixpoint

@@ -1,0 +1,142 @@
+#include "core/run/observing.h"
+
+#include "core/support/refuse.h"
+
+#include <ostream>
+#include <unordered_set>
+
+namespace fixpoint {
+namespace {
+
+/// The dims and then the data follow it.
+struct Record {
+    std::int64_t value = 0;
+    std::int64_t dtype = 0;
+    std::int64_t encoding = 0;
+    std::int64_t rank = 0;
+    /// Negative for a dropped tensor.
+    std::int64_t size = 0;
+};
+
+/// A custom operator takes the element types of IR version 4.
+bool canObserve(const Type& type)
+{
+    return type.isTensor() && type.dtype != DType::Unknown && type.dtype <= DType::BFloat16;
+}
+
+class Observers {
+public:
+    explicit Observers(Model& model) : model_(model) {}
+
+    void observe(ValueId value, ValueId as)
+    {
+        const GraphId graph = model_.values[value].graph;
+        model_.graphs.edit(graph).nodes.edit().push_back(model_.nodes.add(
+            {.opType = observerName,
+             .domain = observerDomain,
+             .inputs = {value},
+             .attributes = {Attribute::of(observerAttribute, std::int64_t{as.index})},
+             .graph = graph}));
+    }
+
+    void observeItems(ValueId sequence)
+    {
+        const GraphId graph = model_.values[sequence].graph;
+        const GraphId body = model_.graphs.add({.name = "items", .parent = graph});
+        const Declaration position{newValue(body), Type::tensor(DType::Int64, Shape{})};
+        const Declaration goesOn{newValue(body), Type::tensor(DType::Bool, Shape{})};
+        observe(add(body, "SequenceAt", {sequence, position.value}), sequence);
+        std::vector<Declaration> results{{add(body, "Identity", {goesOn.value}), goesOn.type},
+                                         {add(body, "Identity", {position.value}), position.type}};
+        model_.graphs.edit(body).inputs = std::vector{position, goesOn};
+        model_.graphs.edit(body).outputs = std::move(results);
+        add(graph, "Loop", {add(graph, "SequenceLength", {sequence}), {}},
+            {Attribute::of("body", body)});
+    }
+
+private:
+    ValueId newValue(GraphId graph)
+    {
+        return model_.values.add(
+            {fmt::format("{} {}", observerDomain, model_.values.size()), graph});
+    }
+
+    ValueId add(GraphId graph, const char* opType, std::vector<ValueId> inputs,
+                std::vector<Attribute> attributes = {})
+    {
+        const ValueId output = newValue(graph);
+        model_.graphs.edit(graph).nodes.edit().push_back(
+            model_.nodes.add({.opType = opType,
+                              .inputs = std::move(inputs),
+                              .outputs = {output},
+                              .attributes = std::move(attributes),
+                              .graph = graph}));
+        return output;
+    }
+
+    Model& model_;
+};
+
+} // namespace
+
+Model withObservers(Model model, std::span<const std::pair<ValueId, Type>> values)
+{
+    if (values.empty())
+        return model;
+    std::unordered_set<ValueId> outputs(
+        std::from_range, *model.main().outputs | std::views::transform(&Declaration::value));
+    Observers observers(model);
+    for (const auto& [value, type] : values) {
+        if (type.category == Type::Category::Sequence && canObserve(type.heldType()))
+            observers.observeItems(value);
+        else if (canObserve(type) && !outputs.contains(value))
+            observers.observe(value, value);
+        else if (model.values[value].graph == Model::mainGraph && !type.isContainer() &&
+                 outputs.insert(value).second)
+            model.graphs.edit(Model::mainGraph).outputs.edit().push_back({value});
+    }
+    model.header.edit().opsets.push_back({observerDomain, 1});
+    for (Function& function : model.functions.edit())
+        function.opsets.push_back({observerDomain, 1});
+    return model;
+}
+
+void writeObservation(std::ostream& file, std::int64_t value, const Tensor& header,
+                      std::optional<std::string_view> data)
+{
+    const Record record{value, std::to_underlying(header.dtype),
+                        std::to_underlying(header.encoding), std::ssize(header.dims),
+                        data ? std::ssize(*data) : -1};
+    file.write(reinterpret_cast<const char*>(&record), sizeof record);
+    file.write(reinterpret_cast<const char*>(header.dims.data()),
+               static_cast<std::streamsize>(std::span(header.dims).size_bytes()));
+    file << data.value_or("");
+}
+
+RunResult readObservations(const std::filesystem::path& path)
+{
+    const Bytes bytes(orRefuse(InputFile::open(path)));
+    RunResult result;
+    std::uint64_t offset = 0;
+    const auto read = [&]<class T>(std::span<T> into) {
+        orRefuse(bytes.read(offset, {reinterpret_cast<char*>(into.data()), into.size_bytes()}));
+        offset += into.size_bytes();
+    };
+    while (offset < bytes.size()) {
+        Record record;
+        read(std::span(&record, 1));
+        Tensor& tensor =
+            result.observed[ValueId{static_cast<std::size_t>(record.value)}].emplace_back(
+                static_cast<DType>(record.dtype),
+                std::vector<std::int64_t>(static_cast<std::size_t>(record.rank)),
+                static_cast<Tensor::Encoding>(record.encoding));
+        read(std::span(tensor.dims));
+        tensor.data =
+            bytes.slice(offset, static_cast<std::uint64_t>(std::max<std::int64_t>(record.size, 0)));
+        offset += tensor.data.size();
+        result.dropped += record.size < 0 ? 1 : 0;
+    }
+    return result;
+}
+
+} // namespace fixpoint

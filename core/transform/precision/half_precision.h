@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/edit/transform.h"
+
+namespace fixpoint {
+
+struct ConvertToFloat16 : TransformDefaults {
+    static constexpr TransformInfo info{
+        .name = "convert_to_float16",
+        .title = "Convert to Float16",
+        .purpose = "Halves the weights. Nodes that float16 would harm stay float32, each with its "
+                   "reason. Functions are inlined first.",
+        .example = "--keep Softmax --keep /decoder/head"};
+
+    bool keepPorts = true;
+    std::vector<std::string> keep;
+    std::vector<std::string> overflows;
+
+    std::vector<Parameter> parameters()
+    {
+        return {{"keep_ports", "Keep the inputs and outputs in float32", &keepPorts,
+                 Parameter::Need::Optional},
+                {"keep", "Operators, nodes or modules to keep in float32", &keep,
+                 Parameter::Need::Optional},
+                {"overflows", "Values that overflowed in a run", &overflows,
+                 Parameter::Need::Optional}};
+    }
+
+    static std::string describe(const Model& /*before*/) { return "Convert to float16"; }
+
+    void apply(Draft& draft) const;
+};
+
+} // namespace fixpoint

@@ -1,0 +1,161 @@
+#include "core/analysis/numbers/float16_search.h"
+#include "core/analysis/numbers/quantised_layers.h"
+#include "core/analysis/numbers/reduce.h"
+#include "core/repair/fix.h"
+#include "core/tensor/tensor_data.h"
+#include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "tests/support/numbers.h"
+#include "tests/support/suite.h"
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+Model withNodes(std::string_view nodes)
+{
+    return modelFrom(fmt::format(R"(g (float[2,5,3] x) => (y)
+        <float[3,3] w = {{1,2,-1, 0,1,3, -2,1,1}}, float[3] b = {{1,-2,3}}, int64[2] rows = {{10,3}},
+         int64[3] back = {{2,5,3}}> {{ {} }})",
+                                 nodes));
+}
+
+std::string originIn(const Model& model, const VerifyOptions& options)
+{
+    const NodeId origin = must(verify(model, options, context())).drift.origin;
+    return origin ? model.nameOf(origin) : "none";
+}
+
+} // namespace
+
+class NumbersTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void namesTheOrigin_data()
+    {
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<QString>("other");
+        QTest::addColumn<QString>("origin");
+        const char* fused =
+            "r = Reshape (x, rows) g = Gemm (r, w, b) h = Reshape (g, back) y = Tanh (h)";
+        QTest::newRow("names mislead")
+            << "a = Neg (x) b2 = Abs (a) c = Sin (b2) y = Exp (c)"
+            << "c = Neg (x) a = Abs (c) b2 = Cos (a) y = Exp (b2)" << "c";
+        QTest::newRow("in a fusion")
+            << "m = MatMul (x, w) s = Sub (m, b) y = Tanh (s)" << fused << "s";
+        QTest::newRow("behind a fusion")
+            << "m = MatMul (x, w) s = Add (m, b) y = Sin (s)" << fused << "y";
+        QTest::newRow("only fused")
+            << "m = MatMul (x, w) s = Add (m, b) y = Tanh (s)" << fused << "none";
+        QTest::newRow("in another layout")
+            << "t = Transpose <perm = [0,2,1]> (x) a = Exp (t) s = Sin (a) u = Neg (s) y = "
+               "Transpose <perm = [0,2,1]> (u)"
+            << "a = Exp (x) s = Cos (a) y = Neg (s)" << "s";
+    }
+
+    void namesTheOrigin()
+    {
+        QFETCH(QString, nodes);
+        QFETCH(QString, other);
+        QFETCH(QString, origin);
+        QCOMPARE(
+            originIn(withNodes(nodes.toStdString()), {.against = withNodes(other.toStdString())}),
+            origin.toStdString());
+    }
+
+    void defaultInputsRevealAnIgnoredMask()
+    {
+        QCOMPARE(originIn(attention(false), {.against = attention(true)}), "weigh");
+    }
+
+    void comparesWithDumpedArrays()
+    {
+        const Model good =
+            withNodes(R"(["/first/Exp"] a = Exp (x) ["/second/Cos"] s = Cos (a) y = Neg (s))");
+        const Model bad =
+            withNodes(R"(["/first/Exp"] a = Exp (x) ["/second/Sin"] s = Sin (a) y = Neg (s))");
+        const auto run = must(verify(good, {}, context())).run;
+        NamedTensors arrays;
+        for (const auto& [module, value] : {std::pair("first", "a"), std::pair("second", "s")})
+            arrays[module] = run->tripsOf(run->types.index().findValue(value)).at(0);
+        QVERIFY(must(verify(good, {.arrays = arrays}, context())).passed());
+        QCOMPARE(originIn(bad, {.arrays = arrays}), "/second/Sin");
+    }
+
+    void comparesWithItsOptimisedSelf()
+    {
+        const Verification run =
+            must(verify(withNodes("m = MatMul (x, w) s = Add (m, b) y = Tanh (s)"),
+                        {.otherSettings = RunSettings{Optimisation::All}}, context()));
+        QVERIFY(run.passed());
+        VERIFY_CONTAINS(wiringOf(run.otherRun->types.model()), "Gemm");
+    }
+
+    void roundsFloat16AsHardwareDoes()
+    {
+        const Model half = edited(overflowing(), R"({"op": "convert_to_float16"})");
+        const Verification run = must(verify(half, {.against = overflowing()}, context()));
+        QVERIFY(!run.passed());
+        QCOMPARE(half.nameOf(run.firstOverflow), "grow");
+        QCOMPARE(run.drift.origin, run.firstOverflow);
+    }
+
+    void theSearchKeepsWhatOverflows()
+    {
+        const Float16Search search = must(searchFloat16(overflowing(), {}, context()));
+        QVERIFY(search.meetsTolerance);
+        QCOMPARE(search.conversion.overflows, {"b"});
+        QVERIFY(search.singleNodes < 1);
+    }
+
+    void theSearchKeepsWhatCancels()
+    {
+        const Model model = modelFrom(R"(g (float[64] x) => (float[64] y) <float far = {3000}> {
+            a = Neg (x)  [shift] b = Add (a, far)  [back] c = Sub (b, far)  y = Tanh (c) })");
+        const Float16Search search = must(searchFloat16(model, {}, context()));
+        QVERIFY(search.meetsTolerance);
+        QCOMPARE(std::set(std::from_range, search.conversion.keep),
+                 (std::set<std::string>{"back", "shift"}));
+    }
+
+    void ranksQuantisedLayersAndRestoresThem()
+    {
+        const Model model = twoLayers(true);
+        const Verification run = must(verify(model, {.against = twoLayers(false)}, context()));
+        const ModelIndex index(model);
+        QCOMPARE(run.drift.find(index.findValue("hidden"))->partner, "p");
+        QCOMPARE(run.drift.find(index.findValue("d"))->partner, "hidden");
+        const LayerRanking ranking = must(rankQuantisedLayers(run, {}, context()));
+        QCOMPARE(model.nameOf(ranking.layers.at(0).node), "coarse");
+        QVERIFY(ranking.layers[0].errorWithout < ranking.error / 5);
+        std::vector<Edit> edits = ranking.layers[0].edits;
+        edits.append_range(ranking.layers.at(1).edits);
+        COMPARE_TEXT(comparisonOf(must(applyTogether(index, edits)).model, twoLayers(false)),
+                     "The outputs equal the other model's.");
+    }
+
+    void reducesToTheNodeAtFault()
+    {
+        const Reduction reduction =
+            must(reduce(failingChain(400, 270), {}, failsInRuntime({}, context()), context()));
+        COMPARE_TEXT(wiringOf(reduction.model), "x271 = Gather(x270, rows)");
+        QVERIFY(reduction.runs <= 40);
+        QVERIFY(must(realsOf(reduction.inputs.at("x270")))[0] > 200);
+        VERIFY_CONTAINS(
+            errorOf(reduce(overflowing(), {}, failsInRuntime({}, context()), context())),
+            "does not fail");
+    }
+
+    void reducesForACommand()
+    {
+        const FailureTest fails =
+            failsInCommand({"sh", "-c", "! grep -q Div \"$0\"", "{}"}, context());
+        COMPARE_TEXT(wiringOf(must(reduce(overflowing(), {}, fails, context())).model),
+                     "c = Div(b, large)");
+    }
+};
+
+FIXPOINT_SUITE(NumbersTest)
+#include "numbers_test.moc"

@@ -1,0 +1,184 @@
+#include "core/transform/simplify/simplify.h"
+#include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "tests/support/suite.h"
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+struct PatternCase {
+    const char* pattern;
+    const char* inputs;
+    const char* nodes;
+    /// The operators that are left.
+    const char* left;
+    int opset = 17;
+};
+
+const char* const someConstants = R"(
+    float[2,2,1,1] w = {1,-2,3,0.5}, float[2] a = {2,3}, float[2] b = {-1,0.5}, float[2,1,1] c = {4,-3},
+    float[2,2] m = {1,-2,3,0.5}, float half = {0.5}, float one = {1}, float two = {2},
+    float root = {1.4142135}, float tiny = {0.001}, int64 first = {0}, int64[1] at0 = {0},
+    int64[1] at1 = {1}, int64[1] at2 = {2}, int64[1] last = {-1}, int64[8] pads = {0,0,1,0,0,0,2,1},
+    bool yes = {1})";
+
+std::vector<PatternCase> patternCases()
+{
+    const char* image = "float[N,2,3,3] x";
+    const char* rows = "float[N,2] x";
+    const char* cube = "float[N,S,2] x";
+    return {
+        {"remove unused", rows, "u = Abs (x) y = Neg (x)", "Neg"},
+        {"evaluate constants", rows, "e = Erf (m) y = MatMul (x, e)", "MatMul"},
+        {"inline decided branch", rows,
+         "y = If (yes) <then_branch = t () => (p) { p = Abs (x) }, else_branch = e () => (q) { q = "
+         "Neg (x) }>",
+         "Abs"},
+        {"fold known values", "float[3,2] x", "s = Size (x) f = Cast <to = 1> (s) y = Pow (x, f)",
+         "Pow"},
+        {"remove no-op", rows, "i = Identity (x) y = Neg (i)", "Neg"},
+        {"fold reshape target", "float[N,2,S] x",
+         "n = Shape <end = 1> (x) t = Concat <axis = 0> (n, last) y = Reshape (x, t)", "Reshape"},
+        {"merge constants", rows,
+         "k = Constant <value = float {2}> () p = Pow (x, two) y = Max (p, k)", "Pow Max"},
+        {"merge duplicates", rows, "p = Abs (x) q = Abs (x) y = Mul (p, q)", "Abs Mul"},
+        {"fold expand target", "float[N,1] x",
+         "n = Shape <end = 1> (x) t = Concat <axis = 0> (n, at2) y = Expand (x, t)", "Expand"},
+        {"share sizes", cube,
+         "s = Shape (x) p = ConstantOfShape (s) r = Relu (x) t = Shape (r) q = Expand (one, t) y = "
+         "Add (p, q)",
+         "Shape ConstantOfShape Expand Add"},
+        {"merge transposes", cube,
+         "t = Transpose <perm = [1,0,2]> (x) y = Transpose <perm = [0,2,1]> (t)", "Transpose"},
+        {"merge reshapes", cube, "u = Unsqueeze (x, at0) y = Unsqueeze (u, last)", "Unsqueeze"},
+        {"merge casts", rows, "d = Cast <to = 11> (x) f = Cast <to = 1> (d) y = Neg (f)", "Neg"},
+        {"merge slices", cube, "s = Slice (x, at0, at1, at1) y = Slice (s, at1, at2, last)",
+         "Slice"},
+        {"merge concats", rows,
+         "p = Concat <axis = 1> (x, x) n = Neg (x) y = Concat <axis = -1> (n, p)", "Neg Concat"},
+        {"pick one row", cube, "s = Slice (x, at1, at2, at2) y = Squeeze (s, at2)", "Gather"},
+        {"drop decided where", rows, "n = Neg (x) y = Where (yes, n, x)", "Neg"},
+        {"fuse layer normalization", cube,
+         "u = ReduceMean <axes = [-1]> (x) d = Sub (x, u) p = Pow (d, two) v = ReduceMean <axes = "
+         "[-1]> (p) "
+         "e = Add (v, tiny) r = Sqrt (e) n = Div (d, r) y = Mul (n, a)",
+         "LayerNormalization"},
+        {"fuse normalization bias", cube, "n = LayerNormalization (x, a) y = Add (b, n)",
+         "LayerNormalization"},
+        {"fuse gelu", rows,
+         "d = Div (x, root) e = Erf (d) s = Add (e, one) p = Mul (x, s) y = Mul (p, half)", "Gelu",
+         20},
+        {"fuse rms normalization", cube,
+         "p = Mul (x, x) v = ReduceMean (p, last) e = Add (v, tiny) r = Sqrt (e) i = Reciprocal "
+         "(r) "
+         "n = Mul (x, i) y = Mul (a, n)",
+         "RMSNormalization", 23},
+        {"fuse attention", "float[N,2,S,4] x, float[N,2,S,4] k, float[N,1,S,S] bias",
+         "t = Transpose <perm = [0,1,3,2]> (k) p = MatMul (x, t) d = Div (p, root) s = Add (d, "
+         "bias) "
+         "n = Softmax (s) y = MatMul (n, k)",
+         "Attention", 23},
+        {"fold batch normalization", image,
+         "v = Conv (x, w) y = BatchNormalization (v, a, b, b, a)", "Conv"},
+        {"fold batch normalization", "float[N,2,3,3] x",
+         "v = ConvTranspose <group = 2> (x, w) k = Concat <axis = 0> (a, b) s = Abs (k) "
+         "y = BatchNormalization (v, k, k, k, s)",
+         "ConvTranspose"},
+        {"fold scale or bias", image, "v = Conv (x, w, a) s = Mul (c, v) y = Sub (s, c)", "Conv"},
+        {"fold factor", cube, "p = MatMul (x, m) s = Add (p, b) t = Transpose (s) y = Div (t, two)",
+         "MatMul Add Transpose"},
+        {"fold padding", image, "p = Pad (x, pads) y = Conv (p, w)", "Conv"},
+        {"make gemm", rows, "p = MatMul (x, m) s = Add (b, p) y = Mul (s, a)", "Gemm"},
+        // What only looks like a match.
+        {"", image, "v = Conv (x, w) s = Mul (v, c) y = Max (s, v)", "Conv Mul Max"},
+        {"", "float[N,2,2,2] x", "v = Conv (x, w) y = Mul (v, a)", "Conv Mul"},
+        {"", image, "v = Conv (x, w) y = Div (c, v)", "Conv Div"},
+        {"", image, "p = Pad (x, pads, one) y = Conv (p, w)", "Pad Conv"},
+        {"", rows, "i = Cast <to = 6> (x) y = Cast <to = 1> (i)", "Cast Cast"},
+        {"", "float[N,2,2] x",
+         "u = ReduceMean <axes = [1]> (x) d = Sub (x, u) p = Pow (d, two) "
+         "v = ReduceMean <axes = [1]> (p) e = Add (v, tiny) r = Sqrt (e) n = Div (d, r) y = Mul "
+         "(n, a)",
+         "ReduceMean Sub Pow ReduceMean Add Sqrt Div Mul"},
+    };
+}
+
+Model modelOfCase(const PatternCase& each)
+{
+    return modelFrom(
+        fmt::format("g ({}) => (y) <{}> {{ {} }}", each.inputs, someConstants, each.nodes),
+        each.opset);
+}
+
+QString operatorsIn(const Model& model)
+{
+    QStringList names;
+    for (const NodeId node : *model.main().nodes)
+        names << QString::fromStdString(model.nodes[node].opType);
+    return names.join(' ');
+}
+
+} // namespace
+
+class PatternsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void keepsTheResults_data()
+    {
+        QTest::addColumn<std::size_t>("row");
+        for (std::size_t row = 0; const PatternCase& each : patternCases()) {
+            QTest::addRow("%zu %s", row, each.pattern) << row;
+            ++row;
+        }
+    }
+
+    void keepsTheResults()
+    {
+        QFETCH(std::size_t, row);
+        const PatternCase each = patternCases()[row];
+        const Model model = modelOfCase(each);
+        const Revision result = must(tryEdits(model, R"({"op": "simplify"})"));
+        COMPARE_TEXT(operatorsIn(result.model), each.left);
+        QVERIFY(!*each.pattern ||
+                std::ranges::contains(result.rewrites, each.pattern, &Rewrite::pattern));
+        VERIFY_CONTAINS(comparisonOf(result.model, model), "The outputs equal");
+    }
+
+    void everyPatternHasACase()
+    {
+        const std::vector<Parameter> parameters = Simplify().parameters();
+        for (const std::string& name : parameters[0].exclusions)
+            QVERIFY2(std::ranges::contains(patternCases(), name, &PatternCase::pattern),
+                     name.c_str());
+    }
+
+    void aPatternCanBeSkippedAndIsCounted()
+    {
+        const Model model = modelOfCase(
+            {"", "float[N,2] x", "i = Identity (x) p = MatMul (i, m) y = Add (p, b)", ""});
+        const Revision result =
+            must(tryEdits(model, R"({"op": "simplify", "skip": ["make gemm"]})"));
+        COMPARE_TEXT(operatorsIn(result.model), "MatMul Add");
+        QCOMPARE(result.notes, {"1 rewrite: remove no-op 1."});
+        VERIFY_CONTAINS(errorOf(tryEdits(model, R"({"op": "simplify", "skip": ["gem"]})")),
+                        "No pattern is called 'gem'");
+    }
+
+    void aDifferenceIsTracedToItsRewrite()
+    {
+        // Folding rounds the weights otherwise, which a Sin of large numbers shows.
+        const Model model = modelFrom(R"(g (float[64,2] x) => (y)
+            <float[2,2] m = {123456.7, -2345678, 3456789, 45678.9}, float third = {0.33333}> {
+            i = Identity (x)  p = MatMul (i, m)  [scale] s = Mul (p, third)  j = Identity (s)  y = Sin (j) })");
+        const Revision result = must(tryEdits(model, R"({"op": "simplify", "check": true})"));
+        QCOMPARE(result.warnings.size(), 1U);
+        VERIFY_CONTAINS(QString::fromStdString(result.warnings[0].text), "Mul 'scale'");
+        VERIFY_CONTAINS(QString::fromStdString(result.warnings[0].text), "'fold factor'");
+    }
+};
+
+FIXPOINT_SUITE(PatternsTest)
+#include "patterns_test.moc"

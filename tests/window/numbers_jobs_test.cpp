@@ -1,0 +1,107 @@
+#include "tests/support/editing.h"
+#include "tests/support/numbers.h"
+#include "tests/support/suite.h"
+#include "tests/window/user.h"
+#include "widgets/document/navigator.h"
+#include "widgets/findings/verifier.h"
+#include "widgets/window/workspace.h"
+
+#include <QComboBox>
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+void compare(User& user, const Model& model, const Model& other)
+{
+    user.open(user.write("model.onnx", model));
+    user.document().finding<Verifier>().options().against = other;
+    user.press(Qt::Key_R, Qt::ControlModifier);
+}
+
+void showPanel(User& user, const QString& id)
+{
+    user.window().current()->showPanel(id);
+    user.settle();
+}
+
+} // namespace
+
+class NumbersJobsTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void anOverflowIsFoundAndKeptInFloat32()
+    {
+        User user;
+        user.open(user.write("model.onnx", overflowing()));
+        user.run("Smallest Float32");
+        user.enter("Tolerance in %", "1");
+        user.press(Qt::Key_F10);
+        COMPARE_TEXT(user.textOf("Step"),
+                     "Mul 'grow' stays float32: it overflowed float16 in a run");
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        user.press(Qt::Key_R, Qt::ControlModifier);
+        VERIFY_CONTAINS(user.rowsOf("Verdict"), "The outputs equal the other model's.");
+    }
+
+    void theWorstInt8LayerGoesBackToFloat()
+    {
+        User user;
+        compare(user, twoLayers(true), twoLayers(false));
+        showPanel(user, "errors");
+        QVERIFY(user.rowsOf("Errors").startsWith("MatMul 'coarse'"));
+        const auto errorOfOutput = [&] {
+            return user.document().finding<Verifier>().verification()->drift.values.back().error;
+        };
+        const double before = errorOfOutput();
+        showPanel(user, "int8");
+        user.click("Rank the layers");
+        QVERIFY(user.rowsOf("Quantised layers").startsWith("MatMul 'coarse'"));
+        user.click("Take the selected back to float");
+        user.press(Qt::Key_R, Qt::ControlModifier);
+        QVERIFY(errorOfOutput() < before / 5);
+    }
+
+    void anIgnoredMaskIsMarkedAndStepsBreakThere()
+    {
+        User user;
+        compare(user, attention(false), attention(true));
+        VERIFY_CONTAINS(user.rowsOf("Verdict"), "The numbers first part at Softmax 'weigh'.");
+        user.run("Step Through the Run");
+        user.press(Qt::Key_F5);
+        VERIFY_CONTAINS(user.textOf("Step"), "Softmax 'weigh' gives f32[2, 6], from ");
+        showPanel(user, "tensor");
+        user.enter("Slice", "1, 4:");
+        COMPARE_TEXT(user.textOf("Tensor 2"), "p of the other: f32[2], from 0 to 0, mean 0");
+        dynamic_cast<QComboBox&>(user.find("Show as")).setCurrentText("Heat map");
+        user.settle();
+        QVERIFY(user.find("Heat map").height() > 0);
+    }
+
+    void typedInputsAreRun()
+    {
+        User user;
+        compare(user, attention(false), attention(true));
+        user.click("Inputs…");
+        user.enter("mask", "ones");
+        VERIFY_CONTAINS(user.rowsOf("Verdict"), "The outputs equal the other model's.");
+        user.click("Inputs…");
+        user.enter("mask", "none.npy");
+        VERIFY_CONTAINS(user.rowsOf("Verdict"), "The input 'mask' cannot come from 'none.npy'");
+    }
+
+    void aFailureIsReduced()
+    {
+        User user;
+        user.open(user.write("model.onnx", failingChain(30, 20)));
+        user.run("Reduce a Failure");
+        user.enter("File", user.pathOf("small.onnx"));
+        COMPARE_TEXT(wiringOf(user.read("small.onnx")), "x21 = Gather(x20, rows)");
+        QVERIFY(QFile::exists(user.pathOf("small.npz")));
+    }
+};
+
+FIXPOINT_SUITE(NumbersJobsTest)
+#include "numbers_jobs_test.moc"

@@ -1,0 +1,42 @@
+#include "widgets/canvas/scene_painter.h"
+#include "widgets/common/theme.h"
+#include "widgets/common/views/plot.h"
+#include "widgets/findings/verifier.h"
+
+namespace fixpoint {
+
+void markDrift(const Document& document, Marks& marks)
+{
+    const Verifier& verifier = document.finding<Verifier>();
+    const auto run = verifier.verification();
+    if (!run)
+        return;
+    const Scene& scene = *document.scene();
+    if (!run->differingOutputs.empty()) {
+        // The colours span the errors from a hundredth of a per cent to a hundred per cent.
+        constexpr double decades = 4;
+        std::unordered_map<BoxId, double> errors;
+        for (const ValueDrift& drift : run->drift.values) {
+            const ValueId value = verifier.inScene(drift.value);
+            double& error =
+                errors[value ? boxAround(scene, scene.index().definition(value).producer)
+                             : BoxId{}];
+            error = std::max(error, drift.error);
+            if (drift.error > run->tolerance)
+                marks.notes[value] << QString::fromStdString(asPercent(drift.error));
+        }
+        for (const auto& [box, error] : errors)
+            marks.at(box).fill = marks.at(box).distantFill =
+                heatColour(1 + std::log10(error) / decades).rgba();
+    }
+    for (const auto& [node, word] :
+         {std::pair(run->drift.origin, "origin"), std::pair(run->firstOverflow, "overflow")}) {
+        const BoxId marked = node ? boxAround(scene, verifier.inScene(node)) : BoxId{};
+        marks.at(marked).halo = theme().warning.rgba();
+        marks.painters.emplace_back([=](ScenePainter& painter, BoxId box) {
+            painter.addBadge(box, box == marked ? 1 : 0, word, theme().warning);
+        });
+    }
+}
+
+} // namespace fixpoint

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/tensor/tensor_statistics.h"
+
+#include <QImage>
+#include <QWidget>
+
+class QTableView;
+
+namespace fixpoint {
+
+class Histogram : public QWidget {
+public:
+    Histogram() { setFixedHeight(48); }
+
+    void setStatistics(const Statistics& statistics);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    decltype(Statistics::histogram) bins_{};
+};
+
+/// A small tensor can be edited, if there is a `commit`.
+QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit = {});
+
+/// One pixel for each element: blue below 0, orange above, and magenta where it is not finite. The
+/// last axis runs across. With `asMaps`, the last two make a tile. Throws a Refusal for too many.
+QImage heatMapOf(const Tensor& tensor, const Statistics& statistics, bool asMaps);
+
+/// Fills its room with an image, without blurring it.
+QWidget* newImageView(QImage image);
+
+} // namespace fixpoint

@@ -1,0 +1,148 @@
+#include "widgets/panels/numbers/run_dialogs.h"
+
+#include "core/io/arrays/npz_file.h"
+#include "core/ir/attribute_text.h"
+#include "core/ir/type_text.h"
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/findings/verifier.h"
+
+#include <QCheckBox>
+#include <QLineEdit>
+
+#include <fmt/ranges.h>
+
+namespace fixpoint {
+namespace {
+
+constexpr const char* archiveFilter = "NumPy archives (*.npz)";
+
+int countIn(const QLineEdit* field)
+{
+    const int count = field->text().trimmed().toInt();
+    if (count < 1)
+        refuse("{} needs a whole number from 1 up", field->objectName().toStdString());
+    return count;
+}
+
+QLineEdit* addPath(FormDialog& dialog, const QString& label, const std::filesystem::path& path,
+                   const QString& filter, const QString& otherwise)
+{
+    QLineEdit* field = dialog.addFileField(label, toQString(path), filter, QFileDialog::AcceptOpen);
+    field->setPlaceholderText(otherwise);
+    return field;
+}
+
+void saveInputs(QWidget* parent, Document& document)
+{
+    const auto run = document.finding<Verifier>().verification();
+    const QString path =
+        QFileDialog::getSaveFileName(parent, "Save the inputs", "inputs.npz", archiveFilter);
+    if (run && !path.isEmpty())
+        document.report(saveNpz(run->run->inputs, toPath(path)));
+}
+
+} // namespace
+
+void askForInputs(QWidget* parent, Document& document)
+{
+    constexpr std::size_t mostFields = 10;
+    Verifier& verifier = document.finding<Verifier>();
+    InputSources sources = verifier.inputs();
+    auto* dialog =
+        new FormDialog(parent, "Inputs",
+                       "Give an input as numbers, as zeros, ones or count, or as a file: .npy, "
+                       ".pb, an image or a sound. The others come from the set, or are random.");
+    const Scene& scene = *document.scene();
+    std::map<std::string, const QLineEdit*> fields;
+    for (const Declaration& input : *scene.model().main().inputs) {
+        const std::string& name = scene.model().values[input.value].name;
+        if (!scene.index().initializerOf(input.value) && fields.size() < mostFields)
+            fields[name] = addPath(*dialog, shown(name), sources.texts[name],
+                                   "Inputs (*.npy *.pb *.png *.jpg *.jpeg *.wav);;All files (*)",
+                                   shown(label(scene.analysis->type(input.value))));
+    }
+    const QLineEdit* archive =
+        addPath(*dialog, "Set of inputs", sources.archive, archiveFilter, "An .npz file");
+    if (verifier.verification())
+        dialog->form().addButtons({{"Save the last run's inputs as a set…",
+                                    [dialog, &document] { saveInputs(dialog, document); }}});
+    const QLineEdit* steps = dialog->addField("Steps", QString::number(verifier.options().steps));
+    dialog->form().addNote("Each later step takes its cache or state from the one before. An image "
+                           "is resized, and for a float input divided by 255.");
+    const auto addList = [&](const QString& title, const std::vector<double>& numbers) {
+        return dialog->addField(title, shown(fmt::format("{}", fmt::join(numbers, ", "))));
+    };
+    const QLineEdit* mean = addList("Mean", sources.images.mean);
+    const QLineEdit* deviation = addList("Deviation", sources.images.deviation);
+    const QCheckBox* blueFirst =
+        dialog->addCheck("Blue comes first (BGR)", sources.images.isBlueFirst);
+    dialog->ask("Run", [=, &verifier] {
+        InputSources chosen{{},
+                            toPath(archive->text().trimmed()),
+                            {orRefuse(parseReals(mean->text().toStdString())),
+                             orRefuse(parseReals(deviation->text().toStdString())),
+                             blueFirst->isChecked()}};
+        for (const auto& [name, field] : fields) {
+            if (!field->text().trimmed().isEmpty())
+                chosen.texts[name] = field->text().trimmed().toStdString();
+        }
+        verifier.options().steps = countIn(steps);
+        verifier.inputs() = std::move(chosen);
+        verifier.verify();
+    });
+}
+
+void askForRuntime(QWidget* parent, Document& document)
+{
+    constexpr const char* libraryFilter = "Libraries (*.so *.so.*);;All files (*)";
+    VerifyOptions& options = document.finding<Verifier>().options();
+    const RunSettings& now = options.settings;
+    auto* dialog = new FormDialog(parent, "Runtime", "How ONNX Runtime runs the model.");
+    const QLineEdit* library =
+        addPath(*dialog, "Library", now.library, libraryFilter, "Fixpoint's own");
+    QLineEdit* provider = dialog->addField("Provider", shown(now.provider));
+    provider->setPlaceholderText("CPU");
+    const QLineEdit* custom =
+        addPath(*dialog, "Custom operators",
+                now.customOperators.empty() ? "" : now.customOperators[0], libraryFilter, "None");
+    const QLineEdit* seconds = dialog->addField("Most seconds", QString::number(now.seconds));
+    const QLineEdit* budget = dialog->addField("MB on disk", QString::number(now.budget >> 20U));
+    dialog->ask("Use", [=, &options] {
+        RunSettings settings{.provider = provider->text().trimmed().toStdString(),
+                             .library = toPath(library->text().trimmed()),
+                             .seconds = countIn(seconds),
+                             .budget = static_cast<std::uint64_t>(countIn(budget)) << 20U};
+        if (!custom->text().trimmed().isEmpty())
+            settings.customOperators = {toPath(custom->text().trimmed())};
+        options.settings = settings;
+        if (options.otherSettings) {
+            settings.optimisation = options.otherSettings->optimisation;
+            if (settings.optimisation == Optimisation::None)
+                settings.provider.clear();
+            options.otherSettings = settings;
+        }
+    });
+}
+
+void askForArrays(QWidget* parent, Document& document,
+                  const std::function<void(const QString&)>& chosen)
+{
+    const QString path = QFileDialog::getOpenFileName(parent, "Expected values", {}, archiveFilter);
+    if (path.isEmpty())
+        return;
+    auto* job = new Job(parent);
+    document.watch(*job);
+    job->start(
+        "Reading the arrays",
+        [path](const std::stop_token& /*stop*/) { return loadNpz(toPath(path)); },
+        [=, &document](Result<NamedTensors> arrays) {
+            job->deleteLater();
+            if (!arrays)
+                return document.report(std::unexpected(arrays.error()));
+            document.finding<Verifier>().options().arrays = std::move(*arrays);
+            chosen(QFileInfo(path).fileName());
+        });
+}
+
+} // namespace fixpoint

@@ -1,0 +1,62 @@
+#include "widgets/common/form_dialog.h"
+#include "widgets/common/text.h"
+#include "widgets/findings/number_searches.h"
+#include "widgets/findings/verifier.h"
+#include "widgets/window/commands.h"
+#include "widgets/window/workspace.h"
+
+#include <QLineEdit>
+#include <QProcess>
+
+namespace fixpoint {
+namespace {
+
+void askForFloat32Set(Workspace& workspace)
+{
+    auto* dialog = new FormDialog(
+        &workspace, "Find the Smallest Float32 Set",
+        "Converts to float16, and keeps in float32 only the nodes that the outputs need. It runs "
+        "the "
+        "model on Verify's inputs, with the rounding of real hardware, so give it real ones.");
+    const QLineEdit* field = dialog->addField("Tolerance in %", "1");
+    dialog->ask("Search", [field, &workspace] {
+        const double percent = field->text().replace(',', '.').remove('%').toDouble();
+        if (!(percent > 0))
+            refuse("The tolerance must be a number above 0");
+        workspace.document().finding<Float16Finder>().start(percent / 100);
+    });
+}
+
+void askToReduce(Workspace& workspace)
+{
+    auto* dialog = new FormDialog(&workspace, "Reduce a Failure",
+                                  "Cuts the model down to the fewest nodes on which a command "
+                                  "still fails, and writes them with "
+                                  "their inputs. In the command, {} stands for the file.");
+    QLineEdit* command = dialog->addField("Command");
+    command->setPlaceholderText("ONNX Runtime");
+    const QLineEdit* path = dialog->addFileField("File", QDir::current().filePath("reduced.onnx"),
+                                                 "ONNX models (*.onnx)", QFileDialog::AcceptSave);
+    dialog->ask("Reduce", [=, &workspace] {
+        if (QFileInfo::exists(path->text()))
+            refuse("That file exists; choose another name");
+        workspace.document().finding<FailureReducer>().start(
+            {std::from_range, QProcess::splitCommand(command->text()) |
+                                  std::views::transform(&QString::toStdString)},
+            path->text());
+    });
+}
+
+} // namespace
+
+void addNumberCommands(Commands& commands, QMenu* menu)
+{
+    commands.add(
+        menu, {"step_through_run", "Step &Through the Run"},
+        [](Document& d) { d.finding<Verifier>().stepThrough(); },
+        [](const Document& d) { return d.finding<Verifier>().verification() != nullptr; });
+    commands.add(menu, {"find_float32_set", "Find the Smallest Float&32 Set…"}, askForFloat32Set);
+    commands.add(menu, {"reduce", "Re&duce a Failure…"}, askToReduce);
+}
+
+} // namespace fixpoint
