@@ -27,8 +27,10 @@ api::Model load(const std::string& path)
     return orStop(api::Model::open(path, {.runner = api::defaultRunner()}));
 }
 
-api::Model bound(const api::Model& model, const Arguments& arguments)
+api::Model bound(api::Model model, const Arguments& arguments)
 {
+    for (const std::string& file : arguments.operatorFiles)
+        model = orStop(model.withOperators(file));
     const api::Expected<api::Model> result =
         model.withSizes(parseSizes("--bind", arguments.bindings));
     if (!result)
@@ -213,6 +215,25 @@ ExitStatus reduceCommand(const Arguments& arguments)
 {
     return show(orStop(loadBound(arguments).reduce(requestOf(arguments), arguments.command,
                                                    arguments.output, formatFor(arguments))));
+}
+
+ExitStatus costCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    if (!arguments.output.empty())
+        orStop(model.writeCostAsCsv(arguments.output));
+    return show(model.costReport(formatFor(arguments)));
+}
+
+ExitStatus profileCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).profileReport(requestOf(arguments), arguments.other,
+                                                          formatFor(arguments))));
+}
+
+ExitStatus checkCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).targetReport(arguments.other, formatFor(arguments))));
 }
 
 ExitStatus diffCommand(const Arguments& arguments)

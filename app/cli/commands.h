@@ -26,6 +26,7 @@ struct Arguments {
     /// What `reduce` runs.
     std::vector<std::string> command;
     std::size_t layers = 1;
+    std::vector<std::string> operatorFiles;
     bool onlySure = false;
     bool collapse = false;
     bool json = false;
@@ -48,6 +49,9 @@ ExitStatus verifyCommand(const Arguments& arguments);
 ExitStatus narrowCommand(const Arguments& arguments);
 ExitStatus harmCommand(const Arguments& arguments);
 ExitStatus reduceCommand(const Arguments& arguments);
+ExitStatus costCommand(const Arguments& arguments);
+ExitStatus profileCommand(const Arguments& arguments);
+ExitStatus checkCommand(const Arguments& arguments);
 ExitStatus diffCommand(const Arguments& arguments);
 ExitStatus renderCommand(const Arguments& arguments);
 

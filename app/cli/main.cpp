@@ -30,6 +30,7 @@ public:
         addInspectingCommands();
         addChangingCommands();
         addComparingCommands();
+        addCostingCommands();
         for (const api::TransformSpec& transform : api::transforms())
             addTransformCommand(transform);
     }
@@ -65,6 +66,10 @@ private:
         sub.add_option("--bind", arguments_.bindings,
                        "Try a number for a named input size; changes nothing that is written")
             ->type_name("NAME=SIZE")
+            ->allow_extra_args(false);
+        sub.add_option("--operators", arguments_.operatorFiles,
+                       "Declarations or functions of your own operators")
+            ->type_name("FILE")
             ->allow_extra_args(false);
         sub.add_flag("--json", arguments_.json, "Print the report as JSON");
         sub.add_flag("--verbose", isVerbose_, "Log to standard error");
@@ -238,6 +243,24 @@ private:
                           "After --: what fails, with {} for the file. ONNX Runtime by default");
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
             .add_option("OTHER", arguments_.other, "The model to compare it with")
+            ->required();
+    }
+
+    void addCostingCommands()
+    {
+        add("cost", costCommand, "Count arithmetic, weights and memory",
+            "model.onnx --bind sequence=4096")
+            .add_option("--csv", arguments_.output, "Write the figures of each node")
+            ->type_name("FILE");
+        addRunning("profile", profileCommand, "Time each node in ONNX Runtime",
+                   "model.onnx --bind batch=1")
+            .add_option("--load", arguments_.other,
+                        "Read a profile that ONNX Runtime wrote, and run nothing")
+            ->type_name("FILE");
+        add("check", checkCommand, "List what a target cannot run", "model.onnx --target tensorrt")
+            .add_option("--target", arguments_.other,
+                        "onnxruntime-cpu, onnxruntime-webgpu, tensorrt, or a file")
+            ->type_name("NAME_OR_FILE")
             ->required();
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/cost/profile.h"
 #include "core/analysis/numbers/quantised_layers.h"
 #include "core/analysis/numbers/reduce.h"
 #include "core/analysis/numbers/verify.h"
@@ -31,6 +32,9 @@ Report fixesReport(const TypedGraph& types, const Reference& reference, const Co
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
                     Format format);
+Report costReport(const TypedGraph& types, Format format);
+Report profileReport(const Model& model, const Profile& profile, Format format);
+Report targetReport(const Model& model, std::span<const Warning> unsupported, Format format);
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format);
 Report reduceReport(const Reduction& reduction, Format format);
 /// For a model whose errors keep it from running.

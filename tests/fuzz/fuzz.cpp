@@ -5,9 +5,12 @@
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
+#include "core/io/onnx_text.h"
+#include "core/ops/declared_operators.h"
 #include "core/script/history.h"
 #include "core/script/script.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/target/target.h"
 
 #include <cstdlib>
 #include <map>
@@ -59,6 +62,17 @@ void fuzzNpy(const std::string& input)
         check(!faultOf(*tensor) && typeWithContents(*tensor).dtype == tensor->dtype);
 }
 
+void fuzzOperators(const std::string& input)
+{
+    static const Model model = parseModelText(R"(<ir_version: 9, opset_import: ["" : 17, "our" : 1]>
+        g (float[B,3,S] x, float[3] w) => (y) { y, m = our.Fold <k = 2> (x, w) })")
+                                   .value();
+    if (const Result<Registry> operators = withDeclaredOperators(builtInOperators(), input))
+        check(analyse(model, {.operators = *operators}).siteCount() == 1);
+    if (const Result<Target> target = parseTarget(input))
+        check(unsupportedIn(analyse(model), *target).size() <= 4);
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -68,6 +82,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
         {"model", fuzzModel},
         {"formula", fuzzFormula},
         {"script", fuzzScript},
+        {"operators", fuzzOperators},
         {"npy", fuzzNpy}}.at(std::getenv("FIXPOINT_FUZZ"));
     target({data, size});
     return 0;

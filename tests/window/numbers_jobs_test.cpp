@@ -1,4 +1,5 @@
 #include "tests/support/editing.h"
+#include "tests/support/generated.h"
 #include "tests/support/numbers.h"
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
@@ -90,6 +91,34 @@ private slots:
         user.click("Inputs…");
         user.enter("mask", "none.npy");
         VERIFY_CONTAINS(user.rowsOf("Verdict"), "The input 'mask' cannot come from 'none.npy'");
+    }
+
+    void theCostFollowsTheToolbar()
+    {
+        User user;
+        user.open(user.write("model.onnx", gatedLayers(3)));
+        showPanel(user, "cost");
+        VERIFY_CONTAINS(user.textOf("Total"), "MACs: linear in B: 12*B");
+        user.enter("Size B", "4096");
+        VERIFY_CONTAINS(user.textOf("Total"), "MACs: 49.2 k");
+        VERIFY_CONTAINS(user.rowsOf("Costs"), "layers.0 | 16.4 k | 33.3%");
+        showPanel(user, "time");
+        user.click("Profile");
+        VERIFY_CONTAINS(user.rowsOf("Kernels"), "/layers.0/MatMul");
+    }
+
+    void whatATargetLacksIsAProblem()
+    {
+        User user;
+        user.open(user.write("model.onnx", gatedLayers(1)));
+        showPanel(user, "target");
+        dynamic_cast<QComboBox&>(user.find("Target")).setCurrentText("tensorrt");
+        QVERIFY(user.document().navigator().revealNamed("/head/Tanh"));
+        user.settle();
+        user.enter("Operator", "Det");
+        showPanel(user, "problems");
+        VERIFY_CONTAINS(user.rowsOf("Problems"),
+                        "Det '/head/Tanh': TensorRT 10.15 lacks the operator");
     }
 
     void aFailureIsReduced()

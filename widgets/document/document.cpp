@@ -209,6 +209,13 @@ void Document::setFacts(std::vector<Condition> facts)
     refresh();
 }
 
+void Document::setOperators(Registry operators)
+{
+    options_.operators = std::move(operators);
+    needsInference_ = true;
+    refresh();
+}
+
 void Document::resume()
 {
     if (isPaused_)

@@ -69,6 +69,7 @@ public:
     /// Nothing takes the number back.
     Result<> trySize(const std::string& name, std::optional<std::int64_t> size);
     void setFacts(std::vector<Condition> facts);
+    void setOperators(Registry operators);
 
     /// Brings the scene up to date after a change of the navigator's viewpoint.
     void requestLayout();

@@ -1,13 +1,23 @@
 #pragma once
 
+#include "widgets/findings/costing.h"
 #include "widgets/findings/finding.h"
 
 namespace fixpoint {
 
-/// The warnings of the edits that led to the model on show, until the user dismisses them.
+/// The warnings of the edits that led to the model on show, and of the target, until the user
+/// dismisses them.
 class Doubts final : public Finding {
 public:
-    explicit Doubts(Document& document) : Finding(document) { showOnCanvas(); }
+    explicit Doubts(Document& document)
+        : Finding(document), target_(document.finding<TargetChecker>())
+    {
+        showOnCanvas();
+        connect(&target_, &Finding::changed, this, [this] {
+            follow();
+            emit changed();
+        });
+    }
 
     const std::vector<Warning>& open() const { return open_; }
 
@@ -24,9 +34,12 @@ private:
         open_.clear();
         for (const Revision* revision : document().shownRevisions())
             open_.append_range(revision->warnings);
+        if (const auto unsupported = target_.result())
+            open_.append_range(*unsupported);
         std::erase_if(open_, [&](const Warning& warning) { return dismissed_.contains(warning); });
     }
 
+    const TargetChecker& target_;
     std::vector<Warning> open_;
     std::set<Warning> dismissed_;
 };

@@ -7,7 +7,8 @@ namespace fixpoint {
 using NewPanel = Panel*(Document&);
 NewPanel newOutlinePanel, newFindPanel, newOperatorsPanel, newChangesPanel, newPreferencesPanel,
     newReadBacksPanel, newProblemsPanel, newWhyPanel, newRequirementsPanel, newHistoryPanel,
-    newDiffPanel, newVerifyPanel, newDriftPanel, newTensorPanel, newLayersPanel, newLogPanel;
+    newDiffPanel, newVerifyPanel, newDriftPanel, newTensorPanel, newLayersPanel, newCostPanel,
+    newTimePanel, newTargetPanel, newLogPanel;
 
 std::span<const PanelType> panelTypes()
 {
@@ -18,6 +19,8 @@ std::span<const PanelType> panelTypes()
     static constexpr PanelGroup inference{"inference", "Inference",
                                           "Why does a value have its type and its place?", Bottom};
     static constexpr PanelGroup numbers{"numbers", "Numbers", "What does it compute?", Bottom};
+    static constexpr PanelGroup cost{"cost", "Cost", "What does it cost, and where does it run?",
+                                     Bottom};
     static constexpr PanelGroup history{"history", "History", "What has changed?", Bottom};
     static constexpr auto types = std::to_array<PanelType>({
         {"outline", "Outline", &outline, newOutlinePanel, "Alt+1"},
@@ -33,6 +36,9 @@ std::span<const PanelType> panelTypes()
         {"errors", "Errors", &numbers, newDriftPanel},
         {"tensor", "Tensor", &numbers, newTensorPanel},
         {"int8", "Int8", &numbers, newLayersPanel},
+        {"cost", "Cost", &cost, newCostPanel},
+        {"time", "Time", &cost, newTimePanel},
+        {"target", "Target", &cost, newTargetPanel},
         {"history", "History", &history, newHistoryPanel, "Alt+7"},
         {"diff", "Diff", &history, newDiffPanel, "Alt+8"},
         {"log", "Log", &history, newLogPanel},

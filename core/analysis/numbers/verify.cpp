@@ -54,6 +54,7 @@ double magnitudeOf(const Statistics& statistics)
 void findOverflows(const KeptRun& run, Verification& verification)
 {
     constexpr double edge = 65000;
+    constexpr double wideEdge = 1e30;
     const ModelIndex& index = run.types.index();
     std::unordered_map<ValueId, double> magnitudes;
     const auto isAtEdge = [&](ValueId input) {
@@ -65,6 +66,8 @@ void findOverflows(const KeptRun& run, Verification& verification)
         return magnitudes[input] >= edge;
     };
     for (const auto& [value, real, inferred, agrees, statistics] : verification.values) {
+        if (statistics && real.dtype == DType::Float32 && magnitudeOf(*statistics) > wideEdge)
+            magnitudes[value] = HUGE_VAL;
         if (!statistics || (real.dtype != DType::Float16 && real.dtype != DType::BFloat16))
             continue;
         const NodeId node = index.definition(value).producer;

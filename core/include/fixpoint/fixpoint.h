@@ -214,6 +214,18 @@ public:
     Expected<Report> reduce(const VerifyRequest& request, const std::vector<std::string>& command,
                             const std::filesystem::path& output, Format format) const;
 
+    /// With the operators that a text file declares, or that the functions of a model define.
+    Expected<Model> withOperators(const std::filesystem::path& file) const;
+    /// Arithmetic, weights and memory, as formulas over the open sizes.
+    Report costReport(Format format) const;
+    /// The same for each node.
+    Expected<> writeCostAsCsv(const std::filesystem::path& path) const;
+    /// The time of each node: in a run, or in a profile that ONNX Runtime has written.
+    Expected<Report> profileReport(const VerifyRequest& request,
+                                   const std::filesystem::path& written, Format format) const;
+    /// What a target, given by its name or its file, cannot run.
+    Expected<Report> targetReport(const std::string& target, Format format) const;
+
 private:
     struct State;
 

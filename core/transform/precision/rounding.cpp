@@ -6,14 +6,16 @@
 namespace fixpoint {
 namespace {
 
-bool allowsSingle(const Formal* formal)
+bool allows(const Formal* formal, DType dtype)
 {
-    return formal && std::ranges::any_of(formal->allowed, [](const Type& type) {
-               return type.isTensor() && type.dtype == DType::Float32;
+    return formal && std::ranges::any_of(formal->allowed, [&](const Type& type) {
+               return type.isTensor() && type.dtype == dtype;
            });
 }
 
-void computeInSingle(Draft& draft, const TypedGraph& types, SiteId site)
+} // namespace
+
+bool computeIn(Draft& draft, const TypedGraph& types, SiteId site, DType from, DType to)
 {
     const Node& node = types.nodeAt(site);
     const NodeId id = types.nodeIdAt(site);
@@ -22,15 +24,15 @@ void computeInSingle(Draft& draft, const TypedGraph& types, SiteId site)
     const auto typeOf = [&](ValueId value) {
         return types.scopeOf(site) == mainScope ? types.type(value) : commonType(types, value);
     };
-    const auto cast = [&](ValueId from, DType dtype, ValueId to) {
-        return draft.addOperation(node.graph, "Cast", {from},
-                                  {Attribute::of("to", static_cast<std::int64_t>(dtype))}, to);
+    const auto cast = [&](ValueId source, DType dtype, ValueId result) {
+        return draft.addOperation(node.graph, "Cast", {source},
+                                  {Attribute::of("to", static_cast<std::int64_t>(dtype))}, result);
     };
     std::set<std::string_view> widened;
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
         const Formal* formal = formalAt(signature.inputs, input);
-        if (node.inputs[input] && isHalfFloat(typeOf(node.inputs[input])) && allowsSingle(formal)) {
-            const ValueId wide = cast(node.inputs[input], DType::Float32, {});
+        if (node.inputs[input] && typeOf(node.inputs[input]).dtype == from && allows(formal, to)) {
+            const ValueId wide = cast(node.inputs[input], to, {});
             draft.rewire(id).inputs[input] = wide;
             widened.insert(formal->typeVariable);
         }
@@ -41,12 +43,11 @@ void computeInSingle(Draft& draft, const TypedGraph& types, SiteId site)
         if (narrow && formal && widened.contains(formal->typeVariable)) {
             const ValueId wide = draft.addValue(node.graph, draft.nameOf(narrow) + "_wide");
             draft.rewire(id).outputs[output] = wide;
-            cast(wide, typeOf(narrow).dtype, narrow);
+            cast(wide, from, narrow);
         }
     }
+    return !widened.empty();
 }
-
-} // namespace
 
 bool isHalfFloat(const Type& type)
 {
@@ -68,7 +69,7 @@ Model withRealRounding(const TypedGraph& types)
             continue;
         if (!draft)
             draft.emplace(types.index());
-        computeInSingle(*draft, types, site);
+        computeIn(*draft, types, site, types.type(result).dtype, DType::Float32);
     }
     return draft ? std::move(*draft).finish().model : types.model();
 }

@@ -4,13 +4,14 @@
 
 namespace fixpoint {
 
-Overlay markDrift, markMatches, markSpotlight, markDifferences, markProblems, markChanges,
+Overlay markDrift, markCost, markMatches, markSpotlight, markDifferences, markProblems, markChanges,
     markRewrites, markReplay, markQuantisation, markPreferences, markReadBacks, markBreakpoints;
 
 std::span<const OverlayType> overlayTypes()
 {
     static constexpr auto types = std::to_array<OverlayType>({
         {"drift", markDrift},
+        {"cost", markCost},
         {"matches", markMatches},
         {"spotlight", markSpotlight},
         {"differences", markDifferences},

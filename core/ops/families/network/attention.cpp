@@ -1,6 +1,7 @@
 #include "core/ops/broadcasting.h"
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
+#include "core/ops/families/network/rotation.h"
 #include "core/ops/steps/steps.h"
 
 #include <algorithm>
@@ -213,7 +214,7 @@ Family attentionFamily()
                  linearAttention,
                  {},
                  {{"update_rule", {"linear", "gated", "delta", "gated_delta"}}}},
-                {"RotaryEmbedding", rotaryEmbedding},
+                counting(rotates, {"RotaryEmbedding", rotaryEmbedding}),
             }};
 }
 

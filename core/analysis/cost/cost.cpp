@@ -1,0 +1,286 @@
+#include "core/analysis/cost/cost.h"
+
+#include "core/infer/types/rerun.h"
+#include "core/layout/node_roles.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+
+namespace fixpoint {
+namespace {
+
+Count sizeInBytes(const Type& type)
+{
+    const int bits = type.isTensor() ? bitWidth(type.dtype) : 0;
+    return bits > 0 ? (elementsOf(type) * Count(bits)).dividedBy(8) : Count::unknown();
+}
+
+/// For an operator without a rule of its own.
+Work workByPurpose(const Operator& op, const NodeView& node, const Type& output)
+{
+    constexpr int stepsOfNormalization = 5;
+    if (op.traits.data != DataRole::Computed || node.inputs.empty())
+        return {};
+    switch (op.purpose) {
+    case Purpose::Layer:
+        return {Count::unknown(), Count::unknown()};
+    case Purpose::Normalization:
+        return {{}, elementsOf(output) * Count(stepsOfNormalization)};
+    case Purpose::Shape:
+    case Purpose::Data:
+    case Purpose::Control:
+        return {};
+    default:
+        // A reduction reads more than it gives.
+        return {{},
+                elementsOf(node.inputs.size() == 1 || output.rank() < node.input(0).rank() ||
+                                   op.traits.floats == FloatRole::Accumulates
+                               ? node.input(0)
+                               : output)};
+    }
+}
+
+class CostCounter {
+public:
+    explicit CostCounter(const TypedGraph& types)
+        : types_(types), index_(types.index()), isCounted_(types.model().values.size())
+    {
+    }
+
+    bool isUpperBound() const { return isUpperBound_; }
+
+    Figures at(SiteId site)
+    {
+        const Node& node = types_.nodeAt(site);
+        const Operator* op = types_.at(site).op;
+        Figures figures;
+        for (const ValueId input : node.inputs) {
+            if (input && !isCounted_[input.index] &&
+                (index_.isStoredConstant(input) || index_.initializerOf(input))) {
+                isCounted_[input.index] = true;
+                figures[Measure::Parameters] +=
+                    Count(static_cast<std::int64_t>(parametersOf(index_, input)));
+                figures[Measure::WeightBytes] +=
+                    sizeInBytes(types_.type(types_.slot(types_.scopeOf(site), input)));
+            }
+        }
+        if (!op || hasBodies(node.attributes))
+            return withBodies(site, std::move(figures));
+        if (index_.ports().traits(types_.nodeIdAt(site)).isConstant || !node.output(0))
+            return figures;
+        const std::vector<const Type*> inputs = inputTypesAt(types_, site);
+        const NodeView view{op->opset, node.attributes, inputs, node.outputs};
+        const Type& output = types_.type(types_.output(site, 0));
+        Work work =
+            op->traits.work ? op->traits.work(view, output) : workByPurpose(*op, view, output);
+        figures[Measure::Macs] = std::move(work.macs);
+        figures[Measure::Operations] = std::move(work.operations);
+        for (std::size_t place = 0; place < node.outputs.size(); ++place) {
+            if (const SlotId slot = types_.output(site, place))
+                figures[Measure::BytesWritten] += sizeInBytes(types_.type(slot));
+        }
+        for (std::size_t place = 0; place < inputs.size() && op->traits.data != DataRole::Unread;
+             ++place) {
+            // Of a table, only the rows that are picked.
+            const bool isTable = std::ranges::contains(op->traits.lookups, place, &Lookup::table) &&
+                                 op->traits.data == DataRole::Moved;
+            if (inputs[place])
+                figures[Measure::BytesRead] += sizeInBytes(isTable ? output : *inputs[place]);
+        }
+        return figures;
+    }
+
+private:
+    static bool isStored(Measure measure)
+    {
+        return measure == Measure::Parameters || measure == Measure::WeightBytes;
+    }
+
+    Count tripsOf(SiteId site, ScopeId body) const
+    {
+        const Scope& scope = types_.scope(body);
+        const Operator* op = types_.at(site).op;
+        if (scope.isCall || types_.scopesInside(site).size() > 1)
+            return Count(scope.reach == Reach::Never ? 0 : 1);
+        const std::vector<const Type*> inputs = inputTypesAt(types_, site);
+        if (!op->traits.hasLoopControl)
+            return inputs.empty() || !inputs.back() ||
+                           types_.nodeAt(site).attribute("scan_input_axes")
+                       ? Count::unknown()
+                       : lengthOf(*inputs.back(), 0);
+        const auto& results = *types_.model().graphs[scope.graph].outputs;
+        const bool neverBreaks =
+            inputs.size() < 2 || !inputs[1] ||
+            (allElementsAre(*inputs[1], 1) && !results.empty() &&
+             allElementsAre(types_.type(types_.slot(body, results[0].value)), 1));
+        const Contents limit =
+            inputs.empty() || !inputs[0] ? Contents{} : inputs[0]->contents.value_or(Contents{});
+        return neverBreaks && limit.size() == 1 ? Count(limit[0].value) : Count::unknown();
+    }
+
+    Figures withBodies(SiteId site, Figures figures)
+    {
+        const std::vector<ScopeId> bodies = types_.scopesInside(site);
+        std::optional<Figures> costliest;
+        for (const ScopeId body : bodies) {
+            Figures inside;
+            for (const NodeId node : index_.graph(types_.scope(body).graph).order) {
+                const Figures own = at(types_.site(body, node));
+                for (const Measure measure : measures)
+                    (isStored(measure) ? figures : inside)[measure] += own[measure];
+            }
+            if (types_.scope(body).reach == Reach::Never)
+                continue;
+            for (const Count trips = tripsOf(site, body); Count& count : inside.counts)
+                count = count * trips;
+            isUpperBound_ = isUpperBound_ || costliest;
+            if (!costliest || !inside[Measure::Macs].isKnown() ||
+                (costliest.value()[Measure::Macs].isKnown() &&
+                 usualValue(inside[Measure::Macs]) > usualValue(costliest.value()[Measure::Macs])))
+                costliest = std::move(inside);
+        }
+        for (const Measure measure : measures | std::views::filter(std::not_fn(isStored)))
+            figures[measure] = costliest        ? (*costliest)[measure]
+                               : bodies.empty() ? Count::unknown()
+                                                : Count();
+        return figures;
+    }
+
+    const TypedGraph& types_;
+    const ModelIndex& index_;
+    std::vector<bool> isCounted_;
+    bool isUpperBound_ = false;
+};
+
+void findPeak(const TypedGraph& types, Cost& cost)
+{
+    struct Life {
+        std::size_t first = 0;
+        std::size_t last = 0;
+        Count bytes;
+    };
+    const ModelIndex& index = types.index();
+    std::vector<Life> lives;
+    std::vector<double> changes(cost.nodes.size() + 1);
+    for (const ValueId value : index.graph(Model::mainGraph).values) {
+        const Definition& source = index.definition(value);
+        if (!source.exists() || source.isInitializer() || index.isStoredConstant(value) ||
+            cost.nodes.empty())
+            continue;
+        Life life{source.producer ? index.position(source.producer) : 0, 0,
+                  sizeInBytes(types.type(value))};
+        life.last = source.isOutput ? cost.nodes.size() - 1 : life.first;
+        for (const Use& use : index.uses(value)) {
+            NodeId reader = use.node;
+            while (index.model().nodes[reader].graph != Model::mainGraph)
+                reader = index.graph(index.model().nodes[reader].graph).owner;
+            life.last = std::max<std::size_t>(life.last, index.position(reader));
+        }
+        if (!life.bytes.isKnown())
+            continue;
+        const double bytes = usualValue(life.bytes);
+        changes[life.first] += bytes;
+        changes[life.last + 1] -= bytes;
+        lives.push_back(std::move(life));
+    }
+    std::partial_sum(changes.begin(), changes.end() - 1, std::back_inserter(cost.liveBytes));
+    cost.peakAt =
+        static_cast<std::size_t>(std::ranges::max_element(cost.liveBytes) - cost.liveBytes.begin());
+    for (const auto& [first, last, bytes] : lives) {
+        if (first <= cost.peakAt && cost.peakAt <= last)
+            cost.peak += bytes;
+    }
+}
+
+} // namespace
+
+std::string_view keyOf(Measure measure)
+{
+    return std::array{"macs",         "operations",  "parameters",
+                      "weight_bytes", "input_bytes", "output_bytes"}
+        .at(static_cast<std::size_t>(measure));
+}
+
+std::string_view titleOf(Measure measure)
+{
+    return std::array{"MACs",         "Other operations", "Parameters",
+                      "Weight bytes", "Bytes read",       "Bytes written"}
+        .at(static_cast<std::size_t>(measure));
+}
+
+void Figures::addKnown(const Figures& other)
+{
+    for (const Measure measure : measures) {
+        if (other[measure].isKnown())
+            (*this)[measure] += other[measure];
+    }
+}
+
+Cost costOf(const TypedGraph& types)
+{
+    Cost cost;
+    CostCounter counter(types);
+    const std::vector<NodeId>& order = types.index().graph(Model::mainGraph).order;
+    cost.nodes.reserve(order.size());
+    for (const NodeId node : order) {
+        const Figures& figures =
+            cost.nodes.emplace_back(node, counter.at(types.site(mainScope, node))).figures;
+        cost.total.addKnown(figures);
+        if (!std::ranges::all_of(figures.counts, &Count::isKnown))
+            cost.unknown.push_back(node);
+    }
+    cost.isUpperBound = counter.isUpperBound();
+    findPeak(types, cost);
+    return cost;
+}
+
+std::int64_t usualSize(const Symbol& symbol)
+{
+    return symbol.name.contains("atch") || symbol.name == "N" || symbol.name == "B" ? 1 : 128;
+}
+
+double usualValue(const Count& count)
+{
+    return static_cast<double>(count.valueAt(usualSize));
+}
+
+int degreeIn(const Count& count, const Symbol& size)
+{
+    const auto at = [&](std::int64_t number) {
+        return count.valueAt([&](const Symbol& symbol) {
+            return symbol.name == size.name ? number : usualSize(symbol);
+        });
+    };
+    constexpr std::int64_t far = 1 << 24;
+    return at(far) > 0 && at(2 * far) > 0
+               ? static_cast<int>(std::lround(std::log2(at(2 * far) / at(far))))
+               : 0;
+}
+
+std::string withPrefix(double number)
+{
+    constexpr std::array prefixes{"", " k", " M", " G", " T", " P", " E"};
+    std::size_t power = 0;
+    for (; std::abs(number) >= 999.5 && power + 1 < prefixes.size(); ++power)
+        number /= 1000;
+    return fmt::format("{:.3g}{}", number, prefixes.at(power));
+}
+
+std::string describe(const Count& count)
+{
+    constexpr std::array growths{"bounded", "linear", "quadratic", "cubic"};
+    constexpr std::size_t mostSizes = 6;
+    if (!count.isKnown() || count.number())
+        return count.isKnown() ? withPrefix(usualValue(count)) : "unknown";
+    std::vector<std::string> clauses;
+    for (const Symbol* size : count.symbols() | std::views::take(mostSizes)) {
+        const auto degree = static_cast<std::size_t>(std::max(degreeIn(count, *size), 0));
+        clauses.push_back(fmt::format(
+            "{} in {}", degree < growths.size() ? growths.at(degree) : "steep", size->name));
+    }
+    return printable(fmt::format("{}: {}", fmt::join(clauses, ", "), elided(toString(count), 200)));
+}
+
+} // namespace fixpoint

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/dim/count.h"
+#include "core/infer/types/typed_graph.h"
+
+namespace fixpoint {
+
+enum class Measure { Macs, Operations, Parameters, WeightBytes, BytesRead, BytesWritten };
+inline constexpr std::array measures{Measure::Macs,       Measure::Operations,
+                                     Measure::Parameters, Measure::WeightBytes,
+                                     Measure::BytesRead,  Measure::BytesWritten};
+
+/// In JSON and CSV: "weight_bytes".
+std::string_view keyOf(Measure measure);
+/// "Weight bytes".
+std::string_view titleOf(Measure measure);
+
+struct Figures {
+    std::array<Count, measures.size()> counts;
+
+    Count& operator[](Measure measure) { return counts.at(static_cast<std::size_t>(measure)); }
+    const Count& operator[](Measure measure) const
+    {
+        return counts.at(static_cast<std::size_t>(measure));
+    }
+    /// Leaves out what is unknown in `other`.
+    void addKnown(const Figures& other);
+};
+
+struct NodeCost {
+    NodeId node;
+    /// With its bodies. A weight counts for its first reader.
+    Figures figures;
+};
+
+struct Cost {
+    /// Of the main graph, in topological order.
+    std::vector<NodeCost> nodes;
+    /// Without what is unknown.
+    Figures total;
+    /// The nodes of which something is unknown.
+    std::vector<NodeId> unknown;
+    /// Whether an If was counted by its costlier branch.
+    bool isUpperBound = false;
+
+    /// The bytes of the inputs and results that are alive at each node, at the usual sizes.
+    std::vector<double> liveBytes;
+    /// Where that is greatest, and its formula there.
+    std::size_t peakAt = 0;
+    Count peak;
+};
+
+Cost costOf(const TypedGraph& types);
+
+/// For ranking and plots, an open size is 1 where it is called a batch or N, and else 128.
+std::int64_t usualSize(const Symbol& symbol);
+double usualValue(const Count& count);
+
+/// 1 where the count is linear in the size, and 2 where it is quadratic.
+int degreeIn(const Count& count, const Symbol& size);
+/// "1.5 G", or the formula with "quadratic in sequence".
+std::string describe(const Count& count);
+std::string withPrefix(double number);
+
+} // namespace fixpoint

@@ -1,0 +1,66 @@
+#include "core/analysis/cost/cost_table.h"
+
+#include "core/support/text.h"
+
+#include <absl/strings/str_replace.h>
+
+namespace fixpoint {
+namespace {
+
+std::string asCell(std::string_view text)
+{
+    const bool looksActive = !text.empty() && std::string_view("=+-@").contains(
+                                                  trimmed(text).empty() ? ' ' : trimmed(text)[0]);
+    return fmt::format(R"("{}{}")", looksActive ? "'" : "",
+                       absl::StrReplaceAll(printable(text), {{"\"", "\"\""}}));
+}
+
+} // namespace
+
+std::vector<CostRow> costByModule(const Cost& cost, const ModelIndex& index,
+                                  const ModuleTree& modules)
+{
+    std::vector<CostRow> rows;
+    for (const Module& module : modules.modules())
+        rows.push_back(
+            {module.path.empty() ? "The whole model" : module.path.substr(1),
+             {std::from_range, modules.nodes().subspan(module.first, module.nodeCount())},
+             {},
+             module.parent ? rows[module.parent.index].depth + 1 : 0});
+    for (const NodeId node : modules.nodes())
+        rows[modules.moduleOf(node).index].figures.addKnown(
+            cost.nodes[index.position(node)].figures);
+    for (std::size_t row = rows.size(); row-- > 1;)
+        rows[modules[ModuleId{row}].parent.index].figures.addKnown(rows[row].figures);
+    return rows;
+}
+
+std::vector<CostRow> costByOperator(const Cost& cost, const Model& model)
+{
+    std::map<std::string_view, CostRow> rows;
+    for (const auto& [node, figures] : cost.nodes) {
+        CostRow& row =
+            rows.try_emplace(model.nodes[node].opType, model.nodes[node].opType).first->second;
+        row.nodes.push_back(node);
+        row.figures.addKnown(figures);
+    }
+    return {std::from_range, rows | std::views::values | std::views::as_rvalue};
+}
+
+std::string costAsCsv(const Cost& cost, const Model& model)
+{
+    std::string text = "node,operator";
+    for (const Measure measure : measures)
+        text += fmt::format(",{}", keyOf(measure));
+    for (const auto& [node, figures] : cost.nodes) {
+        text +=
+            fmt::format("\r\n{},{}", asCell(model.nameOf(node)), asCell(model.nodes[node].opType));
+        for (const Count& count : figures.counts)
+            text += "," + (count.number()    ? toString(count)
+                           : count.isKnown() ? asCell(toString(count))
+                                             : "");
+    }
+    return text + "\r\n";
+}
+
+} // namespace fixpoint

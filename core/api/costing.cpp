@@ -1,0 +1,54 @@
+#include "core/analysis/cost/cost_table.h"
+#include "core/api/model_state.h"
+#include "core/report/reports.h"
+#include "core/transform/own_operators.h"
+#include "core/transform/target/target.h"
+
+namespace fixpoint::api {
+
+Expected<Model> Model::withOperators(const std::filesystem::path& file) const
+{
+    return tryTo([&] {
+        Snapshot snapshot = *state_;
+        if (holdsFunctions(file))
+            snapshot.model =
+                orRefuse(apply(ModelIndex(snapshot.model), AddFunctions{.file = file})).model;
+        else
+            snapshot.options.operators =
+                orRefuse(loadDeclaredOperators(snapshot.options.operators, file));
+        return Model(std::make_shared<State>(std::move(snapshot)));
+    });
+}
+
+Report Model::costReport(Format format) const
+{
+    return fixpoint::costReport(state_->analysis(), format);
+}
+
+Expected<> Model::writeCostAsCsv(const std::filesystem::path& path) const
+{
+    return tryTo(
+        [&] { orRefuse(writeFile(path, costAsCsv(costOf(state_->analysis()), state_->model))); });
+}
+
+Expected<Report> Model::profileReport(const VerifyRequest& request,
+                                      const std::filesystem::path& written, Format format) const
+{
+    return tryTo([&] {
+        const Profile profile = orRefuse(
+            written.empty()
+                ? profileOf(state_->model, optionsFor(*state_, request).options, state_->context)
+                : loadProfile(state_->model, written));
+        return fixpoint::profileReport(state_->model, profile, format);
+    });
+}
+
+Expected<Report> Model::targetReport(const std::string& target, Format format) const
+{
+    return tryTo([&] {
+        return fixpoint::targetReport(
+            state_->model, unsupportedIn(state_->analysis(), orRefuse(loadTarget(target))), format);
+    });
+}
+
+} // namespace fixpoint::api

@@ -1,0 +1,114 @@
+#include "core/analysis/cost/cost_table.h"
+#include "core/infer/types/callee.h"
+#include "core/report/report_writer.h"
+#include "core/support/text.h"
+
+namespace fixpoint {
+namespace {
+
+/// A number that JSON's readers might round is given as a formula of its digits.
+Json jsonOfCount(const Count& count)
+{
+    const std::optional<long double> number = count.number();
+    if (number && *number < 0x1p53L)
+        return static_cast<std::int64_t>(*number);
+    return count.isKnown() ? Json(toString(count)) : Json();
+}
+
+Json withFigures(Json entry, const Figures& figures)
+{
+    for (const Measure measure : measures)
+        entry[keyOf(measure)] = jsonOfCount(figures[measure]);
+    return entry;
+}
+
+} // namespace
+
+Report costReport(const TypedGraph& types, Format format)
+{
+    constexpr std::size_t mostLines = 8;
+    const Model& model = types.model();
+    const Cost cost = costOf(types);
+    ReportWriter report(format);
+    for (const Measure measure : measures)
+        report.line("{}: {}", titleOf(measure), describe(cost.total[measure]));
+    report["total"] =
+        withFigures({{"peak_bytes", jsonOfCount(cost.peak)}, {"is_upper_bound", cost.isUpperBound}},
+                    cost.total);
+    if (!cost.nodes.empty()) {
+        report["total"]["peak_node"] = model.nameOf(cost.nodes[cost.peakAt].node);
+        report.line("Peak of live bytes, at {}: {}",
+                    describeNode(model, cost.nodes[cost.peakAt].node), describe(cost.peak));
+    }
+    if (cost.isUpperBound)
+        report.line("Each If counts with its costlier branch.");
+    report["modules"] = report["nodes"] = report["unknown"] = Json::array();
+    for (const NodeId node : cost.unknown)
+        report["unknown"].push_back(model.nameOf(node));
+    if (!cost.unknown.empty())
+        report.line("The totals leave out what is unknown of {}, first {}.",
+                    counted(cost.unknown.size(), "node"), describeNode(model, cost.unknown[0]));
+    if (!report.isJson()) {
+        std::vector<CostRow> rows = costByOperator(cost, model);
+        std::ranges::stable_sort(rows, std::greater(), [](const CostRow& row) {
+            return usualValue(row.figures[Measure::Macs]);
+        });
+        for (const CostRow& row : rows | std::views::take(mostLines)) {
+            if (usualValue(row.figures[Measure::Macs]) > 0)
+                report.line("  MACs of {} {}: {}", row.nodes.size(), printable(row.name),
+                            describe(row.figures[Measure::Macs]));
+        }
+        return report.finish(!types.hasErrors());
+    }
+    for (const CostRow& row :
+         costByModule(cost, types.index(), ModuleTree(types.index(), Model::mainGraph)) |
+             std::views::drop(1))
+        report["modules"].push_back(withFigures({{"name", row.name}}, row.figures));
+    for (const auto& [node, figures] : cost.nodes) {
+        const ValueId output = model.nodes[node].output(0);
+        report["nodes"].push_back(
+            withFigures({{"name", model.nameOf(node)},
+                         {"operator", model.nodes[node].opType},
+                         {"output", output ? Json(model.values[output].name) : Json()}},
+                        figures));
+    }
+    return report.finish(!types.hasErrors());
+}
+
+Report profileReport(const Model& model, const Profile& profile, Format format)
+{
+    constexpr std::size_t mostLines = 20;
+    ReportWriter report(format);
+    double total = 0;
+    for (const auto& [name, opType, provider, microseconds, node, isFused] : profile) {
+        total += microseconds;
+        report["kernels"].push_back({{"name", name},
+                                     {"operator", opType},
+                                     {"provider", provider},
+                                     {"microseconds", microseconds},
+                                     {"node", node ? Json(model.nameOf(node)) : Json()},
+                                     {"fused", isFused}});
+        if (report["kernels"].size() <= mostLines)
+            report.line("{:10.1f} µs  {} {} on {}{}", microseconds, printable(opType),
+                        inQuotes(name), printable(provider), isFused ? ", fused" : "");
+    }
+    report["microseconds"] = total;
+    report.line("{:10.1f} µs in {}", total, counted(profile.size(), "kernel"));
+    return report.finish(true);
+}
+
+Report targetReport(const Model& model, std::span<const Warning> unsupported, Format format)
+{
+    ReportWriter report(format);
+    report["unsupported"] = Json::array();
+    for (const auto& [node, text] : unsupported) {
+        report["unsupported"].push_back(
+            {{"node", node ? Json(model.nameOf(node)) : Json()}, {"reason", text}});
+        report.line("{}", text);
+    }
+    report.line("{} unsupported",
+                unsupported.empty() ? "Nothing" : std::to_string(unsupported.size()));
+    return report.finish(unsupported.empty());
+}
+
+} // namespace fixpoint

@@ -1,0 +1,151 @@
+#include "core/analysis/cost/cost_table.h"
+#include "core/analysis/cost/profile.h"
+#include "core/ir/type_text.h"
+#include "core/ops/declared_operators.h"
+#include "core/transform/target/target.h"
+#include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "tests/support/suite.h"
+
+using namespace fixpoint;
+using namespace fixpoint::test;
+
+namespace {
+
+QString unsupportedBy(const Model& model, const Target& target)
+{
+    QStringList texts;
+    for (const Warning& each : unsupportedIn(analyse(model), target))
+        texts << QString::fromStdString(each.text);
+    return texts.join(" | ");
+}
+
+} // namespace
+
+class CostTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void countsMacs_data()
+    {
+        QTest::addColumn<QString>("graph");
+        QTest::addColumn<QString>("macs");
+        QTest::newRow("grouped Conv")
+            << "(float[N,4,8,8] x, float[6,2,3,3] w) => (y) { y = Conv <group = 2> (x, w) }"
+            << "3888*N";
+        QTest::newRow("ConvTranspose")
+            << "(float[N,4,5] x, float[4,2,3] w) => (y) { y = ConvTranspose (x, w) }" << "120*N";
+        QTest::newRow("Gemm")
+            << "(float[7,N] x, float[7,3] w) => (y) { y = Gemm <transA = 1> (x, w) }" << "21*N";
+        QTest::newRow("Einsum") << "(float[N,5] x, float[5,3] w) => (y) { y = Einsum <equation = "
+                                   "\"...j,jk->...k\"> (x, w) }"
+                                << "15*N";
+        QTest::newRow("LSTM") << "(float[S,1,3] x, float[1,8,3] w, float[1,8,2] r) => (y) { y = "
+                                 "LSTM <hidden_size = 2> (x, w, r) }"
+                              << "40*S";
+        QTest::newRow("attention") << "(float[1,S,8] x) => (y) { y = "
+                                      "com.microsoft.MultiHeadAttention <num_heads = 2> (x, x, x) }"
+                                   << "16*S*S";
+        QTest::newRow("beyond 64 bits")
+            << "(float[2000000000,2000000000] x) => (y) { y = MatMul (x, x) }"
+            << "8000000000000000000000000000";
+        QTest::newRow("loop")
+            << "(float[2,2] x) => (y) <int64 five = {5}> { y = Loop (five, , x) <body = b (int64 "
+               "i, bool c, float[2,2] s) "
+               "=> (bool d, float[2,2] t) { d = Identity (c)  t = MatMul (s, s) }> }"
+            << "40";
+    }
+
+    void countsMacs()
+    {
+        QFETCH(QString, graph);
+        QFETCH(QString, macs);
+        QCOMPARE(
+            toString(costOf(analyse(modelFrom("g " + graph.toStdString()))).total[Measure::Macs]),
+            macs.toStdString());
+    }
+
+    void listsWhatIsUnknownAndFindsThePeak()
+    {
+        const Model model =
+            modelFrom("g (float[S,2] x) => (z) <float[2,4] w = {1,2,3,4,5,6,7,8}> { "
+                      "a = MatMul (x, w)  t = Transpose (a)  [\"=square\"] s = MatMul (a, t)  m = "
+                      "ReduceMax (s) "
+                      "[odd] z = Mystery (m) } ");
+        const Cost cost = costOf(analyse(model));
+        QCOMPARE(describe(cost.total[Measure::Macs]), "quadratic in S: 4*S*S + 8*S");
+        QCOMPARE(toString(cost.total[Measure::WeightBytes]), "32");
+        QCOMPARE(model.nameOf(cost.unknown.at(0)), "odd");
+        QCOMPARE(toString(cost.peak), "4*S*S + 32*S");
+        VERIFY_CONTAINS(QString::fromStdString(costAsCsv(cost, model)),
+                        "\"'=square\",\"MatMul\",\"4*S*S\"");
+    }
+
+    void putsTimeOnFusedNodes()
+    {
+        const Model model =
+            modelFrom("g (float[8,2] x) => (y) <float[2,2] w = {1,2,3,4}, float[2] b = {1,2}> { "
+                      "[product] p = MatMul (x, w)  y = Add (p, b) } ");
+        const Profile profile = must(profileOf(model, {}, context()));
+        QCOMPARE(profile.size(), 1U);
+        QCOMPARE(model.nameOf(profile[0].node), "product");
+        QVERIFY(profile[0].isFused && profile[0].opType == "Gemm");
+    }
+
+    void aTargetOfOnesOwn()
+    {
+        const Target target =
+            must(parseTarget("\xEF\xBB\xBFtitle the chip\r\nrank 2\r\nstatic\r\nRelu "
+                             "*=float16\r\nSoftmax axis:1\r\n"));
+        COMPARE_TEXT(
+            unsupportedBy(modelFrom("g (float[N] x) => (y) { [r] a = Relu (x) [s] b = Softmax (a) "
+                                    "[n] y = Neg (b) }"),
+                          target),
+            "The input 'x' is float32[N], but the chip needs static sizes | Relu 'r': the chip has "
+            "no kernel of it for float32 | "
+            "Softmax 's': the chip takes axis only as 1 | Neg 'n': the chip lacks the operator");
+        COMPARE_TEXT(errorOf(parseTarget("Relu\nConv T=real")),
+                     "in line 2, 'real' is no element type");
+        for (const std::string& name : builtInTargets())
+            QVERIFY(must(loadTarget(name)).kernels.contains("Conv"));
+    }
+
+    void adaptMakesItRun()
+    {
+        const Model model = modelFrom(
+            "g (bool[2] c, bool[2] a, bool[2] b) => (bool[2] y) { [pick] y = Where (c, a, b) }");
+        VERIFY_CONTAINS(unsupportedBy(model, must(loadTarget("onnxruntime-cpu"))),
+                        "has no kernel of it for bool");
+        const Model adapted =
+            edited(model, "{\"op\": \"adapt\", \"target\": \"onnxruntime-cpu\"} ");
+        VERIFY_CONTAINS(
+            comparisonOf(adapted, modelFrom("g (bool[2] c, bool[2] a, bool[2] b) => (y) { p = And "
+                                            "(c, a) n = Not (c) q = And (n, b) y = Or (p, q) }")),
+            "The outputs equal");
+    }
+
+    void aDeclaredOperatorIsInferredAndCosted()
+    {
+        const InferenceOptions options{
+            .operators = must(withDeclaredOperators(
+                builtInOperators(), "# Ours\nour.Fold(X: T[N, C, H], W: T[C]) -> (Y: T[N, k*C, "
+                                    "H//k], M: int64[]) macs = N*C*H\n"))};
+        const auto withWidth = [&](int width) {
+            return analyse(
+                modelFrom(fmt::format(
+                    "<ir_version: 9, opset_import: [\"\" : 17, \"our\" : 1]> "
+                    "g (float[B,3,S] x, float[{}] w) => (y) {{ y, m = our.Fold <k = 2> (x, w) }} ",
+                    width)),
+                options);
+        };
+        const Analysis analysis = withWidth(3);
+        QCOMPARE(toString(analysis.type(analysis.index().findValue("y"))), "float32[B, 6, S//2]");
+        QCOMPARE(toString(costOf(analysis).total[Measure::Macs]), "3*B*S");
+        QVERIFY(withWidth(4).hasErrors());
+        COMPARE_TEXT(errorOf(withDeclaredOperators(builtInOperators(), "\na.B(X: T[N +]) -> ()")),
+                     "in line 2, 'N +' is no formula");
+    }
+};
+
+FIXPOINT_SUITE(CostTest)
+#include "cost_test.moc"

@@ -1,0 +1,117 @@
+#include "widgets/findings/costing.h"
+
+#include "widgets/common/text.h"
+#include "widgets/findings/verifier.h"
+
+namespace fixpoint {
+
+Coster::Coster(Document& document) : Derived(document)
+{
+    showOnCanvas();
+}
+
+void Coster::setWanted(bool isWanted)
+{
+    if (std::exchange(isWanted_, isWanted) != isWanted && document().scene())
+        follow();
+}
+
+void Coster::setComparesWithLast(bool compares)
+{
+    compares_ = compares;
+    follow();
+}
+
+void Coster::setMeasure(std::optional<Measure> measure)
+{
+    measure_ = measure;
+    emit changed();
+}
+
+double Coster::amountOf(NodeId node) const
+{
+    if (!measure_)
+        return document().finding<Profiler>().microsecondsOf(node);
+    const auto costing = result();
+    const std::size_t position = scene().index().position(node);
+    return costing && position < costing->cost.nodes.size() &&
+                   costing->cost.nodes[position].node == node
+               ? usualValue(costing->cost.nodes[position].figures[*measure_])
+               : 0;
+}
+
+QString Coster::format(double amount) const
+{
+    return measure_ ? shown(withPrefix(amount)) : QString("%1 ms").arg(amount / 1000, 0, 'g', 3);
+}
+
+void Coster::follow()
+{
+    if (!isWanted_)
+        return clear();
+    const std::vector<const Revision*> revisions = document().shownRevisions();
+    std::optional<Model> last;
+    if (compares_)
+        last = revisions.size() > 1 ? revisions.end()[-2]->model : document().history().opened();
+    derive("Counting the cost", [last](const Scene& scene, const std::stop_token& stop) {
+        Costing costing{costOf(*scene.analysis)};
+        const auto modules =
+            scene.viewpoint.path.empty()
+                ? scene.diagram->modules
+                : std::make_shared<const ModuleTree>(scene.index(), Model::mainGraph);
+        costing.byModule = costByModule(costing.cost, scene.index(), *modules);
+        costing.byOperator = costByOperator(costing.cost, scene.model());
+        if (last)
+            costing.before =
+                costOf(Inferencer().types(*last, scene.analysis->options(), stop)).total;
+        return costing;
+    });
+}
+
+void Profiler::start(const QString& file)
+{
+    deriveByRunning("Timing the model", [file, choices = document().finding<Verifier>().choices()](
+                                            const Scene& scene, const Context& context) {
+        return attempt([&] {
+            return orRefuse(file.isEmpty() ? profileOf(scene.model(),
+                                                       choices.optionsFor(scene.model()), context)
+                                           : loadProfile(scene.model(), toPath(file)));
+        });
+    });
+}
+
+void Profiler::arrived(const Result<Profile>& profile)
+{
+    times_.clear();
+    for (const TimedKernel& kernel : profile.value_or(Profile{}))
+        times_[kernel.node] += kernel.microseconds;
+}
+
+double Profiler::microsecondsOf(NodeId node) const
+{
+    const auto found = times_.find(node);
+    return standing() == Standing::Ready && found != times_.end() ? found->second : 0;
+}
+
+Result<> TargetChecker::choose(const std::string& nameOrFile)
+{
+    return attempt([&] {
+        target_ = nameOrFile.empty()
+                      ? nullptr
+                      : std::make_shared<const Target>(orRefuse(loadTarget(nameOrFile)));
+        chosen_ = nameOrFile;
+        follow();
+    });
+}
+
+void TargetChecker::follow()
+{
+    if (!target_)
+        return clear();
+    derive("Checking the target",
+           [target = target_](const Scene& scene, const std::stop_token& /*stop*/) {
+               return unsupportedIn(*scene.analysis, *target);
+           });
+}
+
+} // namespace fixpoint

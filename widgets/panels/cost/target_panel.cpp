@@ -1,0 +1,94 @@
+#include "core/transform/own_operators.h"
+#include "core/transform/target/adapt.h"
+#include "widgets/common/text.h"
+#include "widgets/document/navigator.h"
+#include "widgets/findings/costing.h"
+#include "widgets/panels/panel.h"
+
+#include <QComboBox>
+#include <QFileDialog>
+#include <QToolButton>
+
+namespace fixpoint {
+namespace {
+
+class TargetPanel final : public Panel {
+public:
+    explicit TargetPanel(Document& document)
+        : Panel(document), checker_(refreshWith<TargetChecker>())
+    {
+        choice_->setObjectName("Target");
+        choice_->setAccessibleName("Target");
+        choice_->addItem("No target");
+        for (const std::string& name : builtInTargets())
+            choice_->addItem(shown(name), shown(name));
+        connect(choice_, &QComboBox::currentIndexChanged, this, [this] {
+            this->document().report(
+                checker_.choose(choice_->currentData().toString().toStdString()));
+        });
+        addControl(choice_);
+        addButton("From a file…", [this] { askForTarget(); });
+        adapt_ = addButton("Adapt to the target", [this] {
+            this->document().startPreview(
+                {Adapt{.target = checker_.chosen(), .sizes = this->document().options().bindings}});
+        });
+        addButton("Load your own operators…", [this] { askForOperators(); });
+        setContent(rows_);
+    }
+
+    void refresh() override
+    {
+        const auto found = checker_.result();
+        adapt_->setEnabled(found && !found->empty());
+        rows_->setEmptyText(found ? "The target's list covers every node."
+                                  : "Choose a target, to see what it cannot run.");
+        rows_->setRows(
+            found ? found->size() : 0,
+            [found](std::size_t row) { return Row{{shown((*found)[row].text)}}; },
+            [this, found](std::size_t row) {
+                if ((*found)[row].node)
+                    document().navigator().reveal((*found)[row].node);
+            });
+    }
+
+private:
+    void askForTarget()
+    {
+        const QString path =
+            QFileDialog::getOpenFileName(this, "A target", {}, "Targets (*.txt);;All files (*)");
+        if (path.isEmpty())
+            return;
+        const Result<Target> target = loadTarget(path.toStdString());
+        if (!target)
+            return document().report(std::unexpected(target.error()));
+        choice_->addItem(QFileInfo(path).fileName(), path);
+        choice_->setCurrentIndex(choice_->count() - 1);
+    }
+
+    void askForOperators()
+    {
+        const QString path = QFileDialog::getOpenFileName(
+            this, "Your own operators", {}, "Declarations or functions (*.txt *.onnx *.onnxtxt)");
+        if (holdsFunctions(toPath(path)))
+            document().startPreview({AddFunctions{.file = path.toStdString()}});
+        else if (!path.isEmpty())
+            document().report(loadDeclaredOperators(document().options().operators, toPath(path))
+                                  .transform([this](const Registry& operators) {
+                                      document().setOperators(operators);
+                                  }));
+    }
+
+    TargetChecker& checker_;
+    QComboBox* choice_ = new QComboBox;
+    QToolButton* adapt_ = nullptr;
+    RowsView* rows_ = new RowsView("Unsupported", {{}});
+};
+
+} // namespace
+
+Panel* newTargetPanel(Document& document)
+{
+    return new TargetPanel(document);
+}
+
+} // namespace fixpoint
