@@ -4,6 +4,8 @@
 #include "core/support/mapped_file.h"
 #include "core/support/refuse.h"
 
+#include <ranges>
+
 // The only program that links ONNX Runtime. core/run/run_files.h says how it is called.
 
 namespace {
@@ -66,7 +68,7 @@ void carryOut(const Files& files, const RunOrder& order)
 
     Ort::SessionOptions options = optionsFor(order.settings);
     if (order.task == RunTask::Run)
-        options.Add(domain);
+        options.Add(domain).DisableMemPattern();
     if (order.task == RunTask::Profile)
         options.EnableProfiling((profiles.emplace() / "profile").c_str());
     else

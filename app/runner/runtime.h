@@ -18,7 +18,7 @@ Ort::Value valueOf(const Tensor& tensor);
 Tensor headerOf(Ort::ConstValue value);
 Tensor tensorOf(Ort::ConstValue value);
 
-/// The operator of core/run/observing.h.
+/// The operator of core/run/observing.h. Its empty output serves only to order the next one.
 class Observer : public Ort::CustomOpBase<Observer, struct ObserverKernel> {
 public:
     Observer(const char* path, std::uint64_t budget);
@@ -29,15 +29,23 @@ public:
     // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime calls these
     void* CreateKernel(const OrtApi& api, const OrtKernelInfo* info) const;
     static const char* GetName();
-    static std::size_t GetInputTypeCount() { return 1; }
-    static std::size_t GetOutputTypeCount() { return 0; }
-    static ONNXTensorElementDataType GetInputType(std::size_t /*index*/) { return anyType; }
-    static ONNXTensorElementDataType GetOutputType(std::size_t /*index*/) { return anyType; }
+    static std::size_t GetInputTypeCount() { return 2; }
+    static std::size_t GetOutputTypeCount() { return 1; }
+    static ONNXTensorElementDataType GetInputType(std::size_t index)
+    {
+        return index == 0 ? ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED : GetOutputType(0);
+    }
+    static ONNXTensorElementDataType GetOutputType(std::size_t /*index*/)
+    {
+        return ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL;
+    }
+    static OrtCustomOpInputOutputCharacteristic GetInputCharacteristic(std::size_t index)
+    {
+        return index == 0 ? INPUT_OUTPUT_REQUIRED : INPUT_OUTPUT_OPTIONAL;
+    }
     // NOLINTEND(readability-identifier-naming)
 
 private:
-    static constexpr auto anyType = ONNX_TENSOR_ELEMENT_DATA_TYPE_UNDEFINED;
-
     mutable std::ofstream file_;
     mutable std::uint64_t budget_;
 };
@@ -50,6 +58,7 @@ struct ObserverKernel {
     void Compute(OrtKernelContext* context) const
     {
         observer.write(number, Ort::KernelContext(context).GetInput(0));
+        Ort::KernelContext(context).GetOutput(0, {0});
     }
 };
 

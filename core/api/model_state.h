@@ -3,6 +3,7 @@
 #include "core/analysis/numbers/verify.h"
 #include "core/infer/analysis.h"
 #include "core/repair/repair.h"
+#include "core/script/history.h"
 #include "fixpoint/fixpoint.h"
 
 #include <mutex>

@@ -8,6 +8,9 @@
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 
+#include <cmath>
+#include <ranges>
+
 namespace fixpoint::api {
 namespace {
 

@@ -5,6 +5,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <ranges>
+
 namespace fixpoint {
 
 Count::Count(Dim dim) : isKnown_(dim.isKnown())

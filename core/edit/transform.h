@@ -125,5 +125,5 @@ private:
 #define FIXPOINT_TRANSFORM(Name)                                                                   \
     Transform blank##Name()                                                                        \
     {                                                                                              \
-        return Name{};                                                                             \
+        return Name{}; /* NOLINT(bugprone-macro-parentheses) */                                    \
     }

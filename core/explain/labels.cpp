@@ -7,6 +7,8 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

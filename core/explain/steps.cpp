@@ -1,12 +1,12 @@
 #include "core/explain/steps.h"
 
+#include "core/explain/labels.h"
 #include "core/explain/why.h"
 #include "core/infer/types/callee.h"
 #include "core/infer/types/rerun.h"
 #include "core/ir/attribute_text.h"
 #include "core/ir/model_changes.h"
 #include "core/support/text.h"
-#include "core/explain/labels.h"
 
 namespace fixpoint {
 namespace {
@@ -71,7 +71,9 @@ std::string lessonOfType(const Analysis& analysis, const Event& event)
     std::vector<std::string> inputs;
     for (const Type* input : inputTypesAt(analysis, event.site)) {
         if (input && inputs.size() < mostNamed)
-            inputs.push_back(input->contents ? elided(labeller.withAliases(contentsText(*input)), 32) : labeller.labelOf(*input).text());
+            inputs.push_back(input->contents
+                                 ? elided(labeller.withAliases(contentsText(*input)), 32)
+                                 : labeller.labelOf(*input).text());
     }
     std::vector<std::string> reasons{found.health == Health::Silenced
                                          ? "it lies behind an error"
@@ -148,7 +150,8 @@ std::string lessonOf(const Analysis& analysis, std::span<const Event> events,
     if (last.what != Event::What::Typed)
         return lessonOf(analysis, last);
     return fmt::format("{} gives {}, after {} inside. Step Into shows how", place,
-                       Labeller(analysis).labelOf(analysis.type(last.slot)).text(), counted(count, "value"));
+                       Labeller(analysis).labelOf(analysis.type(last.slot)).text(),
+                       counted(count, "value"));
 }
 
 std::string_view placeOf(Kind kind)

@@ -5,6 +5,7 @@
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

@@ -7,6 +7,9 @@
 
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

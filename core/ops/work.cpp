@@ -1,10 +1,13 @@
 #include "core/ops/work.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
 template <class T>
-T attributeOr(const NodeView& node, std::string_view name, T fallback)
+T attributeOr(const NodeView& node, std::string_view name, const T& fallback)
 {
     const Attribute* attribute = findAttribute(node.attributes, name);
     return attribute && attribute->get<T>() ? *attribute->get<T>() : fallback;

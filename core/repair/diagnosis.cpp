@@ -6,6 +6,8 @@
 #include "core/repair/verdict.h"
 #include "core/script/history.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -132,7 +134,7 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
             std::vector<Examined> restored = search({restore}, {});
             changes.append_range(restored | std::views::as_rvalue);
             std::ranges::stable_sort(changes, [](const Examined& a, const Examined& b) {
-                return compareMerit(a, b) < 0;
+                return std::is_lt(compareMerit(a, b));
             });
         }
         if (changes.empty() || changes[0].candidate.nature >= Nature::Port)

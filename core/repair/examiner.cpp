@@ -4,6 +4,8 @@
 #include "core/ir/model_changes.h"
 #include "core/repair/excerpt.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

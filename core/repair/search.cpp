@@ -6,6 +6,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 // Thousands of candidates are screened, which follows each for a few nodes. Those that pass are
 // ordered by what speaks for them, and the first are examined by inference.
 
@@ -78,8 +80,9 @@ public:
         examineScreened();
         if (!isNearby_)
             spreadPartialFixes();
-        std::ranges::stable_sort(
-            examined_, [](const Examined& a, const Examined& b) { return compareMerit(a, b) < 0; });
+        std::ranges::stable_sort(examined_, [](const Examined& a, const Examined& b) {
+            return std::is_lt(compareMerit(a, b));
+        });
         spdlog::debug("{} candidates passed the screening, and {} resolve the problem",
                       screened_.size(), examined_.size());
         for (const Examined& each : examined_)

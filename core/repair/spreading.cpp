@@ -3,6 +3,8 @@
 #include "core/support/overloaded.h"
 #include "core/support/text.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -6,6 +6,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -3,6 +3,8 @@
 #include "core/report/report_writer.h"
 #include "core/support/text.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

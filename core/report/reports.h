@@ -6,6 +6,7 @@
 #include "core/analysis/numbers/verify.h"
 #include "core/infer/analysis.h"
 #include "core/repair/repair.h"
+#include "core/script/history.h"
 #include "fixpoint/fixpoint.h"
 
 // What the commands print. docs/command-line.md gives the keys of each report.

@@ -173,7 +173,7 @@ ValueId Rewriter::addConstant(NodeId reader, std::string_view name, Tensor tenso
     });
 }
 
-void Rewriter::defineConstant(ValueId value, Tensor tensor)
+void Rewriter::defineConstant(ValueId value, const Tensor& tensor)
 {
     const Type before = type(value);
     const std::size_t nodeCount = model().nodes.size();

@@ -11,7 +11,9 @@
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_text.h"
 
+#include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

@@ -3,6 +3,7 @@
 #include "core/support/refuse.h"
 
 #include <ostream>
+#include <ranges>
 #include <unordered_set>
 
 namespace fixpoint {
@@ -31,12 +32,12 @@ public:
     void observe(ValueId value, ValueId as)
     {
         const GraphId graph = model_.values[value].graph;
-        model_.graphs.edit(graph).nodes.edit().push_back(model_.nodes.add(
-            {.opType = observerName,
-             .domain = observerDomain,
-             .inputs = {value},
-             .attributes = {Attribute::of(observerAttribute, std::int64_t{as.index})},
-             .graph = graph}));
+        // Each waits for the one before, since ONNX Runtime is slow to load many nodes without
+        // readers.
+        ValueId& last = lastOfGraph_[graph];
+        last = add(graph, observerName, last ? std::vector{value, last} : std::vector{value},
+                   {Attribute::of(observerAttribute, std::int64_t{as.index})});
+        model_.nodes.edit(model_.graphs[graph].nodes->back()).domain = observerDomain;
     }
 
     void observeItems(ValueId sequence)
@@ -75,6 +76,7 @@ private:
     }
 
     Model& model_;
+    std::map<GraphId, ValueId> lastOfGraph_;
 };
 
 } // namespace

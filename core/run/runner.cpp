@@ -10,6 +10,7 @@
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
+#include <ranges>
 #include <thread>
 
 namespace fixpoint {

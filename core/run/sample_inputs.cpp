@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

@@ -8,6 +8,9 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include <algorithm>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

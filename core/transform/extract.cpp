@@ -7,6 +7,7 @@
 #include "core/transform/sizes/size_sources.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

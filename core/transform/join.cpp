@@ -7,6 +7,8 @@
 #include "core/transform/inline_functions.h"
 #include "core/transform/opset/opset.h"
 
+#include <ranges>
+
 namespace fixpoint {
 
 struct Join : TransformDefaults {

@@ -5,6 +5,8 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
+#include <ranges>
+
 namespace fixpoint {
 
 FIXPOINT_TRANSFORM(Replace)

@@ -4,6 +4,8 @@
 #include "core/transform/dead_parts.h"
 #include "core/transform/extract.h"
 
+#include <ranges>
+
 // The transforms that take whole stretches out of the main graph.
 
 namespace fixpoint {

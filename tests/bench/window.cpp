@@ -1,5 +1,6 @@
 #include "core/io/model_file.h"
 #include "core/io/save.h"
+#include "core/transform/replace.h"
 #include "tests/bench/measure.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
@@ -9,6 +10,7 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/costing.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/workspace.h"
 
@@ -108,6 +110,20 @@ void measureEdits(const Session& session)
     timeEdits("a change of every shape to the picture, p95",
               [&](int run) { must(document.trySize(size, run + 2)); });
     session.finish();
+    auto& coster = document.finding<Coster>();
+    coster.setWanted(true);
+    report("a new size to the colours of its cost",
+           percentile(0.5, 20,
+                      [&](int run) {
+                          must(document.trySize(size, run + 200));
+                          waitUntil([&] { return document.isUpToDate() && coster.result(); });
+                          session.canvas().repaint();
+                      }),
+           "ms");
+    coster.setWanted(false);
+    const Replace replace{.find = "y = Softmax <axis: int = @axis> (x)", .with = "Relu"};
+    report("replacing a pattern in every layer",
+           percentile(0.5, 5, [&](int) { must(apply(document.scene()->index(), replace)); }), "ms");
 }
 
 /// What an edit would cost if nothing were kept: reading, inference, layout and painting.

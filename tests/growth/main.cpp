@@ -5,6 +5,7 @@
 #include "tests/support/editing.h"
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 #include <sys/resource.h>
 
 #include <ranges>
@@ -23,7 +24,8 @@ constexpr rlim_t mostSeconds = 60;
 
 struct Command {
     std::string_view name;
-    /// MODEL and VALUE are filled in, and "@" starts the name of a file in the scratch folder.
+    /// MODEL, VALUE and the scripts SCRIPT and DYNAMIC are filled in, and "@" starts the name of a
+    /// file in the scratch folder.
     std::string_view words;
     bool needsRun = false;
 };
@@ -40,6 +42,11 @@ constexpr auto commands = std::to_array<Command>({
     {"simplify", "edit MODEL --script @simplify.json -o @out.onnx --force"},
     {"diff", "diff MODEL MODEL"},
     {"verify", "verify MODEL", true},
+    {"compare", "verify MODEL --against MODEL", true},
+    {"expose", "edit MODEL --script SCRIPT -o @out.onnx --force"},
+    {"dynamic", "edit MODEL --script DYNAMIC -o @out.onnx --force"},
+    {"cost", "cost MODEL --json"},
+    {"check", "check MODEL --target onnxruntime-cpu"},
 });
 
 /// Unlike the time on the clock, this does not depend on what else the machine does.
@@ -94,6 +101,23 @@ private:
         const Model model = shape.make(size);
         const std::filesystem::path path = folder_ / fmt::format("{}_{}.onnx", shape.name, size);
         must(saveModel(model, path));
+        nlohmann::json exposing = nlohmann::json::array();
+        const ModelIndex index(model);
+        for (const ValueId value : index.graph(Model::mainGraph).values) {
+            if (index.definition(value).producer && !index.definition(value).isOutput)
+                exposing.push_back({{"op", "add_output"}, {"value", model.values[value].name}});
+        }
+        const auto writeScript = [&](const char* ending, const nlohmann::json& edits) {
+            must(writeFile(path.string() + ending,
+                           nlohmann::json{{"version", 1}, {"edits", edits}}.dump()));
+        };
+        writeScript(".SCRIPT", exposing);
+        writeScript(".DYNAMIC",
+                    nlohmann::json::array(
+                        {{{"op", "make_dynamic"},
+                          {"axis", 0},
+                          {"name", "samples"},
+                          {"inputs", {model.values[model.main().inputs->front().value].name}}}}));
         return {path.string(), model.values[model.main().outputs->front().value].name};
     }
 
@@ -106,6 +130,8 @@ private:
                 arguments.push_back(input.path);
             else if (word == "VALUE")
                 arguments.push_back(input.firstOutput);
+            else if (word == "SCRIPT" || word == "DYNAMIC")
+                arguments.push_back(fmt::format("{}.{}", input.path, word));
             else if (word.starts_with('@'))
                 arguments.push_back((folder_ / word.substr(1)).string());
             else
@@ -114,7 +140,8 @@ private:
         const double before = secondsOfChildren();
         const ProcessEnd end =
             must(runProcess(programFolder() / "fixpoint-cli", arguments, {}, ScratchFile(), {}));
-        if (!end.signal.empty() || end.status > 1)
+        // Not every graph has an axis that can be made dynamic, and a refusal must be quick too.
+        if (!end.signal.empty() || (end.status > 1 && command.name != "dynamic"))
             return std::nullopt;
         return secondsOfChildren() - before;
     }

@@ -167,8 +167,7 @@ private slots:
         user.press(Qt::Key_F5);
         const Stepper& stepper = user.document().stepper();
         const Step first = stepper.step();
-        VERIFY_CONTAINS(user.textOf("Step"),
-                        "Mul 'twice' gives i64 = 8·length from");
+        VERIFY_CONTAINS(user.textOf("Step"), "Mul 'twice' gives i64 = 8·length from");
         user.press(Qt::Key_F5);
         QVERIFY(stepper.step() > first);
         VERIFY_CONTAINS(user.textOf("Step"), "Mul 'twice' would like 'two' on the CPU");

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/layout/diagram.h"
 #include "core/explain/labels.h"
+#include "core/layout/diagram.h"
 
 #include <QFont>
 #include <QPainterPath>

@@ -123,11 +123,16 @@ void ScenePainter::paintRow(const QRectF& rect, const BoxText::Row& row)
 
 void ScenePainter::addBadge(BoxId id, std::uint32_t count, const char* text, const QColor& colour)
 {
-    if (count == 0 || !showsText_)
-        return;
-    const Box& box = diagram_[id];
-    paintPill({box.rect.x + box.rect.width + 8, box.rect.y + 8 + 17 * badges_++},
-              (count > 1 || box.module ? QString("%1 ").arg(count) : "") + text, colour);
+    if (count > 0)
+        addBadge(id, (count > 1 || diagram_[id].module ? QString("%1 ").arg(count) : "") + text,
+                 colour);
+}
+
+void ScenePainter::addBadge(BoxId id, const QString& text, const QColor& colour)
+{
+    const Rect& rect = diagram_[id].rect;
+    if (showsText_)
+        paintPill({rect.x + rect.width + 8, rect.y + 8 + 17 * badges_++}, text, colour);
 }
 
 } // namespace fixpoint

@@ -37,7 +37,10 @@ QPen penFor(Kind kind)
 
 QString inWindowWords(std::string_view clause)
 {
-    return shown(clause).replace("host", "CPU").replace("device", "GPU").replace("went into the node's config", "is built into the node");
+    return shown(clause)
+        .replace("host", "CPU")
+        .replace("device", "GPU")
+        .replace("went into the node's config", "is built into the node");
 }
 
 QString shownChange(const Analysis& analysis, const Event& event)

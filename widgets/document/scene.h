@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/infer/analysis.h"
 #include "core/explain/labels.h"
+#include "core/infer/analysis.h"
 #include "core/layout/layout.h"
 
 namespace fixpoint {

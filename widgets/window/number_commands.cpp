@@ -1,3 +1,4 @@
+#include "core/support/refuse.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/findings/number_searches.h"
@@ -7,6 +8,8 @@
 
 #include <QLineEdit>
 #include <QProcess>
+
+#include <ranges>
 
 namespace fixpoint {
 namespace {

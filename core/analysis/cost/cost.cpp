@@ -6,7 +6,9 @@
 
 #include <fmt/ranges.h>
 
+#include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

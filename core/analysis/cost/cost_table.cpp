@@ -4,6 +4,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -21,12 +23,18 @@ std::vector<CostRow> costByModule(const Cost& cost, const ModelIndex& index,
                                   const ModuleTree& modules)
 {
     std::vector<CostRow> rows;
-    for (const Module& module : modules.modules())
+    // A stack of equal layers is no part of their names.
+    std::vector<std::string> prefixes;
+    for (const Module& module : modules.modules()) {
+        const std::string prefix = module.parent ? prefixes[module.parent.index] : "";
+        const bool namesChildren = module.parent && module.sort != Module::Sort::Repeats;
+        prefixes.push_back(namesChildren ? prefix + module.name + "/" : prefix);
         rows.push_back(
-            {module.path.empty() ? "The whole model" : module.path.substr(1),
+            {module.parent ? prefix + module.name : "The whole model",
              {std::from_range, modules.nodes().subspan(module.first, module.nodeCount())},
              {},
              module.parent ? rows[module.parent.index].depth + 1 : 0});
+    }
     for (const NodeId node : modules.nodes())
         rows[modules.moduleOf(node).index].figures.addKnown(
             cost.nodes[index.position(node)].figures);

@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -3,6 +3,8 @@
 #include "core/analysis/numbers/error_measure.h"
 #include "core/tensor/tensor_data.h"
 
+#include <ranges>
+
 namespace fixpoint {
 
 Counterparts::Counterparts(const KeptRun& run) : run_(&run)
@@ -28,15 +30,32 @@ void Counterparts::add(std::string name, const Tensor& tensor, ValueId value)
     const Tensor raw = tensor.encoding == Tensor::Encoding::Raw
                            ? tensor
                            : tensorOfRaw(tensor.dtype, tensor.dims, orRefuse(rawData(tensor)));
-    const Counterpart& added = all_.emplace_back(std::move(name), raw, value, sampleOf(raw));
+    const Counterpart& added =
+        all_.emplace_back(std::move(name), raw, value, sampleOf(raw), all_.size());
     bySize_[elementCount(tensor).value_or(0)].push_back(&added);
     byValue_[value] = &added;
 }
 
-std::span<const Counterpart* const> Counterparts::ofSize(std::uint64_t count) const
+Counterparts::Group Counterparts::ofSize(std::uint64_t count, const Group& around) const
 {
+    constexpr std::ptrdiff_t reach = 200;
     const auto found = bySize_.find(count);
-    return found == bySize_.end() ? std::span<const Counterpart* const>() : found->second;
+    if (found == bySize_.end())
+        return {};
+    const Group& all = found->second;
+    if (!run_ || std::ssize(all) <= 2 * reach)
+        return all;
+    const std::size_t latest =
+        around.empty() ? 0 : std::ranges::max(around, {}, &Counterpart::position)->position;
+    const std::ptrdiff_t centre =
+        std::clamp(std::ranges::lower_bound(all, latest, {}, &Counterpart::position) - all.begin(),
+                   reach, std::ssize(all) - reach);
+    Group near(all.begin() + centre - reach, all.begin() + centre + reach);
+    const std::size_t first = near.front()->position;
+    std::ranges::copy_if(around, std::back_inserter(near), [&](const Counterpart* each) {
+        return each->position < first && elementCount(each->tensor) == count;
+    });
+    return near;
 }
 
 Counterparts::Group Counterparts::resultsOf(const Group& sources) const

@@ -13,6 +13,8 @@ struct Counterpart {
     /// No id for a dumped array.
     ValueId value;
     std::vector<double> sample;
+    /// Later for one that is computed later.
+    std::size_t position = 0;
 };
 
 /// All that the other side has: the values of its run, or only named arrays.
@@ -23,8 +25,8 @@ public:
     explicit Counterparts(const KeptRun& run);
     explicit Counterparts(const NamedTensors& arrays);
 
-    /// Those with this many elements.
-    std::span<const Counterpart* const> ofSize(std::uint64_t count) const;
+    /// Those with this many elements. Of very many, only those near `around`, which are among them.
+    Group ofSize(std::uint64_t count, const Group& around) const;
     /// What nodes make of the sources, also behind nodes that only move or requantise elements.
     Group resultsOf(const Group& sources) const;
     /// Empty where no node computes it.

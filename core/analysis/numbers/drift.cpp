@@ -3,6 +3,9 @@
 #include "core/analysis/numbers/error_measure.h"
 #include "core/analysis/numbers/matching.h"
 
+#include <cmath>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -131,6 +134,7 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     const ModelIndex& index = run.types.index();
     Drift drift;
     double mostAdded = 0;
+    double atOutputs = 0;
     bool isQuantised = false;
     for (const NodeId node : index.graph(Model::mainGraph).order) {
         isQuantised |= traitsOf(run.types.at(run.types.site(mainScope, node)).op).requantizes;
@@ -141,6 +145,8 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
             const auto& [other, layout, error, inherited] = found->second;
             const double added = error > inherited ? error - inherited : 0;
             drift.values.push_back({output, other->name, other->tensor, layout, error, added});
+            if (index.definition(output).isOutput)
+                atOutputs = std::max(atOutputs, error);
             mostAdded = std::max(mostAdded, std::min(added, 1.0));
         }
     }
@@ -148,8 +154,10 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     const bool hasNoise = isQuantised && std::ranges::count_if(drift.values, [&](const auto& each) {
                                              return each.error <= tolerance;
                                          }) < 2;
+    const double bound = hasNoise ? std::max(tolerance, mostAdded / 3) : tolerance;
+    // An output may differ in few elements, and so have an error below the bound.
     const OriginSearch search(run, others, partners,
-                              hasNoise ? std::max(tolerance, mostAdded / 3) : tolerance);
+                              atOutputs > 0 ? std::min(bound, atOutputs / 2) : bound);
     drift.witness = search.witness();
     if (drift.witness)
         drift.origin = search.originOf(drift.witness);

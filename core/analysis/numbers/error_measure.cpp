@@ -4,7 +4,11 @@
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <numeric>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

@@ -8,6 +8,8 @@
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -4,6 +4,8 @@
 #include "core/tensor/constants.h"
 #include "core/transform/precision/rounding.h"
 
+#include <ranges>
+
 namespace fixpoint {
 
 std::optional<Tensor> KeptRun::tensorOf(ValueId value) const

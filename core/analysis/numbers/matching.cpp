@@ -1,10 +1,13 @@
 #include "core/analysis/numbers/matching.h"
 
 #include "core/analysis/numbers/error_measure.h"
+#include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_parts.h"
 
 #include <absl/strings/str_replace.h>
+
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -100,7 +103,8 @@ private:
         const std::string_view opType =
             producer ? types_.model().nodes[producer].opType : std::string_view();
         std::vector<Option> options;
-        for (const Counterpart* other : others_.ofSize(elementCount(tensor).value_or(0))) {
+        for (const Counterpart* other : others_.ofSize(elementCount(tensor).value_or(0),
+                                                       results.empty() ? sources : results)) {
             const double distance = relativeError(sample, other->sample);
             const bool isResult = std::ranges::contains(results, other);
             const bool isNamed = goesBy(value, producer, *other);

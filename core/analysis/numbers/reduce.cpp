@@ -12,6 +12,10 @@
 
 #include <absl/strings/str_replace.h>
 
+#include <cmath>
+#include <numeric>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

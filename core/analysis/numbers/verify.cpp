@@ -8,6 +8,7 @@
 #include "core/tensor/tensor_data.h"
 
 #include <future>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

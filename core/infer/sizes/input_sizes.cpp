@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <ranges>
 #include <utility>
 
 namespace fixpoint {

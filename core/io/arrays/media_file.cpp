@@ -7,6 +7,8 @@
 #include <png.h>
 #include <turbojpeg.h>
 
+#include <algorithm>
+#include <ranges>
 #include <sndfile.hh>
 
 namespace fixpoint {

@@ -2,6 +2,10 @@
 #include "core/layout/modules/part.h"
 #include "core/layout/node_roles.h"
 
+#include <fmt/format.h>
+
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
 #include <unordered_set>
 
 namespace fixpoint {

@@ -4,6 +4,9 @@
 #include "core/layout/node_roles.h"
 #include "core/support/text.h"
 
+#include <numeric>
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -264,8 +267,9 @@ Parts Structure::inStages(Parts parts) const
 
 Parts Structure::inOneColumn(Parts parts) const
 {
-    return heightOf(parts) <= tallestColumn ? std::move(parts)
-                                            : inStages(withRepeats(std::move(parts)));
+    if (heightOf(parts) <= tallestColumn)
+        return parts;
+    return inStages(withRepeats(std::move(parts)));
 }
 
 } // namespace fixpoint

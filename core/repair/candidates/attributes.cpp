@@ -2,6 +2,8 @@
 #include "core/repair/candidates/candidate.h"
 #include "core/repair/candidates/permutations.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -9,6 +9,8 @@
 #include "core/transform/opset/ir_version.h"
 #include "core/transform/opset/opset.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -217,8 +219,8 @@ Candidates structureCandidates(const Clues& clues)
     const Problem& problem = clues.problem;
     const ModelIndex& index = clues.types.index();
     const SiteId site = problem.node ? clues.failing() : SiteId{};
-    const auto only = [&](Edit edit, double cost = 1, Nature nature = Nature::Form) {
-        return Candidates{{{std::move(edit)}, cost, nature, site}};
+    const auto only = [&](const Edit& edit, double cost = 1, Nature nature = Nature::Form) {
+        return Candidates{{{edit}, cost, nature, site}};
     };
     switch (problem.kind) {
     case ProblemKind::DanglingInput:

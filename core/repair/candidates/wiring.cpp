@@ -1,6 +1,8 @@
 #include "core/edit/draft.h"
 #include "core/repair/candidates/candidate.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

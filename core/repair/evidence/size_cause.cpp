@@ -7,6 +7,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 // The numbers of the inputs' sizes become names. Inference then gives what each node requires of
 // them, and those conditions are solved for the size that the model was made for.
 

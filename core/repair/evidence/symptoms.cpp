@@ -4,6 +4,8 @@
 #include "core/repair/evidence/twins.h"
 #include "core/tensor/tensor_data.h"
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

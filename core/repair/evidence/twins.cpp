@@ -5,6 +5,7 @@
 #include "core/support/overloaded.h"
 
 #include <bit>
+#include <ranges>
 
 namespace fixpoint {
 namespace {

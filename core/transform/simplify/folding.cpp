@@ -34,8 +34,8 @@ bool foldNode(Rewriter& rewriter, NodeId id)
         constants.emplace_back(output, *tensor);
     }
     rewriter.remove(id);
-    for (auto& [value, tensor] : constants)
-        rewriter.defineConstant(value, std::move(tensor));
+    for (const auto& [value, tensor] : constants)
+        rewriter.defineConstant(value, tensor);
     return true;
 }
 

@@ -1,6 +1,8 @@
 #include "core/dim/condition.h"
 #include "core/transform/simplify/patterns.h"
 
+#include <ranges>
+
 // The patterns that merge or cancel nodes which only move or convert elements.
 
 namespace fixpoint {

@@ -10,6 +10,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

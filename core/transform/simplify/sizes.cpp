@@ -1,6 +1,8 @@
 #include "core/tensor/tensor_data.h"
 #include "core/transform/simplify/patterns.h"
 
+#include <ranges>
+
 // The patterns that rest on knowing each size as a formula.
 
 namespace fixpoint {

@@ -3,6 +3,9 @@
 #include "core/tensor/tensor_statistics.h"
 #include "core/transform/simplify/patterns.h"
 
+#include <cmath>
+#include <ranges>
+
 // The patterns that move work into the weights of a layer.
 
 namespace fixpoint {

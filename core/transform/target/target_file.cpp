@@ -14,6 +14,8 @@ const std::map<std::string, std::string_view>& builtInTexts()
 {
     static const std::map<std::string, std::string_view> texts{
 #include "target_list.inc"
+
+#include <ranges>
     };
     return texts;
 }

@@ -4,6 +4,8 @@
 #include "widgets/findings/costing.h"
 #include "widgets/findings/verifier.h"
 
+#include <cmath>
+
 namespace fixpoint {
 
 void markDrift(const Document& document, Marks& marks)
@@ -35,7 +37,8 @@ void markDrift(const Document& document, Marks& marks)
         const BoxId marked = node ? boxAround(scene, verifier.inScene(node)) : BoxId{};
         marks.at(marked).halo = theme().warning.rgba();
         marks.painters.emplace_back([=](ScenePainter& painter, BoxId box) {
-            painter.addBadge(box, box == marked ? 1 : 0, word, theme().warning);
+            if (box == marked)
+                painter.addBadge(box, word, theme().warning);
         });
     }
 }
@@ -60,8 +63,7 @@ void markCost(const Document& document, Marks& marks)
     marks.painters.emplace_back(
         [&coster, amounts = std::move(amounts)](ScenePainter& painter, BoxId box) {
             if (amounts[box.index] > 0)
-                painter.addBadge(box, 1, qUtf8Printable(coster.format(amounts[box.index])),
-                                 theme().faint);
+                painter.addBadge(box, coster.format(amounts[box.index]), theme().faint);
         });
 }
 

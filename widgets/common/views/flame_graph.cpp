@@ -5,6 +5,10 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
 namespace fixpoint {
 
 FlameGraph::FlameGraph()

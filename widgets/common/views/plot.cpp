@@ -5,6 +5,8 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include <cmath>
+
 namespace fixpoint {
 
 Plot::Plot(const QString& name)

@@ -10,6 +10,9 @@
 #include <QPainter>
 #include <QTableView>
 
+#include <algorithm>
+#include <cmath>
+
 namespace fixpoint {
 namespace {
 

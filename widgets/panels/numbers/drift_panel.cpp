@@ -8,6 +8,8 @@
 
 #include <QSplitter>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "core/io/arrays/npz_file.h"
 #include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
+#include "core/support/refuse.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/findings/verifier.h"

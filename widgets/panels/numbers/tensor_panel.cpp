@@ -1,5 +1,6 @@
 #include "core/io/arrays/tensor_file.h"
 #include "core/ir/type_text.h"
+#include "core/support/refuse.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_parts.h"

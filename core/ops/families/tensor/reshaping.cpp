@@ -2,6 +2,7 @@
 #include "core/ops/families/tensor/sizes.h"
 #include "core/ops/families/tensor/tensor.h"
 #include "core/ops/steps/steps.h"
+#include "core/support/refuse.h"
 
 #include <algorithm>
 #include <ranges>
