@@ -3,6 +3,7 @@ project(Fixpoint VERSION 0.1.0 DESCRIPTION "A debugger and editor for ONNX graph
 
 option(FIXPOINT_BUILD_PROGRAMS "Build fixpoint-cli and the runner" ${PROJECT_IS_TOP_LEVEL})
 option(FIXPOINT_BUILD_WINDOW "Build the window, which needs Qt" ${PROJECT_IS_TOP_LEVEL})
+option(FIXPOINT_BUILD_PYTHON "Build the Python module, which needs nanobind" ${PROJECT_IS_TOP_LEVEL})
 option(FIXPOINT_BUILD_TESTS "Build the tests, which need Qt" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_CXX_STANDARD 23)

@@ -32,3 +32,7 @@ if(FIXPOINT_BUILD_WINDOW)
   target_compile_definitions(fixpoint PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
   add_dependencies(fixpoint fixpoint-runner)
 endif()
+
+if(FIXPOINT_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()

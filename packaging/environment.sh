@@ -1,10 +1,15 @@
 # Sourced by the scripts beside it. Makes sure that the environment exists, and puts it on the PATH.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-environment=${XDG_CACHE_HOME:-$HOME/.cache}/fixpoint/env
+environments=${XDG_CACHE_HOME:-$HOME/.cache}/fixpoint
+environment=$environments/env
 
-create_environment() {
-    local tool
+# provide_environment FOLDER FILE: creates it, unless it was made from that very file.
+provide_environment() {
+    local folder=$1 file=$2 tool
+    if cmp -s "$file" "$folder/environment.yml"; then
+        return
+    fi
     tool=$(command -v micromamba mamba conda | head -n 1 || true)
     tool=${tool:-${MAMBA_EXE:-${CONDA_EXE:-}}}
     if [[ -z $tool ]]; then
@@ -13,11 +18,11 @@ create_environment() {
         echo "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
         exit 2
     fi
-    echo "==> Creating the environment in $environment" >&2
-    rm -rf "$environment"
-    "$tool" env create --yes --prefix "$environment" --file "$root/packaging/environment.yml" >&2
+    echo "==> Creating the environment in $folder" >&2
+    rm -rf "$folder"
+    "$tool" env create --yes --prefix "$folder" --file "$file" >&2
     # Written last, so that an interrupted set-up starts over.
-    cp "$root/packaging/environment.yml" "$environment/environment.yml"
+    cp "$file" "$folder/environment.yml"
 }
 
 # Builds the given targets, or all, optimised.
@@ -29,8 +34,6 @@ build() {
     cmake --build "$root/build" ${1:+--target "$@"} >&2
 }
 
-if ! cmp -s "$root/packaging/environment.yml" "$environment/environment.yml"; then
-    create_environment
-fi
+provide_environment "$environment" "$root/packaging/environment.yml"
 export CONDA_PREFIX=$environment
 export PATH=$environment/bin:$PATH

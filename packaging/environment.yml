@@ -25,5 +25,12 @@ dependencies:
   - pkg-config
   - clang-tools=22
   - clang-22
+  - nanobind=2
+  - scikit-build-core=1
+  - pip
+  - patchelf>=0.18
+  - pytest
+  - ruff
+  - mypy
   # The Python package holds ONNX's own operator tests.
   - onnx=1.22

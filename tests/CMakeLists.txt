@@ -61,7 +61,20 @@ add_test(NAME install_test
 # Also built here, so that the warnings and clang-tidy reach it.
 add_executable(output_types install/output_types.cpp)
 target_link_libraries(output_types PRIVATE Fixpoint::core)
+# Everything that the first release let a program call must keep compiling.
+add_executable(released_interface install/released_interface.cpp)
+target_link_libraries(released_interface PRIVATE Fixpoint::core)
+add_test(NAME released_interface_test COMMAND released_interface
+         ${PROJECT_SOURCE_DIR}/resources/examples/broken_attention.onnxtxt)
 add_subdirectory(fuzz)
+
+if(FIXPOINT_BUILD_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME python_test COMMAND Python::Interpreter -B -m pytest -p no:cacheprovider
+                                    ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python_test PROPERTIES TIMEOUT 900
+                       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;QT_QPA_PLATFORM=offscreen")
+endif()
 
 add_executable(fixpoint-growth)
 fixpoint_add_sources(fixpoint-growth growth)

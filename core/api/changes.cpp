@@ -1,9 +1,12 @@
 #include "core/api/model_state.h"
+#include "core/rewrite/text_pattern.h"
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
 #include "core/transform/catalogue.h"
 
 #include <nlohmann/json.hpp>
+
+#include <ranges>
 
 // Edits and transforms.
 
@@ -49,6 +52,17 @@ std::vector<TransformSpec> transforms()
         }
     }
     return specs;
+}
+
+Expected<std::vector<std::vector<std::string>>> Model::matches(const std::string& pattern) const
+{
+    return tryTo([&] {
+        const auto nameOf = [&](NodeId node) { return std::string(state_->model.nameOf(node)); };
+        std::vector<std::vector<std::string>> names;
+        for (const auto& nodes : orRefuse(matchesOf(state_->analysis().index(), pattern)))
+            names.emplace_back(std::from_range, nodes | std::views::transform(nameOf));
+        return names;
+    });
 }
 
 Expected<Model> Model::edited(const std::string& script) const

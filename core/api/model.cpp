@@ -2,6 +2,7 @@
 #include "core/edit/declare.h"
 #include "core/infer/causes.h"
 #include "core/infer/sizes/requirements.h"
+#include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "core/run/runner.h"
@@ -33,6 +34,23 @@ Expected<Model> Model::open(const std::filesystem::path& path, Settings settings
                      path,
                      {std::move(settings.runner), std::move(settings.stop)}}));
     });
+}
+
+Expected<Model> Model::fromBytes(std::string bytes, Settings settings)
+{
+    return tryTo([&] {
+        return Model(std::make_shared<State>(
+            Snapshot{orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))),
+                     "model",
+                     {std::move(settings.runner), std::move(settings.stop)}}));
+    });
+}
+
+Model Model::withStop(std::stop_token stop) const
+{
+    auto state = std::make_shared<State>(*state_);
+    state->context.stop = std::move(stop);
+    return Model(std::move(state));
 }
 
 std::vector<std::string> Model::inputs() const
@@ -104,6 +122,19 @@ Expected<Model> Model::withSizes(const std::map<std::string, std::int64_t>& size
     });
 }
 
+fixpoint::Model Model::State::withTypes() const
+{
+    if (options.bindings.empty())
+        return withInferredTypes(analysis());
+    return withInferredTypes(Inferencer().types(model, {.operators = options.operators}));
+}
+
+Expected<std::string> Model::bytes(bool withTypes) const
+{
+    return tryTo(
+        [&] { return orRefuse(modelBytes(withTypes ? state_->withTypes() : state_->model)); });
+}
+
 Expected<> Model::save(const std::filesystem::path& path, bool withTypes) const
 {
     return write({path, withTypes}).transform([](const auto& /*warnings*/) {});
@@ -112,11 +143,7 @@ Expected<> Model::save(const std::filesystem::path& path, bool withTypes) const
 Expected<std::vector<std::string>> Model::write(const SaveRequest& request) const
 {
     return tryTo([&] {
-        fixpoint::Model model = state_->model;
-        if (request.withTypes && state_->options.bindings.empty())
-            model = withInferredTypes(state_->analysis());
-        else if (request.withTypes)
-            model = withInferredTypes(Inferencer().types(model));
+        const fixpoint::Model model = request.withTypes ? state_->withTypes() : state_->model;
         using enum SaveRequest::Weights;
         const WeightPlacement weights = request.weights == Inside   ? WeightPlacement::Inside
                                         : request.weights == Beside ? WeightPlacement::Beside

@@ -27,14 +27,22 @@ struct Model::State : Snapshot {
     /// Inferred on the first call, as a model that is only edited further needs none.
     const Analysis& analysis() const
     {
-        std::call_once(isInferred_,
-                       [&] { analysis_ = std::make_unique<Analysis>(analyse(model, options)); });
-        return *analysis_;
+        std::call_once(inferred_->once, [&] {
+            inferred_->analysis = std::make_unique<Analysis>(analyse(model, options));
+        });
+        return *inferred_->analysis;
     }
+    /// The model with its inferred types declared, at no bound size.
+    fixpoint::Model withTypes() const;
 
 private:
-    mutable std::once_flag isInferred_;
-    mutable std::unique_ptr<const Analysis> analysis_;
+    struct Inferred {
+        std::once_flag once;
+        std::unique_ptr<const Analysis> analysis;
+    };
+
+    /// Shared with copies, which differ only in their context.
+    std::shared_ptr<Inferred> inferred_ = std::make_shared<Inferred>();
 };
 
 /// The snapshot after a revision of it, ready to save.

@@ -29,6 +29,24 @@ SlotId slotNamed(const TypedGraph& types, std::string_view path, std::string_vie
     return types.slot(scope, value);
 }
 
+View viewOf(const Analysis& analysis, bool collapsed)
+{
+    View view;
+    if (!collapsed)
+        view.expansion = ModuleTree(analysis.index(), fixpoint::Model::mainGraph).fullExpansion();
+    return view;
+}
+
+std::string svgOf(const Analysis& analysis, bool collapsed)
+{
+    return toSvg(*layOut(analysis.index(), viewOf(analysis, collapsed)), analysis, mainScope);
+}
+
+std::string dotOf(const Analysis& analysis, bool collapsed)
+{
+    return toDot(sketchOf(analysis.index(), viewOf(analysis, collapsed)), analysis, mainScope);
+}
+
 } // namespace
 
 Expected<> Model::render(const std::filesystem::path& path, bool collapsed) const
@@ -37,16 +55,14 @@ Expected<> Model::render(const std::filesystem::path& path, bool collapsed) cons
         const std::string ending = lowerCase(path.extension().string());
         if (ending != ".svg" && ending != ".dot")
             refuse("Cannot write {}: its name must end in .svg or .dot", inQuotes(path.string()));
-        const Analysis& analysis = state_->analysis();
-        View view;
-        if (!collapsed)
-            view.expansion =
-                ModuleTree(analysis.index(), fixpoint::Model::mainGraph).fullExpansion();
-        // A picture of a broken model marks its errors, and is wanted most of all.
-        orRefuse(writeFile(
-            path, ending == ".svg" ? toSvg(*layOut(analysis.index(), view), analysis, mainScope)
-                                   : toDot(sketchOf(analysis.index(), view), analysis, mainScope)));
+        const auto draw = ending == ".svg" ? svgOf : dotOf;
+        orRefuse(writeFile(path, draw(state_->analysis(), collapsed)));
     });
+}
+
+Expected<std::string> Model::svg(bool collapsed) const
+{
+    return tryTo([&] { return svgOf(state_->analysis(), collapsed); });
 }
 
 Report Model::problemsReport(Format format) const

@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <ranges>
+#include <set>
 
 namespace fixpoint::api {
 namespace {
@@ -36,6 +37,41 @@ void saveValues(const Verification& verification, const std::filesystem::path& p
     orRefuse(saveNpz(values, path));
 }
 
+NamedTensors tensorsOf(const Arrays& arrays)
+{
+    NamedTensors tensors;
+    for (const auto& [name, array] : arrays) {
+        const std::optional<DType> dtype = parseDType(array.dtype);
+        if (!dtype)
+            refuse("The input {} is {}, which ONNX does not have", inQuotes(name),
+                   inQuotes(array.dtype));
+        tensors[name] = dtype == DType::String ? tensorOfStrings(array.shape, array.strings)
+                                               : tensorOfRaw(*dtype, array.shape, array.data);
+        if (const std::optional<std::string> fault = faultOf(tensors[name]))
+            refuse("The input {} cannot be used: {}", inQuotes(name), *fault);
+    }
+    return tensors;
+}
+
+Array arrayOf(const Tensor& tensor)
+{
+    Array array{std::string(toString(tensor.dtype)), tensor.dims};
+    if (tensor.dtype == DType::String)
+        array.strings = orRefuse(stringsOf(tensor));
+    else
+        array.data = orRefuse(rawData(tensor));
+    return array;
+}
+
+ValueId tensorNamed(const TypedGraph& types, const std::string& name)
+{
+    const ValueId value = types.index().findValue(name);
+    if (!value || types.model().values[value].graph != fixpoint::Model::mainGraph ||
+        !types.index().definition(value).exists() || types.type(value).isContainer())
+        refuse("The main graph has no tensor called {}", inQuotes(name));
+    return value;
+}
+
 LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const Snapshot& source)
 {
     VerifyOptions options = optionsFor(own, request).options;
@@ -50,11 +86,12 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
 {
     if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
         refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
-    GivenInputs given = orRefuse(
-        readInputs(snapshot.model, snapshot.options.bindings,
-                   {{request.inputs.begin(), request.inputs.end()},
-                    request.inputsFile,
-                    {request.imageMean, request.imageDeviation, request.imageIsBlueFirst}}));
+    GivenInputs given =
+        orRefuse(readInputs(snapshot.model, snapshot.options.bindings,
+                            {{request.inputs.begin(), request.inputs.end()},
+                             request.inputsFile,
+                             {request.imageMean, request.imageDeviation, request.imageIsBlueFirst},
+                             tensorsOf(request.arrays)}));
     VerifyOptions options{.bindings = snapshot.options.bindings,
                           .inputs = std::move(given.tensors),
                           .seed = request.seed,
@@ -91,6 +128,39 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
         if (!request.savedValues.empty())
             saveValues(*run, request.savedValues);
         return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
+    });
+}
+
+Expected<Arrays> Model::run(const VerifyRequest& request,
+                            const std::vector<std::string>& values) const
+{
+    return tryTo([&] {
+        const TypedGraph& types = state_->analysis();
+        const VerifyOptions options = optionsFor(*state_, request).options;
+        for (const std::string& input : inputs()) {
+            if (!options.inputs.contains(input))
+                refuse("The input {} is not given", inQuotes(input));
+        }
+        RunRequest asked{options.inputs, {}, options.settings};
+        for (const std::string& name : std::set(std::from_range, values)) {
+            const ValueId value = tensorNamed(types, name);
+            asked.observed.emplace_back(value, types.type(value));
+        }
+        const KeptRun run{types, options.inputs,
+                          orRefuse(fixpoint::run(state_->model, asked, state_->context))};
+        Arrays arrays;
+        for (const ValueId value : asked.observed | std::views::keys) {
+            const std::string& name = state_->model.values[value].name;
+            const std::optional<Tensor> tensor = run.tensorOf(value);
+            if (!tensor)
+                refuse("The run has not computed {}", inQuotes(name));
+            arrays[name] = arrayOf(*tensor);
+        }
+        if (values.empty()) {
+            for (const auto& [name, tensor] : run.result.outputs)
+                arrays[name] = arrayOf(tensor);
+        }
+        return arrays;
     });
 }
 

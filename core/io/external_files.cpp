@@ -40,7 +40,8 @@ Result<Bytes> ExternalFiles::open(const std::string& location)
 {
     const fs::path relative = fs::path(location).lexically_normal();
     if (!modelFile_)
-        return failure("The data file {} has no model file to lie beside", inQuotes(location));
+        return failure("The data file {} can only be found if the model is opened by its path",
+                       inQuotes(location));
     if (leavesFolder(relative) || location.contains('\0'))
         return failure("The data file {} is outside the model's folder", inQuotes(location));
 

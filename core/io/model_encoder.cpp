@@ -2,6 +2,7 @@
 
 #include "core/io/attribute_codec.h"
 #include "core/io/type_codec.h"
+#include "core/support/refuse.h"
 #include "core/wire/onnx_fields.h"
 
 namespace fixpoint {
@@ -158,7 +159,10 @@ Result<std::string> modelBytes(const Model& model)
 {
     return attempt([&] {
         TensorWriter tensors;
-        return encodeModel(model, tensors).toString();
+        const WireWriter encoded = encodeModel(model, tensors);
+        if (encoded.size() > largestProtobuf)
+            refuse("With its weights inside, the model is larger than ONNX's limit of 2 GB");
+        return encoded.toString();
     });
 }
 

@@ -82,6 +82,13 @@ bool isTextModelPath(const std::filesystem::path& path)
     return lowerCase(path.extension().string()) == ".onnxtxt";
 }
 
+Result<Model> loadModelFromBytes(const Bytes& bytes)
+{
+    return decodeModel(bytes, std::nullopt).transform_error([&](const Error& error) {
+        return Error{"Cannot open the bytes: " + diagnose(bytes, error.message)};
+    });
+}
+
 Result<Model> loadModel(const std::filesystem::path& path)
 {
     return attempt([&] {

@@ -9,5 +9,7 @@ bool isTextModelPath(const std::filesystem::path& path);
 
 /// Reads an .onnx or .onnxtxt file. Weights stay in their files, which stay open.
 Result<Model> loadModel(const std::filesystem::path& path);
+/// Reads an encoded ModelProto, which has no folder for external data.
+Result<Model> loadModelFromBytes(const Bytes& bytes);
 
 } // namespace fixpoint

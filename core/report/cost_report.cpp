@@ -50,7 +50,7 @@ Report costReport(const TypedGraph& types, Format format)
     if (!cost.unknown.empty())
         report.line("The totals leave out what is unknown of {}, first {}.",
                     counted(cost.unknown.size(), "node"), describeNode(model, cost.unknown[0]));
-    if (!report.isJson()) {
+    if (report.hasText()) {
         std::vector<CostRow> rows = costByOperator(cost, model);
         std::ranges::stable_sort(rows, std::greater(), [](const CostRow& row) {
             return usualValue(row.figures[Measure::Macs]);
@@ -60,8 +60,9 @@ Report costReport(const TypedGraph& types, Format format)
                 report.line("  MACs of {} {}: {}", row.nodes.size(), printable(row.name),
                             describe(row.figures[Measure::Macs]));
         }
-        return report.finish(!types.hasErrors());
     }
+    if (!report.hasJson())
+        return report.finish(!types.hasErrors());
     for (const CostRow& row :
          costByModule(cost, types.index(), ModuleTree(types.index(), Model::mainGraph)) |
              std::views::drop(1))

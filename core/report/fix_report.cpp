@@ -25,7 +25,7 @@ void addFixes(ReportWriter& report, const TypedGraph& types, const Diagnosis& di
     for (const Fix& fix : diagnosis.fixes) {
         fixes.push_back(fixToJson(fix));
         for (const Edit& edit : fix.edits) {
-            if (const auto line = report.isJson() ? scriptLine(types.index(), edit) : "{}")
+            if (const auto line = report.hasJson() ? scriptLine(types.index(), edit) : "{}")
                 fixes.back()["edits"].push_back(Json::parse(*line));
         }
         report.line("  {}. {}\n     {}", fixes.size(), fix.title, verdictOn(fix));

@@ -79,11 +79,11 @@ void addRefusedSizes(ReportWriter& report, const TypedGraph& unbound, const Bind
             if (fitting)
                 sizes.push_back(*fitting);
         }
-        if (!sizes.empty() && report.isJson())
-            report["nearest_sizes"][name] = sizes;
-        else if (!sizes.empty())
-            report.line("{} {} is refused; the nearest that fit: {}", printable(name), size,
-                        fmt::join(sizes, ", "));
+        if (sizes.empty())
+            continue;
+        report["nearest_sizes"][name] = sizes;
+        report.line("{} {} is refused; the nearest that fit: {}", printable(name), size,
+                    fmt::join(sizes, ", "));
     }
 }
 
@@ -92,9 +92,9 @@ void addRefusedSizes(ReportWriter& report, const TypedGraph& unbound, const Bind
 Report inferReport(const Analysis& analysis, std::string_view title, Format format)
 {
     ReportWriter report(format);
-    if (report.isJson())
+    if (report.hasJson())
         addValues(report, analysis);
-    else
+    if (report.hasText())
         addSummary(report, analysis, title);
     const Bindings& bindings = analysis.options().bindings;
     if (analysis.hasErrors() && !bindings.empty())

@@ -75,9 +75,11 @@ Json ReportWriter::problem(const TypedGraph& types, const Cause& cause, const Di
 
 Report ReportWriter::finish(bool passed)
 {
-    if (isJson())
-        text_ = json_.dump(1, ' ', true, Json::error_handler_t::replace) + '\n';
-    return {std::move(text_), passed};
+    Report report{std::move(text_), passed};
+    if (hasJson())
+        (hasText() ? report.json : report.text) =
+            json_.dump(1, ' ', true, Json::error_handler_t::replace) + '\n';
+    return report;
 }
 
 Report ReportWriter::finish(const TypedGraph& types)

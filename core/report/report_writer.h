@@ -10,18 +10,19 @@ namespace fixpoint {
 
 using Json = nlohmann::json;
 
-/// Collects a report in both forms, and keeps the one that was asked for.
+/// Collects a report in both forms, and keeps what was asked for.
 class ReportWriter {
 public:
     explicit ReportWriter(Format format) : format_(format) {}
 
-    bool isJson() const { return format_ == Format::Json; }
+    bool hasJson() const { return format_ == Format::Json || format_ == Format::Both; }
+    bool hasText() const { return format_ != Format::Json; }
     Json& operator[](std::string_view key) { return json_[key]; }
 
     template <class... Args>
     void line(fmt::format_string<Args...> format, Args&&... args)
     {
-        if (!isJson())
+        if (hasText())
             text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
     }
     /// Writes its lines, and gives its entry for the list of problems.

@@ -53,10 +53,10 @@ Report traceReport(const Analysis& analysis, ValueId only, Format format)
              analysis.trace().events().subspan(iteration.begin, iteration.end - iteration.begin)) {
             if (event.what == Event::What::PhaseBegins || !isShown(event.slot))
                 continue;
-            if (report.isJson())
+            if (report.hasJson())
                 entry[event.what == Event::What::Asked ? "preferences" : "changes"].push_back(
                     eventToJson(analysis, event));
-            else
+            if (report.hasText())
                 addEventLine(report, analysis, event);
         }
         report["iterations"].push_back(std::move(entry));
@@ -66,9 +66,8 @@ Report traceReport(const Analysis& analysis, ValueId only, Format format)
     for (const ReadBack& readBack : analysis.readBacks()) {
         if (!isShown(readBack.slot))
             continue;
-        if (report.isJson())
-            report["read_backs"].push_back(model.values[analysis.valueAt(readBack.slot)].name);
-        else
+        report["read_backs"].push_back(model.values[analysis.valueAt(readBack.slot)].name);
+        if (report.hasText())
             report.line("{}", describe(analysis, readBack));
     }
     return report.finish(analysis);

@@ -111,6 +111,11 @@ Tensor typedFor(const Type& type, std::string_view text)
     return tensor;
 }
 
+std::string quotedSource(std::string_view text)
+{
+    return inQuotes(elided(text, 200));
+}
+
 class InputReader {
 public:
     InputReader(const Model& model, const Bindings& bindings, const InputSources& sources)
@@ -122,13 +127,17 @@ public:
     {
         for (const auto& [name, text] : sources_.texts) {
             if (!isFill(text))
-                add(name, text, [&](const Type& type) { return tensorFor(name, type, text); });
+                add(name, quotedSource(text),
+                    [&](const Type& type) { return tensorFor(name, type, text); });
         }
         if (!sources_.archive.empty())
             addArchive();
+        for (const auto& [name, tensor] : sources_.arrays)
+            add(name, "the array", [&](const Type& /*type*/) { return tensor; });
         for (const auto& [name, text] : sources_.texts) {
             if (isFill(text))
-                add(name, text, [&](const Type& /*open*/) { return filled(name, text); });
+                add(name, quotedSource(text),
+                    [&](const Type& /*open*/) { return filled(name, text); });
         }
         return std::move(given_);
     }
@@ -151,7 +160,8 @@ private:
                 given_.notes.push_back(
                     fmt::format("The array {} is no input, and is left out.", inQuotes(name)));
             else if (!sources_.texts.contains(name))
-                add(name, sources_.archive.string(), [&](const Type& /*type*/) { return tensor; });
+                add(name, quotedSource(sources_.archive.string()),
+                    [&](const Type& /*type*/) { return tensor; });
         }
     }
 
@@ -163,8 +173,8 @@ private:
         const Type& type = types_.type(inputNamed(name));
         const Result<Tensor> tensor = attempt([&] { return fitted(name, make(type), type); });
         if (!tensor)
-            refuse("The input {} cannot come from {}: {}", inQuotes(name),
-                   inQuotes(elided(source, 200)), tensor.error().message);
+            refuse("The input {} cannot come from {}: {}", inQuotes(name), source,
+                   tensor.error().message);
         given_.tensors[name] = *tensor;
     }
 
@@ -232,7 +242,7 @@ private:
 Result<GivenInputs> readInputs(const Model& model, const Bindings& bindings,
                                const InputSources& sources)
 {
-    if (sources.texts.empty() && sources.archive.empty())
+    if (sources.texts.empty() && sources.archive.empty() && sources.arrays.empty())
         return GivenInputs{};
     return attempt([&] { return InputReader(model, bindings, sources).read(); });
 }

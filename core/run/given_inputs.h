@@ -19,6 +19,7 @@ struct InputSources {
     /// An .npz file, for the inputs that have no text.
     std::filesystem::path archive;
     ImageScaling images;
+    NamedTensors arrays;
 };
 
 struct GivenInputs {

@@ -4,6 +4,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers
                     $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>
                     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
+# The Python module links the core too. Every target has these, so that all share its precompiled header.
+add_compile_options(-fPIC -fvisibility=hidden)
+
 set(CMAKE_UNITY_BUILD ON)
 
 find_program(CCACHE ccache)

@@ -1,6 +1,9 @@
+#include "core/analysis/cost/profile.h"
 #include "core/dim/parser.h"
 #include "core/edit/declare.h"
 #include "core/infer/analysis.h"
+#include "core/io/arrays/media_file.h"
+#include "core/io/arrays/npz_file.h"
 #include "core/io/arrays/tensor_file.h"
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
@@ -9,11 +12,16 @@
 #include "core/ops/declared_operators.h"
 #include "core/script/history.h"
 #include "core/script/script.h"
+#include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_text.h"
+#include "core/transform/replace.h"
 #include "core/transform/target/target.h"
 
 #include <cstdlib>
+#include <fstream>
 #include <map>
+#include <ranges>
 
 // libFuzzer's entry point. FIXPOINT_FUZZ names the parser to feed.
 
@@ -25,6 +33,13 @@ void check(bool holds)
 {
     if (!holds)
         std::abort();
+}
+
+const Model& attention()
+{
+    static const Model model =
+        loadModel(FIXPOINT_SOURCE_DIR "/resources/examples/broken_attention.onnxtxt").value();
+    return model;
 }
 
 void inferAndWrite(const Model& model)
@@ -73,17 +88,54 @@ void fuzzOperators(const std::string& input)
         check(unsupportedIn(analyse(model), *target).size() <= 4);
 }
 
+std::filesystem::path fileWith(std::string_view content, std::string_view name)
+{
+    static const TemporaryFolder folder;
+    std::ofstream(folder / name, std::ios::binary) << content;
+    return folder / name;
+}
+
+/// All that an input can come from.
+void fuzzInputs(const std::string& input)
+{
+    if (const Result<NamedTensors> arrays = loadNpz(fileWith(input, "in.npz")))
+        check(std::ranges::none_of(*arrays | std::views::values,
+                                   [](const Tensor& each) { return faultOf(each).has_value(); }));
+    if (const Result<Tensor> image =
+            loadImage(fileWith(input, input.starts_with("\x89") ? "in.png" : "in.jpg")))
+        check(!faultOf(*image));
+    if (input.starts_with("RIFF"))
+        check(loadSound(fileWith(input, "in.wav")).value_or(Sound{.rate = 1}).rate > 0);
+    if (const Result<Tensor> typed = parseTensor(input, {DType::Float32, {0}}))
+        check(!faultOf(*typed));
+}
+
+/// A rule is its two texts, with an empty line between them.
+void fuzzPattern(const std::string& input)
+{
+    const std::size_t gap = std::min(input.find("\n\n"), input.size());
+    const Replace rule{.find = input.substr(0, gap), .with = input.substr(gap)};
+    if (const auto applied = apply(ModelIndex(attention()), rule))
+        inferAndWrite(applied->model);
+}
+
+void fuzzProfile(const std::string& input)
+{
+    if (const Result<Profile> profile = loadProfile(attention(), fileWith(input, "profile.json")))
+        check(!profile->empty());
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
 {
-    static const auto target = std::map<std::string, void (*)(const std::string&)>{
-        {"model", fuzzModel},
-        {"formula", fuzzFormula},
-        {"script", fuzzScript},
-        {"operators", fuzzOperators},
-        {"npy", fuzzNpy}}.at(std::getenv("FIXPOINT_FUZZ"));
+    static const auto target =
+        std::map<std::string, void (*)(const std::string&)>{
+            {"model", fuzzModel},         {"formula", fuzzFormula}, {"script", fuzzScript},
+            {"operators", fuzzOperators}, {"inputs", fuzzInputs},   {"pattern", fuzzPattern},
+            {"profile", fuzzProfile},     {"npy", fuzzNpy}}
+            .at(std::getenv("FIXPOINT_FUZZ"));
     target({data, size});
     return 0;
 }

@@ -50,7 +50,7 @@ struct Settings {
 /// FIXPOINT_RUNNER, or else the runner beside the running program.
 std::filesystem::path defaultRunner();
 
-enum class Format { Text, ColouredText, Json };
+enum class Format { Text, ColouredText, Json, Both };
 
 /// What a command of fixpoint-cli prints.
 struct Report {
@@ -59,6 +59,8 @@ struct Report {
     bool passed = true;
     /// A line for standard error; mostly empty.
     std::string remark;
+    /// With Format::Both, the JSON that goes with the text.
+    std::string json;
 };
 
 /// A node, a value or a model is given as text, and a list of values as their names.
@@ -108,6 +110,18 @@ struct Runtime {
     std::uint64_t diskBudget = 8192;
 };
 
+/// A tensor in memory.
+struct Array {
+    /// NumPy's name, or "string".
+    std::string dtype;
+    std::vector<std::int64_t> shape;
+    /// Numbers are row-major and little-endian.
+    std::string data;
+    std::vector<std::string> strings;
+};
+
+using Arrays = std::map<std::string, Array>;
+
 struct VerifyRequest {
     /// For an input: a file (.npy, .pb, .png, .jpg or .wav), numbers as text, or `zeros`, `ones` or
     /// `count`. Any other input is random.
@@ -133,6 +147,8 @@ struct VerifyRequest {
     /// An .npz file to write the inputs to, and one for all values of the main graph.
     std::filesystem::path savedInputs;
     std::filesystem::path savedValues;
+    /// Inputs that are not in files.
+    Arrays arrays;
 };
 
 struct RepairRequest {
@@ -151,6 +167,10 @@ public:
     static Expected<Model> open(const std::filesystem::path& path);
     /// The same with other settings than the default runner.
     static Expected<Model> open(const std::filesystem::path& path, Settings settings);
+    /// Reads an encoded ModelProto, which must hold its weights.
+    static Expected<Model> fromBytes(std::string bytes, Settings settings);
+    /// The same model, whose work is cancelled by another token.
+    Model withStop(std::stop_token stop) const;
 
     std::vector<std::string> inputs() const;
     std::vector<std::string> outputs() const;
@@ -167,6 +187,8 @@ public:
     Expected<Model> edited(const std::string& script) const;
     Expected<Model> transformed(const std::string& name,
                                 const std::map<std::string, Argument>& arguments = {}) const;
+    /// The nodes of each match of a pattern in ONNX text, as `replace` takes it.
+    Expected<std::vector<std::vector<std::string>>> matches(const std::string& pattern) const;
     /// With the best fix applied for each error that has one.
     Model repaired() const;
     /// The same, with the fixes that give the outputs of `against`, or those of the request.
@@ -177,8 +199,11 @@ public:
     Expected<> save(const std::filesystem::path& path, bool withTypes = false) const;
     /// The same. It gives warnings for the user, mostly none.
     Expected<std::vector<std::string>> write(const SaveRequest& request) const;
+    /// An encoded ModelProto, with the weights inside.
+    Expected<std::string> bytes(bool withTypes = false) const;
     /// Draws the graph as .svg or .dot; with `collapsed`, a large model as its modules.
     Expected<> render(const std::filesystem::path& path, bool collapsed = false) const;
+    Expected<std::string> svg(bool collapsed = false) const;
 
     Report problemsReport(Format format) const;
     /// A summary, the inputs, outputs, requirements and problems.
@@ -201,6 +226,10 @@ public:
     Expected<Report> verifyReport(const VerifyRequest& request, const std::optional<Model>& against,
                                   Format format) const;
 
+    /// These tensors of the main graph or, where none is named, the outputs that are tensors. The
+    /// request must give every input.
+    Expected<Arrays> run(const VerifyRequest& request,
+                         const std::vector<std::string>& values) const;
     /// In float16, with the fewest nodes in float32 that keep the outputs within the tolerance.
     Expected<Model> narrowed(const VerifyRequest& request) const;
     /// The layers of a quantised model, by the error that each causes against the float model.

@@ -1,0 +1,251 @@
+"""A model, and all that can be asked of it or made from it."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkable
+
+from . import _core
+from ._core import Error
+from ._programs import RUNNER
+from ._results import Fix, ModelWarning, Problem, Report, Type
+from ._running import FilePath, Runtime, from_core, request_for
+from ._transforms import Transforms
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ._running import Inputs
+
+BOTH = _core.Format.BOTH
+
+
+@runtime_checkable
+class Proto(Protocol):
+    """What Fixpoint needs of an onnx.ModelProto."""
+
+    def SerializeToString(self) -> bytes: ...  # noqa: N802
+
+
+class Model(Transforms):
+    """An ONNX model with its inferred types, from `fixpoint.open`.
+
+    It never changes: each edit gives a new model, which shares the weights. Any thread may use it.
+    What cannot be done raises `fixpoint.Error`, and what leaves a doubt gives a `ModelWarning`.
+    """
+
+    def __init__(self, core: _core.Model, path: str | None = None) -> None:
+        self._core = core
+        self.path = path
+        """The file that holds exactly this model, if one does."""
+
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the inputs that a caller must give."""
+        return self._core.inputs()
+
+    @property
+    def outputs(self) -> list[str]:
+        """The names of the outputs."""
+        return self._core.outputs()
+
+    def type_of(self, value: str) -> Type:
+        """The type of any value of the main graph. Raises KeyError where it has no such value."""
+        found = self._core.type_of(value)
+        if found is None:
+            raise KeyError(value)
+        return Type._of(found)
+
+    def problems(self) -> list[Problem]:
+        """All errors, warnings and notes."""
+        return [Problem._of(each) for each in Report(self._core.problems_report(BOTH))["problems"]]
+
+    def requirements(self) -> list[str]:
+        """Which input sizes the model accepts, in words."""
+        return self._core.requirements()
+
+    def infer(self) -> Report:
+        """The types of all values, the requirements and the problems."""
+        return Report(self._core.infer_report(BOTH))
+
+    def why(self, value: str, axis: int | None = None) -> Report:
+        """Why a value has its element type, sizes and kind, or the size of one axis."""
+        return Report(self._core.explain_report(value, axis, BOTH))
+
+    def trace(self, value: str = "") -> Report:
+        """What each iteration of inference changed, of all values or of one."""
+        return Report(self._core.trace_report(value, BOTH))
+
+    def diff(self, other: Source) -> Report:
+        """The nodes, attributes, weights and types that differ. True where none does."""
+        return Report(self._core.diff_report(open(other)._core, BOTH))
+
+    def cost(self) -> Report:
+        """Arithmetic, weights and memory, as formulas over the sizes that are still open."""
+        return Report(self._core.cost_report(BOTH))
+
+    def check(self, target: FilePath) -> Report:
+        """What a target, such as "onnxruntime-cpu" or a file, cannot run."""
+        return Report(self._core.target_report(os.fspath(target), BOTH))
+
+    def find(self, pattern: str) -> list[list[str]]:
+        """The nodes of each match of a pattern, as `replace` takes it."""
+        return self._core.matches(pattern)
+
+    def with_sizes(self, sizes: Mapping[str, int]) -> Self:
+        """The same model, inferred with numbers for named sizes. Only `bind` saves them."""
+        numbers = {name: operator.index(size) for name, size in sizes.items()}
+        return type(self)(self._core.with_sizes(numbers), self.path)
+
+    def with_operators(self, file: FilePath) -> Self:
+        """With the operators that a text file declares, or that another model defines."""
+        return type(self)(self._core.with_operators(file))
+
+    def edit(self, edits: Sequence[Mapping[str, Any]] | str) -> Self:
+        """After a list of edits, or an edit script as JSON text. All apply, or none."""
+        script = edits if isinstance(edits, str) else json.dumps({"version": 1, "edits": edits})
+        return self._changed_to(self._core.edited(script))
+
+    def fixes(self, against: Source | None = None) -> list[tuple[Problem, list[Fix]]]:
+        """Each problem with its fixes, the best first. `against` has the right outputs."""
+        request = _core.RepairRequest(False)
+        report = Report(self._core.fixes_report(request, _core_of(against), BOTH))
+        return [
+            (Problem._of(each), [Fix._of(fix) for fix in each["fixes"]])
+            for each in report["problems"]
+        ]
+
+    def fix(self, *, guess: bool = False, against: Source | None = None) -> Self:
+        """With every sure fix applied and, with `guess`, the best guess for each other error."""
+        request = _core.RepairRequest(not guess)
+        return self._changed_to(self._core.repaired(request, _core_of(against)))
+
+    def changes(self) -> Report:
+        """What the last edit, transform or fix did, and the problems that are left."""
+        return Report(self._core.changes_report(BOTH))
+
+    def run(
+        self, inputs: Inputs, values: Sequence[str] = (), *, runtime: Runtime | None = None
+    ) -> dict[str, NDArray[Any]]:
+        """The outputs that are tensors or, by their names, any `values` of the main graph."""
+        arrays = self._core.run(request_for(inputs, runtime), values)
+        return {name: from_core(arrays[name]) for name in values or self.outputs if name in arrays}
+
+    def verify(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        against: Source | None = None,
+        tolerance: float | None = None,
+        seed: int = 0,
+        steps: int = 1,
+        runtime: Runtime | None = None,
+    ) -> Report:
+        """Runs it, checks every type, and finds where its numbers part from those of `against`.
+
+        Inputs that are not given are random. Outputs may differ by `tolerance` times their largest
+        element. With several `steps`, a decoder's cache is fed back.
+        """
+        request = request_for(inputs, runtime, seed=seed, tolerance=tolerance, steps=steps)
+        return Report(self._core.verify_report(request, _core_of(against), BOTH))
+
+    def profile(self, inputs: Inputs | None = None, *, runtime: Runtime | None = None) -> Report:
+        """The time of each node in ONNX Runtime."""
+        return Report(self._core.profile_report(request_for(inputs, runtime), "", BOTH))
+
+    def narrow(self, inputs: Inputs | None = None, *, tolerance: float | None = None) -> Self:
+        """In float16, with the fewest float32 nodes that keep the outputs within the tolerance."""
+        return self._changed_to(self._core.narrowed(request_for(inputs, None, tolerance=tolerance)))
+
+    def harm(self, float_model: Source, inputs: Inputs | None = None) -> Report:
+        """The layers of this quantised model, by the error that each causes."""
+        request = request_for(inputs, None)
+        return Report(self._core.harm_report(request, open(float_model)._core, BOTH))
+
+    def dequantise(self, float_model: Source, layers: int, inputs: Inputs | None = None) -> Self:
+        """With that many of the most harmful layers in float again."""
+        request = request_for(inputs, None)
+        return self._changed_to(self._core.dequantised(request, open(float_model)._core, layers))
+
+    def save(
+        self,
+        path: FilePath,
+        *,
+        with_types: bool = False,
+        weights: Literal["as_source", "inside", "beside"] = "as_source",
+        force: bool = False,
+    ) -> None:
+        """Writes .onnx or .onnxtxt, whole or not at all. A model with errors needs `force`."""
+        if not force:
+            self._refuse_errors(
+                f"{os.fspath(path)!r} was not written; force=True writes it anyway."
+            )
+        request = _core.SaveRequest(path, with_types, _core.Weights[weights.upper()])
+        for message in self._core.write(request):
+            warnings.warn(message, ModelWarning, stacklevel=2)
+
+    def to_bytes(self, *, with_types: bool = False) -> bytes:
+        """An encoded ModelProto, with the weights inside."""
+        return self._core.bytes(with_types)
+
+    def to_proto(self, *, with_types: bool = False) -> Any:
+        """An onnx.ModelProto. This alone needs the onnx package."""
+        import onnx
+
+        return onnx.ModelProto.FromString(self.to_bytes(with_types=with_types))
+
+    def render(self, path: FilePath, *, collapse: bool = False) -> None:
+        """Draws the graph as .svg or .dot; with `collapse`, a large model as its modules."""
+        self._core.render(path, collapse)
+
+    def _repr_svg_(self) -> str:
+        return self._core.svg(True)
+
+    def __repr__(self) -> str:
+        def ports(names: list[str]) -> str:
+            return ", ".join(f"{name!r}: {self.type_of(name).text!r}" for name in names)
+
+        return f"<fixpoint.Model {{{ports(self.inputs)}}} -> {{{ports(self.outputs)}}}>"
+
+    def _refuse_errors(self, outcome: str) -> None:
+        if self._core.error_count() > 0:
+            raise Error(
+                f"{outcome} The model has errors:\n{Report(self._core.problems_report(BOTH))}"
+            )
+
+    def _transformed(self, name: str, arguments: dict[str, Any]) -> Self:
+        return self._changed_to(self._core.transformed(name, arguments), callers=4)
+
+    def _changed_to(self, core: _core.Model, callers: int = 3) -> Self:
+        changed = type(self)(core)
+        changes = changed.changes().data
+        messages = [warning["message"] for warning in changes["warnings"]]
+        if changes.get("run", {}).get("failed"):
+            messages.append(changes["run"]["message"])
+        for message in messages:
+            warnings.warn(message, ModelWarning, stacklevel=callers)
+        return changed
+
+
+Source = Model | FilePath | bytes | bytearray | memoryview | Proto
+
+
+def open(source: Source) -> Model:
+    """Reads a path, bytes or an onnx.ModelProto. A broken graph opens, and has problems."""
+    if isinstance(source, Model):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Model(_core.Model.open(source, RUNNER), os.path.abspath(source))
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Model(_core.Model.from_bytes(bytes(source), RUNNER))
+    if isinstance(source, Proto):
+        return open(source.SerializeToString())
+    raise TypeError(f"A model is a path, bytes or a ModelProto, not {type(source).__name__}")
+
+
+def _core_of(source: Source | None) -> _core.Model | None:
+    return None if source is None else open(source)._core

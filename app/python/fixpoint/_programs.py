@@ -1,0 +1,25 @@
+"""The programs that come with the package, and the commands that start them."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+FOLDER = Path(__file__).parent / "bin"
+RUNNER = FOLDER / "fixpoint-runner"
+WINDOW = FOLDER / "fixpoint"
+
+
+def _become(program: Path) -> NoReturn:
+    # Python ignores this signal, and the program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    os.execv(program, [str(program), *sys.argv[1:]])
+
+
+def window() -> NoReturn:
+    _become(WINDOW)
+
+
+def command_line() -> NoReturn:
+    _become(FOLDER / "fixpoint-cli")

@@ -1,0 +1,32 @@
+#include <fixpoint/fixpoint.h>
+
+#include <type_traits>
+
+// The interface of the first release, as a program of that time names it. Nothing here may change.
+
+using namespace fixpoint::api;
+using Words = std::vector<std::string>;
+
+static_assert(std::is_same_v<Expected<int>, std::expected<int, std::string>>);
+static_assert(std::is_same_v<decltype(ValueType::shape), std::optional<Words>>);
+static_assert(Problem::Severity::Warning != Problem::Severity::Note);
+
+int main(int /*argc*/, char** argv)
+{
+    const Model broken = Model::open(argv[1]).value();
+    const auto [severity, node, message] = broken.problems().at(0);
+    const bool isReported =
+        severity == Problem::Severity::Error && !node.empty() && !message.empty();
+
+    const Model mended = broken.repaired();
+    const auto [dtype, shape, text, kind] =
+        mended.withSizes({{"batch", 3}}).value().typeOf(mended.outputs().at(0)).value();
+    const bool isTyped = dtype == "float32" && shape == Words{"3", "10", "64"} &&
+                         text == "float32[3, 10, 64]" && kind == "Tensor";
+
+    const Model edited = mended.edited(R"({"version": 1, "edits": []})").value();
+    const bool isSame =
+        edited.inputs() == broken.inputs() && edited.requirements() == mended.requirements();
+    const Expected<> refused = edited.save("no/such/folder.onnx");
+    return isReported && isTyped && isSame && !refused && !edited.save("", true) ? 0 : 1;
+}

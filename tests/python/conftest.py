@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import onnx
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def root():
+    return ROOT
+
+
+@pytest.fixture
+def broken_attention():
+    return ROOT / "resources/examples/broken_attention.onnxtxt"
+
+
+@pytest.fixture
+def proto_of():
+    def parse(graph):
+        return onnx.parser.parse_model('<ir_version: 9, opset_import: ["" : 18]>' + graph)
+
+    return parse
+
+
+@pytest.fixture
+def dense(proto_of):
+    return proto_of("""
+        dense (float[batch, 2] x) => (float[batch, 3] y)
+        <float[2, 3] w = {1, 2, 3, 4, 5, 6}>
+        {
+            [copy] same = Identity (x)
+            [layer] h = MatMul (same, w)
+            [gate] s = Sigmoid (h)
+            [silu] y = Mul (h, s)
+        }""")

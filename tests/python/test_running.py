@@ -1,0 +1,65 @@
+import os
+import signal
+import threading
+
+import numpy
+import pytest
+
+import fixpoint
+
+
+def test_a_run_gives_outputs_or_any_value(dense):
+    model = fixpoint.open(dense)
+    x = numpy.array([[1, 0], [1, 1]], ">f4").T
+    h = x @ [[1, 2, 3], [4, 5, 6]]
+    assert model.run({"x": x})["y"] == pytest.approx(h / (1 + numpy.exp(-h)))
+    values = model.run({"x": x.tolist()}, ["h", "w", "x"])
+    assert list(values) == ["h", "w", "x"]
+    assert values["h"].dtype == numpy.float32
+    assert values["h"].tolist() == h.tolist()
+    assert values["w"].shape == (2, 3)
+
+
+def test_strings_scalars_and_empty_arrays_pass(proto_of):
+    model = fixpoint.open(
+        proto_of("""g (string[n] a, bool b, int64[m] c) => (string[n] x, bool y, int64[m] z)
+                    { x = Identity (a) y = Not (b) z = Neg (c) }""")
+    )
+    outputs = model.run({"a": ["größe", ""], "b": True, "c": numpy.zeros(0, int)})
+    assert [each.tolist() for each in outputs.values()] == [["größe", ""], False, []]
+
+
+@pytest.mark.parametrize(
+    ("inputs", "words"),
+    [
+        ({}, "'x' is not given"),
+        ({"x": [[1, 2, 3]]}, r"the model takes float32\[batch, 2\]"),
+        ({"x": [[1, 2]], "z": 1}, "no input called 'z'"),
+        ({"x": numpy.zeros((1, 2), "datetime64[s]")}, "ONNX does not have"),
+    ],
+)
+def test_a_bad_input_is_named(dense, inputs, words):
+    with pytest.raises(fixpoint.Error, match=words):
+        fixpoint.open(dense).run(inputs)
+
+
+def test_a_comparison_finds_the_origin(dense):
+    changed = fixpoint.open(dense).edit(
+        [{"op": "set_operator", "node": "gate", "operator": "Tanh"}]
+    )
+    assert fixpoint.open(dense).verify(against=dense)
+    report = changed.verify({"x": [[0.1, -0.2]]}, against=dense)
+    assert not report
+    assert report["origin"]["node"] == "gate"
+
+
+def test_ctrl_c_ends_a_run_while_other_threads_go_on(proto_of):
+    endless = fixpoint.open(
+        proto_of("""g (float x, bool yes) => (float y) {
+            y = Loop ("", yes, x) <body = b (int64 i, bool c, float a) => (bool d, float e)
+                                   { d = Identity (c) e = Neg (a) }> }""")
+    )
+    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        endless.run({"x": 1, "yes": True}, runtime=fixpoint.Runtime(seconds=10**6))
+    assert endless.run({"x": 1, "yes": False})["y"] == 1
