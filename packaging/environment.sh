@@ -25,6 +25,12 @@ provide_environment() {
     cp "$file" "$folder/environment.yml"
 }
 
+# Runs the Python of tools-environment.yml.
+tools_python() {
+    provide_environment "$environments/tools" "$root/packaging/tools-environment.yml"
+    "$environments/tools/bin/python" "$@"
+}
+
 # Builds the given targets, or all, optimised.
 build() {
     echo "==> Building in $root/build" >&2

@@ -26,6 +26,7 @@ struct Options {
     std::vector<std::string> models;
     std::string select;
     std::optional<std::size_t> iteration;
+    std::size_t steps = 0;
     std::optional<std::size_t> why;
     std::string panel;
     std::string screenshot;
@@ -42,6 +43,9 @@ void describeOptions(CLI::App& parser, Options& options)
     parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
         ->type_name("N")
         ->check(CLI::NonNegativeNumber);
+    parser.add_option("--step", options.steps, "Take this many steps of inference")
+        ->type_name("N")
+        ->check(CLI::Range(0, 10'000));
     parser.add_option("--why", options.why, "Explain this axis of the selected value")
         ->type_name("AXIS")
         ->needs("--select");
@@ -92,6 +96,8 @@ void goToStart(MainWindow& window, const Options& options)
     Document& document = window.current()->document();
     if (options.iteration)
         document.stepper().goToIteration(*options.iteration);
+    for (std::size_t step = 0; step < options.steps; ++step)
+        document.stepper().advance(Direction::Forwards);
     if (!options.select.empty() && !document.navigator().revealNamed(options.select))
         emit window.failed("The model has no node or value called '" + shown(options.select) + "'");
     if (options.why)

@@ -149,10 +149,10 @@ private slots:
 
     void screenshotsRepeat()
     {
-        const auto picture = [&](const QString& iteration) {
+        const auto picture = [&](const QString& iteration, const QString& steps = "0") {
             const QString path = folder_.filePath("shot.png");
             const Run result = run({examples + "preference_chain.onnxtxt", "--iteration", iteration,
-                                    "--select", "twice", "--screenshot", path},
+                                    "--step", steps, "--select", "twice", "--screenshot", path},
                                    "fixpoint");
             return result.status == 0 ? must(readFile(path.toStdString(), 1U << 24U)) : "";
         };
@@ -160,6 +160,7 @@ private slots:
         QVERIFY(first.starts_with("\x89PNG"));
         QVERIFY(first == picture("2"));
         QVERIFY(first != picture("3"));
+        QVERIFY(first != picture("2", "1"));
         QCOMPARE(
             run({"absent.onnx", "--screenshot", folder_.filePath("none.png")}, "fixpoint").status,
             2);

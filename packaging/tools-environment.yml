@@ -1,0 +1,12 @@
+# The Python that builds the wheel and the README's animation. That of environment.yml is older than
+# the stable ABI that nanobind needs.
+name: fixpoint-tools
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - nanobind=2
+  - scikit-build-core=1
+  - pip
+  - pillow
