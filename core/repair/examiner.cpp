@@ -27,6 +27,14 @@ auto progressOf(const Examined& examined)
                       examined.uncovered ? 0 : examined.errors());
 }
 
+bool losesOpenFirstAxis(const Type& was, const Type& is)
+{
+    if (was.rank().value_or(0) == 0 || is.rank().value_or(0) == 0)
+        return false;
+    const Dim first = was.shape->front();
+    return first.symbol() && is.shape->front() != first && std::ranges::contains(*is.shape, first);
+}
+
 } // namespace
 
 std::partial_ordering compareMerit(const Examined& a, const Examined& b)
@@ -229,13 +237,15 @@ void Examiner::weighDeclarations(Examined& examined) const
         const bool goesStale = after.staleDeclarations().contains(is.value) &&
                                !types_.staleDeclarations().contains(was.value);
         examined.changesOutputs = examined.changesOutputs || isRedeclared || goesStale;
+        examined.movesBatch =
+            examined.movesBatch || losesOpenFirstAxis(types_.type(was.value), after.type(is.value));
     }
     const std::size_t stale = after.staleDeclarations().size();
     examined.restoresDeclarations = stale < types_.staleDeclarations().size() &&
                                     !std::holds_alternative<RefreshDeclarations>(edit);
     // Many stale declarations inside say that the model once had other types there.
-    examined.score +=
-        (examined.changesOutputs ? 3 : 0) + std::min(static_cast<double>(stale) / 4, 2.0);
+    examined.score += (examined.changesOutputs || examined.movesBatch ? 3 : 0) +
+                      std::min(static_cast<double>(stale) / 4, 2.0);
 }
 
 } // namespace fixpoint

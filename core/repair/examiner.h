@@ -24,6 +24,8 @@ struct Examined {
     bool holdsAtOneSize = false;
     /// Whether it shrinks an axis of the failing node's input to 1, which broadcasts to anything.
     bool collapsesAxis = false;
+    /// Whether it takes an open size, mostly the batch, off the first axis of an output.
+    bool movesBatch = false;
     bool changesOutputs = false;
     bool restoresDeclarations = false;
     /// For a change in many places: how many, and whether the types fit without some of them.

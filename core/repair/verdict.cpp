@@ -13,7 +13,6 @@ namespace {
 
 /// A change that scores within this of the best is its rival.
 constexpr double leastLead = 1.05;
-constexpr int clearLossOfTwins = -8;
 
 std::string effectOf(const TypedGraph& before, const Examined& change)
 {
@@ -84,9 +83,11 @@ std::vector<std::string> doubtsAbout(const TypedGraph& before, const Examined& c
         return clauses;
     if (change.uncovered)
         clauses.emplace_back("another error then shows");
+    if (change.movesBatch)
+        clauses.emplace_back("it moves the first axis of an output");
     if (change.collapsesAxis)
         clauses.emplace_back("it shrinks an axis to 1, which fits anything");
-    if (change.twins.gain <= clearLossOfTwins)
+    if (change.twins.isClearLoss())
         clauses.emplace_back("it makes the layer unlike its twins");
     // Many places leave room for other changes that fit, unless each of them had its own error.
     const bool isOpen = nature == Nature::Free || nature == Nature::Window ||

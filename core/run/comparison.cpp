@@ -1,5 +1,6 @@
 #include "core/run/comparison.h"
 
+#include "core/infer/sizes/input_sizes.h"
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
@@ -119,6 +120,23 @@ bool computesInNarrowFloats(const TypedGraph& types)
 double toleranceFor(const TypedGraph& types)
 {
     return computesInNarrowFloats(types) ? halfTolerance : singleTolerance;
+}
+
+Bindings sizesFixedBy(const Model& other, const ModelIndex& index)
+{
+    TextMap<Shape> shapes;
+    for (const Declaration& input : *other.main().inputs)
+        shapes[other.values[input.value].name] = input.type.shape.value_or(Shape{});
+    Bindings bindings;
+    for (const Declaration& input : *index.model().main().inputs) {
+        const Shape open = withAxesNamed(index, input).shape.value_or(Shape{});
+        const Shape& fixed = shapes[index.model().values[input.value].name];
+        for (std::size_t axis = 0; axis < open.size() && open.size() == fixed.size(); ++axis) {
+            if (open[axis].symbol() && fixed[axis].number() > 0)
+                bindings.try_emplace(open[axis].symbol()->name, *fixed[axis].number());
+        }
+    }
+    return bindings;
 }
 
 NamedTensors inputsFor(const Model& other, const ModelIndex& index, const NamedTensors& inputs)

@@ -28,6 +28,9 @@ bool computesInNarrowFloats(const TypedGraph& types);
 /// The share of the largest element that rounding may cost in this model.
 double toleranceFor(const TypedGraph& types);
 
+/// The numbers that another model has for the open axes of this one's inputs.
+Bindings sizesFixedBy(const Model& other, const ModelIndex& index);
+
 /// The same inputs for another model, which may call them otherwise, want another element type, or
 /// take as an input what this one stores.
 NamedTensors inputsFor(const Model& other, const ModelIndex& index, const NamedTensors& inputs);

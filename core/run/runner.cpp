@@ -7,6 +7,8 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
@@ -39,6 +41,13 @@ private:
     std::jthread clock_;
 };
 
+std::string asOneLine(std::string text)
+{
+    absl::StrReplaceAll({{"\n", " "}}, &text);
+    absl::RemoveExtraAsciiWhitespace(&text);
+    return text;
+}
+
 void carryOut(const RunFiles& files, const RunOrder& order, const Context& context)
 {
     if (context.runner.empty())
@@ -57,7 +66,7 @@ void carryOut(const RunFiles& files, const RunOrder& order, const Context& conte
         refuse("ONNX Runtime crashed on this model ({})", lowerCase(end.signal));
     if (end.status != 0)
         refuse("ONNX Runtime cannot {} the model: {}", order.task == RunTask::Load ? "load" : "run",
-               printable(elided(trimmed(files.log()), 1000)));
+               printable(asOneLine(elided(files.log(), 1000))));
 }
 
 } // namespace

@@ -19,17 +19,7 @@ Bindings sizesForBoth(const Model& before, const ModelIndex& after, Bindings bin
 {
     const InputSizes sizes(after, {});
     std::erase_if(bindings, [&](const auto& binding) { return !sizes.find(binding.first); });
-    TextMap<Shape> shapes;
-    for (const Declaration& input : *before.main().inputs)
-        shapes[before.values[input.value].name] = input.type.shape.value_or(Shape{});
-    for (const Declaration& input : *after.model().main().inputs) {
-        const Shape open = withAxesNamed(after, input).shape.value_or(Shape{});
-        const Shape& old = shapes[after.model().values[input.value].name];
-        for (std::size_t axis = 0; axis < open.size() && open.size() == old.size(); ++axis) {
-            if (open[axis].symbol() && old[axis].number() > 0)
-                bindings.try_emplace(open[axis].symbol()->name, *old[axis].number());
-        }
-    }
+    bindings.merge(sizesFixedBy(before, after));
     return bindings;
 }
 
@@ -91,11 +81,12 @@ Trial compareOutputs(const Run& run, const NamedTensors& expected, double tolera
     }
     if (!worst)
         return {Verdict::NotCompared, "The result runs, but has no output to compare."};
+    constexpr double leastPercent = 0.0001;
     std::string sentence =
         *worst == 0
             ? fmt::format("{}, the outputs are the same.", occasion)
             : fmt::format("{}, the outputs differ by up to {:.2g}% of their largest element.",
-                          occasion, *worst * 100);
+                          occasion, std::max(*worst * 100, leastPercent));
     if (computesInNarrowFloats(run.types))
         sentence += " A CPU rounds float16 less often than a GPU does.";
     return {Verdict::Same, sentence};

@@ -105,6 +105,8 @@ RowsView::RowsView(const QString& name, const std::vector<Column>& columns, QWid
     connect(header(), &QHeaderView::sectionResized, this, [this] { scheduleDelayedItemsLayout(); });
     setRootIsDecorated(false);
     setUniformRowHeights(true);
+    // Names of one model mostly differ at their ends.
+    setTextElideMode(Qt::ElideMiddle);
     setAllColumnsShowFocus(true);
     setFrameShape(NoFrame);
     setHeaderHidden(columns[0].title.isEmpty());

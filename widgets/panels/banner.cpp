@@ -1,3 +1,4 @@
+#include "core/support/text.h"
 #include "widgets/common/form.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
@@ -108,9 +109,8 @@ private:
                 setTextColour(*label, theme().warning);
         }
         if (remarks.size() > mostRemarks)
-            form.addText(
-                {},
-                QString("The history will list %1 more notes.").arg(remarks.size() - mostRemarks));
+            form.addText({}, shown("The history will list " +
+                                   counted(remarks.size() - mostRemarks, "more note") + "."));
     }
 
     /// The buttons stay as they are, since one may be half pressed when the run ends.

@@ -15,7 +15,6 @@ public:
           rows_(new RowsView("Matches", {{}})),
           count_(plainLabel({}))
     {
-        rows_->setTextElideMode(Qt::ElideMiddle);
         rows_->setEmptyText("Type a name, an operator, an element type, a kind or a dimension into "
                             "the find field.");
         addControl(count_, 1);

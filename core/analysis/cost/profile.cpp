@@ -53,7 +53,9 @@ Profile readProfile(const Model& model, const std::string& text)
             TimedKernel& kernel = entry->second;
             kernel.microseconds +=
                 event.value("dur", 0.0) / static_cast<double>(std::max<std::int64_t>(runs - 1, 1));
-            if (isNew && (kernel.node = originOfKernel(index, name)))
+            if (isNew)
+                kernel.node = originOfKernel(index, name);
+            if (isNew && kernel.node)
                 kernel.isFused = model.nameOf(kernel.node) != name ||
                                  model.nodes[kernel.node].opType != kernel.opType;
         }

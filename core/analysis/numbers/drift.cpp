@@ -166,6 +166,9 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
 
 std::string asPercent(double error)
 {
+    constexpr double negligible = 1e-6;
+    if (error > 0 && error < negligible)
+        return "under 0.0001%";
     return std::isfinite(error) ? fmt::format("{:.3g}%", 100 * error) : "infinite";
 }
 

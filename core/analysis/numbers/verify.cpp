@@ -204,8 +204,10 @@ struct Runs {
 
 Runs runBoth(const Model& model, const VerifyOptions& options, const Context& context)
 {
-    Runs runs{keptRunOf(model, options.bindings, options.inputs, options.seed, options.settings,
-                        context)};
+    Bindings bindings = options.bindings;
+    if (options.against && options.inputs.empty())
+        bindings.merge(sizesFixedBy(*options.against, ModelIndex(model)));
+    Runs runs{keptRunOf(model, bindings, options.inputs, options.seed, options.settings, context)};
     RunSettings settings = options.otherSettings.value_or(options.settings);
     const auto runOther = [&](const Model& other, const NamedTensors& inputs) {
         return keptRunOf(other, {}, inputs, options.seed, settings, context);

@@ -1,5 +1,6 @@
 #include "core/ops/steps/opset_step.h"
 #include "core/ops/steps/steps.h"
+#include "core/support/refuse.h"
 
 #include <algorithm>
 #include <limits>

@@ -147,9 +147,13 @@ Candidates nearbyValues(const Clues& clues, SiteId site)
         for (double cost = isConstant ? 2.8 : 2.4; const ValueId value : values) {
             const bool holdsSizes =
                 types.type(types.slot(types.scopeOf(site), value)).contents.has_value();
+            // A value always fits itself, which says little.
+            const double forRepeating = std::ranges::contains(node.inputs, value) ? 1 : 0;
             if (value != node.inputs[input] && (!isConstant || holdsSizes))
-                found.push_back(
-                    {{Connect{id, input, value}}, std::min(cost, 3.2), Nature::Free, site});
+                found.push_back({{Connect{id, input, value}},
+                                 std::min(cost, 3.2) + forRepeating,
+                                 Nature::Free,
+                                 site});
             cost += 0.02;
         }
     }

@@ -41,6 +41,9 @@ public:
         bool isClear = false;
         /// A changed node's twin; empty where that lies in the other model.
         NodeId twin;
+
+        /// Whether it makes a place unlike its twins, by more than chance.
+        bool isClearLoss() const { return gain <= -8; }
     };
 
     /// `other` may be null.

@@ -230,7 +230,23 @@ private slots:
             QVERIFY2(!fix.isSure && !fix.title.contains("strides"), fix.title.c_str());
         VERIFY_CONTAINS(textOf(diagnosis.fixes.at(0)), "Declare 'image' as float32[1, 1, 16, 24]");
     }
+
+    void anOddWidthIsMendedWithoutMovingTheBatchOrDroppingTheSkip()
+    {
+        const Diagnosis diagnosis = diagnosisOf(modelFrom(R"(g (float[N,1,12,13] x) => (y)
+            <float[4] twice = {1,1,2,2}> {
+            [down] d = MaxPool <kernel_shape = [3,3], strides = [2,2], pads = [1,1,1,1]> (x)
+            [up] u = Resize (d, "", twice)  [join] y = Concat <axis = 1> (u, x) })"));
+        const auto isOffered = [&](const char* words) {
+            return std::ranges::any_of(diagnosis.fixes | std::views::take(2),
+                                       [&](const Fix& fix) { return fix.title.contains(words); });
+        };
+        QVERIFY(!isOffered("Transpose") && !isOffered("Connect"));
+        QVERIFY(isOffered("Declare 'x' as float32[N, 1, 12, 1"));
+    }
 };
 
 FIXPOINT_SUITE(EvidenceTest)
 #include "evidence_test.moc"
+
+#include <ranges>

@@ -110,6 +110,20 @@ private slots:
         QVERIFY(!must(verify(allNaN, {.against = allNaN}, context())).passed());
     }
 
+    void aComparisonTakesTheSizesThatTheOtherModelFixes()
+    {
+        const Model open = modelFrom("g (float[batch,3] x) => (y) { y = Abs (x) }");
+        const Model fixed = modelFrom("g (float[1,3] x) => (y) { y = Abs (x) }");
+        const Verification same = must(verify(open, {.against = fixed}, context()));
+        QVERIFY(same.passed());
+        QCOMPARE(same.sizes.at("batch"), 1);
+
+        const Verification refused =
+            must(verify(open, {.bindings = {{"batch", 2}}, .against = fixed}, context()));
+        QVERIFY(!refused.passed());
+        VERIFY_CONTAINS(QString::fromStdString(refused.notes.at(0)), "indices index: 0 Got: 2");
+    }
+
     void largeWeightsReachTheRun()
     {
         const ModelIndex index(modelFrom("g () => (y) <float w = {0}> { y = ReduceSum (w) }"));

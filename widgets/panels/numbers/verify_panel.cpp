@@ -125,6 +125,7 @@ private:
         const auto show = [this, row](const QString& name) {
             against_->setItemText(row, "Compare with " + name + "…");
             against_->setCurrentIndex(row);
+            verifier_.verify();
         };
         if (choice == Against::Arrays)
             return askForArrays(this, document(), show);
