@@ -18,6 +18,7 @@ dependencies:
   - libsndfile=1.2
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
+  - binutils=2
   - cmake=4
   - ninja
   - ccache

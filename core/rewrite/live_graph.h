@@ -58,7 +58,7 @@ public:
 
     /// The attribute or its default; `fallback` where there is neither.
     template <class T>
-    T attribute(NodeId id, std::string_view name, T fallback = {}) const
+    T attribute(NodeId id, std::string_view name, const T& fallback = {}) const
     {
         const Attribute* found =
             op(id) ? op(id)->signature->attributeOrDefault(node(id).attributes, name) : nullptr;

@@ -83,6 +83,7 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
     int status = 0;
     ::waitpid(child, &status, 0);
     if (WIFSIGNALED(status))
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's is safe
         return ProcessEnd{.signal = ::strsignal(WTERMSIG(status))};
     return ProcessEnd{.status = WEXITSTATUS(status)};
 }

@@ -6,6 +6,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -14,8 +16,6 @@ const std::map<std::string, std::string_view>& builtInTexts()
 {
     static const std::map<std::string, std::string_view> texts{
 #include "target_list.inc"
-
-#include <ranges>
     };
     return texts;
 }

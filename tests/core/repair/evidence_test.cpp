@@ -6,6 +6,8 @@
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
+#include <ranges>
+
 using namespace fixpoint;
 using namespace fixpoint::test;
 
@@ -248,5 +250,3 @@ private slots:
 
 FIXPOINT_SUITE(EvidenceTest)
 #include "evidence_test.moc"
-
-#include <ranges>
