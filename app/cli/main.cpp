@@ -290,6 +290,10 @@ private:
                     return command.add_option_function<std::vector<std::string>>(flag, storeSizes)
                         ->type_name("NAME=SIZE");
                 },
+                [&](bool /*isOn*/) {
+                    return command.add_flag_function(flag,
+                                                     [=](std::int64_t count) { store(count > 0); });
+                },
                 [&]<class T>(const T& /*other*/) {
                     return command.add_option_function<T>(flag, store);
                 }};

@@ -9,7 +9,7 @@ struct InlineBranch : TransformDefaults {
     static constexpr TransformInfo info{.name = "inline_branch",
                                         .title = "Inline a Branch",
                                         .purpose = "Replaces an If by one of its branches.",
-                                        .example = "--node use_cache --condition true"};
+                                        .example = "--node use_cache --condition"};
 
     NodeId node;
     bool condition = true;

@@ -13,7 +13,7 @@ struct Preprocess : TransformDefaults {
         .title = "Add Pre-processing",
         .purpose = "Lets the model take images as a camera gives them. It casts, transposes, swaps "
                    "the colours, subtracts the mean and divides by the deviation, in that order.",
-        .example = "--input image --uint8 true --channels-last true --mean 127 --deviation 128"};
+        .example = "--input image --uint8 --channels-last --mean 127 --deviation 128"};
 
     ValueId input;
     bool takesBytes = false;

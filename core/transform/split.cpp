@@ -32,7 +32,7 @@ struct Split : TransformDefaults {
         .purpose =
             "Keeps one of the two halves of a model. The second has all outputs that depend on "
             "the values, and the first has the rest. Join puts them together again.",
-        .example = "--values hidden --second true"};
+        .example = "--values hidden --second"};
 
     std::vector<ValueId> values;
     bool keepsSecond = false;

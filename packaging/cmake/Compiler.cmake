@@ -37,3 +37,10 @@ function(fixpoint_add_sources target)
     endforeach()
   endforeach()
 endfunction()
+
+# Lets a program use a library's precompiled headers, in the builds that have any.
+function(fixpoint_reuse_headers program library)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${program} REUSE_FROM ${library})
+  endif()
+endfunction()

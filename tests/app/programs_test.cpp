@@ -73,8 +73,10 @@ private slots:
             << QStringList{"bind", unet, "--dims", "height=30", "--dims", "width=8", "-o", out} << 1
             << "error: Concat 'skip2'";
         QTest::newRow("a transform with a flag")
-            << QStringList{"convert_to_float16", unet, "--keep-ports", "false", "-o", out} << 0
+            << QStringList{"convert_to_float16", unet, "--keep-ports=false", "-o", out} << 0
             << "1 edit applied";
+        QTest::newRow("a flag without a value")
+            << QStringList{"simplify", "--check", unet, "-o", out} << 0 << "1 edit applied";
         QTest::newRow("a transform with values")
             << QStringList{"extract", unet, "--outputs", "half", "-o", out} << 0
             << "the model has 2 nodes";

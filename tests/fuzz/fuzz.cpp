@@ -135,6 +135,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
             {"model", fuzzModel},         {"formula", fuzzFormula}, {"script", fuzzScript},
             {"operators", fuzzOperators}, {"inputs", fuzzInputs},   {"pattern", fuzzPattern},
             {"profile", fuzzProfile},     {"npy", fuzzNpy}}
+            // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
             .at(std::getenv("FIXPOINT_FUZZ"));
     target({data, size});
     return 0;

@@ -47,14 +47,14 @@ QString errorOf(const Result<T>& result)
 /// As QCOMPARE, which would cut long texts short.
 #define COMPARE_TEXT(actual, expected)                                                             \
     do {                                                                                           \
-        const QString actualText = (actual);                                                       \
+        const QString& actualText = (actual);                                                      \
         QVERIFY2(actualText == (expected),                                                         \
                  qPrintable("\n   actual: " + actualText + "\n expected: " + (expected)));         \
     } while (false)
 
 #define VERIFY_CONTAINS(actual, part)                                                              \
     do {                                                                                           \
-        const QString actualText = (actual);                                                       \
+        const QString& actualText = (actual);                                                      \
         QVERIFY2(actualText.contains(part),                                                        \
                  qPrintable("\n   actual: " + actualText + "\n    lacks: " + (part)));             \
     } while (false)

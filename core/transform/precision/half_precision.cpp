@@ -165,8 +165,23 @@ private:
     std::unordered_set<NodeId> halfNodes_;
 };
 
-/// Near 0 no precision of the logarithm itself makes up for what its input has lost.
-void warnOfLogarithms(Draft& draft)
+/// Where a node makes a large error of a small one in its input; empty for most.
+std::string_view steepPlaceOf(const TypedGraph& types, SiteId site)
+{
+    const Node& node = types.nodeAt(site);
+    if (node.is("Log"))
+        return "near 0";
+    if (traitsOf(types.at(site).op).floats == FloatRole::Rounds)
+        return "near a step of its result";
+    const NodeId source =
+        node.is("Atan") ? types.index().definition(node.input(0)).producer : NodeId{};
+    if (source && types.model().nodes[source].is("Div"))
+        return "where a divisor near 0 flips the angle";
+    return {};
+}
+
+/// No precision of such a node itself makes up for what its input has lost.
+void warnOfSteepNodes(Draft& draft)
 {
     const TypedGraph& types = draft.types();
     std::unordered_set<ValueId> rounded;
@@ -181,9 +196,11 @@ void warnOfLogarithms(Draft& draft)
             std::ranges::none_of(node.inputs, isRounded))
             continue;
         rounded.insert_range(node.outputs);
-        if (node.is("Log"))
-            draft.warn(types.nodeIdAt(site), "it magnifies the rounding of its input near 0; to "
-                                             "spare it that, keep the nodes before it in float32");
+        if (const std::string_view place = steepPlaceOf(types, site); !place.empty())
+            draft.warn(types.nodeIdAt(site),
+                       fmt::format("it magnifies the rounding of its input {}; to spare it that, "
+                                   "keep the nodes before it in float32",
+                                   place));
     }
 }
 
@@ -230,7 +247,7 @@ void ConvertToFloat16::apply(Draft& draft) const
     HalfConverter(draft, plan, keepPorts).convert();
     draft.settle();
     rewrite(draft, std::array{removeIdleCasts()});
-    warnOfLogarithms(draft);
+    warnOfSteepNodes(draft);
     draft.model() = withCurrentDeclarations(draft.types());
 }
 

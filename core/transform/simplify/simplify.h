@@ -11,7 +11,7 @@ struct Simplify : TransformDefaults {
         .purpose =
             "Folds what is known into constants and weights, merges and fuses nodes, computes "
             "each size once, and removes what does nothing.",
-        .example = "--skip 'fuse gelu' --check true"};
+        .example = "--skip 'fuse gelu' --check"};
 
     /// Names of patterns.
     std::vector<std::string> skip;

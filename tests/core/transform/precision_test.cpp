@@ -19,13 +19,25 @@ private slots:
                      "x: float32[2] -> y: float32[2]");
     }
 
-    void aLogarithmOfRoundedValuesGetsAWarning()
+    void aNodeThatMagnifiesRoundingGetsAWarning_data()
     {
-        const Model model =
-            modelFrom("g (float[2] x) => (float[2] y) { a = Tanh (x)  [log] y = Log (a) }");
-        QVERIFY(must(tryEdits(model, R"({"op": "convert_to_float16"})"))
-                    .warnings.at(0)
-                    .text.contains("Log 'log'"));
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<bool>("isWarned");
+        QTest::newRow("a logarithm") << "[last] y = Log (a)" << true;
+        QTest::newRow("a duration") << "[last] y = Ceil (a)" << true;
+        QTest::newRow("a phase") << "q = Div (a, x)  [last] y = Atan (q)" << true;
+        QTest::newRow("a plain arc tangent") << "[last] y = Atan (a)" << false;
+    }
+
+    void aNodeThatMagnifiesRoundingGetsAWarning()
+    {
+        QFETCH(QString, nodes);
+        QFETCH(bool, isWarned);
+        const Model model = modelFrom("g (float[2] x) => (float[2] y) { a = Tanh (x) " +
+                                      nodes.toStdString() + " }");
+        const auto warnings = must(tryEdits(model, R"({"op": "convert_to_float16"})")).warnings;
+        QCOMPARE(warnings.size(), isWarned ? 1UZ : 0UZ);
+        QVERIFY(!isWarned || warnings.front().text.contains("'last'"));
     }
 
     void aTransposeThatTheRuntimeFusesStaysFloat32()
