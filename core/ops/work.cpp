@@ -102,6 +102,13 @@ Work pools(const NodeView& node, const Type& output)
     return {{}, operations};
 }
 
+Work interpolates(const NodeView& node, const Type& output)
+{
+    const auto mode = attributeOr<std::string>(node, "mode", "nearest");
+    const int neighbours = mode.ends_with("cubic") ? 16 : mode.ends_with("linear") ? 4 : 1;
+    return {{}, elementsOf(output) * Count(neighbours)};
+}
+
 Work workOfAttention(const NodeView& node, const Type& output, std::size_t past)
 {
     const Type& keys = node.input(node.input(1).rank() > 2 ? 1 : 0);

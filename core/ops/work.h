@@ -35,6 +35,8 @@ Work multipliesTransposed(const NodeView& node, const Type& output);
 Work sumsProducts(const NodeView& node, const Type& output);
 Work recurs(const NodeView& node, const Type& output);
 Work pools(const NodeView& node, const Type& output);
+/// Over two axes, as for an image.
+Work interpolates(const NodeView& node, const Type& output);
 
 /// The queries are input 0 and the keys input 1, with earlier ones in `Past`.
 Work workOfAttention(const NodeView& node, const Type& output, std::size_t past);

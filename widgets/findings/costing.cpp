@@ -60,6 +60,7 @@ void Coster::follow()
                 ? scene.diagram->modules
                 : std::make_shared<const ModuleTree>(scene.index(), Model::mainGraph);
         costing.byModule = costByModule(costing.cost, scene.index(), *modules);
+        costing.byModule.append_range(costOutsideModules(costing.cost, scene.index(), *modules));
         costing.byOperator = costByOperator(costing.cost, scene.model());
         if (last)
             costing.before =

@@ -1,5 +1,6 @@
 #include "core/analysis/cost/cost_table.h"
 
+#include "core/infer/types/callee.h"
 #include "core/support/text.h"
 
 #include <absl/strings/str_replace.h>
@@ -40,6 +41,19 @@ std::vector<CostRow> costByModule(const Cost& cost, const ModelIndex& index,
             cost.nodes[index.position(node)].figures);
     for (std::size_t row = rows.size(); row-- > 1;)
         rows[modules[ModuleId{row}].parent.index].figures.addKnown(rows[row].figures);
+    return rows;
+}
+
+std::vector<CostRow> costOutsideModules(const Cost& cost, const ModelIndex& index,
+                                        const ModuleTree& modules)
+{
+    std::vector<CostRow> rows;
+    for (const NodeId node : modules.nodes()) {
+        if (modules[modules.moduleOf(node)].parent || index.ports().traits(node).isConstant)
+            continue;
+        rows.push_back({describeNode(index.model(), node), {node}, {}, 1});
+        rows.back().figures.addKnown(cost.nodes[index.position(node)].figures);
+    }
     return rows;
 }
 

@@ -17,6 +17,9 @@ struct CostRow {
 /// Parents come before their children.
 std::vector<CostRow> costByModule(const Cost& cost, const ModelIndex& index,
                                   const ModuleTree& modules);
+/// A row for each node that lies in no module, but for the Constant nodes.
+std::vector<CostRow> costOutsideModules(const Cost& cost, const ModelIndex& index,
+                                        const ModuleTree& modules);
 std::vector<CostRow> costByOperator(const Cost& cost, const Model& model);
 
 /// One line for each node. A name cannot pass for a formula in a spreadsheet.

@@ -77,6 +77,8 @@ Candidates habitualNodes(const Clues& clues, SiteId site);
 /// A node in front of it that rearranges axes, or at the failing node also crops or pads.
 Candidates rearrangingNodes(const Clues& clues, SiteId site);
 
+/// An earlier value in place of one that depends on its own reader.
+Candidates cycleCuts(const Clues& clues);
 /// For problems of names, signatures, imports and declarations.
 Candidates structureCandidates(const Clues& clues);
 

@@ -30,6 +30,7 @@ public:
         if (tensor->dims.size() == 2 && tensor->dims[0] != tensor->dims[1])
             found_.push_back({{TransposeConstant{value_}}, 1, Nature::Slip, site_, value_});
         alignWithChannels(*tensor);
+        changeRankOfNumber(*tensor);
         if (elementCount(*tensor) <= longestParameter && isInteger(tensor->dtype) &&
             index_.isStoredConstant(value_)) {
             varyEntries(*tensor);
@@ -75,6 +76,15 @@ private:
             tensor.dims.push_back(1);
             offer(tensor, 0.5);
         }
+    }
+
+    /// As an index, a number drops an axis that a list of one keeps.
+    void changeRankOfNumber(Tensor tensor)
+    {
+        if (elementCount(tensor) != 1 || tensor.dims.size() > 1 || !isInteger(tensor.dtype))
+            return;
+        tensor.dims = tensor.dims.empty() ? Integers{1} : Integers{};
+        offer(tensor, 0.4);
     }
 
     bool isEndOfSlice() const

@@ -4,6 +4,7 @@
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
 
 #include <ranges>
 
@@ -23,8 +24,24 @@ bool isWidening(DType from, DType to)
     return bitWidth(to) > bitWidth(from) && (isUnsigned(from) || !isUnsigned(to));
 }
 
+/// As after a detour through NumPy, whose floats are float64 unless told otherwise.
+bool holdsOnlyFloat32(const Tensor& tensor)
+{
+    constexpr std::uint64_t chunk = 1 << 16;
+    const std::uint64_t count = elementCount(tensor).value_or(0);
+    const auto isFloat32 = [](double number) { return static_cast<float>(number) == number; };
+    for (std::uint64_t first = 0; first < count; first += chunk) {
+        const auto numbers = realsOf(tensor, first, std::min(chunk, count - first));
+        if (!numbers || !std::ranges::all_of(*numbers, isFloat32))
+            return false;
+    }
+    return true;
+}
+
 bool survivesConversion(const Tensor& tensor, DType dtype)
 {
+    if (tensor.dtype == DType::Float64 && dtype == DType::Float32)
+        return holdsOnlyFloat32(tensor);
     const Result<Tensor> converted =
         elementCount(tensor) <= maxIntegerContents ? castTensor(tensor, dtype) : tensor;
     return converted && converted->dtype == dtype &&
@@ -93,10 +110,16 @@ private:
         std::set<DType> targets = met_;
         targets.insert(DType::Int64);
         for (const DType dtype : targets) {
-            if (tensor && dtype != tensor->dtype &&
-                (isWidening(tensor->dtype, dtype) || survivesConversion(*tensor, dtype)))
-                found_.push_back(
-                    {{ConvertConstant{value, dtype}}, 1.5, Nature::Form, site_, value});
+            if (!tensor || dtype == tensor->dtype)
+                continue;
+            const bool isExact =
+                isWidening(tensor->dtype, dtype) || survivesConversion(*tensor, dtype);
+            if (isExact || (tensor->dtype == DType::Float64 && dtype == DType::Float32))
+                found_.push_back({{ConvertConstant{value, dtype}},
+                                  1.5,
+                                  isExact ? Nature::Form : Nature::Lossy,
+                                  site_,
+                                  value});
         }
     }
 

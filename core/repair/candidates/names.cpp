@@ -106,7 +106,9 @@ Candidates reconnections(const Clues& clues)
         for (const ValueId value : index.graph(graph).values) {
             const Definition& source = index.definition(value);
             const std::string& name = model.values[value].name;
-            if (!source.exists() || (problem.node && source.producer == problem.node))
+            // A graph hardly gives one value twice.
+            if (!source.exists() ||
+                (problem.node ? source.producer == problem.node : source.isOutput))
                 continue;
             const bool isUnread = index.uses(value).empty() && !source.isOutput;
             const bool isLikely = isUnread || isJustBefore(source.producer);
@@ -122,8 +124,12 @@ Candidates reconnections(const Clues& clues)
                  (isAlike ? 0 : 1.5) + std::min(difference, 10.0) / 4 - (isUnread ? 0.5 : 0),
                  isAlike ? Nature::Slip : Nature::Free,
                  siteOfProblem(clues)});
-            if (isAlike)
+            if (isAlike) {
                 found.back().reason = "the names are nearly the same";
+            } else if (!problem.node && orphans.contains(value)) {
+                found.back().cost -= 2;
+                found.back().reason = "nothing else reads it";
+            }
         }
     }
     std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {

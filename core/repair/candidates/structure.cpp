@@ -142,10 +142,14 @@ private:
             offer({AttributeToInput{id_, attribute.name}}, 1, Nature::Form);
         } else {
             for (const AttributeSpec& near : op_->signature->attributes) {
-                if (differenceOfNames(near.name, attribute.name) <= 2)
+                const bool isAlike = differenceOfNames(near.name, attribute.name) <= 2;
+                // Other frameworks have other words, such as dim for axis.
+                const bool isVacant = near.type == attribute.type && !node_.attribute(near.name);
+                const bool isLikely = isAlike || near.required;
+                if (isAlike || isVacant)
                     offer({SetAttribute{id_, Attribute::of(near.name, attribute.value)},
                            RemoveAttribute{id_, attribute.name}},
-                          1.5, Nature::Slip);
+                          isLikely ? 1.5 : 2.5, isLikely ? Nature::Slip : Nature::Free);
             }
         }
         if (op_->processor)
@@ -225,6 +229,8 @@ Candidates structureCandidates(const Clues& clues)
     switch (problem.kind) {
     case ProblemKind::DanglingInput:
         return reconnections(clues);
+    case ProblemKind::Cycle:
+        return cycleCuts(clues);
     case ProblemKind::Signature:
         return site ? SignatureFinder(clues).find() : otherOpsets(clues.types, site);
     case ProblemKind::ElementType:

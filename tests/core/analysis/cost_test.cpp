@@ -65,6 +65,20 @@ private slots:
             macs.toStdString());
     }
 
+    void countsResizingAndListsNodesOutsideModules()
+    {
+        const Analysis analysis = analyse(modelFrom(
+            R"(g (float[1,1,H,2] x) => (y) <float[4] s = {1,1,2,2}> { ["/block/a"] a = Neg (x)
+               ["/block/b"] b = Abs (a)  [up] y = Resize <mode = "linear"> (b, , s) })"));
+        const Cost cost = costOf(analysis);
+        QVERIFY(cost.unknown.empty());
+        const std::vector<CostRow> rows = costOutsideModules(
+            cost, analysis.index(), ModuleTree(analysis.index(), Model::mainGraph));
+        QCOMPARE(rows.size(), 1UZ);
+        QCOMPARE(rows[0].name, "Resize 'up'");
+        QCOMPARE(toString(rows[0].figures[Measure::Operations]), "32*H");
+    }
+
     void listsWhatIsUnknownAndFindsThePeak()
     {
         const Model model =

@@ -118,6 +118,26 @@ private slots:
         QTest::newRow("lost Flatten")
             << "(float[N,4,3,5] x, float[60,2] w) => (y) { r = Relu (x) y = Gemm (r, w) }"
             << "Insert Reshape";
+        QTest::newRow("cycle")
+            << "(float[4] x) => (y) { a = Abs (x)  [n] b = Neg (c)  c = Relu (b)  y = Tanh (c) }"
+            << "it gives 'a' a reader again";
+        QTest::newRow("another framework's attribute")
+            << "(float[4] x) => (y) { [c] y = Concat <dim = 0> (x, x) }"
+            << "Set axis of Concat 'c' to 0 | Sure";
+        QTest::newRow("renamed result")
+            << "(float[4] x) => (out) { cut = Abs (x)  result = Neg (cut) }"
+            << "Use 'result' in place of 'out'";
+        QTest::newRow("index in a list")
+            << "(float[N,4] x, int64[1] k) => (y) <int64[1] i = {0}, int64[1] axes = {0}> { s = "
+               "Shape (x)  n = Gather (s, i)  u = Unsqueeze (n, axes)  y = Concat <axis = 0> (u, "
+               "k) }"
+            << "Change the constant 'i'";
+        QTest::newRow("float64 that float32 holds")
+            << "(float[2] x) => (float[2] y) <double[2] w = {0.5, 3}> { y = Mul (x, w) }"
+            << "Convert the constant 'w' to float32 | Sure";
+        QTest::newRow("float64 with more digits")
+            << "(float[2] x) => (float[2] y) <double[2] w = {0.1, 3}> { y = Mul (x, w) }"
+            << "A guess";
         QTest::newRow("widens two inputs")
             << "(bool[1] a, bool[1] b, int64[1] c) => (y) { [c] y = Concat <axis = 0> (a, b, c) }"
             << "Cast 2 inputs of Concat 'c' to int64 | Sure";
