@@ -49,7 +49,7 @@ std::vector<ValueId> valuesListedBefore(const ModelIndex& index, NodeId reader)
 Candidates cycleCuts(const Clues& clues)
 {
     constexpr std::size_t mostReads = 3;
-    constexpr std::size_t mostNear = 16;
+    constexpr std::size_t mostNear = 128;
     const ModelIndex& index = clues.types.index();
     const std::unordered_set<ValueId> orphans(clues.orphans.begin(), clues.orphans.end());
     Candidates found;
@@ -63,7 +63,7 @@ Candidates cycleCuts(const Clues& clues)
             const bool repeats =
                 std::ranges::contains(index.model().nodes[read.node].inputs, value);
             found.push_back({{Connect{read.node, read.input, value}},
-                             (repeats ? 3.4 : 2.4) + 0.02 * static_cast<double>(offered),
+                             (repeats ? 3.4 : 2.4) + 0.005 * static_cast<double>(offered),
                              Nature::Free,
                              clues.types.site(clues.problem.scope, read.node)});
         }
