@@ -42,6 +42,9 @@ private:
     /// For all readers of the constant and, where it has several, for this one alone.
     void offer(const Tensor& tensor, double extraCost, Nature nature = Nature::Slip)
     {
+        // Another number of trips drops results, or invents some.
+        if (input_ == 0 && traitsOf(clues_.types.at(site_).op).hasLoopControl)
+            nature = Nature::Lossy;
         const bool isShared = index_.uses(value_).size() > 1 || index_.definition(value_).isOutput;
         if (index_.uses(value_).size() <= mostVariedInputs || site_ == clues_.failing())
             found_.push_back({{SetConstant{value_, tensor}}, 1 + extraCost, nature, site_, value_});

@@ -118,6 +118,11 @@ private slots:
         QTest::newRow("lost Flatten")
             << "(float[N,4,3,5] x, float[60,2] w) => (y) { r = Relu (x) y = Gemm (r, w) }"
             << "Insert Reshape";
+        QTest::newRow("fewer trips only as a guess")
+            << "(float[1] x) => (y, all) <int64 trips = {2}> { y, all = Loop (trips, , x) <body = "
+               "b (int64 i, bool c, float[?] s) => (bool d, float[?] t, float[?] u) { d = Identity "
+               "(c)  t = Concat <axis = 0> (s, s)  u = Identity (t) }> }"
+            << "A guess";
         QTest::newRow("cycle")
             << "(float[4] x) => (y) { a = Abs (x)  [n] b = Neg (c)  c = Relu (b)  y = Tanh (c) }"
             << "it gives 'a' a reader again";
