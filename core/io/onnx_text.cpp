@@ -113,6 +113,8 @@ onnx::ModelProto parseProto(std::string_view source)
         onnx::OnnxParser parser(text.c_str());
         if (const auto status = parser.Parse(proto); !status.IsOK())
             throw Refusal{describeParseError(status.ErrorMessage())};
+    } catch (const Refusal&) {
+        throw;
     } catch (const std::exception& error) {
         refuse("it is not valid ONNX text: a number or a name cannot be read ({})",
                printable(error.what()));

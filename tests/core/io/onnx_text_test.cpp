@@ -76,6 +76,13 @@ private slots:
         QVERIFY(must(verify(model, {}, context())).passed());
     }
 
+    void aSyntaxErrorGivesItsPlace()
+    {
+        COMPARE_TEXT(
+            errorOf(parseModelText("")),
+            "it is not valid ONNX text at line 1 column 1: Identifier expected but not found.");
+    }
+
     void integersMustFitTheirType()
     {
         VERIFY_CONTAINS(errorOf(parseModelText(R"(<ir_version: 8, opset_import: ["" : 17]>
