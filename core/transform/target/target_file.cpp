@@ -2,6 +2,7 @@
 #include "core/support/text.h"
 #include "core/transform/target/target.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/ranges.h>
@@ -76,6 +77,8 @@ void readLine(std::string_view line, Target& target)
         target.expands = true;
     } else if (line == "widens") {
         target.widens = true;
+    } else if (!std::ranges::all_of(words[0], absl::ascii_isgraph)) {
+        refuse("{} has a character outside ASCII, such as a no-break space", inQuotes(words[0]));
     } else {
         target.kernels[std::string(words[0])].push_back(kernelOf(std::span(words).subspan(1)));
     }

@@ -120,6 +120,7 @@ private slots:
             "Softmax 's': the chip takes axis only as 1 | Neg 'n': the chip lacks the operator");
         COMPARE_TEXT(errorOf(parseTarget("Relu\nConv T=real")),
                      "in line 2, 'real' is no element type");
+        VERIFY_CONTAINS(errorOf(parseTarget("Relu\nrank\u00a04")), "a no-break space");
         for (const std::string& name : builtInTargets())
             QVERIFY(must(loadTarget(name)).kernels.contains("Conv"));
     }
