@@ -113,6 +113,9 @@ std::uint64_t physicalMemory()
 
 void limitMemory(std::uint64_t bytes)
 {
+    // A sanitizer has mapped terabytes for itself, which would count.
+    if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
+        return;
     const rlimit limit{bytes, bytes};
     ::setrlimit(RLIMIT_DATA, &limit);
 }
