@@ -111,13 +111,13 @@ std::uint64_t physicalMemory()
     return static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
 }
 
-void limitMemory(std::uint64_t bytes)
+void limitMemory([[maybe_unused]] std::uint64_t bytes)
 {
     // A sanitizer has mapped terabytes for itself, which would count.
-    if (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-        return;
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     const rlimit limit{bytes, bytes};
     ::setrlimit(RLIMIT_DATA, &limit);
+#endif
 }
 
 Result<void*> functionOfLibrary(const std::filesystem::path& library, const char* name)
