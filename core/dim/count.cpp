@@ -10,28 +10,41 @@
 
 namespace fixpoint {
 
-Count::Count(Dim dim) : isKnown_(dim.isKnown())
+namespace {
+
+bool comesBefore(Dim a, Dim b)
 {
-    if (!dim.formula()) {
-        constant_ = dim.number().value_or(0);
-        return;
-    }
-    if (dim.formula()->terms.size() > 1) {
-        products_.push_back({{dim}, 1});
-        return;
-    }
-    const Term& term = dim.formula()->terms[0];
-    Product& product = products_.emplace_back(std::vector<Dim>{}, term.coefficient);
-    for (const Atom* atom : term.factors)
-        product.factors.push_back(fromTerms({{1, {atom}}}));
+    return std::is_lt(compare(a, b));
 }
+
+} // namespace
+
+Count::Count(Dim dim) : Count(productOf({&dim, 1})) {}
 
 Count Count::productOf(std::span<const Dim> factors)
 {
-    Count product(1);
-    for (const Dim factor : factors)
-        product = product * Count(factor);
-    return product;
+    Count count;
+    Product product{{}, 1};
+    const auto multiply = [&](Wide number) {
+        if (__builtin_mul_overflow(product.coefficient, number, &product.coefficient))
+            count.isKnown_ = false;
+    };
+    for (const Dim factor : factors) {
+        if (!factor.formula()) {
+            count.isKnown_ = count.isKnown_ && factor.isKnown();
+            multiply(factor.number().value_or(0));
+        } else if (factor.symbol() || factor.formula()->terms.size() > 1) {
+            product.factors.push_back(factor);
+        } else {
+            const Term& term = factor.formula()->terms[0];
+            multiply(term.coefficient);
+            for (const Atom* atom : term.factors)
+                product.factors.push_back(fromTerms({{1, {atom}}}));
+        }
+    }
+    std::ranges::sort(product.factors, comesBefore);
+    count.add(product.factors, product.coefficient);
+    return count;
 }
 
 std::optional<long double> Count::number() const
@@ -70,7 +83,7 @@ std::vector<const Symbol*> Count::symbols() const
     return all;
 }
 
-void Count::add(const std::vector<Dim>& factors, Wide coefficient)
+void Count::add(const Factors& factors, Wide coefficient)
 {
     const auto like = std::ranges::find(products_, factors, &Product::factors);
     if (factors.empty() || like != products_.end()) {
@@ -86,7 +99,7 @@ void Count::add(const std::vector<Dim>& factors, Wide coefficient)
 Count& Count::operator+=(const Count& other)
 {
     isKnown_ = isKnown_ && other.isKnown_;
-    add({}, other.constant_);
+    isKnown_ = !__builtin_add_overflow(constant_, other.constant_, &constant_) && isKnown_;
     for (const auto& [factors, coefficient] : other.products_)
         add(factors, coefficient);
     return *this;
@@ -107,9 +120,9 @@ Count operator*(const Count& a, const Count& b)
             result.isKnown_ = false;
         if (coefficient == 0)
             return;
-        std::vector<Dim> factors = x.factors;
-        factors.append_range(y.factors);
-        std::ranges::sort(factors, [](Dim p, Dim q) { return std::is_lt(compare(p, q)); });
+        Count::Factors factors = x.factors;
+        factors.insert(factors.end(), y.factors.begin(), y.factors.end());
+        std::ranges::sort(factors, comesBefore);
         result.add(factors, coefficient);
     };
     for (const Count::Product& x : a.products_) {
@@ -123,13 +136,16 @@ Count operator*(const Count& a, const Count& b)
     return result;
 }
 
-Count Count::dividedBy(int divisor) const
+void Count::scale(int numerator, int denominator)
 {
-    Count result = *this;
-    result.constant_ = (constant_ + divisor - 1) / divisor;
-    for (Product& product : result.products_)
-        product.coefficient = (product.coefficient + divisor - 1) / divisor;
-    return result;
+    const auto scaleOne = [&](Wide& coefficient) {
+        if (__builtin_mul_overflow(coefficient, numerator, &coefficient))
+            isKnown_ = false;
+        coefficient = coefficient / denominator + (coefficient % denominator > 0 ? 1 : 0);
+    };
+    scaleOne(constant_);
+    for (Product& product : products_)
+        scaleOne(product.coefficient);
 }
 
 std::string toString(const Count& count)

@@ -2,6 +2,8 @@
 
 #include "core/dim/dim.h"
 
+#include <absl/container/inlined_vector.h>
+
 namespace fixpoint {
 
 /// How many there are of something: a sum of products of sizes. Unlike a Dim it may pass 64 bits
@@ -25,8 +27,8 @@ public:
     Count& operator-=(const Count& other);
     friend Count operator+(Count a, const Count& b) { return a += b; }
     friend Count operator*(const Count& a, const Count& b);
-    /// Each coefficient is rounded up.
-    Count dividedBy(int divisor) const;
+    /// Times a fraction above 0. Each coefficient is rounded up.
+    void scale(int numerator, int denominator);
 
     /// Python's syntax, as for a Dim, with "?" for unknown.
     friend std::string toString(const Count& count);
@@ -34,12 +36,14 @@ public:
 private:
     __extension__ using Wide = __int128;
 
+    using Factors = absl::InlinedVector<Dim, 3>;
+
     struct Product {
-        std::vector<Dim> factors;
+        Factors factors;
         Wide coefficient = 0;
     };
 
-    void add(const std::vector<Dim>& factors, Wide coefficient);
+    void add(const Factors& factors, Wide coefficient);
 
     /// Apart from the others, so that a number needs no memory of its own.
     Wide constant_ = 0;

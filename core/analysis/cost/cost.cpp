@@ -16,7 +16,11 @@ namespace {
 Count sizeInBytes(const Type& type)
 {
     const int bits = type.isTensor() ? bitWidth(type.dtype) : 0;
-    return bits > 0 ? (elementsOf(type) * Count(bits)).dividedBy(8) : Count::unknown();
+    if (bits == 0)
+        return Count::unknown();
+    Count size = elementsOf(type);
+    size.scale(bits, 8);
+    return size;
 }
 
 /// For an operator without a rule of its own.
