@@ -112,14 +112,19 @@ void measureEdits(const Session& session)
     session.finish();
     auto& coster = document.finding<Coster>();
     coster.setWanted(true);
-    report("a new size to the colours of its cost",
-           percentile(0.5, 20,
-                      [&](int run) {
-                          must(document.trySize(size, run + 200));
-                          waitUntil([&] { return document.isUpToDate() && coster.result(); });
-                          session.canvas().repaint();
-                      }),
-           "ms");
+    std::vector<double> coloured;
+    std::vector<double> counted;
+    for (int run = 0; run < 20; ++run) {
+        session.finish();
+        coloured.push_back(millisecondsOf([&] {
+            must(document.trySize(size, run + 200));
+            waitUntil([&] { return coster.hasAmounts(); });
+            session.canvas().repaint();
+        }));
+        counted.push_back(coloured.back() + millisecondsOf([&] { session.finish(); }));
+    }
+    report("a new size to the colours of its cost", percentile(0.5, coloured), "ms");
+    report("  and to its totals", percentile(0.5, counted), "ms");
     coster.setWanted(false);
     const Replace replace{.find = "y = Softmax <axis: int = @axis> (x)", .with = "Relu"};
     report("replacing a pattern in every layer",

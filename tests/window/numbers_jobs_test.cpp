@@ -4,6 +4,7 @@
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/costing.h"
 #include "widgets/findings/verifier.h"
 #include "widgets/window/workspace.h"
 
@@ -105,6 +106,26 @@ private slots:
         showPanel(user, "time");
         user.click("Profile");
         VERIFY_CONTAINS(user.rowsOf("Kernels"), "/layers.0/MatMul");
+    }
+
+    void theColoursDoNotWaitForInference()
+    {
+        User user;
+        user.open(user.write("model.onnx", gatedLayers(1)));
+        showPanel(user, "cost");
+        user.enter("Size B", "4096");
+        const Coster& coster = user.document().finding<Coster>();
+        const auto macs = [&] {
+            double sum = 0;
+            for (const NodeId node : *user.document().scene()->model().main().nodes)
+                sum += coster.amountOf(node);
+            return sum;
+        };
+        must(user.document().trySize("B", 10));
+        QVERIFY(!user.document().isUpToDate());
+        QCOMPARE(macs(), 40);
+        user.settle();
+        QCOMPARE(macs(), 40);
     }
 
     void whatATargetLacksIsAProblem()

@@ -199,6 +199,7 @@ Result<> Document::trySize(const std::string& name, std::optional<std::int64_t> 
         options_.bindings = bindings;
         needsInference_ = true;
         refresh();
+        emit marksChanged();
     });
 }
 

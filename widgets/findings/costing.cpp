@@ -4,6 +4,17 @@
 #include "widgets/findings/verifier.h"
 
 namespace fixpoint {
+namespace {
+
+std::shared_ptr<const Cost> formulasOf(const Analysis& analysis, const std::stop_token& stop)
+{
+    InferenceOptions options = analysis.options();
+    options.bindings.clear();
+    return std::make_shared<const Cost>(
+        costOf(Inferencer().types(analysis.model(), options, stop)));
+}
+
+} // namespace
 
 Coster::Coster(Document& document) : Derived(document)
 {
@@ -28,16 +39,27 @@ void Coster::setMeasure(std::optional<Measure> measure)
     emit changed();
 }
 
+bool Coster::hasAmounts() const
+{
+    return latest() && latest()->model.sharesWith(scene().model());
+}
+
 double Coster::amountOf(NodeId node) const
 {
     if (!measure_)
         return document().finding<Profiler>().microsecondsOf(node);
-    const auto costing = result();
+    if (!hasAmounts())
+        return 0;
+    const Bindings& bindings = document().options().bindings;
+    const Cost& cost = latest()->bindings == bindings ? latest()->cost : *latest()->formulas;
     const std::size_t position = scene().index().position(node);
-    return costing && position < costing->cost.nodes.size() &&
-                   costing->cost.nodes[position].node == node
-               ? usualValue(costing->cost.nodes[position].figures[*measure_])
-               : 0;
+    if (position >= cost.nodes.size() || cost.nodes[position].node != node)
+        return 0;
+    return static_cast<double>(
+        cost.nodes[position].figures[*measure_].valueAt([&](const Symbol& size) {
+            const auto bound = bindings.find(size.name);
+            return bound == bindings.end() ? usualSize(size) : bound->second;
+        }));
 }
 
 QString Coster::format(double amount) const
@@ -53,8 +75,12 @@ void Coster::follow()
     std::optional<Model> last;
     if (compares_)
         last = revisions.size() > 1 ? revisions.end()[-2]->model : document().history().opened();
-    derive("Counting the cost", [last](const Scene& scene, const std::stop_token& stop) {
-        Costing costing{costOf(*scene.analysis)};
+    const bool hasOnlyNewSizes =
+        hasAmounts() && latest()->bindings != document().options().bindings;
+    const auto formulas = hasOnlyNewSizes ? latest()->formulas : nullptr;
+    derive("Counting the cost", [last, formulas](const Scene& scene, const std::stop_token& stop) {
+        Costing costing{costOf(*scene.analysis), scene.model(), scene.analysis->options().bindings,
+                        formulas ? formulas : formulasOf(*scene.analysis, stop)};
         const auto modules =
             scene.viewpoint.path.empty()
                 ? scene.diagram->modules

@@ -9,6 +9,11 @@ namespace fixpoint {
 
 struct Costing {
     Cost cost;
+    /// What was counted.
+    Model model;
+    Bindings bindings;
+    /// With every size open. It gives the colours for new sizes until those are counted.
+    std::shared_ptr<const Cost> formulas;
     std::vector<CostRow> byModule;
     std::vector<CostRow> byOperator;
     /// Of the model before the last edit, where that was asked for.
@@ -25,7 +30,9 @@ public:
     /// Nothing stands for time.
     std::optional<Measure> measure() const { return measure_; }
     void setMeasure(std::optional<Measure> measure);
-    /// Of the chosen measure at the usual sizes, for a node of the main graph.
+    /// Whether `amountOf` knows the model on show.
+    bool hasAmounts() const;
+    /// Of the chosen measure, for a node of the main graph. Open sizes are the usual ones.
     double amountOf(NodeId node) const;
     QString format(double amount) const;
 

@@ -47,7 +47,7 @@ void markCost(const Document& document, Marks& marks)
 {
     const Coster& coster = document.finding<Coster>();
     const Scene& scene = *document.scene();
-    if (!coster.result() || !scene.viewpoint.path.empty())
+    if (!coster.hasAmounts() || !scene.viewpoint.path.empty())
         return;
     std::vector<double> amounts(scene.diagram->boxes.size());
     for (const NodeId node : scene.index().graph(Model::mainGraph).order) {
