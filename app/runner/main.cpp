@@ -13,6 +13,7 @@ namespace {
 using namespace fixpoint;
 using namespace fixpoint::runner;
 
+constexpr std::size_t manyNodes = 3000;
 constexpr const char* fullDisk = "its results cannot be written; check the free space in TMPDIR";
 
 struct Files {
@@ -69,6 +70,10 @@ void carryOut(const Files& files, const RunOrder& order)
     Ort::SessionOptions options = optionsFor(order.settings);
     if (order.task == RunTask::Run)
         options.Add(domain).DisableMemPattern();
+    // Only this mode skips the planning of shared buffers, which is quadratic in the nodes. On the
+    // CPU they still run one by one, but a second core is kept busy.
+    if (order.nodes > manyNodes && order.settings.provider.empty())
+        options.SetExecutionMode(ORT_PARALLEL).SetInterOpNumThreads(2);
     if (order.task == RunTask::Profile)
         options.EnableProfiling((profiles.emplace() / "profile").c_str());
     else

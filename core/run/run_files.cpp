@@ -52,7 +52,7 @@ TensorWriter separatingWeightsOf(const Model& model)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
                                    seconds, memory, budget)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs, nodes)
 
 std::string encodeOrder(const RunOrder& order)
 {

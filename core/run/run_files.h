@@ -18,6 +18,8 @@ struct RunOrder {
     RunTask task = RunTask::Run;
     RunSettings settings;
     int runs = 1;
+    /// Of the model, where a large one may be run in another way.
+    std::size_t nodes = 0;
 };
 
 std::string encodeOrder(const RunOrder& order);

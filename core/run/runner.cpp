@@ -90,7 +90,10 @@ Result<RunResult> run(const Model& model, const RunRequest& request, const Conte
     return attempt([&] {
         const Model observing = withObservers(model, request.observed);
         const RunFiles files(observing, request.inputs, context.stop);
-        carryOut(files, {RunTask::Run, request.settings}, context);
+        carryOut(
+            files,
+            {.task = RunTask::Run, .settings = request.settings, .nodes = observing.nodes.size()},
+            context);
         RunResult result = readObservations(files.observationsPath());
         result.outputs = orRefuse(loadTensors(files.resultPath()));
         for (const ValueId value : request.observed | std::views::keys) {
@@ -115,8 +118,11 @@ Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
 
 Result<> loadInRuntime(const Model& model, const RunSettings& settings, const Context& context)
 {
-    return attempt(
-        [&] { carryOut(RunFiles(model, {}, context.stop), {RunTask::Load, settings}, context); });
+    return attempt([&] {
+        carryOut(RunFiles(model, {}, context.stop),
+                 {.task = RunTask::Load, .settings = settings, .nodes = model.nodes.size()},
+                 context);
+    });
 }
 
 Result<Model> optimisedByRuntime(const Model& model, const RunSettings& settings,

@@ -227,6 +227,13 @@ Result<std::vector<double>> realsOf(const Tensor& tensor)
     const DType part = partType(tensor.dtype);
     return rawData(tensor).transform([&](const std::string& raw) {
         std::vector<double> reals(*elementCount(tensor) * (part == tensor.dtype ? 1 : 2));
+        // Nearly all numbers of a run are these, so they get a loop without any choice in it.
+        if (part == DType::Float32) {
+            for (std::size_t index = 0; index < reals.size(); ++index)
+                reals[index] =
+                    std::bit_cast<float>(static_cast<std::uint32_t>(bitsAt(raw, index, 32)));
+            return reals;
+        }
         for (std::size_t index = 0; index < reals.size(); ++index) {
             if (isFloat(part))
                 reals[index] = decodeFloat(part, bitsAt(raw, index, widthOf(part)));

@@ -10,7 +10,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr std::uint64_t blockElements = 1U << 18U;
+constexpr std::uint64_t blockElements = 1U << 14U;
 
 Tensor withRawData(const Tensor& tensor)
 {

@@ -84,7 +84,7 @@ double relativeError(std::span<const double> actual, std::span<const double> exp
 
 double relativeError(const Tensor& actual, const Tensor& expected)
 {
-    constexpr std::uint64_t block = 1U << 16U;
+    constexpr std::uint64_t block = 1U << 14U;
     ErrorSum sum;
     for (std::uint64_t first = 0; first < elementCount(actual); first += block)
         sum.add(orRefuse(realsOf(actual, first, block)), orRefuse(realsOf(expected, first, block)));

@@ -90,6 +90,19 @@ private slots:
                         "Cannot load 'missing.so'");
     }
 
+    void aGraphOfManyNodesKeepsEveryValue()
+    {
+        std::string chain;
+        for (int node = 0; node < 3001; ++node)
+            chain += fmt::format("x{} = Neg (x{}) ", node + 1, node);
+        const Model model = modelFrom(fmt::format("g (float[1] x0) => (x3001) {{ {} }}", chain));
+        const Verification run =
+            must(verify(model, {.inputs = typed(model, {{"x0", "2"}})}, context()));
+        QVERIFY(run.passed());
+        COMPARE_TEXT(tripsOf(run, "x3000"), "[2]");
+        COMPARE_TEXT(tripsOf(run, "x3001"), "[-2]");
+    }
+
     void stopsARunThatHangsOrGrows()
     {
         const Model endless = modelFrom(R"(g () => (float y) <bool yes = {1}, float zero = {0}> {
