@@ -200,11 +200,13 @@ Json parseJson(std::string_view text)
         refuse("it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
     try {
         const CLocale plainNumbers;
-        return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+        // This pass keeps nothing: with a callback, each kept object walks its whole array.
+        std::ignore = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
             if (depth > deepestJson)
                 refuse("it is nested more than {} deep", deepestJson);
-            return true;
+            return false;
         });
+        return Json::parse(text);
     } catch (const Json::exception& error) {
         const std::string_view report = error.what();
         refuse("it is not valid JSON: {}",
