@@ -6,9 +6,12 @@
 namespace fixpoint {
 namespace {
 
-std::shared_ptr<const Cost> formulasOf(const Analysis& analysis, const std::stop_token& stop)
+std::shared_ptr<const Cost> formulasOf(const Analysis& analysis, const Cost& counted,
+                                       const std::stop_token& stop)
 {
     InferenceOptions options = analysis.options();
+    if (options.bindings.empty())
+        return std::make_shared<const Cost>(counted);
     options.bindings.clear();
     return std::make_shared<const Cost>(
         costOf(Inferencer().types(analysis.model(), options, stop)));
@@ -79,8 +82,8 @@ void Coster::follow()
         hasAmounts() && latest()->bindings != document().options().bindings;
     const auto formulas = hasOnlyNewSizes ? latest()->formulas : nullptr;
     derive("Counting the cost", [last, formulas](const Scene& scene, const std::stop_token& stop) {
-        Costing costing{costOf(*scene.analysis), scene.model(), scene.analysis->options().bindings,
-                        formulas ? formulas : formulasOf(*scene.analysis, stop)};
+        Costing costing{costOf(*scene.analysis), scene.model(), scene.analysis->options().bindings};
+        costing.formulas = formulas ? formulas : formulasOf(*scene.analysis, costing.cost, stop);
         const auto modules =
             scene.viewpoint.path.empty()
                 ? scene.diagram->modules
