@@ -201,8 +201,10 @@ Json parseJson(std::string_view text)
     try {
         const CLocale plainNumbers;
         // This pass keeps nothing: with a callback, each kept object walks its whole array.
-        std::ignore = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-            if (depth > deepestJson)
+        std::ignore = Json::parse(text, [](int depth, Json::parse_event_t event, Json&) {
+            const bool opens = event == Json::parse_event_t::array_start ||
+                               event == Json::parse_event_t::object_start;
+            if (opens && depth >= deepestJson)
                 refuse("it is nested more than {} deep", deepestJson);
             return false;
         });

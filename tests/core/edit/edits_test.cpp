@@ -148,6 +148,10 @@ private slots:
         QTest::newRow("null in a list")
             << R"({"op": "delete_nodes", "nodes": [null]})" << "the list holds null";
         QTest::newRow("not an object") << "3" << R"(it needs "op")";
+        // The script and its list of edits are two levels.
+        QTest::newRow("16 deep") << QString(14, '[') + "1" + QString(14, ']') << R"(it needs "op")";
+        QTest::newRow("17 deep") << QString(15, '[') + "1" + QString(15, ']')
+                                 << "it is nested more than 16 deep";
         QTest::newRow("syntax") << "{" << "it is not valid JSON: parse error at line 1";
         QTest::newRow("name taken") << R"({"op": "rename_value", "value": "a", "name": "b"})"
                                     << "Another value is called 'b'";
