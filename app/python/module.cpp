@@ -181,6 +181,7 @@ void bindModel(nb::module_& module)
         .def("verify_report", slow(&Model::verifyReport), nb::arg("request"),
              nb::arg("against").none(), nb::arg("format"))
         .def("harm_report", slow(&Model::harmReport))
+        .def("reduce", slow(&Model::reduce))
         .def("cost_report", slow(&Model::costReport))
         .def("profile_report", slow(&Model::profileReport))
         .def("target_report", slow(&Model::targetReport));

@@ -96,3 +96,8 @@ def test_show_opens_a_model_that_has_no_file(dense, tmp_path):
     window = fixpoint.show(dense, "--screenshot", str(tmp_path / "window.png"))
     assert window.wait() == 0
     assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_model_whose_output_is_missing_can_be_printed(proto_of):
+    model = fixpoint.open(proto_of("g (float[2] x) => (float[2] y, float[2] z) { y = Relu (x) }"))
+    assert "'z': '?'" in repr(model)

@@ -63,3 +63,21 @@ def test_ctrl_c_ends_a_run_while_other_threads_go_on(proto_of):
     with pytest.raises(KeyboardInterrupt):
         endless.run({"x": 1, "yes": True}, runtime=fixpoint.Runtime(seconds=10**6))
     assert endless.run({"x": 1, "yes": False})["y"] == 1
+
+
+def test_reduce_keeps_the_node_on_which_a_command_fails(proto_of, tmp_path):
+    model = fixpoint.open(
+        proto_of("g (float[2] x) => (float[2] y) { a = Relu (x) b = Softsign (a) y = Neg (b) }")
+    )
+    small = tmp_path / "small.onnx"
+    report = model.reduce(small, ["sh", "-c", '! grep -q Softsign "$0"', "{}"])
+    assert report["nodes"] == ["Softsign"]
+    assert b"Softsign" in small.read_bytes()
+    assert b"Relu" not in small.read_bytes()
+
+
+def test_an_input_with_a_default_need_not_be_given(proto_of):
+    model = fixpoint.open(
+        proto_of("g (float[1] x, float[1] w = {2}) => (float[1] y) { y = Add (x, w) }")
+    )
+    assert model.run({"x": [1]})["y"].tolist() == [3]

@@ -171,6 +171,15 @@ class Model(Transforms):
         request = request_for(inputs, None)
         return self._changed_to(self._core.dequantised(request, open(float_model)._core, layers))
 
+    def reduce(
+        self, output: FilePath, command: Sequence[str] = (), inputs: Inputs | None = None
+    ) -> Report:
+        """Writes the smallest part on which the command, with "{}" for the file, still fails.
+
+        Without a command, it is ONNX Runtime that must fail.
+        """
+        return Report(self._core.reduce(request_for(inputs, None), command, output, BOTH))
+
     def save(
         self,
         path: FilePath,
@@ -206,8 +215,12 @@ class Model(Transforms):
         return self._core.svg(True)
 
     def __repr__(self) -> str:
+        def text_of(name: str) -> str:
+            found = self._core.type_of(name)
+            return "?" if found is None else found.text
+
         def ports(names: list[str]) -> str:
-            return ", ".join(f"{name!r}: {self.type_of(name).text!r}" for name in names)
+            return ", ".join(f"{name!r}: {text_of(name)!r}" for name in names)
 
         return f"<fixpoint.Model {{{ports(self.inputs)}}} -> {{{ports(self.outputs)}}}>"
 
