@@ -53,10 +53,10 @@ void ScenePainter::paintTerminal(const Box& box, const BoxText& text)
     const QRectF rect = toQt(box.rect);
     const bool isStub = box.kind == Box::Kind::Stub;
     const bool isMissing = !scene_.index().definition(box.value).exists();
-    painter_.setPen(QPen(isMissing ? theme().error : theme().faint, 1,
-                         isStub || isMissing ? Qt::DashLine : Qt::SolidLine));
-    painter_.setBrush(isStub ? theme().canvas : blend(theme().card, theme().faint, 0.14));
-    painter_.drawRoundedRect(rect, rect.height() / 2, rect.height() / 2);
+    paintRounded(rect, rect.height() / 2,
+                 isStub ? theme().canvas : blend(theme().card, theme().faint, 0.14),
+                 QPen(isMissing ? theme().error : theme().faint, 1,
+                      isStub || isMissing ? Qt::DashLine : Qt::SolidLine));
     painter_.setFont(canvasFont(isStub ? 10 : 12));
     const QString name =
         QFontMetricsF(painter_.font())
@@ -73,11 +73,9 @@ void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks
     const QColor fill = marks.fill ? QColor(marks.fill) : fillOf(scene_.model(), diagram_, box);
     const bool isStack =
         box.module && (*diagram_.modules)[box.module].sort == Module::Sort::Repeats;
-    painter_.setPen(QPen(blend(theme().border, fill, 0.5), 1));
-    painter_.setBrush(theme().card);
     for (int sheet = isStack ? 2 : 0; sheet >= 0; --sheet)
-        painter_.drawRoundedRect(rect.translated(4.0 * sheet, -4.0 * sheet), cornerRadius,
-                                 cornerRadius);
+        paintRounded(rect.translated(4.0 * sheet, -4.0 * sheet), cornerRadius, theme().card,
+                     QPen(blend(theme().border, fill, 0.5), 1));
     const QRectF title(rect.topLeft(), QSizeF(rect.width(), metrics::titleHeight));
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(fill);

@@ -8,6 +8,7 @@
 
 #include <QPainter>
 
+#include <cmath>
 #include <ranges>
 
 namespace fixpoint {
@@ -120,6 +121,23 @@ void ScenePainter::paintOverview(const Diagram::Slice& slice, double scale)
     }
 }
 
+void ScenePainter::paintRounded(const QRectF& rect, double radius, const QColor& fill,
+                                const QPen& outline)
+{
+    painter_.save();
+    // Smoothing is most of the cost of a fill, and the outline hides its steps.
+    painter_.setRenderHint(QPainter::Antialiasing, false);
+    painter_.setPen(Qt::NoPen);
+    painter_.setBrush(fill);
+    painter_.drawRoundedRect(rect, radius, radius);
+    painter_.restore();
+    if (outline.style() == Qt::NoPen)
+        return;
+    painter_.setPen(outline);
+    painter_.setBrush(Qt::NoBrush);
+    painter_.drawRoundedRect(rect, radius, radius);
+}
+
 double ScenePainter::widthOf(const QString& text) const
 {
     return texts_.widthOf(painter_.font(), text);
@@ -150,7 +168,10 @@ void ScenePainter::paintFrame(const Frame& frame, const QRectF& visible)
     const bool isChosen = module.path == document_.navigator().selection().module;
     painter_.setPen(QPen(isChosen ? theme().accent : withAlpha(theme().border, 0.6), 0));
     painter_.setBrush(Qt::NoBrush);
+    painter_.save();
+    painter_.setRenderHint(QPainter::Antialiasing, false);
     painter_.drawRoundedRect(rect, cornerRadius, cornerRadius);
+    painter_.restore();
     // The name slides along, so that it stays in view.
     QRectF tab = tabRect(diagram_, frame);
     tab.moveTop(std::clamp(visible.top(), tab.top(),
@@ -189,6 +210,8 @@ void ScenePainter::paintEdge(const Edge& edge, const QRectF& visible)
     painter_.setOpacity(state.isDimmed && state.kind ? dimmed : 1);
     if (!showsText_)
         pen = QPen(pen.color(), 0);
+    else if (std::lround(pen.widthF() * painter_.deviceTransform().m11()) <= 1)
+        pen.setWidth(0); // Qt draws a line of one pixel several times as fast as any other.
     painter_.strokePath(path, pen);
     const QPointF tip = toQt(points.back());
     painter_.setPen(Qt::NoPen);
@@ -201,9 +224,7 @@ void ScenePainter::paintPill(QPointF leftCentre, const QString& text, const QCol
     painter_.save();
     painter_.setFont(canvasFont(10, true));
     const QRectF rect(leftCentre - QPointF(0, 7.5), QSizeF(widthOf(text) + 11, 15));
-    painter_.setPen(QPen(colour, 1));
-    painter_.setBrush(blend(theme().card, colour, 0.12));
-    painter_.drawRoundedRect(rect, 7.5, 7.5);
+    paintRounded(rect, 7.5, blend(theme().card, colour, 0.12), QPen(colour, 1));
     paintText(rect, Qt::AlignHCenter, text, colour);
     painter_.restore();
 }
@@ -245,11 +266,13 @@ void ScenePainter::paintLabel(const Port& port)
     const bool glowsSteadily = state.change || (was && (isReplaying || document_.preview()));
     const double glow = glowsSteadily ? 1 : was ? std::min(2 * liveliness_.flash, 1.0) : 0;
     const bool isLit = marks_.litValues.contains(port.value);
-    painter_.setPen(isSelected(port.value) ? QPen(theme().accent, 1.5)
-                    : isLit                ? QPen(theme().lit, 1)
-                                           : QPen(Qt::NoPen));
-    painter_.setBrush(blend(theme().canvas, theme().changed, 0.4 * glow));
-    painter_.drawRoundedRect(rect, 4, 4);
+    const QPen outline = isSelected(port.value) ? QPen(theme().accent, 1.5)
+                         : isLit                ? QPen(theme().lit, 1)
+                                                : QPen(Qt::NoPen);
+    if (glow > 0 || outline.style() != Qt::NoPen)
+        paintRounded(rect, 4, blend(theme().canvas, theme().changed, 0.4 * glow), outline);
+    else
+        painter_.fillRect(rect, theme().canvas);
     const QColor colour =
         !state.kind || !isOnHost(*state.kind) ? theme().text : theme().of(*state.kind);
     paintText(rect.adjusted(3, 0, -3, 0), Qt::AlignHCenter, text,

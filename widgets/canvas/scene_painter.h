@@ -59,6 +59,7 @@ private:
     void paintRow(const QRectF& rect, const BoxText::Row& row);
     void paintLabel(const Port& port);
     void paintPill(QPointF leftCentre, const QString& text, const QColor& colour);
+    void paintRounded(const QRectF& rect, double radius, const QColor& fill, const QPen& outline);
     double widthOf(const QString& text) const;
     void paintText(const QRectF& rect, Qt::Alignment alignment, const QString& text,
                    const QColor& colour);
