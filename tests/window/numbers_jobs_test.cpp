@@ -1,9 +1,13 @@
+#include "core/ops/declared_operators.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
+#include "tests/support/models.h"
 #include "tests/support/numbers.h"
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
 #include "widgets/document/navigator.h"
+#include "widgets/document/stepper.h"
+#include "widgets/document/storage.h"
 #include "widgets/findings/costing.h"
 #include "widgets/findings/verifier.h"
 #include "widgets/window/workspace.h"
@@ -80,6 +84,37 @@ private slots:
         dynamic_cast<QComboBox&>(user.find("Show as")).setCurrentText("Heat map");
         user.settle();
         QVERIFY(user.find("Heat map").height() > 0);
+    }
+
+    void aNodeWithoutAFirstOutputIsSteppedThrough()
+    {
+        User user;
+        user.open(user.write("lstm.onnx", modelFrom(R"(g (float[3,1,2] x, float[1,8,2] w)
+            => (float[1,1,2] h) { [cell] "", h = LSTM <hidden_size = 2> (x, w, w) })")));
+        user.press(Qt::Key_R, Qt::ControlModifier);
+        user.run("Step Through the Run");
+        user.press(Qt::Key_F10);
+        const NodeId stepped = user.document().stepper().doneRewrites().back().node;
+        QCOMPARE(stepped, user.document().scene()->index().findNode("cell"));
+    }
+
+    void ownOperatorsHoldAtATriedSizeAndInAnExport()
+    {
+        User user;
+        user.open(
+            user.write("own.onnx", modelFrom(R"(<ir_version: 9, opset_import: ["" : 17, "our" : 1]>
+            g (float[N] x) => (float[?,4] y) <int64[2] rows = {-1, 4}> {
+            t = our.Twice (x)  y = Reshape (t, rows) })")));
+        Document& document = user.document();
+        document.setOperators(
+            must(withDeclaredOperators(builtInOperators(), "our.Twice(X: T[N]) -> (Y: T[2*N])")));
+        user.settle();
+        must(document.trySize("N", 6));
+        showPanel(user, "requirements");
+        VERIFY_CONTAINS(user.rowsOf("Requirements"), "N is a multiple of 2");
+        document.storage().exportTo(user.pathOf("out.onnx"), WeightPlacement::AsSource);
+        user.settle();
+        VERIFY_CONTAINS(portsOf(user.read("out.onnx")), "y: float32[N//2, 4]");
     }
 
     void typedInputsAreRun()

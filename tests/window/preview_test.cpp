@@ -1,4 +1,5 @@
 #include "tests/support/editing.h"
+#include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
@@ -46,6 +47,34 @@ private slots:
         user.settle();
         user.click("Dismiss the warning");
         COMPARE_TEXT(user.rowsOf("Problems"), "");
+    }
+
+    void applyingAPreviewDropsOneThatIsOnItsWay()
+    {
+        User user;
+        user.open(user.write(
+            "two.onnx", modelFrom("g (float[2] x) => (float[2] y) { a = Neg (x) y = Abs (a) }")));
+        Document& document = user.document();
+        document.startPreviewOfScript(
+            {R"({"op": "set_operator", "node": "a", "operator": "Erf"})"});
+        user.settle();
+        document.startPreviewOfScript(
+            {R"({"op": "set_operator", "node": "y", "operator": "Sin"})"});
+        document.acceptPreview();
+        user.settle();
+        COMPARE_TEXT(wiringOf(document.scene()->model()), "a = Erf(x); y = Abs(a)");
+    }
+
+    void aModuleThatIsDeletedIsNoLongerSelected()
+    {
+        User user;
+        user.open(user.write("modules.onnx", gatedLayers(3)));
+        Navigator& navigator = user.document().navigator();
+        navigator.revealModule(ModuleId{1});
+        QVERIFY(!navigator.selection().module.empty());
+        must(user.document().apply({DeleteNodes{navigator.selection().nodes}}));
+        user.settle();
+        QCOMPARE(navigator.selection().module, "");
     }
 
     void float16ConvergesOnTheTimeline()

@@ -149,11 +149,12 @@ void Canvas::keepInPlace(const Scene& before)
 void Canvas::keepInReach()
 {
     const QRectF bounds = toQt(scene_->diagram->bounds);
-    const QSizeF slack = visibleRect().size() * 0.9;
-    origin_ = {std::clamp(origin_.x(), bounds.left() - slack.width(),
-                          bounds.right() - slack.width() / 9 + slack.width() / 4),
-               std::clamp(origin_.y(), bounds.top() - slack.height(),
-                          bounds.bottom() - slack.height() / 9 + slack.height() / 4)};
+    // The graph always reaches a tenth of the way into the view.
+    const QSizeF kept = visibleRect().size() / 10;
+    const QSizeF slack = visibleRect().size() - kept;
+    origin_ = {
+        std::clamp(origin_.x(), bounds.left() - slack.width(), bounds.right() - kept.width()),
+        std::clamp(origin_.y(), bounds.top() - slack.height(), bounds.bottom() - kept.height())};
     update();
 }
 

@@ -177,6 +177,8 @@ void Document::acceptPreview()
 {
     if (!preview_)
         return;
+    // A preview that is still being made starts from the model without this one.
+    editJob_.cancel();
     spdlog::info("{}", preview_->title);
     history_.push(*std::exchange(preview_, std::nullopt));
     modelChanged(false);

@@ -240,6 +240,8 @@ void Navigator::follow(const Scene* last)
         chosen->second = scene().diagram->expansion;
     const ModelIndex& index = scene().index();
     std::erase_if(selection_.nodes, [&](NodeId node) { return !index.contains(node); });
+    if (selection_.nodes.empty())
+        selection_.module.clear();
     std::erase_if(selection_.values, [&](ValueId value) { return !index.contains(value); });
     if (!last) {
         const auto problems = scene().analysis->problems();

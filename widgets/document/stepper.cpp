@@ -259,17 +259,15 @@ void Stepper::goToIteration(std::size_t iteration)
 void Stepper::runToBreakpoint(Direction direction)
 {
     if (showsRewrites()) {
-        const auto stops = [&] {
-            return done_ == 0 || done_ == rewrites_.size() || doneRewrites().back().isBreak ||
-                   breakpoints_.nodes.contains(doneRewrites().back().node);
+        const auto stopsAt = [&](Step done) {
+            return done == 0 || done == rewrites_.size() || rewrites_[done - 1].isBreak ||
+                   breakpoints_.nodes.contains(rewrites_[done - 1].node);
         };
+        if (direction == Direction::Forwards && done_ == rewrites_.size())
+            done_ = 0;
         // All but the last step are silent.
-        Step last = done_ =
-            direction == Direction::Forwards && done_ == rewrites_.size() ? 0 : done_;
-        do
-            last = std::exchange(done_, rewriteStep(done_, direction, Stride::Node));
-        while (!stops());
-        done_ = last;
+        while (!stopsAt(rewriteStep(done_, direction, Stride::Node)))
+            done_ = rewriteStep(done_, direction, Stride::Node);
         return advanceRewrites(direction, Stride::Node);
     }
     const Step from = direction == Direction::Forwards && isAtEnd() ? 0 : step_;

@@ -111,11 +111,14 @@ void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
     saveJob_.start(
         isExport ? "Exporting" : "Saving",
         [=, progress = saveJob_.progressReporter(), opened = history.opened(),
-         stale = document_.options().staleBeforeEdits](const std::stop_token& stop) {
-            const Model ready = readyToSave(opened, current.model, stale);
-            return saveModel(isExport ? withInferredTypes(Inferencer().types(ready)) : ready,
-                             toPath(path), {weights, progress, stop})
-                .transform([&] { return becomesOwn ? fingerprintOfSaved(path) : Fingerprint{}; });
+         options = document_.options()](const std::stop_token& stop) {
+            Model ready = readyToSave(opened, current.model, options.staleBeforeEdits);
+            if (isExport)
+                ready =
+                    withInferredTypes(Inferencer().types(ready, {.operators = options.operators}));
+            return saveModel(ready, toPath(path), {weights, progress, stop}).transform([&] {
+                return becomesOwn ? fingerprintOfSaved(path) : Fingerprint{};
+            });
         },
         [=, this, then = std::move(then)](const Result<Fingerprint>& written) {
             if (!written) {

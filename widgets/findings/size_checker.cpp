@@ -8,10 +8,11 @@ SizeReport reportOn(const Scene& scene, const std::stop_token& stop)
     const Analysis& analysis = *scene.analysis;
     const InferenceOptions& options = analysis.options();
     std::optional<TypedGraph> unbound;
-    if (!options.bindings.empty())
-        unbound = Inferencer().types(
-            analysis.model(),
-            {.facts = options.facts, .staleBeforeEdits = options.staleBeforeEdits}, stop);
+    if (!options.bindings.empty()) {
+        InferenceOptions open = options;
+        open.bindings.clear();
+        unbound = Inferencer().types(analysis.model(), open, stop);
+    }
     const TypedGraph& types = unbound ? *unbound : static_cast<const TypedGraph&>(analysis);
     SizeReport report;
     for (Requirement& requirement : requirementsOf(types)) {

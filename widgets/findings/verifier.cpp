@@ -95,9 +95,14 @@ ValueId Verifier::inScene(ValueId value) const
 
 NodeId Verifier::inScene(NodeId node) const
 {
-    const ValueId value =
-        node && result() ? inScene(result()->model.nodes[node].output(0)) : ValueId{};
-    return value ? scene().index().definition(value).producer : NodeId{};
+    if (!node || !result())
+        return {};
+    // A node may leave out its first output.
+    for (const ValueId output : result()->model.nodes[node].outputs) {
+        if (const ValueId value = inScene(output))
+            return scene().index().definition(value).producer;
+    }
+    return {};
 }
 
 const ObservedValue* Verifier::observed(ValueId value) const

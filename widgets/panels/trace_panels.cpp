@@ -105,7 +105,8 @@ private:
             listed->size(),
             [listed, model = scene().model()](std::size_t row) {
                 const auto& [round, rewrite] = (*listed)[row];
-                return Row{{QString::number(round), shown(model.nameOf(rewrite.node)),
+                return Row{{QString::number(round),
+                            rewrite.node ? shown(model.nameOf(rewrite.node)) : QString(),
                             shown(rewrite.pattern), shown(rewrite.sentence)}};
             },
             [this, listed](std::size_t row) {

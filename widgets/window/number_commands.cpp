@@ -43,6 +43,9 @@ void askToReduce(Workspace& workspace)
     dialog->ask("Reduce", [=, &workspace] {
         if (QFileInfo::exists(path->text()))
             refuse("That file exists; choose another name");
+        if (const auto inputs = toPath(path->text()).replace_extension(".npz");
+            QFileInfo::exists(toQString(inputs)))
+            refuse("Its inputs would replace {}; choose another name", inputs.filename().string());
         workspace.document().finding<FailureReducer>().start(
             {std::from_range, QProcess::splitCommand(command->text()) |
                                   std::views::transform(&QString::toStdString)},

@@ -131,6 +131,11 @@ void Histogram::paintEvent(QPaintEvent* /*event*/)
 
 QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit)
 {
+    // Each cell reads by itself, which is cheap only for raw data.
+    if (tensor.encoding != Tensor::Encoding::Raw) {
+        if (Result<std::string> raw = rawData(tensor))
+            tensor = tensorOfRaw(tensor.dtype, tensor.dims, std::move(*raw));
+    }
     auto* table = new QTableView;
     table->setObjectName("Elements table");
     table->setAccessibleName("Elements");
