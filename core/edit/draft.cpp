@@ -191,6 +191,10 @@ bool Draft::isOutput(ValueId value) const
 
 void Draft::moveNewestBefore(NodeId reader)
 {
+    // Each move scans the list, so one sort is quicker than many.
+    constexpr std::size_t mostRewired = 100;
+    if (rewired_.size() > mostRewired)
+        return;
     std::vector<NodeId>& nodes = graph(model_.nodes[reader].graph).nodes.edit();
     std::rotate(std::ranges::find(nodes, reader), nodes.end() - 1, nodes.end());
 }

@@ -52,7 +52,7 @@ public:
     void releaseNames(GraphId body);
     void importDomain(GraphId graph, std::string_view domain);
 
-    /// Puts the newest node of a graph before another, which saves sorting them on `finish`.
+    /// In a small edit, puts the newest node before another, which saves sorting on `finish`.
     void moveNewestBefore(NodeId reader);
     void removeNode(NodeId node);
     bool isRemoved(NodeId node) const { return removed_.contains(node); }

@@ -75,8 +75,11 @@ NodeId GraphCopy::node(NodeId source, GraphId target)
 void GraphCopy::contents(GraphId source, GraphId target)
 {
     bodies_[source] = target;
-    for (const Initializer& initializer : *source_.graphs[source].initializers)
-        draft_.defineConstant(value(initializer.value, target), *initializer.tensor);
+    for (const Initializer& initializer : *source_.graphs[source].initializers) {
+        // An input that is connected has no use for its default.
+        if (!isMapped(initializer.value))
+            draft_.defineConstant(value(initializer.value, target), *initializer.tensor);
+    }
     for (const NodeId id : *source_.graphs[source].nodes) {
         if (!root_ || !draft_.isRemoved(id))
             node(id, target);

@@ -203,9 +203,10 @@ void change(Draft& draft, const InsertNode& edit)
         refuse("{} has no output", inQuotes(edit.opType));
     if (takesOver)
         return;
+    if (edit.consumer)
+        return setInput(draft, edit.consumer, edit.input, output);
     for (const Use& use : uses) {
-        if (edit.consumer ? use == Use{edit.consumer, static_cast<std::uint32_t>(edit.input)}
-                          : isVisible(draft.model(), output, model.nodes[use.node].graph))
+        if (isVisible(draft.model(), output, model.nodes[use.node].graph))
             setInput(draft, use.node, use.input, output);
     }
 }

@@ -1,5 +1,6 @@
 #include "core/ir/small_floats.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -22,7 +23,9 @@ double decodeMinifloat(std::uint64_t bits, unsigned exponentBits, unsigned fract
 /// A type of at most 256 numbers is searched; a tie goes to the even bits.
 std::uint64_t nearestCode(DType dtype, double number)
 {
-    const double target = std::isinf(number) ? std::copysign(1e6, number) : number;
+    // Far beyond the type's range, all distances would round to the same number.
+    const double limit = dtype == DType::Float8E8M0 ? 0x1p127 : 1e6;
+    const double target = std::clamp(number, -limit, limit);
     std::uint64_t best = 0;
     double leastError = std::numeric_limits<double>::infinity();
     for (std::uint64_t code = 0; code < 1U << static_cast<unsigned>(bitWidth(dtype)); ++code) {

@@ -182,10 +182,10 @@ private:
 
     bool mendMany(std::span<const Problem> problems)
     {
-        Diagnoser diagnoser(types_);
+        Diagnoser diagnoser(types_, {}, request_.context);
         Batch batch(types_.index());
         for (const Problem& problem : problems) {
-            if (problem.severity != Severity::Error)
+            if (problem.severity != Severity::Error || request_.context.stop.stop_requested())
                 break;
             if (failedNearby_.contains(keyOf(problem)) || batch.reaches(problem))
                 continue;

@@ -90,8 +90,14 @@ Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
 Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
                             const Context& context)
 {
-    return attempt(
-        [&] { return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, context); });
+    return attempt([&]() -> Revision {
+        if (!linesForEachNode(before, line))
+            return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, context);
+        auto revision = replay(before.model(), std::span(&line, 1), context);
+        if (!revision)
+            refuse("{}", revision.error().cause);
+        return std::move(*revision);
+    });
 }
 
 std::expected<Revision, ReplayError> replay(const Model& model, std::span<const std::string> lines,

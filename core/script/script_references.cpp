@@ -43,6 +43,8 @@ Json toScript(const ModelIndex& index, NodeId node)
 {
     if (!node)
         return {};
+    if (node.index >= index.model().nodes.size())
+        refuse("That node exists only in the preview; apply it first");
     const std::string& name = index.model().nameOf(node);
     return referenceTo(index, node, name, index.nodesNamed(name));
 }
@@ -56,6 +58,8 @@ Json toScript(const ModelIndex& index, ValueId value)
 {
     if (!value)
         return {};
+    if (value.index >= index.model().values.size())
+        refuse("That value exists only in the preview; apply it first");
     const std::string& name = index.model().values[value].name;
     return referenceTo(index, value, name, index.valuesNamed(name));
 }
@@ -77,8 +81,11 @@ Json toScript(const ModelIndex& index, GraphId graph)
     const Function* function = index.model().functionAround(graph);
     if (!function)
         return {};
-    return {{"function", toScript(index, function->name)},
-            {"domain", toScript(index, function->domain)}};
+    Json json{{"function", toScript(index, function->name)},
+              {"domain", toScript(index, function->domain)}};
+    if (!function->overload.empty())
+        json["overload"] = toScript(index, function->overload);
+    return json;
 }
 
 void fromScript(const ModelIndex& index, const Json& json, GraphId& graph)
@@ -86,9 +93,12 @@ void fromScript(const ModelIndex& index, const Json& json, GraphId& graph)
     graph = json.is_null() ? Model::mainGraph : GraphId{};
     if (json.contains("function")) {
         for (const Function& function : *index.model().functions) {
-            if (function.name == read<std::string>(index, json["function"]) &&
-                (!json.contains("domain") ||
-                 function.domain == read<std::string>(index, json["domain"])))
+            const auto fits = [&](const char* key, const std::string& own) {
+                return !json.contains(key) || own == read<std::string>(index, json[key]);
+            };
+            // Where no overload is named, the function that has none is preferred.
+            if (fits("function", function.name) && fits("domain", function.domain) &&
+                fits("overload", function.overload) && (!graph || function.overload.empty()))
                 graph = function.body;
         }
     } else if (const NodeId owner = graph ? NodeId{} : read<NodeId>(index, member(json, "node"))) {

@@ -1,6 +1,7 @@
 #include "core/script/selectors.h"
 
 #include "core/rewrite/text_pattern.h"
+#include "core/script/script_values.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -9,9 +10,9 @@
 namespace fixpoint {
 namespace {
 
-std::vector<std::string> namesFitting(const ModelIndex& index, const nlohmann::json& selector)
+ScriptJson namesFitting(const ModelIndex& index, const ScriptJson& selector)
 {
-    if (!std::ranges::all_of(selector, &nlohmann::json::is_string))
+    if (!std::ranges::all_of(selector, &ScriptJson::is_string))
         refuse("a glob or a pattern must be a text");
     std::vector<NodeId> nodes;
     if (selector.contains("pattern")) {
@@ -22,10 +23,10 @@ std::vector<std::string> namesFitting(const ModelIndex& index, const nlohmann::j
             nodes.append_range(index.graph(graph).order);
     }
     const std::string glob = selector.value("glob", "*");
-    std::vector<std::string> names;
+    ScriptJson names = ScriptJson::array();
     for (const NodeId node : nodes) {
         if (fitsGlob(glob, index.model().nameOf(node)))
-            names.push_back(index.model().nameOf(node));
+            names.push_back(toScript(index, node));
     }
     if (names.empty())
         refuse("no node fits {}", printable(selector.dump()));
@@ -39,12 +40,12 @@ std::optional<std::vector<std::string>> linesForEachNode(const ModelIndex& index
 {
     if (!line.contains("\"glob\"") && !line.contains("\"pattern\""))
         return std::nullopt;
-    nlohmann::json edit = nlohmann::json::parse(line, nullptr, false);
+    ScriptJson edit = ScriptJson::parse(line, nullptr, false);
     const auto selects = [&](const char* key) {
         return edit.contains(key) && (edit[key].contains("glob") || edit[key].contains("pattern"));
     };
     const auto text = [&] {
-        return edit.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        return edit.dump(-1, ' ', false, ScriptJson::error_handler_t::replace);
     };
     if (selects("nodes")) {
         edit["nodes"] = namesFitting(index, edit["nodes"]);
@@ -53,7 +54,7 @@ std::optional<std::vector<std::string>> linesForEachNode(const ModelIndex& index
     if (!selects("node"))
         return std::nullopt;
     std::vector<std::string> lines;
-    for (const std::string& name : namesFitting(index, edit["node"])) {
+    for (const ScriptJson& name : namesFitting(index, edit["node"])) {
         edit["node"] = name;
         lines.push_back(text());
     }

@@ -39,8 +39,12 @@ struct AddNms : TransformDefaults {
     {
         for (const Declaration& output : *now.types.model().main().outputs) {
             const Shape shape = now.types.type(output.value).shape.value_or(Shape{});
-            ValueId& role = !boxes && shape.size() == 3 && shape[2] == 4 ? boxes : scores;
-            role = role || shape.size() != 3 ? role : output.value;
+            if (shape.size() != 3)
+                continue;
+            if (!boxes && shape[2] == 4)
+                boxes = output.value;
+            else if (!scores)
+                scores = output.value;
         }
         return {};
     }

@@ -1,10 +1,12 @@
 #include "core/transform/expand_operator.h"
 
 #include "core/edit/fragment.h"
+#include "core/infer/types/callee.h"
 #include "core/rewrite/rewriter.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/no_ops.h"
 #include "core/transform/onnx_definition.h"
 
 namespace fixpoint {
@@ -14,13 +16,7 @@ namespace {
 /// Runtime cannot load a Cast from float16 to float16 between nodes that it widens.
 bool removeIdleCopy(Rewriter& rewriter, NodeId id)
 {
-    const Node& node = rewriter.node(id);
-    const NoOpTest isNoOp = rewriter.traits(id).isNoOp;
-    if (!isNoOp || node.inputs.size() != 1 || !node.input(0) || !node.output(0))
-        return false;
-    const std::vector<const Type*> inputs = rewriter.inputTypes(id);
-    const NodeView view{rewriter.op(id)->opset, node.attributes, inputs, node.outputs};
-    return isNoOp(view, rewriter.type(node.output(0))) && rewriter.bypass(id, node.input(0));
+    return rewriter.node(id).inputs.size() == 1 && removeNoOps().apply(rewriter, id);
 }
 
 } // namespace
@@ -57,6 +53,9 @@ struct ExpandOperator : TransformDefaults {
                 if (!types.model().nodes[id].is(opType))
                     continue;
                 draft.checkStop();
+                if (hasReferences(types.model().nodes[id].attributes))
+                    refuse("{} takes an attribute from its caller; inline the functions first",
+                           describeNode(types.model(), id));
                 replaceByFragment(draft, id, orRefuse(definitionOf(types, id)));
                 found = true;
             }

@@ -46,6 +46,8 @@ struct InlineBranch : TransformDefaults {
         const Attribute* branch = owner.attribute(condition ? "then_branch" : "else_branch");
         if (!owner.is("If") || !branch || !branch->graph())
             refuse("{} is not an If with that branch", describeNode(draft.model(), node));
+        if (!allElementsAre(commonType(draft.types(), owner.input(0)), condition ? 1 : 0))
+            draft.warn(node, fmt::format("its condition is not known to be always {}", condition));
         GraphCopy::inlineBody(draft, node, branch->graph());
         for (const ValueId input : draft.before().reads(node))
             draft.dropIfUnused(input);

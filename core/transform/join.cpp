@@ -5,6 +5,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/opset/ir_version.h"
 #include "core/transform/opset/opset.h"
 
 #include <ranges>
@@ -84,9 +85,12 @@ private:
         const Edited result = std::move(other).finish();
         for (const Warning& warning : result.warnings)
             draft.note("In the other model: " + warning.text);
+        constexpr std::int64_t firstWithUnlistedWeights = 4;
+        setIrVersion(draft, std::max({draft.model().header->irVersion.value_or(0),
+                                      result.model.header->irVersion.value_or(0),
+                                      firstWithUnlistedWeights}));
+        draft.settle();
         ModelHeader& header = draft.model().header.edit();
-        header.irVersion = std::max(
-            {header.irVersion, result.model.header->irVersion, std::optional<std::int64_t>(4)});
         for (const OpsetImport& wanted : result.model.header->opsets) {
             const std::optional<int> own =
                 opsetVersion(header.opsets, canonicalDomain(wanted.domain));

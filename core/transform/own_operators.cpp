@@ -5,6 +5,7 @@
 #include "core/ops/declared_operators.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/transform/opset/ir_version.h"
 
 namespace fixpoint {
 
@@ -16,9 +17,8 @@ void AddFunctions::apply(Draft& draft) const
     copyCalledFunctions(orRefuse(loadModel(file)), draft, 0);
     if (draft.model().functions->size() == before)
         refuse("{} defines none of the model's operators", inQuotes(file));
-    std::optional<std::int64_t>& version = draft.model().header.edit().irVersion;
-    // The first with functions.
-    version = std::max<std::int64_t>(version.value_or(0), 8);
+    constexpr std::int64_t firstWithFunctions = 8;
+    setIrVersion(draft, std::max(draft.model().header->irVersion.value_or(0), firstWithFunctions));
 }
 
 bool holdsFunctions(const std::filesystem::path& path)

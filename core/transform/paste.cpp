@@ -16,9 +16,13 @@ Model inOpsetOf(const Model& fragment, Draft& draft, GraphId graph)
         return fragment;
     Result<Edited> converted =
         apply(ModelIndex(fragment), SetOpset{.version = opset}, draft.context());
-    if (!converted)
+    if (!converted) {
         draft.note("The nodes keep the form of their own opset. " + converted.error().message);
-    return converted ? converted->model : fragment;
+        return fragment;
+    }
+    for (const Warning& warning : converted->warnings)
+        draft.note("In the pasted nodes: " + warning.text);
+    return converted->model;
 }
 
 } // namespace

@@ -48,11 +48,16 @@ struct Preprocess : TransformDefaults {
     {
         const Type type = commonType(draft.types(), input);
         const Definition& source = draft.before().definition(input);
-        if (!source.isInput() || source.isInitializer() || type.rank() != 4 || !isFloat(type.dtype))
+        const bool isFedByCaller = source.isInput() && !source.isInitializer() &&
+                                   draft.model().values[input].graph == Model::mainGraph;
+        if (!isFedByCaller || type.rank() != 4 || !isFloat(type.dtype))
             refuse("{} is no input of floats with four axes", inQuotes(draft.nameOf(input)));
         const Shape shape = type.shape.value_or(Shape{});
-        const bool hasChannelsLast =
-            shape[3].number().value_or(5) <= 4 && shape[1].number().value_or(5) > 4;
+        constexpr std::int64_t mostChannels = 4;
+        const auto couldBeChannels = [&](Dim dim) {
+            return dim.isNumber() && dim.number() <= mostChannels;
+        };
+        const bool hasChannelsLast = couldBeChannels(shape[3]) && !couldBeChannels(shape[1]);
         const std::int64_t axis = hasChannelsLast ? 3 : 1;
         const Dim channels = shape[static_cast<std::size_t>(axis)];
 

@@ -139,6 +139,11 @@ private:
         if (source == entering.end())
             refuse("{} has no input of the type of its result, {}", inQuotes(layer),
                    types.type(leaving.back()));
+        for (const ValueId other : leaving) {
+            if (other != leaving.back() && types.type(other) == types.type(leaving.back()))
+                draft.warn(index.definition(other).producer,
+                           "it gives a second result of the layer, and stays while that is read");
+        }
         draft.redirect(leaving.back(), *source);
         std::erase_if(draft.graph(Model::mainGraph).outputs.edit(), [&](const Declaration& output) {
             return isInside(index.definition(output.value).producer);

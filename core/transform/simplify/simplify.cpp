@@ -66,8 +66,8 @@ std::map<std::string, std::size_t> simplify(Draft& draft, std::span<const std::s
     std::map<std::string, std::size_t> counts;
     for (int round = 0; round < mostRounds; ++round) {
         // A run is slow, so it waits for what inference can fold.
-        std::vector<Pattern> patterns =
-            simplifyingPatterns(foldByRunning(round > 0 ? &draft : nullptr));
+        const bool runs = round > 0 && !std::ranges::contains(skip, foldByRunning(nullptr).name);
+        std::vector<Pattern> patterns = simplifyingPatterns(foldByRunning(runs ? &draft : nullptr));
         std::erase_if(patterns,
                       [&](const Pattern& each) { return std::ranges::contains(skip, each.name); });
         for (Pattern& pattern : patterns) {

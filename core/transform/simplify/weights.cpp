@@ -132,15 +132,19 @@ bool applyToLayer(Rewriter& rewriter, NodeId id, const Affine& affine)
     const std::size_t row = elementCount(*weights).value_or(0) / rows;
     const bool runsAcross =
         isTransposed || (isGemm && rewriter.attribute<std::int64_t>(id, "transB") == 0);
-    if (affine.scale != Reals{1}) {
-        rewriter.setInput(id, 1, scaled(*weights, [&](std::size_t position) {
-                              return cyclic(affine.scale,
-                                            runsAcross
-                                                ? position / row / (rows / groups) * columns +
-                                                      position % row / (row / columns)
-                                                : position / row);
-                          }));
-    }
+    // The output channels are the rows of the weights, or the columns of each group of rows.
+    const auto channelAt = [&](std::size_t position) {
+        if (!runsAcross)
+            return position / row;
+        const std::size_t group = position / row / (rows / groups);
+        const std::size_t kernelSize = row / columns;
+        return group * columns + position % row / kernelSize;
+    };
+    const auto factorAt = [&](std::size_t position) {
+        return cyclic(affine.scale, channelAt(position));
+    };
+    if (affine.scale != Reals{1})
+        rewriter.setInput(id, 1, scaled(*weights, factorAt));
     if (!bias && affine.shift == Reals{0})
         return true;
     const Reals old = bias ? orRefuse(realsOf(*bias)) : Reals{0};

@@ -124,7 +124,10 @@ void MakeDynamic::apply(Draft& draft) const
     DynamicAxis dynamic = nameTheAxis(draft, *this);
     draft.settle();
     if (dynamic.input) {
-        dynamic.size = *draft.types().sizes().find(name)->dim.symbol();
+        const NamedSize* size = draft.types().sizes().find(name);
+        if (!size || !size->dim.symbol())
+            refuse("The size needs a name, but {} is a placeholder or a formula", inQuotes(name));
+        dynamic.size = *size->dim.symbol();
         const std::vector<Pattern> patterns = bakedSizePatterns(dynamic, original);
         // A change inside a body is followed out of it only by the next round's inference.
         while (rewrite(draft, patterns) > 0) {

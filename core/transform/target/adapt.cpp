@@ -42,7 +42,8 @@ bool castAround(Draft& draft, SiteId site, const Target& target)
 {
     const TypedGraph& types = draft.types();
     const Node& node = types.nodeAt(site);
-    if (!types.at(site).op || hasBodies(node.attributes) || node.is("Cast"))
+    const bool converts = node.is("Cast") || node.is("CastLike") || node.is("BitCast");
+    if (!types.at(site).op || hasBodies(node.attributes) || converts)
         return false;
     for (const auto& [from, to, losesNothing] : standIns) {
         // Division of floats does not round.

@@ -81,6 +81,33 @@ private slots:
             "no node fits");
     }
 
+    void aGlobReachesNamesakesAndCanBeRecovered()
+    {
+        const ModelIndex index(modelFrom(R"(g (bool c, float[2] x) => (float[2] y) {
+            y = If (c) <then_branch = a () => (float[2] t) { t = Relu (x) },
+                        else_branch = b () => (float[2] t) { t = Relu (x) }> })"));
+        const Model model =
+            must(replayLine(index,
+                            R"({"op": "set_operator", "node": {"glob": "t"}, "operator": "Erf"})",
+                            {}))
+                .model;
+        for (const GraphId branch : model.nodes[model.main().nodes->front()].bodies())
+            QCOMPARE(model.nodes[model.graphs[branch].nodes->front()].opType, "Erf");
+    }
+
+    void aScriptTellsOverloadsApart()
+    {
+        const Model model = modelFrom(R"(<ir_version: 10, opset_import: ["" : 21, "d" : 1]>
+            g (float[2] x) => (float[2] y, float[2] z) { y = d.f:one (x) z = d.f:two (x) }
+            <domain: "d", overload: "one", opset_import: ["" : 21]> f (p) => (r) { r = Relu (p) }
+            <domain: "d", overload: "two", opset_import: ["" : 21]> f (p) => (r) { r = Tanh (p) })");
+        const GraphId first = model.functions->front().body;
+        const Edit add = AddNode{
+            .opType = "Neg", .inputs = {model.graphs[first].inputs->front().value}, .graph = first};
+        const Revision recorded = must(revise(ModelIndex(model), std::array{add}));
+        QCOMPARE(must(replay(model, recorded.lines)).model.graphs[first].nodes->size(), 2UZ);
+    }
+
     void halvesJoinAcrossOpsets()
     {
         const TemporaryFolder folder;
