@@ -138,7 +138,8 @@ Expected<Arrays> Model::run(const VerifyRequest& request,
         const TypedGraph& types = state_->analysis();
         const VerifyOptions options = optionsFor(*state_, request).options;
         for (const std::string& input : inputs()) {
-            if (!options.inputs.contains(input))
+            const bool hasDefault = types.index().initializerOf(types.index().findValue(input));
+            if (!options.inputs.contains(input) && !hasDefault)
                 refuse("The input {} is not given", inQuotes(input));
         }
         RunRequest asked{options.inputs, {}, options.settings};
@@ -212,6 +213,11 @@ Expected<Report> Model::reduce(const VerifyRequest& request,
     return tryTo([&] {
         const VerifyOptions options = optionsFor(*state_, request).options;
         const Context& context = state_->context;
+        const auto inputsOut = std::filesystem::path(output).replace_extension(".npz");
+        if (std::error_code ignored;
+            std::filesystem::equivalent(inputsOut, request.inputsFile, ignored))
+            refuse("The result's inputs would replace {}; choose another name for it",
+                   inQuotes(inputsOut.string()));
         const Reduction reduction =
             orRefuse(fixpoint::reduce(state_->model, options,
                                       command.empty() ? failsInRuntime(options.settings, context)

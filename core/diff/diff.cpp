@@ -327,8 +327,11 @@ private:
         if (!sameTensor(*oldTensor, *newTensor)) {
             const std::string a = label(typeWithContents(*oldTensor));
             const std::string b = label(typeWithContents(*newTensor));
+            const char* const unseen = isDataMissing(*oldTensor) || isDataMissing(*newTensor)
+                                           ? "cannot be compared, since its data is missing"
+                                           : "has other values";
             add(What::Weight, node, is, "The constant {} {}", quotedName(new_.model, is),
-                a == b ? "has other values" : fmt::format("was {}, and is {}", a, b));
+                a == b ? unseen : fmt::format("was {}, and is {}", a, b));
         }
         return true;
     }

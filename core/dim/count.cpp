@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_set>
 
 namespace fixpoint {
 
@@ -19,14 +20,21 @@ bool comesBefore(Dim a, Dim b)
 
 } // namespace
 
+bool Count::ProductOrder::operator()(const Factors& a, const Factors& b) const
+{
+    return a.size() == b.size() ? std::ranges::lexicographical_compare(a, b, comesBefore)
+                                : a.size() > b.size();
+}
+
 Count::Count(Dim dim) : Count(productOf({&dim, 1})) {}
 
 Count Count::productOf(std::span<const Dim> factors)
 {
     Count count;
-    Product product{{}, 1};
+    Factors product;
+    Wide coefficient = 1;
     const auto multiply = [&](Wide number) {
-        if (__builtin_mul_overflow(product.coefficient, number, &product.coefficient))
+        if (__builtin_mul_overflow(coefficient, number, &coefficient))
             count.isKnown_ = false;
     };
     for (const Dim factor : factors) {
@@ -34,16 +42,16 @@ Count Count::productOf(std::span<const Dim> factors)
             count.isKnown_ = count.isKnown_ && factor.isKnown();
             multiply(factor.number().value_or(0));
         } else if (factor.symbol() || factor.formula()->terms.size() > 1) {
-            product.factors.push_back(factor);
+            product.push_back(factor);
         } else {
             const Term& term = factor.formula()->terms[0];
             multiply(term.coefficient);
             for (const Atom* atom : term.factors)
-                product.factors.push_back(fromTerms({{1, {atom}}}));
+                product.push_back(fromTerms({{1, {atom}}}));
         }
     }
-    std::ranges::sort(product.factors, comesBefore);
-    count.add(product.factors, product.coefficient);
+    std::ranges::sort(product, comesBefore);
+    count.add(product, coefficient);
     return count;
 }
 
@@ -73,10 +81,10 @@ long double Count::valueAt(const std::function<std::int64_t(const Symbol&)>& siz
 std::vector<const Symbol*> Count::symbols() const
 {
     std::vector<const Symbol*> all;
-    for (const Dim factor :
-         products_ | std::views::transform(&Product::factors) | std::views::join) {
+    std::unordered_set<const Symbol*> seen;
+    for (const Dim factor : products_ | std::views::keys | std::views::join) {
         for (const Symbol* symbol : symbolsOf(factor)) {
-            if (!std::ranges::contains(all, symbol))
+            if (seen.insert(symbol).second)
                 all.push_back(symbol);
         }
     }
@@ -85,15 +93,10 @@ std::vector<const Symbol*> Count::symbols() const
 
 void Count::add(const Factors& factors, Wide coefficient)
 {
-    const auto like = std::ranges::find(products_, factors, &Product::factors);
-    if (factors.empty() || like != products_.end()) {
-        Wide& sum = factors.empty() ? constant_ : like->coefficient;
-        isKnown_ = !__builtin_add_overflow(sum, coefficient, &sum) && isKnown_;
-        if (!factors.empty() && sum == 0)
-            products_.erase(like);
-    } else if (coefficient != 0) {
-        products_.push_back({factors, coefficient});
-    }
+    Wide& sum = factors.empty() ? constant_ : products_[factors];
+    isKnown_ = !__builtin_add_overflow(sum, coefficient, &sum) && isKnown_;
+    if (sum == 0)
+        products_.erase(factors);
 }
 
 Count& Count::operator+=(const Count& other)
@@ -114,23 +117,24 @@ Count operator*(const Count& a, const Count& b)
 {
     Count result;
     result.isKnown_ = a.isKnown_ && b.isKnown_;
-    const auto addProduct = [&](const Count::Product& x, const Count::Product& y) {
+    using Product = decltype(a.products_)::value_type;
+    const auto addProduct = [&](const Product& x, const Product& y) {
         Count::Wide coefficient = 0;
-        if (__builtin_mul_overflow(x.coefficient, y.coefficient, &coefficient))
+        if (__builtin_mul_overflow(x.second, y.second, &coefficient))
             result.isKnown_ = false;
         if (coefficient == 0)
             return;
-        Count::Factors factors = x.factors;
-        factors.insert(factors.end(), y.factors.begin(), y.factors.end());
+        Count::Factors factors = x.first;
+        factors.insert(factors.end(), y.first.begin(), y.first.end());
         std::ranges::sort(factors, comesBefore);
         result.add(factors, coefficient);
     };
-    for (const Count::Product& x : a.products_) {
-        for (const Count::Product& y : b.products_)
+    for (const Product& x : a.products_) {
+        for (const Product& y : b.products_)
             addProduct(x, y);
         addProduct(x, {{}, b.constant_});
     }
-    for (const Count::Product& y : b.products_)
+    for (const Product& y : b.products_)
         addProduct({{}, a.constant_}, y);
     addProduct({{}, a.constant_}, {{}, b.constant_});
     return result;
@@ -144,23 +148,22 @@ void Count::scale(int numerator, int denominator)
         coefficient = coefficient / denominator + (coefficient % denominator > 0 ? 1 : 0);
     };
     scaleOne(constant_);
-    for (Product& product : products_)
-        scaleOne(product.coefficient);
+    for (Wide& coefficient : products_ | std::views::values)
+        scaleOne(coefficient);
+    std::erase_if(products_, [](const auto& product) { return product.second == 0; });
 }
 
 std::string toString(const Count& count)
 {
     if (!count.isKnown_)
         return "?";
-    std::vector<Count::Product> products = count.products_;
-    std::ranges::stable_sort(products, std::greater(),
-                             [](const Count::Product& product) { return product.factors.size(); });
     std::vector<std::string> terms;
-    for (const auto& [factors, coefficient] : products) {
+    for (const auto& [factors, coefficient] : count.products_) {
         std::string& term = terms.emplace_back(fmt::format("{}", coefficient));
         for (const Dim factor : factors) {
             // Only within a formula does a name get the quotes that it may need.
-            term += factor.weight() > 1 ? "*" + asOperand(factor) : toString(factor * 2).substr(1);
+            const bool isName = factor.symbol() && factor.symbol()->divisor == 1;
+            term += isName ? toString(factor * 2).substr(1) : "*" + asOperand(factor);
         }
         if (term.starts_with("1*"))
             term.erase(0, 2);

@@ -4,6 +4,8 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include <map>
+
 namespace fixpoint {
 
 /// How many there are of something: a sum of products of sizes. Unlike a Dim it may pass 64 bits
@@ -38,16 +40,17 @@ private:
 
     using Factors = absl::InlinedVector<Dim, 3>;
 
-    struct Product {
-        Factors factors;
-        Wide coefficient = 0;
+    /// Longer products come first.
+    struct ProductOrder {
+        bool operator()(const Factors& a, const Factors& b) const;
     };
 
     void add(const Factors& factors, Wide coefficient);
 
     /// Apart from the others, so that a number needs no memory of its own.
     Wide constant_ = 0;
-    std::vector<Product> products_;
+    /// The coefficient of each product, which is never 0.
+    std::map<Factors, Wide, ProductOrder> products_;
     bool isKnown_ = true;
 };
 

@@ -181,7 +181,8 @@ std::string toString(Dim dim)
 
 std::string asOperand(Dim dim)
 {
-    return dim.weight() > 1 ? "(" + toString(dim) + ")" : toString(dim);
+    const bool isName = dim.symbol() && dim.symbol()->divisor == 1;
+    return isName || !dim.formula() ? toString(dim) : "(" + toString(dim) + ")";
 }
 
 } // namespace fixpoint

@@ -4,6 +4,8 @@
 #include "core/infer/types/rerun.h"
 #include "core/support/text.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 
 // No rule says how it computed a size. Running it again with a name in place of one input number
@@ -168,15 +170,12 @@ private:
     std::string formulaOf(const Facet& target, std::span<const Facet> causes) const
     {
         const Dim formula = probed(target, causes, false);
-        std::string text = formula.isKnown() ? toString(formula) : "";
-        for (std::size_t number = 0; number < causes.size(); ++number) {
-            const std::string name = probe(number).symbol()->name;
-            const std::string value = asOperand(dimOf(causes[number]));
-            for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos;
-                 at += value.size())
-                text.replace(at, name.size(), value);
-        }
-        return text;
+        if (!formula.isKnown())
+            return {};
+        std::vector<std::pair<std::string, std::string>> values;
+        for (std::size_t number = 0; number < causes.size(); ++number)
+            values.emplace_back(probe(number).symbol()->name, asOperand(dimOf(causes[number])));
+        return absl::StrReplaceAll(toString(formula), values);
     }
 
     void trace(Facet facet, int depth)

@@ -34,7 +34,9 @@ bool saysSomething(const std::string& fields, std::optional<WireTag> tag = std::
         return false;
     WireSource source((Bytes(fields)));
     for (WireReader field(source); field.next();) {
-        if (field.tag() == tag.value_or(packed(field.tag())) && !field.text().empty())
+        const bool isDelimited = field.tag() == packed(field.tag());
+        const bool isWanted = tag ? field.tag() == *tag : isDelimited;
+        if (isWanted && !field.text().empty())
             return true;
     }
     return false;

@@ -23,6 +23,12 @@ constexpr std::size_t largestChunk = 500;
 constexpr int laneWidth = 4;
 constexpr double widestLabel = 560;
 
+// How much it matters that a link is straight.
+constexpr int laneEndWeight = 1;
+constexpr int otherInputWeight = 3;
+constexpr int firstInputWeight = 4;
+constexpr int laneWeight = 8;
+
 /// A box, or one row of the lane in which a value runs down to its readers.
 struct Item {
     BoxId box;
@@ -131,14 +137,14 @@ private:
             for (int row = start + 1; row < start + longest[port]; ++row) {
                 items_.push_back({.row = row});
                 link(carrier(PortId{port}, row - 1), carrier(PortId{port}, row),
-                     row == start + 1 ? 1 : 8);
+                     row == start + 1 ? laneEndWeight : laneWeight);
             }
         }
         for (const Edge& edge : diagram_.edges)
             link(carrier(edge.from, rowOf_[edge.to.index] - 1), edge.to.index,
-                 spanOf(edge) > 1  ? 1
-                 : edge.input == 0 ? 4
-                                   : 3);
+                 spanOf(edge) > 1  ? laneEndWeight
+                 : edge.input == 0 ? firstInputWeight
+                                   : otherInputWeight);
         order_.resize(items_.size());
         std::ranges::iota(order_, 0);
         std::ranges::stable_sort(order_, {}, [&](std::uint32_t item) { return items_[item].row; });

@@ -12,7 +12,10 @@ namespace fixpoint {
 namespace {
 
 constexpr std::size_t mostNewBoxes = 24;
-constexpr double rowStep = 76;
+/// More than any box is high, with its label.
+constexpr double tallestCell = 304;
+/// Kept free around a new box.
+constexpr double clearance = 6;
 /// From a box to the one below it.
 constexpr double rowGap = 44;
 constexpr double sideStep = 40;
@@ -214,7 +217,7 @@ private:
     /// False where a box stands across that height, as one may after several patches.
     bool canOpenGapAt(double y) const
     {
-        return std::ranges::none_of(cellsStartingBetween(y - 4 * rowStep, y),
+        return std::ranges::none_of(cellsStartingBetween(y - tallestCell, y),
                                     [&](const Rect& cell) { return cell.bottom() >= y; });
     }
 
@@ -249,10 +252,10 @@ private:
     /// Whether a box fits there, and ends above its reader.
     bool isFree(const Box& box, Point place, double readerTop) const
     {
-        const Rect own = cellAt(box, place.x, place.y).grown(6);
+        const Rect own = cellAt(box, place.x, place.y).grown(clearance);
         return own.bottom() < readerTop &&
                std::ranges::none_of(
-                   cellsStartingBetween(place.y - 4 * rowStep, own.bottom()),
+                   cellsStartingBetween(place.y - tallestCell, own.bottom()),
                    [&](const Rect& cell) { return cell.intersects(own); });
     }
 
@@ -285,9 +288,9 @@ private:
         const Point start = wish.value_or(Point{old_.bounds.centre().x, old_.bounds.y});
         double x = start.x;
         const std::vector<Rect> cells =
-            cellsStartingBetween(start.y - 4 * rowStep, start.y + 4 * rowStep);
+            cellsStartingBetween(start.y - tallestCell, start.y + tallestCell);
         const auto isInTheWay = [&](const Rect& cell) {
-            return cell.intersects(cellAt(box, x, start.y).grown(6));
+            return cell.intersects(cellAt(box, x, start.y).grown(clearance));
         };
         for (int attempt = 1; std::ranges::any_of(cells, isInTheWay); ++attempt)
             x += (attempt % 2 == 0 ? -sideStep : sideStep) * attempt;

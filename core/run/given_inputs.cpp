@@ -199,8 +199,11 @@ private:
     {
         const Bindings sizes =
             orRefuse(sampleSizes(types_.model(), types_.options().bindings, given_.tensors));
-        const Tensor like = orRefuse(sampleInputs(
-            Inferencer().types(types_.model(), {.bindings = sizes}), given_.tensors, 0))[name];
+        const Tensor* stored = types_.index().initializerOf(inputNamed(name));
+        const Tensor like =
+            stored ? *stored
+                   : orRefuse(sampleInputs(Inferencer().types(types_.model(), {.bindings = sizes}),
+                                           given_.tensors, 0))[name];
         std::vector<double> reals(elementCount(like).value_or(0), fill == "ones" ? 1 : 0);
         if (fill == "count" && !like.dims.empty() && !reals.empty()) {
             for (const auto row : reals | std::views::chunk(like.dims.back()))

@@ -87,10 +87,17 @@ Result<Tensor> sliceOf(const Tensor& tensor, std::string_view slice)
                                ? tensor
                                : tensorOfRaw(tensor.dtype, tensor.dims, orRefuse(rawData(tensor)));
         return gathered(walks, first, [&](std::int64_t offset, Walk walk, auto& reals) {
-            const std::int64_t span = walk.count > 0 ? (walk.count - 1) * walk.stride + 1 : 0;
-            reals.append_range(orRefuse(realsOf(raw, static_cast<std::uint64_t>(offset),
-                                                static_cast<std::uint64_t>(span))) |
-                               std::views::stride(std::max<std::int64_t>(walk.stride, 1)));
+            // A column spans the whole tensor, so it is read in blocks.
+            constexpr std::int64_t blockElements = 1 << 14;
+            const std::int64_t stride = std::max<std::int64_t>(walk.stride, 1);
+            const std::int64_t perBlock = std::max<std::int64_t>(blockElements / stride, 1);
+            for (std::int64_t done = 0; done < walk.count; done += perBlock) {
+                const auto start = static_cast<std::uint64_t>(offset + done * stride);
+                const std::int64_t taken = std::min(perBlock, walk.count - done);
+                const auto span = static_cast<std::uint64_t>((taken - 1) * stride + 1);
+                reals.append_range(orRefuse(realsOf(raw, start, span)) |
+                                   std::views::stride(stride));
+            }
         });
     });
 }

@@ -100,10 +100,18 @@ Result<Statistics> statisticsOf(const Tensor& tensor)
     });
 }
 
+bool isDataMissing(const Tensor& tensor)
+{
+    return tensor.external && !tensor.external->fault.empty();
+}
+
 bool sameTensor(const Tensor& a, const Tensor& b)
 {
     if (a.dims != b.dims || a.type() != b.type() || !a.sparse != !b.sparse)
         return false;
+    // A missing file leaves no bytes to compare, so only copies of one tensor are the same.
+    if (isDataMissing(a) || isDataMissing(b))
+        return a.external == b.external;
     if (a.sparse && a.sparse->indices && b.sparse->indices &&
         !sameTensor(*a.sparse->indices, *b.sparse->indices))
         return false;

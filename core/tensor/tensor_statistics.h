@@ -28,6 +28,9 @@ Result<std::vector<double>> realsOf(const Tensor& tensor, std::uint64_t first, s
 /// Reads the tensor block by block.
 Result<Statistics> statisticsOf(const Tensor& tensor);
 
+/// Whether its external data cannot be read.
+bool isDataMissing(const Tensor& tensor);
+
 /// Whether type, shape and elements are the same. Data that cannot be read differs.
 bool sameTensor(const Tensor& a, const Tensor& b);
 

@@ -178,8 +178,11 @@ std::string elementText(const Tensor& tensor, std::uint64_t position)
 Result<Tensor> withElement(const Tensor& tensor, std::uint64_t position, std::string_view text)
 {
     return attempt([&] {
+        const std::vector<std::string> typed = elementTexts(readList(trimmed(text), tensor.dtype));
+        if (typed.size() != 1)
+            refuse("One element is needed, not {}", typed.size());
         std::vector<std::string> texts = elementTexts(tensor);
-        texts.at(position) = text;
+        texts.at(position) = typed.front();
         return orRefuse(
             parseTensor(fmt::format("{} = [{}]", tensor.type(), fmt::join(texts, ", ")), tensor));
     });

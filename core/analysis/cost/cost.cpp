@@ -38,13 +38,13 @@ Work workByPurpose(const Operator& op, const NodeView& node, const Type& output)
     case Purpose::Data:
     case Purpose::Control:
         return {};
-    default:
-        // A reduction reads more than it gives.
-        return {{},
-                elementsOf(node.inputs.size() == 1 || output.rank() < node.input(0).rank() ||
-                                   op.traits.floats == FloatRole::Accumulates
-                               ? node.input(0)
-                               : output)};
+    default: {
+        // A reduction reads more than it gives. A lifted input, such as its axes, is no operand.
+        const bool hasOneOperand = node.inputs.size() == 1 || op.kinds.lifting.covers(1);
+        const bool mayReduce = hasOneOperand || output.rank() < node.input(0).rank() ||
+                               op.traits.floats == FloatRole::Accumulates;
+        return {{}, elementsOf(mayReduce ? node.input(0) : output)};
+    }
     }
 }
 
@@ -90,8 +90,7 @@ public:
         for (std::size_t place = 0; place < inputs.size() && op->traits.data != DataRole::Unread;
              ++place) {
             // Of a table, only the rows that are picked.
-            const bool isTable = std::ranges::contains(op->traits.lookups, place, &Lookup::table) &&
-                                 op->traits.data == DataRole::Moved;
+            const bool isTable = std::ranges::contains(op->traits.lookups, place, &Lookup::table);
             if (inputs[place])
                 figures[Measure::BytesRead] += sizeInBytes(isTable ? output : *inputs[place]);
         }
@@ -244,7 +243,9 @@ Cost costOf(const TypedGraph& types)
 
 std::int64_t usualSize(const Symbol& symbol)
 {
-    return symbol.name.contains("atch") || symbol.name == "N" || symbol.name == "B" ? 1 : 128;
+    const bool isBatch =
+        lowerCase(symbol.name).contains("batch") || symbol.name == "N" || symbol.name == "B";
+    return isBatch ? 1 : 128;
 }
 
 double usualValue(const Count& count)

@@ -150,6 +150,14 @@ void compareOutputs(const KeptRun& run, const Model& other, const NamedTensors& 
 void compareArrays(const KeptRun& run, const NamedTensors& arrays, Verification& verification)
 {
     for (const auto& [name, array] : arrays) {
+        // An array with an output's name and shape is that output's, whatever else is like it.
+        if (const auto output = run.result.outputs.find(name);
+            output != run.result.outputs.end() && output->second.dims == array.dims) {
+            verification.wasCompared = true;
+            if (auto how = differenceOf(output->second, array, verification.tolerance))
+                verification.differingOutputs.push_back({name, std::move(*how)});
+            continue;
+        }
         const ValueDrift* nearest = nullptr;
         for (const ValueDrift& each : verification.drift.values) {
             if (each.partner == name && (!nearest || each.error <= nearest->error))

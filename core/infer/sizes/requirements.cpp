@@ -85,7 +85,7 @@ public:
             merged.push_back(requirement(equal(size, *least_), leastSites_));
             return merged;
         }
-        if (least_ > period_)
+        if (least_ && !followsFromPeriod(*least_))
             merged.push_back(requirement(atLeast(size, *least_), leastSites_));
         if (greatest_)
             merged.push_back(requirement(atLeast(*greatest_, size), greatestSites_));
@@ -101,6 +101,19 @@ private:
     bool holds(const Asked& asked, std::int64_t size) const
     {
         return allowsSize(asked.condition, symbol_.name, size);
+    }
+
+    /// Whether the period already rules out every size below `least`.
+    bool followsFromPeriod(std::int64_t least) const
+    {
+        if (least > period_)
+            return false;
+        for (std::int64_t size = 1; size < least; ++size) {
+            const auto allows = [&](const Asked* asked) { return holds(*asked, size); };
+            if (std::ranges::all_of(periodic_, allows))
+                return false;
+        }
+        return true;
     }
 
     bool classify(const Asked& asked)

@@ -22,6 +22,18 @@ bool lacksElementType(const Type& type)
     return type.isContainer() ? lacksElementType(type.heldType()) : type.dtype == DType::Unknown;
 }
 
+/// The opset that brought the version of a node's operator in force at `opsets`; 0 for none.
+int versionAt(const Node& node, std::span<const OpsetImport> opsets)
+{
+    const std::optional<int> opset = opsetVersion(opsets, node.domain);
+    int since = 0;
+    for (const SchemaVersion& version : versionsOf(canonicalDomain(node.domain), node.opType)) {
+        if (version.since <= opset)
+            since = version.since;
+    }
+    return since;
+}
+
 class ModelChecker {
 public:
     explicit ModelChecker(const TypedGraph& types)
@@ -33,6 +45,7 @@ public:
     {
         checkVersions();
         checkWhatOnlyOnnxRefuses();
+        checkOpsetsOfFunctions();
         checkInputTypes();
         findUnusedInputs();
         findDeadNodes();
@@ -89,6 +102,23 @@ private:
                                         "the inputs",
                                         *model_.header->irVersion, quoted(initializer.value)),
                             initializer.value);
+        }
+    }
+
+    void checkOpsetsOfFunctions()
+    {
+        for (const Function& function : *model_.functions) {
+            for (const NodeId id : *model_.graphs[function.body].nodes) {
+                const Node& node = model_.nodes[id];
+                const int own = versionAt(node, function.opsets);
+                const int ofModel = versionAt(node, model_.header->opsets);
+                if (own != ofModel && own != 0 && ofModel != 0)
+                    return addMalformed(
+                        Severity::Warning,
+                        fmt::format("The function {} has {} of opset {}, but ONNX Runtime runs the "
+                                    "model's, of opset {}",
+                                    inQuotes(function.name), node.opType, own, ofModel));
+            }
         }
     }
 

@@ -111,11 +111,15 @@ private:
         const auto isSame = [](const Declaration& a, const Declaration& b) {
             return a.value == b.value && a.type == b.type;
         };
-        for (; !was.empty() && !is.empty() && isSame(was.front(), is.front()); is = is.subspan(1))
+        // Only what lies between the common start and the common end can differ.
+        while (!was.empty() && !is.empty() && isSame(was.front(), is.front())) {
             was = was.subspan(1);
-        for (; !was.empty() && !is.empty() && isSame(was.back(), is.back());
-             is = is.first(is.size() - 1))
+            is = is.subspan(1);
+        }
+        while (!was.empty() && !is.empty() && isSame(was.back(), is.back())) {
             was = was.first(was.size() - 1);
+            is = is.first(is.size() - 1);
+        }
         for (const auto differing : {was, is}) {
             for (const Declaration& declaration : differing)
                 markProducer(declaration.value);

@@ -149,13 +149,14 @@ void TypedGraph::sortProblems()
             return rank[site(problem.scope, problem.node).index];
         return problem.kind == ProblemKind::DanglingInput ? UINT32_MAX : 0;
     });
-    std::set<std::tuple<ProblemKind, NodeId, ValueId>> seen;
+    std::set<std::tuple<Severity, ProblemKind, NodeId, ValueId>> seen;
     std::set<std::pair<std::string_view, std::string_view>> unknownOperators;
     std::erase_if(problems_, [&](const Problem& problem) {
         if (problem.kind == ProblemKind::Malformed && problem.scope == mainScope)
             return false;
         if (problem.kind != ProblemKind::UnknownOperator)
-            return !seen.emplace(problem.kind, problem.node, problem.value).second;
+            return !seen.emplace(problem.severity, problem.kind, problem.node, problem.value)
+                        .second;
         const Node& node = model().nodes[problem.node];
         return !unknownOperators.emplace(node.domain, node.opType).second;
     });

@@ -201,14 +201,17 @@ bool areInterleaved(std::span<const std::string_view> paths)
     std::size_t returns = 0;
     for (const std::string_view path : paths) {
         const std::string_view module = path.substr(0, path.rfind('/') + 1);
-        if (module != last && !module.empty())
-            returns +=
-                !seen.insert(module).second && !std::exchange(last, module).starts_with(module) ? 1
-                                                                                                : 0;
-        last = module.empty() ? last : module;
+        if (module.empty() || module == last)
+            continue;
+        // To come back out of a module's own child is no interleaving.
+        const bool wasSeen = !seen.insert(module).second;
+        if (wasSeen && !last.starts_with(module))
+            ++returns;
+        last = module;
     }
     const auto withoutPath =
         static_cast<std::size_t>(std::ranges::count(paths, std::string_view()));
+    // More than one return for 20 modules, or more than a tenth of the nodes without a path.
     return 20 * returns > seen.size() || 10 * withoutPath > paths.size();
 }
 

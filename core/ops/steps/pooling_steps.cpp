@@ -49,7 +49,7 @@ bool isAllZero(const OpsetStep::Integers& numbers)
     return std::ranges::all_of(numbers, [](std::int64_t number) { return number == 0; });
 }
 
-bool padsAutomatically(const OpsetStep& node)
+bool padsToSame(const OpsetStep& node)
 {
     return node.text("auto_pad").starts_with("SAME");
 }
@@ -57,7 +57,7 @@ bool padsAutomatically(const OpsetStep& node)
 /// More padding at the end does what ceil_mode does, as long as padding counts for nothing.
 void padInPlaceOfCeilMode(OpsetStep& node)
 {
-    const auto extra = padsAutomatically(node) ? OpsetStep::Integers{} : overhangs(node);
+    const auto extra = padsToSame(node) ? OpsetStep::Integers{} : overhangs(node);
     if (!extra)
         refuse("ceil_mode needs a fixed height and width there");
     node.remove("ceil_mode");
@@ -73,7 +73,7 @@ void padInPlaceOfCeilMode(OpsetStep& node)
 /// Before opset 19, ONNX Runtime also counts what a window covers beyond the padding.
 bool mayCountOverhang(const OpsetStep& node)
 {
-    if (!node.integer("ceil_mode") || !node.integer("count_include_pad") || padsAutomatically(node))
+    if (!node.integer("ceil_mode") || !node.integer("count_include_pad") || padsToSame(node))
         return false;
     const auto extra = overhangs(node);
     return !extra || !isAllZero(*extra);

@@ -46,6 +46,9 @@ private slots:
         QTest::newRow("attention") << "(float[1,S,8] x) => (y) { y = "
                                       "com.microsoft.MultiHeadAttention <num_heads = 2> (x, x, x) }"
                                    << "16*S*S";
+        QTest::newRow("a vendor's product") << "(float[7,N] x, float[7,3] w) => (y) { y = "
+                                               "com.microsoft.TransposeMatMul <transA = 1> (x, w) }"
+                                            << "21*N";
         QTest::newRow("beyond 64 bits")
             << "(float[2000000000,2000000000] x) => (y) { y = MatMul (x, x) }"
             << "8000000000000000000000000000";
@@ -63,6 +66,31 @@ private slots:
         QCOMPARE(
             toString(costOf(analyse(modelFrom("g " + graph.toStdString()))).total[Measure::Macs]),
             macs.toStdString());
+    }
+
+    void countsWhatIsRead()
+    {
+        const auto totalOf = [](const char* text, Measure measure) {
+            return toString(costOf(analyse(modelFrom(text, 18))).total[measure]);
+        };
+        QCOMPARE(totalOf("g (float[1000,100] t, int64[2] i) => (y) { y = Gather (t, i) }",
+                         Measure::BytesRead),
+                 "816");
+        QCOMPARE(totalOf("g (float[9,9] x) => (y) <int64[1] a = {1}> { y = ReduceMean (x, a) }",
+                         Measure::Operations),
+                 "81");
+    }
+
+    void printsASizeThatIsAssumedToBeAMultiple()
+    {
+        const Dim blocks(Symbol{.name = "height", .range = {1, maxNamedSize}, .divisor = 32});
+        QCOMPARE(toString(Count(blocks) * Count(3)), "3*(height//32)");
+    }
+
+    void onlyABatchIsTakenToBeOne()
+    {
+        QCOMPARE(usualSize({.name = "BATCH"}), 1);
+        QCOMPARE(usualSize({.name = "num_patches"}), 128);
     }
 
     void countsResizingAndListsNodesOutsideModules()

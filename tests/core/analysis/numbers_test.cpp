@@ -84,6 +84,15 @@ private slots:
         QCOMPARE(originIn(bad, {.arrays = arrays}), "/second/Sin");
     }
 
+    void anArrayWithAnOutputsNameIsHeldAgainstThatOutput()
+    {
+        const NamedTensors arrays =
+            must(verify(withNodes("y = Exp (x)"), {}, context())).run->result.outputs;
+        QVERIFY(must(verify(withNodes("y = Exp (x)"), {.arrays = arrays}, context())).passed());
+        QVERIFY(!must(verify(withNodes("e = Exp (x) y = Neg (e)"), {.arrays = arrays}, context()))
+                     .passed());
+    }
+
     void comparesWithItsOptimisedSelf()
     {
         const Verification run =

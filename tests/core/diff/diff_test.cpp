@@ -254,6 +254,22 @@ private slots:
                      expected);
     }
 
+    void weightsWhoseDataIsMissingAreNotCalledEqual()
+    {
+        const auto missing = [](const char* file) {
+            Model model =
+                modelFrom("g (float[2] x) => (y) <float[2] w = {1, 2}> { y = Add (x, w) }");
+            Tensor& weight =
+                model.graphs.edit(Model::mainGraph).initializers.edit()[0].tensor.edit();
+            weight.data = {};
+            weight.external = std::make_shared<Tensor::External>(file, "it is missing");
+            return model;
+        };
+        const Model model = missing("a.data");
+        COMPARE_TEXT(listOf(model, model), "");
+        VERIFY_CONTAINS(listOf(model, missing("b.data")), "'w' cannot be compared");
+    }
+
     void unreadOutputsCount()
     {
         VERIFY_CONTAINS(listOf(modelFrom("g (float[6] x) => (y) { y, a = Split (x) }"),

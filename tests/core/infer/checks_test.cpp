@@ -21,6 +21,15 @@ private slots:
         row("two nodes share a name",
             "g (float[2] x) => (float[2] y) { [n] a = Neg (x) [n] y = Abs (a) }",
             "error: Abs 'n': an earlier Neg has the same name");
+        row("a warning does not hide an error at the same node",
+            R"(<ir_version: 10, opset_import: ["" : 18]>
+               g (float[1,4,2] x, float[2] s) => (y) { y = GroupNormalization (x, s, s) })",
+            "error: GroupNormalization");
+        row("a function has another opset than its model",
+            R"(<ir_version: 9, opset_import: ["" : 13, "l" : 1]>
+               g (float[2,3,4] x) => (float[2,3,4] y) { y = l.F (x) }
+               <domain: "l", opset_import: ["" : 11]> F (a) => (b) { b = Softmax (a) })",
+            "warning: The function 'F' has Softmax of opset 11, but ONNX Runtime runs the model's");
         row("an unused input", "g (float[2] x, float[2] k) => (float[2] y) { y = Neg (x) }",
             "warning: Nothing reads the input 'k'");
         row("dead nodes",

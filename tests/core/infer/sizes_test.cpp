@@ -49,6 +49,14 @@ private slots:
                      R"(x: float32[?, None, None] -> y: float32[x:0, "x:1"*"x:2"])");
     }
 
+    void aBoundWithinThePeriodIsListed()
+    {
+        const Model model = modelFrom(R"(g (float[1,1,L] x, float[1,1,4] w, float[1,1,3] e)
+            => (y, z) <int64[2] s = {-1, 4}> {
+            y = Conv (x, w)  c = Concat <axis = 2> (x, e)  z = Reshape (c, s) })");
+        COMPARE_TEXT(requirementsIn(model), "L + 3 is a multiple of 4; L is at least 4");
+    }
+
     void anUnnamedAxisCanBeBoundAndNamed()
     {
         const Model model =

@@ -132,6 +132,7 @@ private slots:
         QCOMPARE(must(parseTensor("[9]", like)).dims.size(), 1U);
         QCOMPARE(must(tensorText(must(withElement(must(parseTensor("0.1, -inf", {})), 1, "2e3")))),
                  "[0.1, 2000]");
+        VERIFY_CONTAINS(errorOf(withElement(must(parseTensor("3, 4", {})), 0, "")), "One element");
         VERIFY_CONTAINS(errorOf(parseTensor("uint64[] = -1", {})), "from 0 to");
     }
 

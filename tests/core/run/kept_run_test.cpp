@@ -159,6 +159,8 @@ private slots:
         VERIFY_CONTAINS(errorOf(loadNpz(folder / "cut.npz")), "it is no sound .npz archive");
         COMPARE_TEXT(elementsIn(typed(copying("int64[2,3]"), {{"x", "count"}}).at("x")),
                      "[0, 1, 2, 0, 1, 2]");
+        const Model withDefault = modelFrom("g (int64[2] x = {5, 6}) => (y) { y = Neg (x) }");
+        COMPARE_TEXT(elementsIn(typed(withDefault, {{"x", "ones"}}).at("x")), "[1, 1]");
     }
 
     void readsImagesAndSound()

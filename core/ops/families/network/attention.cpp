@@ -1,4 +1,5 @@
 #include "core/ops/broadcasting.h"
+#include "core/ops/families/control/body.h"
 #include "core/ops/families/network/network.h"
 #include "core/ops/families/network/parameters.h"
 #include "core/ops/families/network/rotation.h"
@@ -150,15 +151,11 @@ void linearAttention(RuleContext& node)
 /// Infers a body of FlexAttention, which must give back what it takes.
 void inferModifier(RuleContext& node, std::string_view attribute, const Type& scores)
 {
-    const GraphId body =
-        node.hasAttribute(attribute) ? node.attribute(attribute)->graph() : GraphId{};
-    if (!body)
+    if (!node.hasAttribute(attribute))
         return;
-    if (node.host().inputCount(body) != 1)
-        node.stop({Fault::Subject::Signature, fmt::format("{} must have one input", attribute)});
+    const GraphId body = control::bodyOf(node, attribute, 1);
     const BodyTypes types = node.host().inferBody(body, std::span(&scores, 1), Reach::Always);
-    if (types.outputs.size() != 1)
-        node.stop({Fault::Subject::Signature, fmt::format("{} must have one output", attribute)});
+    control::requireOutputCount(node, attribute, types, 1);
     const Type& result = types.outputs[0];
     const auto differ = [](Dim a, Dim b) { return refutes(equal(a, b)); };
     const bool keepsShape =

@@ -3,6 +3,8 @@
 #include "core/ops/broadcasting.h"
 #include "core/support/text.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -33,11 +35,6 @@ template <class... Args>
                            fmt::format(format, std::forward<Args>(args)...))});
 }
 
-bool isLetter(char character)
-{
-    return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
-}
-
 Term parseTerm(RuleContext& node, std::string_view text)
 {
     Term term{std::string(text)};
@@ -45,7 +42,7 @@ Term parseTerm(RuleContext& node, std::string_view text)
         term.ellipsis = dots;
         term.letters.erase(dots, 3);
     }
-    if (!std::ranges::all_of(term.letters, isLetter))
+    if (!std::ranges::all_of(term.letters, absl::ascii_isalpha))
         refuse(node, "may hold only letters and one '...' in each term");
     if (term.letters.size() > maxRank)
         refuse(node, "has a term of more than {} letters", maxRank);
