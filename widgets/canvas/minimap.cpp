@@ -15,10 +15,11 @@ constexpr std::size_t mostMinimapBoxes = 1000;
 
 void paintPanel(QPainter& painter, const QRectF& rect)
 {
+    painter.fillRect(rect, theme().card);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(theme().border);
-    painter.setBrush(withAlpha(theme().card, 0.94));
-    painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 4, 4);
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2);
 }
 
 QRectF scaledInto(const QRectF& target, const Rect& bounds, const QRectF& rect)

@@ -19,6 +19,23 @@ constexpr double leastScaleForCurves = 0.12;
 constexpr double widestLabel = 1500;
 constexpr std::size_t mostOverviewEdges = 4000;
 
+/// Smoothing is most of the cost of a shape. A pale one, or one under an outline, can do without.
+class Unsmoothed {
+public:
+    explicit Unsmoothed(QPainter& painter)
+        : painter_(painter), wasSmooth_(painter.testRenderHint(QPainter::Antialiasing))
+    {
+        painter_.setRenderHint(QPainter::Antialiasing, false);
+    }
+    Unsmoothed(const Unsmoothed&) = delete;
+    Unsmoothed& operator=(const Unsmoothed&) = delete;
+    ~Unsmoothed() { painter_.setRenderHint(QPainter::Antialiasing, wasSmooth_); }
+
+private:
+    QPainter& painter_;
+    bool wasSmooth_;
+};
+
 } // namespace
 
 ScenePainter::ScenePainter(QPainter& painter, const Document& document, const Marks& marks,
@@ -124,13 +141,12 @@ void ScenePainter::paintOverview(const Diagram::Slice& slice, double scale)
 void ScenePainter::paintRounded(const QRectF& rect, double radius, const QColor& fill,
                                 const QPen& outline)
 {
-    painter_.save();
-    // Smoothing is most of the cost of a fill, and the outline hides its steps.
-    painter_.setRenderHint(QPainter::Antialiasing, false);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(fill);
-    painter_.drawRoundedRect(rect, radius, radius);
-    painter_.restore();
+    {
+        const Unsmoothed unsmoothed(painter_);
+        painter_.drawRoundedRect(rect, radius, radius);
+    }
     if (outline.style() == Qt::NoPen)
         return;
     painter_.setPen(outline);
@@ -166,12 +182,13 @@ void ScenePainter::paintFrame(const Frame& frame, const QRectF& visible)
     if (rect.isEmpty())
         return;
     const bool isChosen = module.path == document_.navigator().selection().module;
-    painter_.setPen(QPen(isChosen ? theme().accent : withAlpha(theme().border, 0.6), 0));
+    painter_.setPen(
+        QPen(isChosen ? theme().accent : blend(theme().canvas, theme().border, 0.6), 0));
     painter_.setBrush(Qt::NoBrush);
-    painter_.save();
-    painter_.setRenderHint(QPainter::Antialiasing, false);
-    painter_.drawRoundedRect(rect, cornerRadius, cornerRadius);
-    painter_.restore();
+    {
+        const Unsmoothed unsmoothed(painter_);
+        painter_.drawRoundedRect(rect, cornerRadius, cornerRadius);
+    }
     // The name slides along, so that it stays in view.
     QRectF tab = tabRect(diagram_, frame);
     tab.moveTop(std::clamp(visible.top(), tab.top(),
@@ -201,12 +218,11 @@ void ScenePainter::paintEdge(const Edge& edge, const QRectF& visible)
     const bool isChosen = value == liveliness_.hovered || isSelected(value);
     const QPainterPath path = curveThrough(points);
     painter_.setOpacity(1);
-    if (isLit || isChosen || state.change)
-        painter_.strokePath(path, QPen(withAlpha(isChosen ? theme().accent
-                                                 : isLit  ? theme().lit
-                                                          : theme().changed,
-                                                 0.4),
-                                       6, Qt::SolidLine, Qt::FlatCap));
+    if (isLit || isChosen || state.change) {
+        const QColor glow = isChosen ? theme().accent : isLit ? theme().lit : theme().changed;
+        const Unsmoothed unsmoothed(painter_);
+        painter_.strokePath(path, QPen(withAlpha(glow, 0.4), 6, Qt::SolidLine, Qt::FlatCap));
+    }
     painter_.setOpacity(state.isDimmed && state.kind ? dimmed : 1);
     if (!showsText_)
         pen = QPen(pen.color(), 0);
