@@ -51,8 +51,10 @@ std::string ruleOf(const TypedGraph& types, SiteId site, const Type& output)
     if (std::ranges::all_of(inputs, hasOutputsShape) ||
         (hasOutputsShape(inputs[0]) && op->purpose != Purpose::Math))
         return "the shape stays";
-    return op->purpose == Purpose::Math ? "the inputs are broadcast to one shape"
-                                        : "its parameters set the sizes";
+    if (op->purpose == Purpose::Math)
+        return "the inputs are broadcast to one shape";
+    const bool hasParameters = inputs.size() > 1 || !node.attributes.empty();
+    return hasParameters ? "its parameters set the sizes" : "the operator itself sets the sizes";
 }
 
 std::string lessonOfType(const Analysis& analysis, const Event& event)

@@ -121,8 +121,11 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
     const bool mayBeSize = problem.kind == ProblemKind::Size && problem.node && !isExplained;
     if (const auto cause = mayBeSize ? sizeCauseOf(types, earlier, context.stop) : std::nullopt) {
         diagnosis.sizeCause = cause->sentence;
+        // The model was sound until its size was edited, so no node of it is at fault.
+        const bool isCertain = earlier && !cause->bakedConstants.empty();
         std::erase_if(changes, [&](const Examined& change) {
-            return bendsModelToSize(types, change) || change.candidate.nature == Nature::Port;
+            return bendsModelToSize(types, change) || (isCertain && !change.isBacked()) ||
+                   change.candidate.nature == Nature::Port;
         });
         if (!cause->edits.empty()) {
             const Candidate restore{cause->edits,

@@ -42,6 +42,10 @@ Report costReport(const TypedGraph& types, Format format)
         report.line("Peak of live bytes, at {}: {}",
                     describeNode(model, cost.nodes[cost.peakAt].node), describe(cost.peak));
     }
+    if (cost.cache) {
+        report["total"]["cache_bytes"] = jsonOfCount(*cost.cache);
+        report.line("Bytes of the cache: {}", describe(*cost.cache));
+    }
     if (cost.isUpperBound)
         report.line("Each If counts with its costlier branch.");
     report["modules"] = report["nodes"] = report["unknown"] = Json::array();

@@ -236,6 +236,18 @@ Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, s
     });
 }
 
+std::optional<NamedTensors> withFlagsCleared(NamedTensors sampled, const NamedTensors& given)
+{
+    bool hasFlag = false;
+    for (auto& [name, tensor] : sampled) {
+        if (tensor.dtype == DType::Bool && elementCount(tensor) == 1 && !given.contains(name)) {
+            tensor = tensorOfReals(DType::Bool, tensor.dims, std::array{0.0});
+            hasFlag = true;
+        }
+    }
+    return hasFlag ? std::optional(std::move(sampled)) : std::nullopt;
+}
+
 SampledRun runOnSamples(const Model& model, const Bindings& bindings, const NamedTensors& given,
                         std::uint64_t seed, const RunOn& runOn)
 {

@@ -27,6 +27,10 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
 Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed,
                                   SampleStyle style = {});
 
+/// A sampled flag, a single bool, is true, and so tries one branch only. These are the same inputs
+/// with the flags false, or nothing where all flags were given.
+std::optional<NamedTensors> withFlagsCleared(NamedTensors sampled, const NamedTensors& given);
+
 struct SampledRun {
     /// With every size bound.
     TypedGraph types;

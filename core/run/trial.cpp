@@ -127,8 +127,15 @@ Trial runAndCompare(const Model& model, const Reference& reference, Bindings bin
     const bool hasInputs = !reference.inputs.empty();
     const Run run = runWith(model, hasInputs ? Bindings() : bindings, reference.inputs, context);
     const std::string_view occasion = hasInputs ? "On the given inputs" : "On random inputs";
-    if (reference.model)
-        return compareWithModel(run, *reference.model, occasion, context);
+    if (reference.model) {
+        Trial trial = compareWithModel(run, *reference.model, occasion, context);
+        const auto cleared = withFlagsCleared(run.inputs, reference.inputs);
+        if (trial.verdict != Verdict::Same || !cleared)
+            return trial;
+        Trial second = compareWithModel(runWith(model, {}, *cleared, context), *reference.model,
+                                        "With the bool inputs false", context);
+        return second.isBad() ? second : trial;
+    }
     if (!run.outputs && isBeyondRuntime(run))
         refuse("{}", run.outputs.error().message);
     if (!run.outputs)

@@ -12,7 +12,7 @@ struct AddNms : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "add_nms",
         .title = "Add NonMaxSuppression",
-        .purpose = "Adds the output `selected`, with a row of sample, class and box for each "
+        .purpose = "Adds the output 'selected', with a row of sample, class and box for each "
                    "detection that no better one overlaps. The old outputs stay.",
         .example = "--boxes boxes --scores scores --max-boxes 300"};
 
@@ -95,7 +95,7 @@ struct AddNms : TransformDefaults {
                                threshold(leastScore, "score", -HUGE_VAL, HUGE_VAL))},
             {Attribute::of("center_point_box", std::int64_t{hasCentres ? 1 : 0})},
             draft.addValue(main, "selected"));
-        draft.addOutput({selected, Type::tensor(DType::Int64, Shape{Dim::named("detections"), 3})});
+        draft.addOutput({selected, Type::tensor(DType::Int64, Shape{Dim::unknown(), 3})});
     }
 
 private:

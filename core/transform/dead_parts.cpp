@@ -106,4 +106,29 @@ void dropUnusedInputs(Draft& draft)
     draft.settle();
 }
 
+void removeLeftovers(Draft& draft, std::vector<ValueId> values)
+{
+    const ModelIndex& index = draft.before();
+    const auto isUnread = [&](ValueId value) {
+        const auto isGone = [&](const Use& use) { return draft.isRemoved(use.node); };
+        return !value || (!index.definition(value).isOutput &&
+                          std::ranges::all_of(index.uses(value), isGone));
+    };
+    while (!values.empty()) {
+        const ValueId value = values.back();
+        values.pop_back();
+        if (!value || !index.contains(value))
+            continue;
+        const NodeId producer = index.definition(value).producer;
+        if (!producer) {
+            draft.dropIfUnused(value);
+        } else if (!draft.isRemoved(producer) &&
+                   std::ranges::all_of(index.model().nodes[producer].outputs, isUnread)) {
+            draft.removeNode(producer);
+            values.append_range(index.reads(producer));
+        }
+    }
+    draft.settle();
+}
+
 } // namespace fixpoint

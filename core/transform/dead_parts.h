@@ -10,5 +10,8 @@ namespace fixpoint {
 void removeDeadParts(Draft& draft);
 /// Removes the inputs of the main graph that nothing reads.
 void dropUnusedInputs(Draft& draft);
+/// Removes those of the values that nothing reads, and what only served to compute them. The draft
+/// must be settled.
+void removeLeftovers(Draft& draft, std::vector<ValueId> values);
 
 } // namespace fixpoint

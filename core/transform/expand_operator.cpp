@@ -2,6 +2,7 @@
 
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
+#include "core/ops/onnx_schemas.h"
 #include "core/rewrite/rewriter.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -60,8 +61,13 @@ struct ExpandOperator : TransformDefaults {
                 found = true;
             }
         }
-        if (!found)
-            refuse("The model has no standard operator {}", inQuotes(opType));
+        if (found)
+            return;
+        for (const SchemaVersion& known : standardSchemas()) {
+            if (known.name != opType && lowerCase(known.name) == lowerCase(opType))
+                refuse("The operator is spelled {}", inQuotes(known.name));
+        }
+        refuse("The model has no standard operator {}", inQuotes(opType));
     }
 };
 

@@ -2,6 +2,7 @@
 #include "core/edit/graph_copy.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
+#include "core/transform/dead_parts.h"
 
 namespace fixpoint {
 
@@ -48,9 +49,10 @@ struct InlineBranch : TransformDefaults {
             refuse("{} is not an If with that branch", describeNode(draft.model(), node));
         if (!allElementsAre(commonType(draft.types(), owner.input(0)), condition ? 1 : 0))
             draft.warn(node, fmt::format("its condition is not known to be always {}", condition));
+        std::vector<ValueId> wereRead(std::from_range, draft.before().reads(node));
         GraphCopy::inlineBody(draft, node, branch->graph());
-        for (const ValueId input : draft.before().reads(node))
-            draft.dropIfUnused(input);
+        draft.settle();
+        removeLeftovers(draft, std::move(wereRead));
     }
 };
 

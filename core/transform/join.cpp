@@ -26,7 +26,7 @@ struct Join : TransformDefaults {
     std::vector<Parameter> parameters()
     {
         return {{"file", "The other's file", &file},
-                {"connect", "Pairs OUTPUT=INPUT", &connect, Parameter::Need::Optional}};
+                {"connect", "OUTPUT=INPUT", &connect, Parameter::Need::Optional}};
     }
 
     std::string describe(const Model& /*before*/) const

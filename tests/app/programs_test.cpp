@@ -62,7 +62,7 @@ private slots:
                                 << "The outputs equal the other model's.";
         QTest::newRow("verify against what cannot run")
             << QStringList{"verify", unet, "--against", broken} << 1
-            << "The other model does not run";
+            << "the other model does not run";
         QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
                                        << "height 30 is refused; the nearest that fit: 28, 32";
         const QString out = folder_.filePath("transformed.onnx");

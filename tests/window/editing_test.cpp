@@ -177,6 +177,16 @@ private slots:
         QVERIFY(user.window().current() && QFile::exists(user.pathOf("other.onnx")));
     }
 
+    void aSecondExportGoesWhereTheFirstWent()
+    {
+        User user;
+        user.open(savedExample(user, "image_unet"));
+        user.document().storage().exportTo(user.pathOf("mine.onnx"), WeightPlacement::AsSource);
+        user.settle();
+        user.press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+        QCOMPARE(user.textOf("File"), user.pathOf("mine.onnx"));
+    }
+
     void findOpensTheModulesAroundANode()
     {
         User user;

@@ -107,7 +107,7 @@ private slots:
                      "by_class = Transpose <perm = [0,2,1]> (chances) "
                      "selected = NonMaxSuppression (boxes, by_class, most, overlap, least)");
         VERIFY_CONTAINS(portsOf(modelOf(user)), "image: uint8[1, 2, 4, 3] -> boxes");
-        VERIFY_CONTAINS(portsOf(modelOf(user)), "selected: int64[detections, 3]");
+        VERIFY_CONTAINS(portsOf(modelOf(user)), "selected: int64[?, 3]");
         VERIFY_CONTAINS(comparisonOf(modelOf(user), byHand), "The outputs equal");
     }
 

@@ -307,28 +307,37 @@ void ScenePainter::addArrow(BoxId from, ValueId value, const QString& text, cons
     if (!showsText_)
         return;
     const Box& box = diagram_[from];
-    const QPointF start(box.rect.x, box.rect.y + metrics::titleHeight / 2);
+    const double pillWidth = texts_.widthOf(canvasFont(10, true), text) + 13;
+    const QRectF leftOfBox(box.rect.x - pillWidth - 30, box.rect.y, pillWidth, box.rect.height);
+    const bool goesRight = std::ranges::any_of(
+        diagram_.between(leftOfBox.top(), leftOfBox.bottom()).boxes, [&](std::uint32_t other) {
+            return leftOfBox.intersects(toQt(diagram_.boxes[other].rect));
+        });
+    const QPointF outwards(goesRight ? 1 : -1, 0);
+    const auto sideOf = [&](const Rect& rect) { return goesRight ? rect.x + rect.width : rect.x; };
+    const QPointF start(sideOf(box.rect), box.rect.y + metrics::titleHeight / 2);
     QPointF end;
     if (const PortId port = diagram_.portOf(value)) {
         const Rect& source = diagram_[diagram_[port].box].rect;
-        end = source.y > box.rect.y - 600 ? QPointF(source.x, source.centre().y)
+        end = source.y > box.rect.y - 600 ? QPointF(sideOf(source), source.centre().y)
                                           : start + QPointF(0, -60);
     } else {
         const std::vector<BoxText::Row> rows =
             textOf(diagram_, box, *scene_.analysis, scene_.scope).rows;
         const auto row = static_cast<std::size_t>(
             std::ranges::find(rows, value, &BoxText::Row::value) - rows.begin());
-        end = {box.rect.x, rowRect(box, std::min(row, rows.size() - 1)).center().y()};
+        end = {start.x(), rowRect(box, std::min(row, rows.size() - 1)).center().y()};
     }
     const QColor colour = pen.color();
     QPainterPath path(start);
-    path.cubicTo(start - QPointF(28, 0), end - QPointF(34, 0), end - QPointF(5, 0));
+    path.cubicTo(start + 28 * outwards, end + 34 * outwards, end + 5 * outwards);
     painter_.strokePath(path, pen);
     painter_.setPen(Qt::NoPen);
     painter_.setBrush(colour);
-    painter_.drawPolygon(QPolygonF{end, end + QPointF(-7, -4), end + QPointF(-7, 4)});
-    const QPointF anchor = diagram_.portOf(value) ? path.pointAtPercent(0.5) : end - QPointF(24, 0);
-    paintPill(anchor - QPointF(texts_.widthOf(canvasFont(10, true), text) + 13, 0), text, colour);
+    const QPointF base = end + 7 * outwards;
+    painter_.drawPolygon(QPolygonF{end, base + QPointF(0, -4), base + QPointF(0, 4)});
+    const QPointF anchor = diagram_.portOf(value) ? path.pointAtPercent(0.5) : end + 24 * outwards;
+    paintPill(anchor + QPointF(goesRight ? 2 : -pillWidth, 0), text, colour);
 }
 
 } // namespace fixpoint

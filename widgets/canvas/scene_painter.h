@@ -32,7 +32,7 @@ public:
     /// it is a node's 1; a count of 0 adds none.
     void addBadge(BoxId id, std::uint32_t count, const char* text, const QColor& colour);
     void addBadge(BoxId id, const QString& text, const QColor& colour);
-    /// Out of the box's left side, to the row of a constant or the producer of another value.
+    /// Out of the box's free side, to the row of a constant or the producer of another value.
     void addArrow(BoxId from, ValueId value, const QString& text, const QPen& pen);
     QPainter& painter() const { return painter_; }
 

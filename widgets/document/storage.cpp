@@ -92,7 +92,8 @@ void Storage::save(const QString& path, std::function<void()> then)
 
 void Storage::exportTo(const QString& path, WeightPlacement weights, std::function<void()> then)
 {
-    write(QFileInfo(path).absoluteFilePath(), weights, true, std::move(then));
+    lastExport_ = {QFileInfo(path).absoluteFilePath(), weights};
+    write(lastExport_->path, weights, true, std::move(then));
 }
 
 void Storage::write(const QString& path, WeightPlacement weights, bool isExport,

@@ -15,6 +15,11 @@ class Storage : public QObject {
     Q_OBJECT
 
 public:
+    struct Export {
+        QString path;
+        WeightPlacement weights = WeightPlacement::AsSource;
+    };
+
     Storage(Document& document, const Opened& opened);
     /// Closing a document gives up its unsaved work.
     ~Storage() override;
@@ -23,6 +28,7 @@ public:
     /// Empty for a model that has no file yet.
     const QString& path() const { return path_; }
     bool isModified() const;
+    const std::optional<Export>& lastExport() const { return lastExport_; }
     /// Whether a save or an export is under way.
     bool isWriting() const { return saveJob_.isRunning(); }
     bool isChangedOnDisk() const { return isChangedOnDisk_; }
@@ -61,6 +67,7 @@ private:
     /// Of the last save or export that was started.
     QString target_;
     bool isExporting_ = false;
+    std::optional<Export> lastExport_;
     /// What the file holds.
     std::optional<Landmark> saved_;
     Fingerprint fingerprint_;

@@ -49,8 +49,8 @@ void FailureReducer::start(const std::vector<std::string>& command, const QStrin
             const Reduction reduction =
                 orRefuse(reduce(scene.model(), choices.optionsFor(scene.model()), fails, context));
             orRefuse(saveReduction(reduction, toPath(path)));
-            return fmt::format("Wrote {}: {}", toPath(path).filename().string(),
-                               toString(reduction));
+            return fmt::format("Wrote {}, and its inputs as .npz: {}",
+                               toPath(path).filename().string(), toString(reduction));
         });
     });
 }

@@ -111,7 +111,8 @@ private:
         auto* form = new Form;
         if (chosenDoubt_) {
             form->addWithButtons(
-                "An edit may have changed what this node computes. Verify compares the results.",
+                "This comes from an edit or from the chosen target. After an edit, Verify compares "
+                "the results.",
                 {{"Dismiss", [this, doubt = *chosenDoubt_] { doubts_.dismiss(doubt); },
                   "Dismiss the warning"}});
         } else if (const auto diagnosis = advisor_.result()) {

@@ -43,10 +43,13 @@ void askToExport(Workspace& workspace)
     auto* dialog = new FormDialog(
         &workspace, "Export",
         "Writes the model with every inferred type. A name that ends in .onnxtxt gives ONNX text.");
-    QLineEdit* path = dialog->addFileField("File", suggestedPath(document.storage(), ".fixed.onnx"),
-                                           modelFileFilter, QFileDialog::AcceptSave);
+    const Storage::Export last = document.storage().lastExport().value_or(
+        Storage::Export{suggestedPath(document.storage(), ".fixed.onnx")});
+    QLineEdit* path =
+        dialog->addFileField("File", last.path, modelFileFilter, QFileDialog::AcceptSave);
     QComboBox* weights =
         dialog->addChoice("Weights", {"Where they are now", "Inside the file", "Beside the file"});
+    weights->setCurrentIndex(static_cast<int>(last.weights));
     QCheckBox* verifies = dialog->addCheck("Then verify it in ONNX Runtime", false);
     if (document.scene()->analysis->hasErrors())
         dialog->form()

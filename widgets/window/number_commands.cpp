@@ -32,10 +32,11 @@ void askForFloat32Set(Workspace& workspace)
 
 void askToReduce(Workspace& workspace)
 {
-    auto* dialog = new FormDialog(&workspace, "Reduce a Failure",
-                                  "Cuts the model down to the fewest nodes on which a command "
-                                  "still fails, and writes them with "
-                                  "their inputs. In the command, {} stands for the file.");
+    auto* dialog = new FormDialog(
+        &workspace, "Reduce a Failure",
+        "Cuts the model down to the fewest nodes on which a command "
+        "still fails, and writes them with "
+        "their inputs. In the command, {} stands for the model, and {inputs} for those.");
     QLineEdit* command = dialog->addField("Command");
     command->setPlaceholderText("ONNX Runtime");
     const QLineEdit* path = dialog->addFileField("File", QDir::current().filePath("reduced.onnx"),

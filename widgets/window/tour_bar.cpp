@@ -41,8 +41,9 @@ private:
             buttons.push_back({"Back", [this, stop] { showStop(stop - 1); }, "Back in the tour"});
         if (stop + 1 < stops_.size())
             buttons.push_back({"Next", [this, stop] { showStop(stop + 1); }, "Next in the tour"});
-        buttons.push_back(
-            {stop + 1 < stops_.size() ? "×" : "Done", [this] { hide(); }, "End the tour"});
+        else
+            buttons.push_back({"Done", [this] { hide(); }, "Finish the tour"});
+        buttons.push_back({"×", [this] { hide(); }, "End the tour"});
         Form& form = renew();
         form.addWithButtons(
             QString("%1/%2   %3").arg(stop + 1).arg(stops_.size()).arg(stops_[stop].text), buttons);

@@ -166,7 +166,8 @@ Tour decoderLoop()
         "A loop with a growing cache",
         "Enter the body, and watch a size grow with every round.",
         {{"A Loop holds a graph of its own, its body. Double-click the Loop to enter it."},
-         {"Each round appends one row to the cache, so its size in the body is a name of its own.",
+         {"Each round appends one row to the cache, so inside the body that size is not one "
+          "number.",
           converged("append")},
          {"Outside, the size is exact again: the prompt, and one row for each of the 16 rounds.",
           converged("decode")}}};

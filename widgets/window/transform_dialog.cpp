@@ -3,6 +3,7 @@
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
+#include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/value_choices.h"
 #include "widgets/window/workspace.h"
@@ -126,7 +127,10 @@ private:
             readers_.emplace_back([editor, &text] { text = editor->toPlainText().toStdString(); });
             return;
         }
-        const QLineEdit* field = dialog_.addField(shown(parameter.label), shown(text));
+        const QLineEdit* field =
+            parameter.key == "file" ? dialog_.addFileField(shown(parameter.label), shown(text),
+                                                           modelFileFilter, QFileDialog::AcceptOpen)
+                                    : dialog_.addField(shown(parameter.label), shown(text));
         readers_.emplace_back([field, &text] { text = field->text().trimmed().toStdString(); });
     }
 

@@ -53,7 +53,7 @@ class Transforms(ABC):
         score: Text = "0.25",
         centres: bool = False,
     ) -> Self:
-        """Adds the output `selected`, with a row of sample, class and box for each detection that
+        """Adds the output 'selected', with a row of sample, class and box for each detection that
         no better one overlaps. The old outputs stay.
 
         boxes: Boxes
@@ -169,7 +169,7 @@ class Transforms(ABC):
         a single output with a single input. The later opset wins.
 
         file: The other's file
-        connect: Pairs OUTPUT=INPUT
+        connect: OUTPUT=INPUT
         """
         return self._transformed("join", {"file": _text(file), "connect": _list(connect)})
 
@@ -248,10 +248,10 @@ class Transforms(ABC):
 
     def set_opset(self, version: int, ir_version: int = 0) -> Self:
         """Writes every node in the form of another opset, from 7 up, so that it computes the same.
-        The IR version follows the opset, unless one is given.
+        The IR version follows the opset, unless one above 0 is given.
 
         version: Opset
-        ir_version: IR version (0 follows the opset)
+        ir_version: IR version
         """
         return self._transformed(
             "set_opset",

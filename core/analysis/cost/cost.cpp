@@ -238,6 +238,13 @@ Cost costOf(const TypedGraph& types)
     }
     cost.isUpperBound = counter.isUpperBound();
     findPeak(types, cost);
+    for (const Declaration& output : *types.model().main().outputs) {
+        if (!types.model().values[output.value].name.starts_with("present"))
+            continue;
+        if (!cost.cache)
+            cost.cache.emplace();
+        *cost.cache += sizeInBytes(types.type(output.value));
+    }
     return cost;
 }
 

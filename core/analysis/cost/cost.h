@@ -48,6 +48,8 @@ struct Cost {
     /// Where that is greatest, and its formula there.
     std::size_t peakAt = 0;
     Count peak;
+    /// The bytes of a decoder's cache: the outputs whose names start with "present".
+    std::optional<Count> cache;
 };
 
 Cost costOf(const TypedGraph& types);

@@ -34,8 +34,11 @@ public:
                     ? storedTensor(source_, original->input(input))
                     : std::nullopt;
             if (weight && isDequantised(node.inputs[input]) &&
-                weight->type() == types_.type(node.inputs[input]).withoutContents())
+                weight->type() == types_.type(node.inputs[input]).withoutContents()) {
                 edits.emplace_back(ConnectConstant{id, input, *weight});
+                if (own_.uses(node.inputs[input]).size() == 1)
+                    edits.emplace_back(DeleteNodes{{own_.definition(node.inputs[input]).producer}});
+            }
         }
         bypassQuantiser(node.output(0), edits);
         return edits;

@@ -212,8 +212,20 @@ Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const
 
 Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path)
 {
-    return saveModel(reduction.model, path).and_then([&] {
-        return saveNpz(reduction.inputs, std::filesystem::path(path).replace_extension(".npz"));
+    // A name in an .npz file cannot start with a slash, and the two files must agree.
+    Model model = reduction.model;
+    for (const Declaration& input : *reduction.model.main().inputs) {
+        const std::string& name = reduction.model.values[input.value].name;
+        if (!name.starts_with('/'))
+            continue;
+        if (const auto renamed = apply(ModelIndex(model), RenameValue{input.value, name.substr(1)}))
+            model = renamed->model;
+    }
+    return saveModel(model, path).and_then([&] {
+        return saveNpz(reduction.inputs, std::filesystem::path(path).replace_extension(".npz"))
+            .transform_error([](const Error& error) {
+                return Error{"The model is written, but not its inputs. " + error.message};
+            });
     });
 }
 

@@ -204,6 +204,17 @@ NamedTensors nextInputsOfOther(const KeptRun& other, const KeptRun& own)
     return orRefuse(nextInputs(other.inputs, outputs));
 }
 
+/// Where each side draws inputs that the other lacks, their outputs differ for no fault.
+void requireAllInputs(const Model& other, const NamedTensors& shared)
+{
+    const ModelIndex index(other);
+    for (const Declaration& input : *other.main().inputs) {
+        const std::string& name = other.values[input.value].name;
+        if (!shared.contains(name) && !index.initializerOf(input.value))
+            refuse("It needs {}, and this one has other inputs instead.", inQuotes(name));
+    }
+}
+
 struct Runs {
     KeptRun own;
     /// An empty error where there is no other side.
@@ -223,7 +234,10 @@ Runs runBoth(const Model& model, const VerifyOptions& options, const Context& co
     if (options.against || options.otherSettings) {
         runs.other = attempt([&] {
             const Model other = asRuntimeRunsIt(options.against.value_or(model), settings, context);
-            return runOther(other, inputsFor(other, runs.own.types.index(), runs.own.inputs));
+            const NamedTensors shared = inputsFor(other, runs.own.types.index(), runs.own.inputs);
+            if (shared.size() < runs.own.inputs.size())
+                requireAllInputs(other, shared);
+            return runOther(other, shared);
         });
     }
     for (int step = 1; step < options.steps; ++step) {
@@ -255,8 +269,9 @@ void compare(Result<KeptRun> other, const VerifyOptions& options, Verification& 
         compareOutputs(run, kept.types.model(), expectedOf(kept, run.result.outputs), verification);
         verification.drift = driftBetween(run, Counterparts(kept), verification.tolerance, context);
     } else {
-        verification.notes.push_back("The other model does not run on these inputs. " +
-                                     other.error().message);
+        verification.notes.push_back(
+            "Nothing is compared, since the other model does not run on these inputs. " +
+            other.error().message);
     }
     Drift& drift = verification.drift;
     if (verification.differingOutputs.empty())
@@ -267,21 +282,8 @@ void compare(Result<KeptRun> other, const VerifyOptions& options, Verification& 
             fmt::format("by {} from {}", asPercent(witness->error), inQuotes(witness->partner))};
 }
 
-} // namespace
-
-std::size_t Verification::disagreements() const
-{
-    return static_cast<std::size_t>(std::ranges::count(values, false, &ObservedValue::agrees));
-}
-
-bool Verification::passed() const
-{
-    return disagreements() == 0 && differingOutputs.empty() && !loadFailure &&
-           (wasCompared || !hasOtherModel);
-}
-
-Result<Verification> verify(const Model& model, const VerifyOptions& options,
-                            const Context& context)
+Result<Verification> verifyOnce(const Model& model, const VerifyOptions& options,
+                                const Context& context)
 {
     return attempt([&] {
         std::future<Result<>> loading = std::async(std::launch::async, [&] {
@@ -301,6 +303,41 @@ Result<Verification> verify(const Model& model, const VerifyOptions& options,
             verification.loadFailure = loaded.error().message;
         return verification;
     });
+}
+
+} // namespace
+
+std::size_t Verification::disagreements() const
+{
+    return static_cast<std::size_t>(std::ranges::count(values, false, &ObservedValue::agrees));
+}
+
+bool Verification::passed() const
+{
+    return disagreements() == 0 && differingOutputs.empty() && !loadFailure &&
+           (wasCompared || !hasOtherModel);
+}
+
+Result<Verification> verify(const Model& model, const VerifyOptions& options,
+                            const Context& context)
+{
+    Result<Verification> first = verifyOnce(model, options, context);
+    if (!first || !first->passed() || !options.against || options.steps > 1)
+        return first;
+    const auto cleared = withFlagsCleared(first->run->inputs, options.inputs);
+    if (!cleared)
+        return first;
+    VerifyOptions again = options;
+    again.inputs = *cleared;
+    again.loadsByDefault = false;
+    Result<Verification> second = verifyOnce(model, again, context);
+    if (second && !second->differingOutputs.empty()) {
+        second->notes.emplace_back("The bool inputs are false here. With true, the outputs agree.");
+        return second;
+    }
+    if (!second || !second->wasCompared)
+        first->notes.emplace_back("Nothing could be compared with the bool inputs false.");
+    return first;
 }
 
 } // namespace fixpoint

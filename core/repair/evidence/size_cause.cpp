@@ -257,11 +257,12 @@ private:
         cause.sentence = fmt::format("The input's size is the cause: the model takes {}.",
                                      fmt::join(madeFor, ", "));
         if (!baked.empty())
-            cause.sentence +=
-                fmt::format(" That size is baked into {}{}.", fmt::join(names, ", "),
-                            baked.size() > mostNamed
-                                ? " and " + counted(baked.size() - mostNamed, "other constant")
-                                : "");
+            cause.sentence += fmt::format(
+                " That size is baked into {}{}. Resize the data to it, or export the model anew.",
+                fmt::join(names, ", "),
+                baked.size() > mostNamed
+                    ? " and " + counted(baked.size() - mostNamed, "other constant")
+                    : "");
         return cause;
     }
 

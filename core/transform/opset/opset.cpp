@@ -4,6 +4,7 @@
 #include "core/ops/onnx_schemas.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/transform/dead_parts.h"
 #include "core/transform/expand_operator.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/opset/conversion.h"
@@ -49,32 +50,6 @@ OpsetPlan planFor(Draft& draft, int opset)
         }
     }
     return plan;
-}
-
-/// Removes the producers of these values that nothing reads any more, and then theirs.
-void removeLeftovers(Draft& draft, std::vector<ValueId> values)
-{
-    const ModelIndex& index = draft.before();
-    const auto isUnread = [&](ValueId value) {
-        const auto isGone = [&](const Use& use) { return draft.isRemoved(use.node); };
-        return !value || (!index.definition(value).isOutput &&
-                          std::ranges::all_of(index.uses(value), isGone));
-    };
-    while (!values.empty()) {
-        const ValueId value = values.back();
-        values.pop_back();
-        if (!value || !index.contains(value))
-            continue;
-        const NodeId producer = index.definition(value).producer;
-        if (!producer) {
-            draft.dropIfUnused(value);
-        } else if (!draft.isRemoved(producer) &&
-                   std::ranges::all_of(index.model().nodes[producer].outputs, isUnread)) {
-            draft.removeNode(producer);
-            values.append_range(index.reads(producer));
-        }
-    }
-    draft.settle();
 }
 
 /// Makes the nodes that stand in the way simpler, and remembers what the new ones came from.

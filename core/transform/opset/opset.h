@@ -9,7 +9,7 @@ struct SetOpset : TransformDefaults {
         .name = "set_opset",
         .title = "Change the Opset",
         .purpose = "Writes every node in the form of another opset, from 7 up, so that it computes "
-                   "the same. The IR version follows the opset, unless one is given.",
+                   "the same. The IR version follows the opset, unless one above 0 is given.",
         .example = "--version 17"};
 
     std::int64_t version = 0;
@@ -19,8 +19,7 @@ struct SetOpset : TransformDefaults {
     std::vector<Parameter> parameters()
     {
         return {{"version", "Opset", &version},
-                {"ir_version", "IR version (0 follows the opset)", &irVersion,
-                 Parameter::Need::Optional}};
+                {"ir_version", "IR version", &irVersion, Parameter::Need::Optional}};
     }
     std::string suggest(const Situation& now);
     std::string describe(const Model& before) const;

@@ -87,6 +87,14 @@ private slots:
         QCOMPARE(toString(Count(blocks) * Count(3)), "3*(height//32)");
     }
 
+    void addsUpADecodersCache()
+    {
+        const Cost cost = costOf(analyse(modelFrom(R"(g (float[P,2] past, float[1,2] x)
+            => (y, present_k, present_v) { present_k = Concat <axis = 0> (past, x)
+            present_v = Neg (present_k)  y = Abs (x) })")));
+        QCOMPARE(usualValue(cost.cache.value()), 16.0 * 129);
+    }
+
     void onlyABatchIsTakenToBeOne()
     {
         QCOMPARE(usualSize({.name = "BATCH"}), 1);

@@ -2,6 +2,7 @@
 #include "core/analysis/numbers/quantised_layers.h"
 #include "core/analysis/numbers/reduce.h"
 #include "core/repair/fix.h"
+#include "core/support/file.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
@@ -93,6 +94,24 @@ private slots:
                      .passed());
     }
 
+    void modelsWithInputsOfTheirOwnAreNotCompared()
+    {
+        const Model whole = modelFrom("g (float[4] x) => (y) { a = Exp (x)  y = Neg (a) }");
+        const Model part = modelFrom("g (float[4] a, float[4] b) => (y) { y = Sub (b, a) }");
+        const Verification run = must(verify(part, {.against = whole}, context()));
+        QVERIFY(!run.passed() && !run.wasCompared && run.differingOutputs.empty());
+    }
+
+    void aReducedModelTakesTheNamesOfItsSavedInputs()
+    {
+        const TemporaryFolder folder;
+        const Model model = modelFrom(R"(g (float[2] "/a/x") => (y) { y = Neg ("/a/x") })");
+        const NamedTensors inputs = must(verify(model, {}, context())).run->inputs;
+        must(saveReduction({model, inputs}, folder / "part.onnx"));
+        VERIFY_CONTAINS(portsOf(must(loadModel(folder / "part.onnx"))).left(4), "a/x:");
+        QVERIFY(must(loadNpz(folder / "part.npz")).contains("a/x"));
+    }
+
     void comparesWithItsOptimisedSelf()
     {
         const Verification run =
@@ -143,6 +162,7 @@ private slots:
         edits.append_range(ranking.layers.at(1).edits);
         COMPARE_TEXT(comparisonOf(must(applyTogether(index, edits)).model, twoLayers(false)),
                      "The outputs equal the other model's.");
+        QVERIFY(analyse(must(applyTogether(index, edits)).model).problems().empty());
     }
 
     void reducesToTheNodeAtFault()
@@ -167,4 +187,6 @@ private slots:
 };
 
 FIXPOINT_SUITE(NumbersTest)
+#include "core/io/arrays/npz_file.h"
+#include "core/io/model_file.h"
 #include "numbers_test.moc"

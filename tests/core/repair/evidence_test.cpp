@@ -252,10 +252,20 @@ private slots:
         const Diagnosis diagnosis = diagnosisOf(detector(32, 48));
         COMPARE_TEXT(QString::fromStdString(diagnosis.sizeCause),
                      "The input's size is the cause: the model takes 'image' as float32[1, 1, 16, "
-                     "24]. That size is baked into 'anchors'.");
+                     "24]. That size is baked into 'anchors'. Resize the data to it, or export the "
+                     "model anew.");
         for (const Fix& fix : diagnosis.fixes)
             QVERIFY2(!fix.isSure && !fix.title.contains("strides"), fix.title.c_str());
         VERIFY_CONTAINS(textOf(diagnosis.fixes.at(0)), "Declare 'image' as float32[1, 1, 16, 24]");
+    }
+
+    void anEditedInputSizeGetsNoGuessesAtNodes()
+    {
+        const Diagnosis diagnosis = diagnosisOf(
+            detector(32, 48), {}, {.lastEdit = {{detector(16, 24), "Declare 'image'"}}});
+        QVERIFY(!diagnosis.fixes.empty());
+        for (const Fix& fix : diagnosis.fixes)
+            QVERIFY2(fix.title.contains("Declare 'image'"), fix.title.c_str());
     }
 
     void anOddWidthIsMendedWithoutMovingTheBatchOrDroppingTheSkip()

@@ -1,6 +1,7 @@
 #include "core/io/save.h"
 #include "core/ir/small_floats.h"
 #include "core/repair/fix.h"
+#include "core/run/trial.h"
 #include "core/support/file.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
@@ -54,6 +55,8 @@ private slots:
             R"(<ir_version: 8, opset_import: ["" : 13]>
                g (float[N,4] x, int64[2] s) => (y) { y = Relu (x) })",
             paste.dump().c_str(), "has lost allowzero");
+        row("an operator in another case", "g (float[4] x) => (y) { y = HardSwish (x) }",
+            R"({"op": "expand_operator", "operator": "Hardswish"})", "is spelled 'HardSwish'");
         row("a layer with two results",
             R"(g (float[4] x) => (y) { ["/l.0/a"] h0 = Relu (x)  ["/l.0/b"] r0 = Neg (x)
                ["/l.1/a"] r1 = Add (h0, r0)  ["/l.1/b"] h1 = Abs (r1)  y = Add (h1, r1) })",
@@ -80,6 +83,30 @@ private slots:
             result ? QString::fromStdString(fmt::to_string(fmt::join(result->remarks(), " ")))
                    : errorOf(result),
             expected);
+    }
+
+    void bothValuesOfAFlagAreCompared()
+    {
+        const Model model = modelFrom(R"(g (float[2] x, bool c) => (float[2] y) {
+            y = If (c) <then_branch = a () => (float[2] p) { p = Relu (x) },
+                        else_branch = b () => (float[2] q) { q = Neg (x) }> })");
+        const Model inlined =
+            edited(model, R"({"op": "inline_branch", "node": "y", "condition": true})");
+        VERIFY_CONTAINS(comparisonOf(model, model), "The outputs equal");
+        VERIFY_CONTAINS(comparisonOf(inlined, model), "The output 'y' differs");
+        QVERIFY(tryAgainst(inlined, {.model = model}, {}, context()).isBad());
+    }
+
+    void anInlinedBranchLeavesNoCondition()
+    {
+        const Model model = modelFrom(R"(g (float[2] x) => (float[2] y) <int64 two = {2}> {
+            n = Size (x)  c = Equal (n, two)
+            y = If (c) <then_branch = a () => (float[2] p) { p = Relu (x) },
+                        else_branch = b () => (float[2] q) { q = Neg (x) }> })");
+        const Revision inlined =
+            must(tryEdits(model, R"({"op": "inline_branch", "node": "y", "condition": true})"));
+        COMPARE_TEXT(wiringOf(inlined.model), "y = Relu(x)");
+        QVERIFY(inlined.warnings.empty() && inlined.model.main().initializers->empty());
     }
 
     void listedWeightsDoNotBecomeInputs()
@@ -149,4 +176,5 @@ private slots:
 };
 
 FIXPOINT_SUITE(CornerCasesTest)
+
 #include "corner_cases_test.moc"

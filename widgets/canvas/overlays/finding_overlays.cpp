@@ -51,8 +51,11 @@ void markDifferences(const Document& document, Marks& marks)
     for (const Difference& difference : *differences) {
         const BoxId box =
             boxAround(scene, difference.node ? difference.node : difference.neighbour);
+        // What was removed is marked on a node that stays.
+        const char* const removal =
+            box && (*scene.diagram)[box].module ? "removed" : "lost a neighbour";
         const std::string_view word = difference.what == What::Added       ? "added"
-                                      : difference.what == What::Removed   ? "removed"
+                                      : difference.what == What::Removed   ? removal
                                       : difference.what == What::Quantised ? "quantised"
                                                                            : "changed";
         if (!box || difference.what == What::Type ||

@@ -127,6 +127,8 @@ private:
                         describe(total));
         if (costing.before)
             text += fmt::format("; before: {}", describe((*costing.before)[*measure]));
+        if (costing.cost.cache)
+            text += fmt::format(". Bytes of the cache: {}", describe(*costing.cost.cache));
         if (!costing.cost.unknown.empty())
             text += fmt::format(". Not counted in full: {}, first {}",
                                 counted(costing.cost.unknown.size(), "node"),

@@ -34,7 +34,8 @@ public:
         rows_->setEmptyText(result && !isRanked
                                 ? shown(result->error().message)
                                 : "For a quantised model. In Verify, choose the float "
-                                  "model to compare with, and then rank the layers.");
+                                  "model to compare with, and real inputs: random ones lie outside "
+                                  "the calibrated ranges. Then rank the layers.");
         rows_->setRows(
             isRanked ? (*result)->layers.size() : 0,
             [result, model = scene().model()](std::size_t row) {

@@ -70,10 +70,12 @@ public:
             outcome ? summaryOf(model, *run) : std::vector{outcome.error().message};
         if (!file.isEmpty())
             lines[0].insert(0, QFileInfo(file).fileName().toStdString() + ": ");
-        // A NaN is no failure, since random inputs can cause one, but it deserves a look.
-        const QColor verdict = !outcome || !run->passed()            ? theme().error
-                               : run->firstNaN || run->firstOverflow ? theme().warning
-                                                                     : theme().good;
+        // A NaN, which random inputs can cause, is no failure. Nor is it one that the other model
+        // cannot run. Both deserve a look.
+        const bool fails = !outcome || run->disagreements() > 0 || run->loadFailure ||
+                           !run->differingOutputs.empty();
+        const bool isInDoubt = !run->passed() || run->firstNaN || run->firstOverflow;
+        const QColor verdict = fails ? theme().error : isInDoubt ? theme().warning : theme().good;
         summary_->setRows(
             lines.size(),
             [=](std::size_t row) {
