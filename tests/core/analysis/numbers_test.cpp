@@ -1,8 +1,10 @@
 #include "core/analysis/numbers/float16_search.h"
 #include "core/analysis/numbers/quantised_layers.h"
 #include "core/analysis/numbers/reduce.h"
+#include "core/io/arrays/npz_file.h"
+#include "core/io/model_file.h"
 #include "core/repair/fix.h"
-#include "core/support/file.h"
+#include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
@@ -187,6 +189,4 @@ private slots:
 };
 
 FIXPOINT_SUITE(NumbersTest)
-#include "core/io/arrays/npz_file.h"
-#include "core/io/model_file.h"
 #include "numbers_test.moc"
