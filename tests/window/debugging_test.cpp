@@ -230,6 +230,29 @@ private slots:
         user.press(Qt::Key_Down);
         QCOMPARE(selectedNode(user), "predict");
     }
+
+    void eachModelKeepsItsOwnSearch()
+    {
+        User user;
+        user.openExample("decoder_loop");
+        user.enter("Find field", "reducemean");
+        user.open(user.write("other.onnx", modelFrom("g (float[2] x) => (y) { y = Neg (x) }")));
+        COMPARE_TEXT(user.textOf("Find field"), "");
+        user.press(Qt::Key_W, Qt::ControlModifier);
+        COMPARE_TEXT(user.textOf("Find field"), "reducemean");
+    }
+
+    void theGraphCannotBePannedOutOfView()
+    {
+        User user;
+        user.openExample("decoder_loop");
+        const Rect& bounds = user.document().scene()->diagram->bounds;
+        const QRectF graph(bounds.x, bounds.y, bounds.width, bounds.height);
+        for (const double pixels : {1e6, -1e6}) {
+            user.canvas().panBy({pixels, pixels});
+            QVERIFY(user.canvas().visibleRect().intersects(graph));
+        }
+    }
 };
 
 FIXPOINT_SUITE(DebuggingTest)

@@ -181,7 +181,10 @@ private slots:
     {
         User user;
         user.open(user.write("model.onnx", failingChain(30, 20)));
+        user.write("taken.npz", failingChain(3, 2));
         user.run("Reduce a Failure");
+        user.enter("File", user.pathOf("taken.onnx"));
+        VERIFY_CONTAINS(user.textOf("refusal"), "Its inputs would replace taken.npz");
         user.enter("File", user.pathOf("small.onnx"));
         COMPARE_TEXT(wiringOf(user.read("small.onnx")), "x21 = Gather(x20, rows)");
         QVERIFY(QFile::exists(user.pathOf("small.npz")));

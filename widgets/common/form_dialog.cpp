@@ -69,6 +69,7 @@ QCheckBox* FormDialog::addCheck(const QString& text, bool isChecked)
 void FormDialog::ask(const QString& verb, std::function<void()> act)
 {
     QLabel* refusal = form_->addText({}, {});
+    refusal->setObjectName("refusal");
     refusal->setForegroundRole(QPalette::BrightText);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Ok)->setText(verb);

@@ -18,6 +18,7 @@ class Searcher final : public Derived<Matches> {
 public:
     using Derived::Derived;
 
+    const QString& query() const { return query_; }
     void setQuery(const QString& query);
     /// After an edit, it waits for this call to search again.
     void searchIfNeeded();

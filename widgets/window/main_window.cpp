@@ -52,6 +52,11 @@ void addTabStops(const QWidget& parent, QWidgetList& stops)
     }
 }
 
+QString queryOf(Workspace* workspace)
+{
+    return workspace ? workspace->document().finding<Searcher>().query() : QString();
+}
+
 } // namespace
 
 MainWindow::MainWindow()
@@ -246,10 +251,14 @@ void MainWindow::addToolBar()
     find_->setClearButtonEnabled(true);
     find_->setFixedWidth(230);
     connect(find_, &QLineEdit::textChanged, this, [this](const QString& query) {
+        if (query == queryOf(current()))
+            return;
         if (!query.isEmpty())
             current()->showPanel("find");
         current()->document().finding<Searcher>().setQuery(query);
     });
+    connect(tabs_, &QTabWidget::currentChanged, this,
+            [this] { find_->setText(queryOf(current())); });
     connect(find_, &QLineEdit::returnPressed, this, [this] {
         current()->showPanel("find");
         current()->document().finding<Searcher>().setQuery(find_->text());
