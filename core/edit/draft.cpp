@@ -183,10 +183,12 @@ void Draft::addOutput(Declaration output)
 
 bool Draft::isOutput(ValueId value) const
 {
+    if (addedOutputs_.contains(value))
+        return true;
+    if (!before_.contains(value) || !before_.definition(value).isOutput)
+        return false;
     const Graph& own = before_.model().graphs[model_.values[value].graph];
-    return addedOutputs_.contains(value) ||
-           (before_.definition(value).isOutput &&
-            std::ranges::contains(*own.outputs, value, &Declaration::value));
+    return std::ranges::contains(*own.outputs, value, &Declaration::value);
 }
 
 void Draft::moveNewestBefore(NodeId reader)

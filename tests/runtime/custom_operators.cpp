@@ -24,7 +24,10 @@ extern "C" [[gnu::visibility("default")]] OrtStatus* RegisterCustomOps(OrtSessio
     Ort::InitApi(base->GetApi(ORT_API_VERSION));
     static const std::unique_ptr<Ort::Custom::OrtLiteCustomOp> op(
         Ort::Custom::CreateLiteCustomOp("Triple", "CPUExecutionProvider", triple));
-    Ort::CustomOpDomain domain("example");
-    domain.Add(op.get());
-    return Ort::GetApi().AddCustomOpDomain(options, domain.release());
+    static const Ort::CustomOpDomain domain = [] {
+        Ort::CustomOpDomain made("example");
+        made.Add(op.get());
+        return made;
+    }();
+    return Ort::GetApi().AddCustomOpDomain(options, domain);
 }

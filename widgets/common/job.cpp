@@ -30,10 +30,13 @@ public:
         worker.wake.notify_one();
     }
 
+    /// Also ends the threads, since libraries that clean up at exit expect them to be gone.
     void wait()
     {
+        std::deque<Worker> ending;
         std::unique_lock lock(mutex_);
         rested_.wait(lock, [this] { return std::ranges::none_of(workers_, &Worker::isBusy); });
+        ending.swap(workers_);
     }
 
 private:
