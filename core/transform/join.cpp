@@ -54,19 +54,29 @@ struct Join : TransformDefaults {
                 draft.graph(Model::mainGraph).inputs.edit().push_back(std::move(input));
             }
         }
-        std::erase_if(draft.graph(Model::mainGraph).outputs.edit(), [&](const Declaration& output) {
-            return std::ranges::contains(sources | std::views::values, output.value);
-        });
         const std::size_t first = draft.model().nodes.size();
         copy.contents(Model::mainGraph, Model::mainGraph);
         copyCalledFunctions(added, draft, first);
-        for (Declaration output : *added.main().outputs) {
-            output.value = copy.value(output.value, Model::mainGraph);
-            draft.addOutput(std::move(output));
-        }
+        std::vector<Declaration> results = *added.main().outputs;
+        for (Declaration& result : results)
+            result.value = copy.value(result.value, Model::mainGraph);
+        replaceOutputs(draft, {std::from_range, sources | std::views::values}, results);
     }
 
 private:
+    /// The new ones stand where the first used one stood, since callers take outputs by position.
+    static void replaceOutputs(Draft& draft, const std::set<ValueId>& used,
+                               std::span<const Declaration> results)
+    {
+        const auto isUsed = [&](const Declaration& output) { return used.contains(output.value); };
+        std::vector<Declaration>& outputs = draft.graph(Model::mainGraph).outputs.edit();
+        const auto place = std::ranges::find_if(outputs, isUsed) - outputs.begin();
+        std::erase_if(outputs, isUsed);
+        for (const Declaration& result : results)
+            draft.addOutput(result);
+        std::rotate(outputs.begin() + place, outputs.end() - std::ssize(results), outputs.end());
+    }
+
     /// Brings both to one opset. The other's functions are inlined where names might clash.
     Model reconciled(Draft& draft) const
     {

@@ -134,6 +134,16 @@ private slots:
         QVERIFY(joined.main().initializers->empty());
     }
 
+    void joinedOutputsTakeThePlaceOfTheirSource()
+    {
+        const std::string head =
+            fileWith("g (float[2] h) => (float[2] logits) { logits = Abs (h) }");
+        const Model joined = edited(
+            modelFrom("g (float[2] x) => (float[2] h, float[2] k) { h = Relu (x)  k = Neg (x) }"),
+            fmt::format(R"({{"op": "join", {}}})", head));
+        COMPARE_TEXT(portsOf(joined), "x: float32[2] -> logits: float32[2], k: float32[2]");
+    }
+
     void adaptKeepsWhatACastLikeCastsTo()
     {
         const Model model =
