@@ -29,8 +29,16 @@ target_link_libraries(fixpoint_core
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.
-set_source_files_properties(transform/onnx_definition.cpp io/onnx_printer.cpp io/onnx_text.cpp
-                            ops/onnx_schemas.cpp PROPERTIES UNITY_GROUP with_onnx)
+set(with_onnx transform/onnx_definition.cpp io/onnx_printer.cpp io/onnx_text.cpp
+              ops/onnx_schemas.cpp)
+set_source_files_properties(${with_onnx} PROPERTIES UNITY_GROUP with_onnx)
+# Under ThreadSanitizer, protobuf's headers give each message a member that onnx's library lacks.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  file(CONFIGURE OUTPUT generated/plain_messages.h
+       CONTENT "#include <absl/base/config.h>\n#undef ABSL_HAVE_THREAD_SANITIZER\n")
+  set_source_files_properties(${with_onnx} PROPERTIES
+    COMPILE_OPTIONS "-include;plain_messages.h" SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 # onnx can only register all its schemas at once. This list of them lets ops/onnx_schemas.cpp
 # build just the ones that a model uses.
