@@ -1,6 +1,7 @@
 #include "tests/support/models.h"
 #include "tests/window/user.h"
 #include "widgets/canvas/canvas.h"
+#include "widgets/canvas/geometry.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/spotlight.h"
@@ -246,8 +247,7 @@ private slots:
     {
         User user;
         user.openExample("decoder_loop");
-        const Rect& bounds = user.document().scene()->diagram->bounds;
-        const QRectF graph(bounds.x, bounds.y, bounds.width, bounds.height);
+        const QRectF graph = toQt(user.document().scene()->diagram->bounds);
         for (const double pixels : {1e6, -1e6}) {
             user.canvas().panBy({pixels, pixels});
             QVERIFY(user.canvas().visibleRect().intersects(graph));

@@ -40,10 +40,9 @@ public:
     /// Text that wraps, with buttons at its right.
     void addWithButtons(const QString& text, const std::vector<Button>& buttons);
     void addButtons(const std::vector<Button>& buttons, const QString& label = {});
-
-private:
     Report addRefusal();
 
+private:
     QFormLayout* layout_;
 };
 

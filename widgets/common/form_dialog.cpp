@@ -68,18 +68,16 @@ QCheckBox* FormDialog::addCheck(const QString& text, bool isChecked)
 
 void FormDialog::ask(const QString& verb, std::function<void()> act)
 {
-    QLabel* refusal = form_->addText({}, {});
-    refusal->setObjectName("refusal");
-    refusal->setForegroundRole(QPalette::BrightText);
+    const Form::Report report = form_->addRefusal();
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     buttons->button(QDialogButtonBox::Ok)->setText(verb);
     layout()->addWidget(buttons);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [this, refusal, act = std::move(act)] {
+    connect(buttons, &QDialogButtonBox::accepted, this, [this, report, act = std::move(act)] {
         if (const Result<> done = attempt(act))
             accept();
         else
-            refusal->setText(shown(done.error().message));
+            report(done);
     });
     open();
     const QList<QWidget*> parts = form_->findChildren<QWidget*>();
