@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(Fixpoint VERSION 0.1.0 DESCRIPTION "A debugger and editor for ONNX graphs" LANGUAGES CXX)
+project(Fixpoint VERSION 0.2.0 DESCRIPTION "A debugger and editor for ONNX graphs" LANGUAGES CXX)
 
 option(FIXPOINT_BUILD_PROGRAMS "Build fixpoint-cli and the runner" ${PROJECT_IS_TOP_LEVEL})
 option(FIXPOINT_BUILD_WINDOW "Build the window, which needs Qt" ${PROJECT_IS_TOP_LEVEL})

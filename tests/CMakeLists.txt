@@ -61,7 +61,7 @@ add_test(NAME install_test
 # Also built here, so that the warnings and clang-tidy reach it.
 add_executable(output_types install/output_types.cpp)
 target_link_libraries(output_types PRIVATE Fixpoint::core)
-# Everything that the first release let a program call must keep compiling.
+# What the manual lets a program call must keep compiling.
 add_executable(released_interface install/released_interface.cpp)
 target_link_libraries(released_interface PRIVATE Fixpoint::core)
 add_test(NAME released_interface_test COMMAND released_interface

@@ -1,5 +1,6 @@
 #include "app/cli/commands.h"
 
+#include "app/progress_bar.h"
 #include "core/support/file.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
@@ -13,9 +14,16 @@ namespace {
 
 constexpr std::uint64_t largestScriptFile = 1ULL << 30U;
 
+ProgressBar& progressBar()
+{
+    static ProgressBar bar;
+    return bar;
+}
+
 template <class T>
 T orStop(api::Expected<T> result)
 {
+    progressBar().clear();
     if (!result)
         throw Refusal{std::move(result.error())};
     if constexpr (!std::is_void_v<T>)
@@ -24,7 +32,9 @@ T orStop(api::Expected<T> result)
 
 api::Model load(const std::string& path)
 {
-    return orStop(api::Model::open(path, {.runner = api::defaultRunner()}));
+    return orStop(
+        api::Model::open(path, {.runner = api::defaultRunner(),
+                                .progress = [](double share) { progressBar().show(share); }}));
 }
 
 api::Model bound(api::Model model, const Arguments& arguments)
@@ -70,11 +80,11 @@ void writeOutput(const api::Model& model, const Arguments& arguments, bool withT
                      inQuotes(arguments.output), counted(model.errorCount(), "error"));
         return;
     }
-    using enum api::SaveRequest::Weights;
+    using enum api::Weights;
     const auto weights = arguments.weights == "inside"   ? Inside
                          : arguments.weights == "beside" ? Beside
                                                          : AsSource;
-    for (const std::string& warning : orStop(model.write({arguments.output, withTypes, weights})))
+    for (const std::string& warning : orStop(model.save(arguments.output, withTypes, weights)))
         fmt::println(stderr, "warning: {}", warning);
 }
 
@@ -100,8 +110,38 @@ api::VerifyRequest requestOf(const Arguments& arguments)
 
 ExitStatus writeAndShowChanges(const api::Model& changed, const Arguments& arguments)
 {
-    writeOutput(changed, arguments);
-    return show(changed.changesReport(formatFor(arguments)));
+    const api::Report report = changed.changesReport(formatFor(arguments));
+    if (report.passed || changed.errorCount() > 0 || arguments.force)
+        writeOutput(changed, arguments);
+    else
+        fmt::println(stderr,
+                     "{} was not written, as the result is refused; --force writes it anyway.",
+                     inQuotes(arguments.output));
+    return show(report);
+}
+
+api::CheckRequest checkOf(const Arguments& arguments)
+{
+    return {.isOn = arguments.checks, .keepsRefused = true, .run = requestOf(arguments)};
+}
+
+/// The check runs at those of the bound sizes that the source has. The result may have others.
+api::Model loadForChange(const Arguments& arguments)
+{
+    const api::Model model = load(arguments.model);
+    std::map<std::string, std::int64_t> sizes = parseSizes("--bind", arguments.bindings);
+    std::erase_if(sizes, [&](const auto& size) { return !model.withSizes({size}); });
+    return model.withSizes(sizes).value_or(model);
+}
+
+/// A model, or with the ending .npz a file of arrays, which goes into the request.
+std::optional<api::Model> loadOther(const Arguments& arguments, api::VerifyRequest& request)
+{
+    if (lowerCase(arguments.other).ends_with(".npz"))
+        request.expectedFile = arguments.other;
+    else if (!arguments.other.empty())
+        return load(arguments.other);
+    return std::nullopt;
 }
 
 } // namespace
@@ -142,8 +182,9 @@ ExitStatus explainCommand(const Arguments& arguments)
 
 ExitStatus editCommand(const Arguments& arguments)
 {
-    const api::Model model = load(arguments.model);
-    const auto edited = model.edited(orRefuse(readFile(arguments.script, largestScriptFile)));
+    const auto edited = loadForChange(arguments).edited(
+        orRefuse(readFile(arguments.script, largestScriptFile)), checkOf(arguments));
+    progressBar().clear();
     if (!edited)
         refuse("In {}: {}", inQuotes(arguments.script), edited.error());
     return writeAndShowChanges(bound(*edited, arguments), arguments);
@@ -151,8 +192,9 @@ ExitStatus editCommand(const Arguments& arguments)
 
 ExitStatus transformCommand(const Arguments& arguments)
 {
-    const auto result =
-        load(arguments.model).transformed(arguments.transform, arguments.parameters);
+    const auto result = loadForChange(arguments).transformed(
+        arguments.transform, arguments.parameters, checkOf(arguments));
+    progressBar().clear();
     if (!result)
         refuse("Cannot apply {} to {}: {}", arguments.transform, inQuotes(arguments.model),
                result.error());
@@ -162,7 +204,8 @@ ExitStatus transformCommand(const Arguments& arguments)
 ExitStatus fixCommand(const Arguments& arguments)
 {
     const api::Model model = loadBound(arguments);
-    api::RepairRequest request{arguments.onlySure, parseFiles("--input", arguments.inputs)};
+    api::RepairRequest request{
+        .onlySure = !arguments.guesses, .run = requestOf(arguments), .keepsRefused = true};
     std::optional<api::Model> against;
     for (const std::string& reference : arguments.references) {
         if (reference.contains('=') && !std::filesystem::exists(reference))
@@ -172,32 +215,20 @@ ExitStatus fixCommand(const Arguments& arguments)
     }
     if (arguments.output.empty())
         return show(orStop(model.fixesReport(request, against, formatFor(arguments))));
-    const api::Model repaired = orStop(model.repaired(request, against));
-    const api::Report report = repaired.changesReport(formatFor(arguments));
-    if (report.passed || repaired.errorCount() > 0 || arguments.force)
-        writeOutput(repaired, arguments);
-    else
-        fmt::println(stderr,
-                     "{} was not written, as the result failed its run; --force writes it anyway.",
-                     inQuotes(arguments.output));
-    return show(report);
+    return writeAndShowChanges(orStop(model.repaired(request, against)), arguments);
 }
 
 ExitStatus verifyCommand(const Arguments& arguments)
 {
     api::VerifyRequest request = requestOf(arguments);
     const api::Model model = loadBound(arguments);
-    std::optional<api::Model> against;
-    if (lowerCase(arguments.other).ends_with(".npz"))
-        request.expectedFile = arguments.other;
-    else if (!arguments.other.empty())
-        against = load(arguments.other);
+    const std::optional<api::Model> against = loadOther(arguments, request);
     return show(orStop(model.verifyReport(request, against, formatFor(arguments))));
 }
 
 ExitStatus narrowCommand(const Arguments& arguments)
 {
-    return writeAndShowChanges(orStop(loadBound(arguments).narrowed(requestOf(arguments))),
+    return writeAndShowChanges(orStop(loadBound(arguments).narrowed(requestOf(arguments), true)),
                                arguments);
 }
 
@@ -213,8 +244,10 @@ ExitStatus harmCommand(const Arguments& arguments)
 
 ExitStatus reduceCommand(const Arguments& arguments)
 {
-    return show(orStop(loadBound(arguments).reduce(requestOf(arguments), arguments.command,
-                                                   arguments.output, formatFor(arguments))));
+    api::VerifyRequest request = requestOf(arguments);
+    const std::optional<api::Model> against = loadOther(arguments, request);
+    return show(orStop(loadBound(arguments).reduce(request, arguments.command, arguments.output,
+                                                   formatFor(arguments), against)));
 }
 
 ExitStatus costCommand(const Arguments& arguments)

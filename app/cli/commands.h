@@ -27,7 +27,8 @@ struct Arguments {
     std::vector<std::string> command;
     std::size_t layers = 1;
     std::vector<std::string> operatorFiles;
-    bool onlySure = false;
+    bool guesses = false;
+    bool checks = true;
     bool collapse = false;
     bool json = false;
     bool force = false;

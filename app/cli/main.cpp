@@ -26,8 +26,8 @@ public:
     CommandLine()
     {
         app_.set_version_flag("--version", "fixpoint-cli " FIXPOINT_VERSION);
-        app_.footer("Exit status: 0 with no errors, 1 where the model has errors or a comparison "
-                    "differs, 2 where the command could not run.");
+        app_.footer("Exit status: 0 with no errors, 1 where the model has errors, a comparison "
+                    "does not pass or a result is refused, 2 where the command could not run.");
         app_.require_subcommand(1);
         addInspectingCommands();
         addChangingCommands();
@@ -82,7 +82,8 @@ private:
     {
         CLI::Option& output =
             *command.add_option("-o,--output", arguments_.output, purpose)->type_name("OUT");
-        command.add_flag("--force", arguments_.force, "Write OUT even with errors left");
+        command.add_flag("--force", arguments_.force,
+                         "Write OUT even with errors left, or where it is refused");
         command
             .add_option("--weights", arguments_.weights,
                         "Where OUT keeps its weights; as in MODEL by default")
@@ -90,29 +91,43 @@ private:
         return output;
     }
 
-    void addInputs(CLI::App& command)
+    /// For a flag that a transform may have for a parameter of its own.
+    static std::string freeFlags(const CLI::App& command, const std::string& name)
     {
-        command
-            .add_option(
-                "--input", arguments_.inputs,
-                "An input: a file (.npy, .pb, .png, .jpg, .wav), numbers, zeros, ones or count")
-            ->type_name("NAME=VALUE")
-            ->allow_extra_args(false);
+        if (!command.get_option_no_throw("--check"))
+            return "--" + name;
+        const bool isTaken = command.get_option_no_throw("--" + name) != nullptr;
+        return (isTaken ? "" : "--" + name + ",") + "--check-" + name;
     }
 
     CLI::App& addRunning(const std::string& name, Command run, const std::string& purpose,
                          std::string_view example)
     {
         CLI::App& command = add(name, run, purpose, example);
+        addRunFlags(command);
+        return command;
+    }
+
+    void addRunFlags(CLI::App& command)
+    {
         api::VerifyRequest& request = arguments_.verify;
-        addInputs(command);
-        command.add_option("--inputs", request.inputsFile, "Inputs from an .npz file")
+        command
+            .add_option(
+                freeFlags(command, "input"), arguments_.inputs,
+                "An input: a file (.npy, .pb, .png, .jpg, .wav), numbers, zeros, ones or count")
+            ->type_name("NAME=VALUE")
+            ->allow_extra_args(false);
+        command
+            .add_option(freeFlags(command, "inputs"), request.inputsFile,
+                        "Inputs from an .npz file")
             ->type_name("FILE");
         command.add_option("--seed", request.seed, "For the random inputs");
-        command.add_option("--mean", request.imageMean, "Of an image, after division by 255")
+        command
+            .add_option(freeFlags(command, "mean"), request.imageMean,
+                        "Of an image, after division by 255")
             ->delimiter(',')
             ->allow_extra_args(false);
-        command.add_option("--deviation", request.imageDeviation, "Likewise")
+        command.add_option(freeFlags(command, "deviation"), request.imageDeviation, "Likewise")
             ->delimiter(',')
             ->allow_extra_args(false)
             ->check(CLI::PositiveNumber);
@@ -131,14 +146,42 @@ private:
         command.add_option("--memory", runtime.memory, "Stop a run that needs more megabytes");
         command.add_option("--disk", runtime.diskBudget, "Megabytes of values that a run may keep")
             ->capture_default_str();
-        return command;
+    }
+
+    /// After the command's own flags.
+    void addCheck(CLI::App& command)
+    {
+        command.option_defaults()->group("THE CHECK");
+        command.add_flag("--check", arguments_.checks,
+                         "Hold the result against the source; --check=false skips that");
+        addTolerance(command);
+        addRunFlags(command);
+    }
+
+    void addOtherSide(CLI::App& command, const std::string& purpose)
+    {
+        api::VerifyRequest& request = arguments_.verify;
+        command.add_option("--against", arguments_.other, purpose)->type_name("OTHER");
+        const std::map<std::string, api::Optimisation> levels{{"basic", api::Optimisation::Basic},
+                                                              {"all", api::Optimisation::All}};
+        command
+            .add_option_function<std::string>(
+                "--against-optimised",
+                [&request, levels](const std::string& level) {
+                    request.otherOptimisation = levels.at(level);
+                },
+                "Compare with a run at this level of optimisation")
+            ->check(CLI::IsMember(levels));
+        command.add_option("--against-provider", request.otherProvider,
+                           "Compare with a run on this provider");
+        addTolerance(command);
     }
 
     void addTolerance(CLI::App& command)
     {
         command
             .add_option("--tolerance", arguments_.verify.tolerance,
-                        "Outputs may differ by this share of their largest element")
+                        "The error that an output may have, such as 0.01 for 1%")
             ->check(CLI::NonNegativeNumber);
     }
 
@@ -161,8 +204,6 @@ private:
             ->type_name("OUT")
             ->required();
         render.add_flag("--collapse", arguments_.collapse, "Draw a large model as its modules");
-        render.add_flag("--force", arguments_.force,
-                        "Has no effect: a picture is written with errors too");
     }
 
     void addChangingCommands()
@@ -173,16 +214,19 @@ private:
             ->type_name("FILE")
             ->required();
         addOutput(edit, "Write the edited model").required();
-        CLI::App& fix = add("fix", fixCommand, "List the fixes for each problem, or apply them",
-                            "broken.onnx --sure -o mended.onnx");
-        addOutput(fix, "Apply the best fix for each error, and write the result");
-        fix.add_flag("--sure", arguments_.onlySure, "Apply no guess");
+        addCheck(edit);
+        CLI::App& fix =
+            addRunning("fix", fixCommand, "List the fixes for each problem, or apply them",
+                       "broken.onnx -o mended.onnx");
+        addOutput(fix, "Apply the sure fixes, and write the result");
+        fix.add_flag("--guess,!--sure", arguments_.guesses,
+                     "Apply the best guess too, where no fix is sure");
         fix.add_option(
                "--against", arguments_.references,
                "A model whose outputs the result must give, or the .npy or .pb file of an output")
             ->type_name("OTHER|NAME=FILE")
             ->allow_extra_args(false);
-        addInputs(fix);
+        addTolerance(fix);
     }
 
     void addComparingCommands()
@@ -191,24 +235,8 @@ private:
             addRunning("verify", verifyCommand, "Run the model in ONNX Runtime, and compare",
                        "edited.onnx --against model.onnx --bind batch=2");
         api::VerifyRequest& request = arguments_.verify;
-        verify
-            .add_option(
-                "--against", arguments_.other,
-                "A model whose outputs must be the same, or an .npz file of expected values")
-            ->type_name("OTHER");
-        const std::map<std::string, api::Optimisation> levels{{"basic", api::Optimisation::Basic},
-                                                              {"all", api::Optimisation::All}};
-        verify
-            .add_option_function<std::string>(
-                "--against-optimised",
-                [&request, levels](const std::string& level) {
-                    request.otherOptimisation = levels.at(level);
-                },
-                "Compare with a run at this level of optimisation")
-            ->check(CLI::IsMember(levels));
-        verify.add_option("--against-provider", request.otherProvider,
-                          "Compare with a run on this provider");
-        addTolerance(verify);
+        addOtherSide(verify,
+                     "A model whose outputs must be the same, or an .npz file of expected values");
         verify
             .add_option("--steps", request.steps, "Feed caches and states back for this many steps")
             ->check(CLI::Range(1, 10'000));
@@ -233,14 +261,15 @@ private:
         harm.add_option("--worst", arguments_.layers, "How many layers OUT takes back to float")
             ->check(CLI::PositiveNumber);
         addOutput(harm, "Write the model with its worst layers in float");
-        CLI::App& reduce =
-            addRunning("reduce", reduceCommand, "Cut a model down to the nodes on which it fails",
-                       "model.onnx -o small.onnx -- trtexec --onnx={}");
+        CLI::App& reduce = addRunning("reduce", reduceCommand,
+                                      "Cut a model down to the nodes on which it fails, or differs",
+                                      "model.onnx -o small.onnx -- trtexec --onnx={}");
         reduce
             .add_option("-o,--output", arguments_.output,
                         "Write the part, and its inputs beside it")
             ->type_name("OUT")
             ->required();
+        addOtherSide(reduce, "Follow a difference from this model");
         reduce.add_option("COMMAND", arguments_.command,
                           "After --: what fails, with {} for the file. ONNX Runtime by default");
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
@@ -278,6 +307,8 @@ private:
             [this, name = transform.name](std::size_t) { arguments_.transform = name; });
         addOutput(command, "Write the result").required();
         for (const api::TransformSpec::Parameter& parameter : transform.parameters) {
+            if (parameter.key == "check")
+                continue;
             const std::string flag = "--" + withDashes(parameter.key);
             const auto store = [this, key = parameter.key](const auto& value) {
                 arguments_.parameters[key] = value;
@@ -302,6 +333,7 @@ private:
                 ->required(parameter.isRequired)
                 ->allow_extra_args(false);
         }
+        addCheck(command);
     }
 
     CLI::App app_{"Infers, explains, edits and checks ONNX models.", "fixpoint-cli"};

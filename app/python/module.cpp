@@ -1,3 +1,4 @@
+#include "app/progress_bar.h"
 #include "app/python/any_text.h"
 #include "fixpoint/fixpoint.h"
 
@@ -65,8 +66,10 @@ template <class Result, class... Arguments>
 auto slow(Result (Model::*method)(Arguments...) const)
 {
     return [method](const Model& model, Arguments... arguments) {
+        fixpoint::ProgressBar bar;
         return interruptibly([&](const std::stop_token& stop) {
-            return (model.withStop(stop).*method)(arguments...);
+            const auto progress = [&](double share) { bar.show(share); };
+            return (model.withStop(stop, progress).*method)(arguments...);
         });
     };
 }
@@ -111,27 +114,30 @@ void bindResults(nb::module_& module)
 
 void bindRequests(nb::module_& module)
 {
-    nb::enum_<SaveRequest::Weights>(module, "Weights")
-        .value("AS_SOURCE", SaveRequest::Weights::AsSource)
-        .value("INSIDE", SaveRequest::Weights::Inside)
-        .value("BESIDE", SaveRequest::Weights::Beside);
-    nb::class_<SaveRequest>(module, "SaveRequest")
-        .def(nb::init<Path, bool, SaveRequest::Weights>());
+    nb::enum_<Weights>(module, "Weights")
+        .value("AS_SOURCE", Weights::AsSource)
+        .value("INSIDE", Weights::Inside)
+        .value("BESIDE", Weights::Beside);
     nb::class_<Runtime>(module, "Runtime")
         .def(nb::init<std::string, Path, std::vector<Path>, std::int64_t>());
     nb::class_<VerifyRequest>(module, "VerifyRequest")
         .def(nb::init<>())
         .def_rw("arrays", &VerifyRequest::arrays)
+        .def_rw("expected", &VerifyRequest::expected)
+        .def_rw("expected_file", &VerifyRequest::expectedFile)
         .def_rw("seed", &VerifyRequest::seed)
         .def_rw("tolerance", &VerifyRequest::tolerance)
         .def_rw("steps", &VerifyRequest::steps)
         .def_rw("runtime", &VerifyRequest::runtime);
-    nb::class_<RepairRequest>(module, "RepairRequest").def(nb::init<bool>());
+    nb::class_<CheckRequest>(module, "CheckRequest").def(nb::init<bool, bool, VerifyRequest>());
+    nb::class_<RepairRequest>(module, "RepairRequest")
+        .def(nb::init<bool>())
+        .def_rw("run", &RepairRequest::run)
+        .def_rw("keeps_refused", &RepairRequest::keepsRefused);
 }
 
 void bindModel(nb::module_& module)
 {
-    using Against = const std::optional<Model>&;
     constexpr nb::call_guard<nb::gil_scoped_release> withoutLock;
     nb::class_<Model>(module, "Model")
         .def_static("open",
@@ -158,12 +164,10 @@ void bindModel(nb::module_& module)
         .def("edited", slow(&Model::edited))
         .def("transformed", slow(&Model::transformed))
         .def("matches", slow(&Model::matches))
-        .def("repaired",
-             slow(nb::overload_cast<const RepairRequest&, Against>(&Model::repaired, nb::const_)),
-             nb::arg("request"), nb::arg("against").none())
+        .def("repaired", slow(&Model::repaired), nb::arg("request"), nb::arg("against").none())
         .def("narrowed", slow(&Model::narrowed))
         .def("dequantised", slow(&Model::dequantised))
-        .def("write", slow(&Model::write))
+        .def("save", slow(&Model::save))
         .def("render", slow(&Model::render))
         .def("svg", slow(&Model::svg))
         .def("run", slow(&Model::run))
@@ -172,16 +176,16 @@ void bindModel(nb::module_& module)
         .def("trace_report", slow(&Model::traceReport))
         .def("explain_report", slow(&Model::explainReport), nb::arg("value"),
              nb::arg("axis").none(), nb::arg("format"))
-        .def("fixes_report",
-             slow(nb::overload_cast<const RepairRequest&, Against, Format>(&Model::fixesReport,
-                                                                           nb::const_)),
-             nb::arg("request"), nb::arg("against").none(), nb::arg("format"))
+        .def("fixes_report", slow(&Model::fixesReport), nb::arg("request"),
+             nb::arg("against").none(), nb::arg("format"))
         .def("changes_report", slow(&Model::changesReport))
         .def("diff_report", slow(&Model::diffReport))
         .def("verify_report", slow(&Model::verifyReport), nb::arg("request"),
              nb::arg("against").none(), nb::arg("format"))
         .def("harm_report", slow(&Model::harmReport))
-        .def("reduce", slow(&Model::reduce))
+        .def("reduce", slow(&Model::reduce), nb::arg("request"), nb::arg("command"),
+             nb::arg("output"), nb::arg("format"), nb::arg("against").none())
+        .def("completed_inputs", slow(&Model::completedInputs))
         .def("cost_report", slow(&Model::costReport))
         .def("profile_report", slow(&Model::profileReport))
         .def("target_report", slow(&Model::targetReport));

@@ -13,7 +13,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-from ._running import FilePath
+from ._running import Check, FilePath
 
 # Numbers and lists of them are taken as one would type them.
 Text = FilePath | float | Sequence[float]
@@ -33,7 +33,7 @@ def _list(given: Sequence[str]) -> list[str]:
 
 class Transforms(ABC):
     @abstractmethod
-    def _transformed(self, name: str, arguments: dict[str, Any]) -> Self: ...
+    def _transformed(self, name: str, arguments: dict[str, Any], check: bool | Check) -> Self: ...
 '''
 
 # For each type of parameter: its annotation, and what makes the core's argument of it.
@@ -62,8 +62,11 @@ def declaration_of(parameter: _core.Parameter) -> str:
 
 
 def method_for(transform: _core.TransformSpec) -> str:
-    parameters = sorted(transform.parameters, key=lambda each: not each.is_required)
-    declarations = ", ".join(["self", *map(declaration_of, parameters)])
+    own = (each for each in transform.parameters if each.key != "check")
+    parameters = sorted(own, key=lambda each: not each.is_required)
+    declarations = ", ".join(
+        ["self", *map(declaration_of, parameters), "check: bool | Check = True"]
+    )
     arguments = ", ".join(
         f'"{each.key}": {FORMS[type(each.fallback)][1]}({name_of(each)})' for each in parameters
     )
@@ -73,7 +76,7 @@ def method_for(transform: _core.TransformSpec) -> str:
     documentation = textwrap.indent('"""' + "\n".join(lines) + '\n"""', " " * 8)
     return (
         f"\n    def {transform.name}({declarations}) -> Self:\n{documentation}\n"
-        f'        return self._transformed("{transform.name}", {{{arguments}}})\n'
+        f'        return self._transformed("{transform.name}", {{{arguments}}}, check)\n'
     )
 
 

@@ -4,6 +4,7 @@
 #include "core/support/mapped_file.h"
 #include "core/support/refuse.h"
 
+#include <cerrno>
 #include <ranges>
 
 // The only program that links ONNX Runtime. core/run/run_files.h says how it is called.
@@ -14,25 +15,42 @@ using namespace fixpoint;
 using namespace fixpoint::runner;
 
 constexpr std::size_t manyNodes = 3000;
-constexpr const char* fullDisk = "its results cannot be written; check the free space in TMPDIR";
 
 struct Files {
     const char* model;
     const char* weights;
     const char* inputs;
     const char* result;
-    const char* observations;
+    const char* stages;
 };
 
-void writeTensors(const NamedTensors& tensors, const char* path)
+std::uint64_t memoryLimit(const RunSettings& settings)
 {
-    std::ofstream file(path, std::ios::binary);
-    encodeTensors(tensors).writeTo([&](std::string_view block) { file << block; });
-    if (!file.flush())
-        refuse(fullDisk);
+    return settings.memory > 0 ? settings.memory : physicalMemory() / 10 * 9;
 }
 
-NamedTensors runSession(Ort::Session& session, const NamedTensors& given)
+/// As `attempt`, for calls of ONNX Runtime. A failure that tells no more is of the given kind.
+template <class Work>
+auto callRuntime(ErrorKind kind, const RunSettings& settings, const Work& work)
+{
+    return attempt([&] {
+        errno = 0;
+        try {
+            return work();
+        } catch (const std::exception& error) {
+            // ONNX Runtime gives a failed allocation no code of its own.
+            if (errno == ENOMEM)
+                throw Refusal(fmt::format("it needs more memory than the limit of {} MB",
+                                          memoryLimit(settings) >> 20U),
+                              ErrorKind::Limit);
+            const auto* own = dynamic_cast<const Ort::Exception*>(&error);
+            const bool lacksKernel = own && own->GetOrtErrorCode() == ORT_NOT_IMPLEMENTED;
+            throw Refusal(error.what(), lacksKernel ? ErrorKind::NoKernel : kind);
+        }
+    });
+}
+
+std::vector<Ort::Value> runSession(Ort::Session& session, const NamedTensors& given)
 {
     std::vector<const char*> inputNames;
     std::vector<Ort::Value> inputs;
@@ -43,83 +61,94 @@ NamedTensors runSession(Ort::Session& session, const NamedTensors& given)
     const std::vector<std::string> names = session.GetOutputNames();
     const std::vector outputNames(std::from_range,
                                   names | std::views::transform(&std::string::c_str));
-    std::vector<Ort::Value> outputs =
-        session.Run({}, inputNames.data(), inputs.data(), inputs.size(), outputNames.data(),
-                    outputNames.size());
-
-    NamedTensors results;
-    for (std::size_t index = 0; index < outputs.size(); ++index) {
-        if (const Ort::Value output = std::move(outputs[index]);
-            output && output.HasValue() && output.IsTensor())
-            results.emplace(names[index], tensorOf(output.GetConst()));
-    }
-    return results;
+    return session.Run({}, inputNames.data(), inputs.data(), inputs.size(), outputNames.data(),
+                       outputNames.size());
 }
 
-void carryOut(const Files& files, const RunOrder& order)
+Ort::Session load(const Ort::Env& environment, Ort::SessionOptions& options, const Files& files,
+                  const RunOrder& order, const MappedFile& weights)
 {
-    useRuntime(order.settings.library);
-    const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
-    const Observer observer(files.observations, order.settings.budget);
-    Ort::CustomOpDomain domain(observerDomain);
-    domain.Add(&observer);
-    const MappedFile weights(files.weights);
-    const std::string model = orRefuse(readFile(files.model, UINT64_MAX));
-    std::optional<TemporaryFolder> profiles;
-
-    Ort::SessionOptions options = optionsFor(order.settings);
-    if (order.task == RunTask::Run)
-        options.Add(domain).DisableMemPattern();
     // Only this mode skips the planning of shared buffers, which is quadratic in the nodes. On the
     // CPU they still run one by one, but a second core is kept busy.
-    if (order.nodes > manyNodes && order.settings.provider.empty())
+    if (order.nodes > manyNodes && order.settings.isOnCpu())
         options.SetExecutionMode(ORT_PARALLEL).SetInterOpNumThreads(2);
-    if (order.task == RunTask::Profile)
-        options.EnableProfiling((profiles.emplace() / "profile").c_str());
-    else
+    if (order.task != RunTask::Profile)
         options.SetIntraOpNumThreads(1);
     if (order.task == RunTask::Optimise)
         options.SetOptimizedModelFilePath(files.result);
     if (!weights.bytes().empty())
         options.AddExternalInitializersFromFilesInMemory(
             {std::string(runWeightsLocation)}, {weights.bytes().data()}, {weights.bytes().size()});
-    Ort::Session session(environment, model.data(), model.size(), options);
+    const std::string model = orRefuse(readFile(files.model, UINT64_MAX));
+    return orRefuse(callRuntime(ErrorKind::ModelRefused, order.settings, [&] {
+        return Ort::Session(environment, model.data(), model.size(), options);
+    }));
+}
 
-    const NamedTensors inputs = orRefuse(loadTensors(files.inputs));
-    if (order.task == RunTask::Run)
-        writeTensors(runSession(session, inputs), files.result);
-    if (order.task == RunTask::Profile) {
-        for (int run = 0; run < order.runs; ++run)
-            runSession(session, inputs);
-        std::ofstream(files.result)
-            << std::ifstream(
-                   session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get())
-                   .rdbuf();
+void runSeries(Ort::Session& session, const Files& files, const RunOrder& order,
+               ResultWriter& results)
+{
+    std::ofstream stages(files.stages);
+    stages.put('.').flush();
+    for (const NamedTensors& inputs : orRefuse(loadInputs(files.inputs, order.runs))) {
+        results.endRun(callRuntime(ErrorKind::InputsRefused, order.settings, [&] {
+            for (std::int64_t position = 0; const Ort::Value& output : runSession(session, inputs))
+                results.addOutput(position++, output.GetConst());
+        }));
+        stages.put('.').flush();
     }
-    if (!observer.flush())
-        refuse(fullDisk);
+}
+
+void profile(Ort::Session& session, const Files& files, const RunOrder& order)
+{
+    const NamedTensors inputs = orRefuse(loadInputs(files.inputs, 1)).front();
+    for (int run = 0; run < order.runs; ++run)
+        orRefuse(callRuntime(ErrorKind::InputsRefused, order.settings,
+                             [&] { runSession(session, inputs); }));
+    std::ofstream(files.result)
+        << std::ifstream(session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get())
+               .rdbuf();
+}
+
+void carryOut(const Files& files, const RunOrder& order)
+{
+    const std::string version = useRuntime(order.settings.library);
+    const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
+    Ort::SessionOptions options = optionsFor(order.settings);
+    const MappedFile weights(files.weights);
+    if (order.task == RunTask::Run) {
+        ResultWriter results(files.result, order.settings.budget, version);
+        const Observer observer(results);
+        Ort::CustomOpDomain domain(observerDomain);
+        domain.Add(&observer);
+        options.Add(domain).DisableMemPattern();
+        Ort::Session session = load(environment, options, files, order, weights);
+        runSeries(session, files, order, results);
+    } else if (order.task == RunTask::Profile) {
+        const TemporaryFolder profiles;
+        options.EnableProfiling((profiles / "profile").c_str());
+        Ort::Session session = load(environment, options, files, order, weights);
+        profile(session, files, order);
+    } else {
+        load(environment, options, files, order, weights);
+    }
 }
 
 } // namespace
 
 int main(int argc, char** argv)
 {
-    std::uint64_t memory = 0;
     try {
         if (argc != 8)
             refuse("Fixpoint starts this program itself; use fixpoint-cli verify");
         endWithParent(argv[1]);
         const RunOrder order = decodeOrder(argv[7]);
-        memory = order.settings.memory > 0 ? order.settings.memory : physicalMemory() / 10 * 9;
-        limitMemory(memory);
+        limitMemory(memoryLimit(order.settings));
         carryOut({argv[2], argv[3], argv[4], argv[5], argv[6]}, order);
         return 0;
     } catch (const std::exception& error) {
-        const std::string_view message = error.what();
-        if (message.contains("bad_alloc") || message.contains("Failed to allocate"))
-            fmt::println(stderr, "it needs more memory than the limit of {} MB", memory >> 20U);
-        else
-            fmt::println(stderr, "{}", message);
+        fmt::println(stderr, "{}", error.what());
+        const auto* refusal = dynamic_cast<const Refusal*>(&error);
+        return statusOfKind(refusal ? refusal->kind : ErrorKind::NoRuntime);
     }
-    return 1;
 }

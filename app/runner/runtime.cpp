@@ -27,6 +27,13 @@ DType fromRuntime(ONNXTensorElementDataType number)
     return dtypeFromNumber(number);
 }
 
+/// Without the data.
+Tensor headerOf(Ort::ConstValue value)
+{
+    const Ort::TensorTypeAndShapeInfo info = value.GetTensorTypeAndShapeInfo();
+    return {fromRuntime(info.GetElementType()), info.GetShape()};
+}
+
 void appendProvider(Ort::SessionOptions& options, const std::string& wanted)
 {
     std::vector<std::string> names = Ort::GetAvailableProviders();
@@ -47,14 +54,16 @@ void appendProvider(Ort::SessionOptions& options, const std::string& wanted)
 
 } // namespace
 
-void useRuntime(const std::filesystem::path& library)
+std::string useRuntime(const std::filesystem::path& library)
 {
     const auto entry = library.empty() ? &OrtGetApiBase
                                        : reinterpret_cast<decltype(&OrtGetApiBase)>(
                                              orRefuse(functionOfLibrary(library, "OrtGetApiBase")));
     for (std::uint32_t version = ORT_API_VERSION; version >= oldestApi; --version) {
-        if (const OrtApi* api = entry()->GetApi(version))
-            return Ort::InitApi(api);
+        if (const OrtApi* api = entry()->GetApi(version)) {
+            Ort::InitApi(api);
+            return entry()->GetVersionString();
+        }
     }
     refuse("{} is version {}, but Fixpoint needs 1.{} or later", inQuotes(library.string()),
            entry()->GetVersionString(), oldestApi);
@@ -89,56 +98,79 @@ Ort::Value valueOf(const Tensor& tensor)
     return value;
 }
 
-Tensor headerOf(Ort::ConstValue value)
+ResultWriter::ResultWriter(const char* path, std::uint64_t budget, std::string_view runtime)
+    : file_(path, std::ios::binary), budget_(budget)
 {
-    const Ort::TensorTypeAndShapeInfo info = value.GetTensorTypeAndShapeInfo();
-    return {fromRuntime(info.GetElementType()), info.GetShape()};
+    writeRecord(file_, RecordKind::Runtime, 0, {}, runtime);
 }
 
-Tensor tensorOf(Ort::ConstValue value)
+void ResultWriter::observe(std::int64_t number, Ort::ConstValue value)
+{
+    const Tensor header = headerOf(value);
+    const std::uint64_t size = rawSize(header).value_or(0);
+    if (size > std::max(budget_, smallTensorBytes))
+        return writeRecord(file_, RecordKind::Observed, number, header, std::nullopt);
+    budget_ -= std::min(size, budget_);
+    addTensor(RecordKind::Observed, number, value);
+}
+
+void ResultWriter::addOutput(std::int64_t position, Ort::ConstValue value)
+{
+    const bool exists = value && value.HasValue();
+    if (exists && value.IsTensor())
+        return addTensor(RecordKind::Output, position, value);
+    writeRecord(file_, RecordKind::Container, position);
+    if (exists)
+        addItems(position, value);
+}
+
+void ResultWriter::addItems(std::int64_t position, Ort::ConstValue container)
+{
+    for (std::size_t index = 0; index < container.GetCount(); ++index) {
+        const Ort::Value item =
+            container.GetValue(static_cast<int>(index), Ort::AllocatorWithDefaultOptions());
+        if (item.IsTensor())
+            addTensor(RecordKind::Item, position, item.GetConst());
+        else
+            addItems(position, item.GetConst());
+    }
+}
+
+void ResultWriter::addTensor(RecordKind kind, std::int64_t number, Ort::ConstValue value)
 {
     const Tensor header = headerOf(value);
     if (header.dtype != DType::String)
-        return tensorOfRaw(header.dtype, header.dims,
-                           {value.GetTensorData<char>(), rawSize(header).value_or(0)});
+        return writeRecord(
+            file_, kind, number, header,
+            std::string_view(value.GetTensorData<char>(), rawSize(header).value_or(0)));
     std::vector<std::string> strings;
     for (std::size_t index = 0; index < elementCount(header); ++index)
         strings.push_back(value.GetStringTensorElement(index));
-    return tensorOfStrings(header.dims, strings);
+    const Tensor encoded = tensorOfStrings(header.dims, strings);
+    writeRecord(file_, kind, number, encoded, encoded.data.inMemory());
 }
 
-Observer::Observer(const char* path, std::uint64_t budget)
-    : file_(path, std::ios::binary), budget_(budget)
+void ResultWriter::endRun(const Result<>& end)
+{
+    if (end)
+        writeRecord(file_, RecordKind::Success);
+    else
+        writeRecord(file_, RecordKind::Failure, std::to_underlying(end.error().kind), {},
+                    end.error().message);
+    if (!file_.flush())
+        refuse("its results cannot be written; check the free space in TMPDIR");
+}
+
+Observer::Observer(ResultWriter& results) : results_(&results)
 {
     // An older runtime refuses an operator that claims a later version.
     version = oldestApi;
 }
 
-void Observer::write(std::int64_t number, Ort::ConstValue value) const
-{
-    const Tensor header = headerOf(value);
-    const std::uint64_t size = rawSize(header).value_or(0);
-    if (header.dtype == DType::String) {
-        const Tensor strings = tensorOf(value);
-        writeObservation(file_, number, strings, strings.data.inMemory());
-    } else if (size > std::max(budget_, smallTensorBytes)) {
-        writeObservation(file_, number, header, std::nullopt);
-    } else {
-        budget_ -= std::min(size, budget_);
-        writeObservation(file_, number, header,
-                         std::string_view(value.GetTensorData<char>(), size));
-    }
-}
-
-bool Observer::flush() const
-{
-    return file_.flush().good();
-}
-
 void* Observer::CreateKernel(const OrtApi& /*api*/, const OrtKernelInfo* info) const
 {
     return new ObserverKernel{
-        *this, Ort::ConstKernelInfo(info).GetAttribute<std::int64_t>(observerAttribute)};
+        *results_, Ort::ConstKernelInfo(info).GetAttribute<std::int64_t>(observerAttribute)};
 }
 
 const char* Observer::GetName()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/runner.h"
+#include "core/run/result_file.h"
 
 #define ORT_API_MANUAL_INIT
 #include <onnxruntime/core/session/onnxruntime_cxx_api.h>
@@ -9,22 +9,36 @@
 
 namespace fixpoint::runner {
 
-/// Comes before any other call of ONNX Runtime. An empty path takes the linked one.
-void useRuntime(const std::filesystem::path& library);
+/// Comes before any other call of ONNX Runtime. An empty path takes the linked one. Returns the
+/// version.
+std::string useRuntime(const std::filesystem::path& library);
 Ort::SessionOptions optionsFor(const RunSettings& settings);
 
 Ort::Value valueOf(const Tensor& tensor);
-/// Without the data.
-Tensor headerOf(Ort::ConstValue value);
-Tensor tensorOf(Ort::ConstValue value);
+
+/// Writes the records of core/run/result_file.h.
+class ResultWriter {
+public:
+    /// The budget is for observed values, in bytes.
+    ResultWriter(const char* path, std::uint64_t budget, std::string_view runtime);
+
+    void observe(std::int64_t number, Ort::ConstValue value);
+    void addOutput(std::int64_t position, Ort::ConstValue value);
+    /// Throws a Refusal where the disk is full.
+    void endRun(const Result<>& end);
+
+private:
+    void addItems(std::int64_t position, Ort::ConstValue container);
+    void addTensor(RecordKind kind, std::int64_t number, Ort::ConstValue value);
+
+    std::ofstream file_;
+    std::uint64_t budget_;
+};
 
 /// The operator of core/run/observing.h. Its empty output serves only to order the next one.
 class Observer : public Ort::CustomOpBase<Observer, struct ObserverKernel> {
 public:
-    Observer(const char* path, std::uint64_t budget);
-
-    void write(std::int64_t number, Ort::ConstValue value) const;
-    bool flush() const;
+    explicit Observer(ResultWriter& results);
 
     // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime calls these
     void* CreateKernel(const OrtApi& api, const OrtKernelInfo* info) const;
@@ -46,18 +60,17 @@ public:
     // NOLINTEND(readability-identifier-naming)
 
 private:
-    mutable std::ofstream file_;
-    mutable std::uint64_t budget_;
+    ResultWriter* results_;
 };
 
 struct ObserverKernel {
-    const Observer& observer;
+    ResultWriter& results;
     std::int64_t number = 0;
 
     // NOLINTNEXTLINE(readability-identifier-naming): ONNX Runtime calls it
     void Compute(OrtKernelContext* context) const
     {
-        observer.write(number, Ort::KernelContext(context).GetInput(0));
+        results.observe(number, Ort::KernelContext(context).GetInput(0));
         Ort::KernelContext(context).GetOutput(0, {0});
     }
 };

@@ -29,10 +29,17 @@ std::optional<Argument> argumentFor(const Parameter& parameter)
         parameter.field);
 }
 
+std::optional<VerifyOptions> checkingFor(const Snapshot& snapshot, const CheckRequest& check)
+{
+    return check.isOn ? std::optional(optionsFor(snapshot, check.run).options) : std::nullopt;
+}
+
 } // namespace
 
-Snapshot revised(Snapshot snapshot, Revision revision)
+Snapshot revised(Snapshot snapshot, Revision revision, bool keepsRefused)
 {
+    if (revision.refusal && !keepsRefused)
+        refuse("The result is refused. {}", *revision.refusal);
     snapshot.model = readyToSave(snapshot.model, revision.model);
     snapshot.change = std::move(revision);
     return snapshot;
@@ -65,16 +72,22 @@ Expected<std::vector<std::vector<std::string>>> Model::matches(const std::string
     });
 }
 
-Expected<Model> Model::edited(const std::string& script) const
+Expected<Model> Model::edited(const std::string& script, const CheckRequest& check) const
 {
-    Result<Revision> revision = replayScript(state_->model, script, state_->context);
-    if (!revision)
-        return std::unexpected("The script cannot be applied: " + revision.error().message);
-    return Model(std::make_shared<State>(revised(*state_, std::move(*revision))));
+    return tryTo([&] {
+        const std::optional<VerifyOptions> checking = checkingFor(*state_, check);
+        Result<Revision> revision =
+            replayScript(state_->model, script, state_->context, checking ? &*checking : nullptr);
+        if (!revision)
+            refuse("The script cannot be applied: {}", revision.error().message);
+        return Model(
+            std::make_shared<State>(revised(*state_, std::move(*revision), check.keepsRefused)));
+    });
 }
 
 Expected<Model> Model::transformed(const std::string& name,
-                                   const std::map<std::string, Argument>& arguments) const
+                                   const std::map<std::string, Argument>& arguments,
+                                   const CheckRequest& check) const
 {
     return tryTo([&] {
         nlohmann::json edit{{"op", name}};
@@ -83,8 +96,11 @@ Expected<Model> Model::transformed(const std::string& name,
                 std::visit([](const auto& value) { return nlohmann::json(value); }, argument);
         const std::string line =
             edit.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-        return Model(std::make_shared<State>(revised(
-            *state_, orRefuse(replayLine(ModelIndex(state_->model), line, state_->context)))));
+        const std::optional<VerifyOptions> checking = checkingFor(*state_, check);
+        Revision revision = orRefuse(replayLine(ModelIndex(state_->model), line, state_->context,
+                                                checking ? &*checking : nullptr));
+        return Model(
+            std::make_shared<State>(revised(*state_, std::move(revision), check.keepsRefused)));
     });
 }
 

@@ -13,6 +13,17 @@
 // Opening a model, asking it and saving it.
 
 namespace fixpoint::api {
+namespace {
+
+Context contextOf(Settings settings)
+{
+    Context context{std::move(settings.runner), std::move(settings.stop)};
+    if (settings.progress)
+        context.progress = std::move(settings.progress);
+    return context;
+}
+
+} // namespace
 
 std::filesystem::path defaultRunner()
 {
@@ -21,35 +32,27 @@ std::filesystem::path defaultRunner()
 
 Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
-Expected<Model> Model::open(const std::filesystem::path& path)
-{
-    return open(path, {.runner = defaultRunner()});
-}
-
 Expected<Model> Model::open(const std::filesystem::path& path, Settings settings)
 {
     return tryTo([&] {
         return Model(std::make_shared<State>(
-            Snapshot{orRefuse(loadModel(path)),
-                     path,
-                     {std::move(settings.runner), std::move(settings.stop)}}));
+            Snapshot{orRefuse(loadModel(path)), path, contextOf(std::move(settings))}));
     });
 }
 
 Expected<Model> Model::fromBytes(std::string bytes, Settings settings)
 {
     return tryTo([&] {
-        return Model(std::make_shared<State>(
-            Snapshot{orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))),
-                     "model",
-                     {std::move(settings.runner), std::move(settings.stop)}}));
+        return Model(
+            std::make_shared<State>(Snapshot{orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))),
+                                             "model", contextOf(std::move(settings))}));
     });
 }
 
-Model Model::withStop(std::stop_token stop) const
+Model Model::withStop(std::stop_token stop, std::function<void(double)> progress) const
 {
     auto state = std::make_shared<State>(*state_);
-    state->context.stop = std::move(stop);
+    state->context = contextOf({state_->context.runner, std::move(stop), std::move(progress)});
     return Model(std::move(state));
 }
 
@@ -135,24 +138,19 @@ Expected<std::string> Model::bytes(bool withTypes) const
         [&] { return orRefuse(modelBytes(withTypes ? state_->withTypes() : state_->model)); });
 }
 
-Expected<> Model::save(const std::filesystem::path& path, bool withTypes) const
-{
-    return write({path, withTypes}).transform([](const auto& /*warnings*/) {});
-}
-
-Expected<std::vector<std::string>> Model::write(const SaveRequest& request) const
+Expected<std::vector<std::string>> Model::save(const std::filesystem::path& path, bool withTypes,
+                                               Weights weights) const
 {
     return tryTo([&] {
-        const fixpoint::Model model = request.withTypes ? state_->withTypes() : state_->model;
-        using enum SaveRequest::Weights;
-        const WeightPlacement weights = request.weights == Inside   ? WeightPlacement::Inside
-                                        : request.weights == Beside ? WeightPlacement::Beside
-                                                                    : WeightPlacement::AsSource;
+        const fixpoint::Model model = withTypes ? state_->withTypes() : state_->model;
+        using enum Weights;
+        const WeightPlacement placement = weights == Inside   ? WeightPlacement::Inside
+                                          : weights == Beside ? WeightPlacement::Beside
+                                                              : WeightPlacement::AsSource;
         std::vector<std::string> warnings;
-        if (const std::optional<std::string> loss = lossOnSaving(model, request.path))
+        if (const std::optional<std::string> loss = lossOnSaving(model, path))
             warnings.push_back(*loss);
-        orRefuse(
-            saveModel(model, request.path, {.weights = weights, .stop = state_->context.stop}));
+        orRefuse(saveModel(model, path, {.weights = placement, .stop = state_->context.stop}));
         return warnings;
     });
 }

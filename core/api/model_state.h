@@ -45,8 +45,9 @@ private:
     std::shared_ptr<Inferred> inferred_ = std::make_shared<Inferred>();
 };
 
-/// The snapshot after a revision of it, ready to save.
-Snapshot revised(Snapshot snapshot, Revision revision);
+/// The snapshot after a revision of it, ready to save. Throws a Refusal for a refused one, unless
+/// that is to be kept.
+Snapshot revised(Snapshot snapshot, Revision revision, bool keepsRefused = false);
 
 struct RunPlan {
     VerifyOptions options;

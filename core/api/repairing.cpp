@@ -1,28 +1,26 @@
 #include "core/api/model_state.h"
 #include "core/io/arrays/tensor_file.h"
 #include "core/report/reports.h"
+#include "core/support/refuse.h"
 
 namespace fixpoint::api {
 namespace {
 
-Reference referenceFor(const Snapshot& own, const RepairRequest& request, const Snapshot* against)
+VerifyOptions referenceFor(const Snapshot& own, const RepairRequest& request,
+                           const Snapshot* against)
 {
-    Reference reference;
+    VerifyRequest run = request.run;
+    run.inputs.insert_range(request.inputs);
+    VerifyOptions reference = optionsFor(own, run).options;
     if (against)
-        reference.model = against->model;
-    reference.inputs = optionsFor(own, {.inputs = request.inputs}).options.inputs;
+        reference.against = against->model;
     for (const auto& [name, file] : request.outputs)
-        reference.outputs[name] = orRefuse(loadTensor(file));
+        reference.arrays[name] = orRefuse(loadTensor(file));
     orRefuse(checkReference(own.model, reference));
     return reference;
 }
 
 } // namespace
-
-Model Model::repaired() const
-{
-    return repaired({}, std::nullopt).value();
-}
 
 Expected<Model> Model::repaired(const RepairRequest& request,
                                 const std::optional<Model>& against) const
@@ -34,15 +32,12 @@ Expected<Model> Model::repaired(const RepairRequest& request,
                    {request.onlySure,
                     referenceFor(snapshot, request, against ? against->state_.get() : nullptr),
                     snapshot.context});
+        if (result.hasVerdict(Verdict::Differs) && !request.keepsRefused)
+            refuse("The result is refused. {}", result.judgement->reason);
         snapshot.model = result.model;
         snapshot.change = std::move(result);
         return Model(std::make_shared<State>(std::move(snapshot)));
     });
-}
-
-Report Model::fixesReport(Format format) const
-{
-    return fixesReport({}, std::nullopt, format).value();
 }
 
 Expected<Report> Model::fixesReport(const RepairRequest& request,

@@ -1,12 +1,14 @@
-#include "core/analysis/numbers/float16_search.h"
 #include "core/api/model_state.h"
 #include "core/infer/types/callee.h"
 #include "core/io/arrays/npz_file.h"
 #include "core/report/reports.h"
 #include "core/run/given_inputs.h"
+#include "core/run/sample_inputs.h"
+#include "core/script/checks.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/precision/float16_search.h"
 
 #include <cmath>
 #include <ranges>
@@ -100,6 +102,9 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
                           .steps = request.steps};
     if (!request.expectedFile.empty())
         options.arrays = orRefuse(loadNpz(request.expectedFile));
+    if (!request.expectedFile.empty() && options.arrays.empty())
+        refuse("{} holds no array to compare with", inQuotes(request.expectedFile.string()));
+    options.arrays.merge(tensorsOf(request.expected));
     if (request.otherOptimisation || request.otherProvider) {
         RunSettings& other = options.otherSettings.emplace(options.settings);
         other.provider = request.otherProvider.value_or(other.provider);
@@ -165,18 +170,29 @@ Expected<Arrays> Model::run(const VerifyRequest& request,
     });
 }
 
-Expected<Model> Model::narrowed(const VerifyRequest& request) const
+Expected<Arrays> Model::completedInputs(const VerifyRequest& request) const
+{
+    return tryTo([&] {
+        const VerifyOptions options = optionsFor(*state_, request).options;
+        constexpr SampleStyle style{SampleStyle::Sizes::Prompt, SampleStyle::Fill::Plain};
+        const Bindings sizes =
+            orRefuse(sampleSizes(state_->model, options.bindings, options.inputs, style));
+        const TypedGraph types = Inferencer().types(state_->model, {.bindings = sizes});
+        Arrays arrays;
+        for (const auto& [name, tensor] :
+             orRefuse(sampleInputs(types, options.inputs, options.seed, style)))
+            arrays[name] = arrayOf(tensor);
+        return arrays;
+    });
+}
+
+Expected<Model> Model::narrowed(const VerifyRequest& request, bool keepsRefused) const
 {
     return tryTo([&] {
         const Float16Search search = orRefuse(
             searchFloat16(state_->model, optionsFor(*state_, request).options, state_->context));
-        Revision revision = orRefuse(revise(ModelIndex(state_->model),
-                                            std::array{Edit(search.conversion)}, state_->context));
-        if (search.meetsTolerance)
-            revision.notes.push_back(toString(search));
-        else
-            revision.warnings.push_back({{}, toString(search)});
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
+        Revision revision = revisionOf(state_->model, search, state_->context);
+        return Model(std::make_shared<State>(revised(*state_, std::move(revision), keepsRefused)));
     });
 }
 
@@ -202,27 +218,33 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
         }
         Revision revision = orRefuse(revise(ModelIndex(state_->model), edits, state_->context));
         revision.notes = std::move(notes);
+        VerifyOptions options = optionsFor(*state_, request).options;
+        options.against = floatModel.state_->model;
+        const Judgement judgement =
+            judge(readyToSave(state_->model, revision.model), options, state_->context);
+        if (judgement.ground == Ground::Fails)
+            revision.refusal = judgement.reason;
+        revision.notes.push_back("Against the float model: " + judgement.reason);
         return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
     });
 }
 
 Expected<Report> Model::reduce(const VerifyRequest& request,
                                const std::vector<std::string>& command,
-                               const std::filesystem::path& output, Format format) const
+                               const std::filesystem::path& output, Format format,
+                               const std::optional<Model>& against) const
 {
     return tryTo([&] {
-        const VerifyOptions options = optionsFor(*state_, request).options;
-        const Context& context = state_->context;
+        VerifyOptions options = optionsFor(*state_, request).options;
+        if (against)
+            options.against = against->state_->model;
         const auto inputsOut = std::filesystem::path(output).replace_extension(".npz");
         if (std::error_code ignored;
             std::filesystem::equivalent(inputsOut, request.inputsFile, ignored))
             refuse("The result's inputs would replace {}; choose another name for it",
                    inQuotes(inputsOut.string()));
         const Reduction reduction =
-            orRefuse(fixpoint::reduce(state_->model, options,
-                                      command.empty() ? failsInRuntime(options.settings, context)
-                                                      : failsInCommand(command, context),
-                                      context));
+            orRefuse(reduceAsAsked(state_->model, options, command, state_->context));
         orRefuse(saveReduction(reduction, output));
         return reduceReport(reduction, format);
     });

@@ -1,6 +1,7 @@
 #include "core/edit/draft.h"
 
 #include "core/infer/types/callee.h"
+#include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
@@ -144,9 +145,26 @@ ValueId Draft::addConstantFor(NodeId reader, std::size_t input, Tensor tensor)
         std::move(tensor));
 }
 
+Tensor Draft::stored(Tensor tensor)
+{
+    constexpr std::uint64_t budget = 256U << 20U;
+    constexpr std::uint64_t leastWorthAFile = 1U << 20U;
+    const std::optional<std::string_view> bytes = tensor.data.inMemory();
+    if (!bytes)
+        return tensor;
+    newBytesInMemory_ += bytes->size();
+    if (newBytesInMemory_ > budget && bytes->size() >= leastWorthAFile) {
+        const ScratchFile file;
+        orRefuse(file.append(*bytes));
+        tensor.data = Bytes(orRefuse(InputFile::open(file.path())));
+    }
+    return tensor;
+}
+
 void Draft::defineConstant(ValueId value, Tensor tensor)
 {
     const GraphId owner = model_.values[value].graph;
+    tensor = stored(std::move(tensor));
     tensor.name.clear();
     // A function has no initializers, and an old model would have to list one as an input.
     const bool isFunction = owner != Model::mainGraph && !model_.graphs[owner].parent;
@@ -354,8 +372,8 @@ void Draft::settle()
 Edited Draft::finish() &&
 {
     std::optional<ModelIndex> nearby = carryOutPending();
-    return {std::move(model_), std::move(notes_), std::move(nearby), std::move(rewrites_),
-            std::move(warnings_)};
+    return {std::move(model_),    std::move(notes_),   std::move(nearby),    std::move(rewrites_),
+            std::move(warnings_), std::move(promise_), std::move(shortfall_)};
 }
 
 bool isVisible(const Model& model, ValueId value, GraphId graph)

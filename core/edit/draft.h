@@ -41,6 +41,8 @@ public:
     ValueId addConstantFor(NodeId reader, std::size_t input, Tensor tensor);
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, Tensor tensor);
+    /// The same tensor, for the model to hold. Beyond a budget, its data moves to a temporary file.
+    Tensor stored(Tensor tensor);
     /// Adds a standard operator with one output: `output`, or a new value named after the input.
     ValueId addOperation(GraphId graph, std::string_view opType, std::vector<ValueId> inputs,
                          std::vector<Attribute> attributes = {}, ValueId output = {});
@@ -68,6 +70,10 @@ public:
     void note(std::string text);
     /// The clause follows the node's description: "it mixes samples".
     void warn(NodeId node, std::string_view clause);
+    /// What the result will be held to. At first, that is the same outputs for the same inputs.
+    Promise& promise() { return promise_; }
+    /// The result can be looked at, but is refused.
+    void fallShort(std::string sentence) { shortfall_ = std::move(sentence); }
     /// It belongs to the current round.
     void record(Rewrite rewrite);
     void startRound() { ++round_; }
@@ -94,6 +100,9 @@ private:
     std::vector<Rewrite> rewrites_;
     std::size_t round_ = 0;
     std::vector<Warning> warnings_;
+    Promise promise_;
+    std::optional<std::string> shortfall_;
+    std::uint64_t newBytesInMemory_ = 0;
     NamePool valueNames_;
     NamePool nodeNames_;
     std::unordered_set<NodeId> removed_;

@@ -3,6 +3,15 @@
 
 namespace fixpoint {
 
+std::vector<Parameter> Transform::parameters()
+{
+    std::vector<Parameter> all = held_->parameters();
+    if (info().isWholeModel)
+        all.push_back({checkKey, "Check the result against the source", &isChecked_,
+                       Parameter::Need::Optional});
+    return all;
+}
+
 void carryOut(Draft& draft, const Edit& edit)
 {
     std::visit(Overloaded{[&](const Transform& transform) { transform.apply(draft); },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/edit/promise.h"
 #include "core/edit/transform.h"
 #include "core/support/context.h"
 
@@ -245,6 +246,9 @@ struct Edited {
     /// In the order of their application.
     std::vector<Rewrite> rewrites;
     std::vector<Warning> warnings;
+    Promise promise;
+    /// Where the edit has missed its goal, a sentence that says so.
+    std::optional<std::string> shortfall;
 };
 
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.

@@ -131,11 +131,12 @@ void change(Draft& draft, const SetConstant& edit)
     if (const auto fault = faultOf(edit.tensor))
         refuse("The tensor cannot be stored. {}", *fault);
     if (definition.isInitializer()) {
-        draft.graph(graph).initializers.edit()[definition.initializer].tensor = edit.tensor;
+        draft.graph(graph).initializers.edit()[definition.initializer].tensor =
+            draft.stored(edit.tensor);
         if (definition.isInput())
             draft.graph(graph).inputs.edit()[definition.input].setType(edit.tensor.type());
     } else if (draft.before().isStoredConstant(edit.value)) {
-        draft.node(definition.producer).attributes = {constantAttribute(edit.tensor)};
+        draft.node(definition.producer).attributes = {constantAttribute(draft.stored(edit.tensor))};
     } else {
         refuse("{} is not a constant", inQuotes(draft.nameOf(edit.value)));
     }

@@ -8,6 +8,7 @@
 namespace fixpoint {
 
 class Draft;
+class Retrial;
 
 struct TransformInfo {
     /// The `op` in scripts, and the command.
@@ -44,6 +45,9 @@ struct Parameter {
     std::vector<std::string> exclusions;
 };
 
+/// The key of the parameter that every transform of a whole model has.
+inline constexpr std::string_view checkKey = "check";
+
 /// What the user has before them on asking for a transform.
 struct Situation {
     const TypedGraph& types;
@@ -60,6 +64,9 @@ struct TransformDefaults {
     static bool isOffered(const Situation& /*situation*/) { return true; }
     /// Gives the parameters their values for a dialog. May return a sentence to show there.
     static std::string suggest(const Situation& /*situation*/) { return {}; }
+    /// Where the judge objects to the result: changes the parameters so that it may not, and
+    /// returns a sentence that says how. Nothing where there is no way back.
+    static std::optional<std::string> retreat(const Retrial& /*retrial*/) { return std::nullopt; }
 };
 
 /// Any transform, with its arguments.
@@ -71,23 +78,27 @@ public:
     {
     }
 
-    Transform(const Transform& other) : held_(other.held_->copy()) {}
+    Transform(const Transform& other) : held_(other.held_->copy()), isChecked_(other.isChecked_) {}
     Transform(Transform&&) = default;
     Transform& operator=(Transform other) noexcept
     {
         held_ = std::move(other.held_);
+        isChecked_ = other.isChecked_;
         return *this;
     }
 
     const TransformInfo& info() const { return held_->info(); }
-    /// They point into this transform.
-    std::vector<Parameter> parameters() { return held_->parameters(); }
+    /// They point into this transform. For one of the whole model, the last is `check`.
+    std::vector<Parameter> parameters();
+    /// Whether the result is to be held against the source.
+    bool isChecked() const { return isChecked_ && info().isWholeModel; }
     bool isOffered(const Situation& situation) const { return held_->isOffered(situation); }
     std::string suggest(const Situation& situation) { return held_->suggest(situation); }
     /// For the history: "Convert to opset 17".
     std::string describe(const Model& before) const { return held_->describe(before); }
     /// Throws a Refusal where it cannot be done.
     void apply(Draft& draft) const { held_->apply(draft); }
+    std::optional<std::string> retreat(const Retrial& retrial) { return held_->retreat(retrial); }
 
 private:
     struct Held {
@@ -99,6 +110,7 @@ private:
         virtual std::string suggest(const Situation& situation) = 0;
         virtual std::string describe(const Model& before) const = 0;
         virtual void apply(Draft& draft) const = 0;
+        virtual std::optional<std::string> retreat(const Retrial& retrial) = 0;
     };
 
     template <class Particular>
@@ -112,11 +124,16 @@ private:
         std::string suggest(const Situation& now) override { return it.suggest(now); }
         std::string describe(const Model& before) const override { return it.describe(before); }
         void apply(Draft& draft) const override { it.apply(draft); }
+        std::optional<std::string> retreat(const Retrial& retrial) override
+        {
+            return it.retreat(retrial);
+        }
 
         Particular it;
     };
 
     std::unique_ptr<Held> held_;
+    bool isChecked_ = true;
 };
 
 } // namespace fixpoint

@@ -1,6 +1,7 @@
 #include "core/explain/labels.h"
 
 #include "core/dim/printer.h"
+#include "core/ir/port_roles.h"
 #include "core/ir/type_text.h"
 #include "core/support/text.h"
 
@@ -36,7 +37,7 @@ std::optional<std::string> suggestAlias(std::string_view name, const Shape& shap
     if (name.size() <= longestPlainName && !name.contains("__"))
         return std::nullopt;
     if (shape.size() == 4) {
-        const bool hasColoursLast = shape[3].number().value_or(5) <= 4;
+        const bool hasColoursLast = channelAxisOf(shape) == 3;
         return std::string(1, (hasColoursLast ? "NHWC" : "NCHW")[axis]);
     }
     return axis == 0 ? "N" : "L";

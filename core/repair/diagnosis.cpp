@@ -42,7 +42,7 @@ void keepBest(std::vector<Examined>& changes, std::size_t count)
 }
 
 /// Runs the results in order, up to the first that gives the reference's outputs.
-void holdAgainst(const Reference& reference, const TypedGraph& types,
+void holdAgainst(const VerifyOptions& reference, const TypedGraph& types,
                  std::span<const Examined> changes, std::vector<Fix>& fixes, const Context& context)
 {
     for (std::size_t position = 0; position < changes.size() && !context.stop.stop_requested();
@@ -50,12 +50,14 @@ void holdAgainst(const Reference& reference, const TypedGraph& types,
         Fix& fix = fixes[position];
         if (changes[position].errors() > 0)
             continue;
-        const Trial trial = tryAgainst(readyToSave(types.model(), changes[position].types.model()),
-                                       reference, types.options().bindings, context);
-        if (trial.isBad()) {
+        const Verdict verdict =
+            judgeRepaired(readyToSave(types.model(), changes[position].types.model()), reference,
+                          types.options().bindings, context)
+                .verdict();
+        if (verdict == Verdict::Differs) {
             fix.isSure = false;
             fix.doubts = {"it does not give the reference's outputs"};
-        } else if (trial.verdict == Trial::Verdict::Same) {
+        } else if (verdict == Verdict::Same) {
             for (Fix& other : fixes)
                 other.isSure = false;
             fix.confirmByReference();
@@ -103,7 +105,7 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
     const Cone cone = coneOfProblem(types, problem);
     const auto search = [&](Candidates given, const Cone& within) {
         return searchFixes(types, problem, within, nullptr,
-                           reference.model ? &*reference.model : nullptr, std::move(given),
+                           reference.against ? &*reference.against : nullptr, std::move(given),
                            context.stop);
     };
     std::vector<Examined> changes = search({}, cone);
@@ -147,8 +149,8 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
     diagnosis.suspects = std::move(suspects).finish(changes);
 
     keepBest(changes, mostWeighed);
-    diagnosis.fixes = fixesFrom(types, problem, changes);
-    if (!reference.isEmpty())
+    diagnosis.fixes = fixesFrom(types, changes);
+    if (reference.hasReference())
         holdAgainst(reference, types, changes, diagnosis.fixes, context);
     if (earlier)
         offerUndo(types, *lastEdit, diagnosis.fixes);
@@ -195,7 +197,7 @@ Diagnosis Diagnoser::nearby(const Problem& problem)
     });
     Diagnosis diagnosis{.suspects = Suspects(types, *same, cone).finish(changes), .isNearby = true};
     keepBest(changes, mostFixes);
-    diagnosis.fixes = fixesFrom(types, *same, changes);
+    diagnosis.fixes = fixesFrom(types, changes);
     for (const auto& [fix, change] : std::views::zip(diagnosis.fixes, changes)) {
         fix.retyped = retypedValues(types, change.types);
         excerpt->translate(fix);

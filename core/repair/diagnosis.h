@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/compare/judge.h"
 #include "core/repair/fix.h"
 #include "core/repair/suspects.h"
-#include "core/run/trial.h"
 
 namespace fixpoint {
 
@@ -13,9 +13,16 @@ struct Witnesses {
         std::string title;
     };
 
-    Reference reference;
+    /// Another model or expected outputs, if any, and how to run them.
+    VerifyOptions reference;
     std::optional<LastEdit> lastEdit;
 };
+
+/// Fails where the reference names ports that the model lacks, or has outputs without their inputs.
+Result<> checkReference(const Model& model, const VerifyOptions& reference);
+/// Expected outputs need not be given for all.
+Judgement judgeRepaired(const Model& model, VerifyOptions reference, const Bindings& bindings,
+                        const Context& context);
 
 /// Both lists have the best first.
 struct Diagnosis {

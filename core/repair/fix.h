@@ -23,8 +23,7 @@ struct Fix {
     bool reproduces = false;
     /// What becomes of the outputs and of other errors; may be empty.
     std::string effect;
-    /// False for a patch, which adapts a value just before the node that fails.
-    bool mendsCause = true;
+    /// False where it mends only the form, such as a name or the order of nodes.
     bool canChangeNumbers = true;
     /// From a search nearby: the values that had no error upstream, and get another type.
     std::vector<ValueId> retyped;

@@ -119,9 +119,10 @@ public:
                (mendSome(round) || (forgetFailures() && mendSome(round))))
             ++round;
         Repair result{readyToSave(opened, types_.model()), std::move(fixes_)};
+        result.hasLeftGuesses = hasLeftGuesses_;
         if (!result.fixes.empty() && !types_.hasErrors() && !request_.context.runner.empty())
-            result.trial =
-                tryAgainst(result.model, request_.reference, options_.bindings, request_.context);
+            result.judgement = judgeRepaired(result.model, request_.reference, options_.bindings,
+                                             request_.context);
         if (round == mostRounds && !openProblems().empty())
             result.limitReached =
                 fmt::format("The repair stopped at its limit of {}, each of which uncovered "
@@ -159,7 +160,12 @@ private:
         return true;
     }
 
-    bool isAllowed(const Fix& fix) const { return fix.isSure || !request_.onlySure; }
+    bool isAllowed(const Fix& fix)
+    {
+        const bool allows = fix.isSure || !request_.onlySure;
+        hasLeftGuesses_ = hasLeftGuesses_ || !allows;
+        return allows;
+    }
 
     bool mendOne(std::span<const Problem> problems)
     {
@@ -245,6 +251,7 @@ private:
     std::map<ProblemKind, std::set<ProblemKey>> failedWhole_;
     std::set<ProblemKey> failedNearby_;
     std::size_t fixesWhenForgotten_ = 0;
+    bool hasLeftGuesses_ = false;
 };
 
 /// Takes another choice for one of the first fixes.
@@ -258,7 +265,7 @@ std::optional<Repair> secondAttempt(const Model& model, const InferenceOptions& 
             if (choice > first.fixes[step].otherChoices.size())
                 continue;
             Repair other = Repairer(model, inference, options, {step, choice}).run();
-            if (other.trial && !other.trial->isBad())
+            if (other.judgement && !other.hasVerdict(Verdict::Differs))
                 return other;
         }
     }
@@ -269,12 +276,12 @@ Repair repairAndRun(const Model& model, const InferenceOptions& inference,
                     const RepairOptions& options)
 {
     Repair result = Repairer(model, inference, options, {}).run();
-    if (result.trial && result.trial->isBad() && !options.onlySure)
+    if (result.hasVerdict(Verdict::Differs) && !options.onlySure)
         result = secondAttempt(model, inference, options, result).value_or(result);
     for (AppliedFix& fix : result.fixes) {
-        if (result.trial && result.trial->verdict == Trial::Verdict::Same) {
+        if (result.hasVerdict(Verdict::Same)) {
             fix.confirmByReference();
-        } else if (result.trial && result.trial->isBad() && std::exchange(fix.isSure, false)) {
+        } else if (result.hasVerdict(Verdict::Differs) && std::exchange(fix.isSure, false)) {
             fix.doubts.emplace_back("the run of the result speaks against it");
         }
     }
@@ -286,7 +293,7 @@ Repair repairAndRun(const Model& model, const InferenceOptions& inference,
 Repair repair(const Model& model, const InferenceOptions& inference, const RepairOptions& options)
 {
     // A reference can make a row of guesses sure, once the last of them is made.
-    if (options.onlySure && !options.reference.isEmpty()) {
+    if (options.onlySure && options.reference.hasReference()) {
         RepairOptions guessing = options;
         guessing.onlySure = false;
         Repair result = repairAndRun(model, inference, guessing);

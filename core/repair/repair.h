@@ -7,7 +7,7 @@ namespace fixpoint {
 struct RepairOptions {
     /// Whether to apply no guess.
     bool onlySure = false;
-    Reference reference;
+    VerifyOptions reference;
     /// With a runner, the result is run.
     Context context;
     /// A round mends all independent errors that show. Those that they hid take another.
@@ -25,7 +25,11 @@ struct Repair {
     /// Where the rounds ran out, a sentence that says so.
     std::optional<std::string> limitReached;
     /// Of the result, where fixes were applied and no error is left.
-    std::optional<Trial> trial;
+    std::optional<Judgement> judgement;
+    /// Whether a guess was there to be applied, but only sure fixes were wanted.
+    bool hasLeftGuesses = false;
+
+    bool hasVerdict(Verdict verdict) const { return judgement && judgement->verdict() == verdict; }
 };
 
 /// Applies the best fix for each error, then for each warning that has one, until none is left.

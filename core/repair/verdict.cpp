@@ -112,10 +112,9 @@ bool hasRival(std::span<const Examined> changes)
     });
 }
 
-Fix fixFrom(const TypedGraph& types, const Problem& problem, const Examined& change)
+Fix fixFrom(const TypedGraph& types, const Examined& change)
 {
     const Candidate& candidate = change.candidate;
-    const bool isInsertion = std::holds_alternative<InsertNode>(candidate.edits[0]);
     Fix fix{.title = titleOf(types, candidate),
             .edits = candidate.edits,
             .node = candidate.site && !candidate.value ? types.nodeIdAt(candidate.site) : NodeId{},
@@ -126,18 +125,16 @@ Fix fixFrom(const TypedGraph& types, const Problem& problem, const Examined& cha
             .canChangeNumbers = candidate.nature != Nature::Form};
     fix.isRisky = !fix.doubts.empty();
     fix.doubts.append_range(doubtsAbout(types, change));
-    fix.mendsCause = !isInsertion || fix.node != problem.node || change.isBacked();
     return fix;
 }
 
 } // namespace
 
-std::vector<Fix> fixesFrom(const TypedGraph& types, const Problem& problem,
-                           std::span<const Examined> changes)
+std::vector<Fix> fixesFrom(const TypedGraph& types, std::span<const Examined> changes)
 {
     std::vector<Fix> fixes;
     for (const Examined& change : changes)
-        fixes.push_back(fixFrom(types, problem, change));
+        fixes.push_back(fixFrom(types, change));
     if (fixes.empty())
         return fixes;
     Fix& best = fixes.front();

@@ -1,4 +1,5 @@
 #include "core/report/report_writer.h"
+#include "core/script/checks.h"
 #include "core/support/text.h"
 
 namespace fixpoint {
@@ -15,7 +16,7 @@ Report editReport(const TypedGraph& types, const Revision& revision, Format form
     report["rewrites"] = counts;
     for (const auto& [pattern, count] : counts)
         report.line("  {}: {}", printable(pattern), count);
-    report["notes"] = revision.remarks();
+    report["notes"] = revision.notes;
     Json& warnings = report["warnings"] = Json::array();
     for (const auto& [node, text] : revision.warnings) {
         warnings.push_back({{"node", types.model().nameOf(node)}, {"message", text}});
@@ -23,7 +24,14 @@ Report editReport(const TypedGraph& types, const Revision& revision, Format form
     }
     for (const std::string& note : revision.notes)
         report.line("note: {}", note);
-    return report.finish(types);
+    const CheckSummary check = checkOf(revision);
+    report["check"] = check.judgement
+                          ? toJson(*check.judgement)
+                          : Json{{"verdict", toString(check.verdict)}, {"reason", check.reason}};
+    report["refusal"] = revision.refusal ? Json(*revision.refusal) : Json();
+    Report finished = report.finish(types, check.sentence);
+    finished.passed = finished.passed && !revision.refusal;
+    return finished;
 }
 
 } // namespace fixpoint

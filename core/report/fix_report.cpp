@@ -13,9 +13,7 @@ Json fixToJson(const Fix& fix)
             {"sure", fix.isSure},
             {"evidence", fix.evidence},
             {"doubts", fix.doubts},
-            {"effect", fix.effect},
-            {"mends_cause", fix.mendsCause},
-            {"can_change_numbers", fix.canChangeNumbers}};
+            {"effect", fix.effect}};
 }
 
 void addFixes(ReportWriter& report, const TypedGraph& types, const Diagnosis& diagnosis,
@@ -36,7 +34,7 @@ void addFixes(ReportWriter& report, const TypedGraph& types, const Diagnosis& di
 
 } // namespace
 
-Report fixesReport(const TypedGraph& types, const Reference& reference, const Context& context,
+Report fixesReport(const TypedGraph& types, const VerifyOptions& reference, const Context& context,
                    Format format)
 {
     ReportWriter report(format);
@@ -77,12 +75,16 @@ Report repairReport(const TypedGraph& types, const Repair& repair, Format format
         report["limit_reached"] = *repair.limitReached;
         report.line("{}", *repair.limitReached);
     }
-    if (repair.trial) {
-        report["run"] = {{"failed", repair.trial->isBad()}, {"message", repair.trial->sentence}};
-        report.line("{}", repair.trial->sentence);
+    const bool hasFailed = repair.hasVerdict(Verdict::Differs);
+    if (repair.judgement) {
+        report["run"] = {{"failed", hasFailed}, {"message", repair.judgement->reason}};
+        report["check"] = toJson(*repair.judgement);
+        report.line("{}", repair.judgement->reason);
     }
+    if (types.hasErrors() && repair.hasLeftGuesses)
+        report.line("No fix for the errors that are left is sure. Ask for guesses to go on.");
     Report finished = report.finish(types);
-    finished.passed = finished.passed && !(repair.trial && repair.trial->isBad());
+    finished.passed = finished.passed && !hasFailed;
     return finished;
 }
 

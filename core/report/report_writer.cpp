@@ -82,7 +82,7 @@ Report ReportWriter::finish(bool passed)
     return report;
 }
 
-Report ReportWriter::finish(const TypedGraph& types)
+Report ReportWriter::finish(const TypedGraph& types, std::string_view lastLine)
 {
     Json& problems = json_["problems"] = Json::array();
     // Each search takes up to a second, so only the first errors get one.
@@ -97,6 +97,8 @@ Report ReportWriter::finish(const TypedGraph& types)
     }
     line("{}, {}", counted(errorCount(types), "error"),
          counted(types.count(Severity::Warning), "warning"));
+    if (!lastLine.empty())
+        line("{}", lastLine);
     return finish(!types.hasErrors());
 }
 

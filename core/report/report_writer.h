@@ -29,8 +29,8 @@ public:
     Json problem(const TypedGraph& types, const Cause& cause, const Diagnosis& diagnosis);
 
     Report finish(bool passed);
-    /// Ends with the problems. It has passed where none is an error.
-    Report finish(const TypedGraph& types);
+    /// Ends with the problems, and then any last line. It has passed where none is an error.
+    Report finish(const TypedGraph& types, std::string_view lastLine = {});
 
 private:
     Format format_;
@@ -39,5 +39,7 @@ private:
 };
 
 Json toJson(const Type& type);
+/// The verdict, its reason, the outputs and the runtime.
+Json toJson(const Judgement& judgement);
 
 } // namespace fixpoint

@@ -28,7 +28,7 @@ Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::i
 /// `types` are those of the result, here and in the next.
 Report editReport(const TypedGraph& types, const Revision& revision, Format format);
 Report repairReport(const TypedGraph& types, const Repair& repair, Format format);
-Report fixesReport(const TypedGraph& types, const Reference& reference, const Context& context,
+Report fixesReport(const TypedGraph& types, const VerifyOptions& reference, const Context& context,
                    Format format);
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,

@@ -5,9 +5,38 @@
 
 #include <fmt/ranges.h>
 
+#include <cfloat>
 #include <unordered_set>
 
 namespace fixpoint {
+
+Json toJson(const Judgement& judgement)
+{
+    // JSON has no infinity, and null would read as "not measured".
+    const auto number = [](long double real) {
+        return std::isfinite(real) ? Json(static_cast<double>(real))
+                                   : Json(fmt::format("{}", real));
+    };
+    Json outputs = Json::array();
+    for (const OutputVerdict& output : judgement.outputs) {
+        const double error = output.error.value_or(0);
+        const bool isKnown = output.error || output.ground == Ground::Proven;
+        Json& entry =
+            outputs.emplace_back(Json{{"name", output.name},
+                                      {"verdict", toString(output.verdict())},
+                                      {"error", isKnown ? Json(std::min(error, DBL_MAX)) : Json()},
+                                      {"reason", output.reason}});
+        if (const std::optional<Witness>& witness = output.witness)
+            entry["witness"] = {{"trial", witness->trial},
+                                {"index", witness->index},
+                                {"actual", number(witness->actual)},
+                                {"expected", number(witness->expected)}};
+    }
+    return {{"verdict", toString(judgement.verdict())},
+            {"reason", judgement.reason},
+            {"outputs", std::move(outputs)},
+            {"runtime", judgement.runtime.empty() ? Json() : Json(judgement.runtime)}};
+}
 
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
                     Format format)
@@ -49,15 +78,24 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
     report["sizes"] = verification.sizes;
     report["first_nan"] =
         verification.firstNaN ? Json(model.nameOf(verification.firstNaN)) : Json();
-    report["first_difference"] =
-        verification.firstDifference ? Json(verification.firstDifference->name) : Json();
     report["first_overflow"] =
         verification.firstOverflow ? Json(model.nameOf(verification.firstOverflow)) : Json();
-    const Drift& drift = verification.drift;
-    report["origin"] = drift.origin ? Json{{"node", model.nameOf(drift.origin)},
-                                           {"operator", model.nodes[drift.origin].opType},
-                                           {"value", model.values[drift.witness].name}}
-                                    : Json();
+    report["first_difference"] = report["origin"] = Json();
+    if (const std::optional<TestedOrigin>& origin = verification.origin) {
+        if (origin->witness)
+            report["first_difference"] = model.values[origin->witness].name;
+        report["origin"] = {
+            {"node", model.nameOf(origin->node)},
+            {"operator", model.nodes[origin->node].opType},
+            {"module", verification.module.empty() ? Json() : Json(verification.module)},
+            {"confirmed", origin->isConfirmed}};
+    }
+    if (verification.judgement) {
+        const Json judgement = toJson(*verification.judgement);
+        for (const auto& [key, value] : judgement.items())
+            report[key] = value;
+    }
+    report["runtime"] = verification.run->result.runtime;
     return report.finish(verification.passed());
 }
 

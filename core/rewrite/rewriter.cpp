@@ -173,8 +173,9 @@ ValueId Rewriter::addConstant(NodeId reader, std::string_view name, Tensor tenso
     });
 }
 
-void Rewriter::defineConstant(ValueId value, const Tensor& tensor)
+void Rewriter::defineConstant(ValueId value, const Tensor& given)
 {
+    const Tensor tensor = draft_.stored(given);
     const Type before = type(value);
     const std::size_t nodeCount = model().nodes.size();
     // Not every runtime takes an initializer for an output.

@@ -54,7 +54,7 @@ public:
     /// A new constant in the graph of a node.
     ValueId addConstant(NodeId reader, std::string_view name, Tensor tensor);
     /// Makes a value, whose producer is gone, a constant.
-    void defineConstant(ValueId value, const Tensor& tensor);
+    void defineConstant(ValueId value, const Tensor& given);
     /// Removes a node whose first output is `source`. False, with nothing changed, where that is an
     /// output of a graph whose name `source` cannot take.
     bool bypass(NodeId id, ValueId source);

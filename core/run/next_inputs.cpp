@@ -1,24 +1,20 @@
+#include "core/ir/port_roles.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 
-#include <absl/strings/str_replace.h>
-
 namespace fixpoint {
 namespace {
 
-/// "present.0.key" feeds "past_key_values.0.key", and "stateN" or "new_state" feeds "state".
 const Tensor* outputFeeding(const std::string& input, const Tensor& old,
                             const NamedTensors& outputs)
 {
-    const auto present = outputs.find(
-        absl::StrReplaceAll(input, {{"past_key_values", "present"}, {"past", "present"}}));
+    const auto present = outputs.find(cacheOutputFor(input));
     if (present != outputs.end())
         return &present->second;
     const auto state = std::ranges::find_if(outputs, [&](const auto& output) {
-        return (output.first.starts_with(input) || output.first.ends_with(input)) &&
-               input.size() > 1 && output.second.type() == old.type();
+        return isNextStateOf(output.first, input) && output.second.type() == old.type();
     });
     return state == outputs.end() ? nullptr : &state->second;
 }
@@ -50,24 +46,25 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
 {
     return attempt([&] {
         bool isFedBack = false;
-        const auto logits = outputs.find("logits");
+        const auto logits = std::ranges::find(
+            outputs, PortRole::Logits, [](const auto& output) { return roleOfPort(output.first); });
         const bool decodes = logits != outputs.end() && logits->second.dims.size() == 3 &&
                              elementCount(logits->second) > 0;
         for (auto& [name, tensor] : inputs) {
             const bool isRow = decodes && tensor.dims.size() == 2 && elementCount(tensor) > 0 &&
-                               !name.starts_with("encoder");
+                               !comesFromEncoder(name);
             if (const Tensor* fed = outputFeeding(name, tensor, outputs)) {
                 tensor = *fed;
                 isFedBack = true;
-            } else if (isRow && name.contains("mask")) {
+            } else if (isRow && roleOfPort(name) == PortRole::Mask) {
                 tensor = withRows(tensor, [](std::span<const double> row) {
                     std::vector longer(std::from_range, row);
                     longer.push_back(1);
                     return longer;
                 });
-            } else if (isRow && name.contains("position")) {
+            } else if (isRow && roleOfPort(name) == PortRole::Positions) {
                 tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
-            } else if (isRow && name.contains("input_ids")) {
+            } else if (isRow && roleOfPort(name) == PortRole::Tokens) {
                 Tensor wide = logits->second;
                 if (wide.dtype != DType::Float32)
                     wide = tensorOfReals(DType::Float32, wide.dims, orRefuse(realsOf(wide)));

@@ -1,23 +1,12 @@
 #include "core/run/observing.h"
 
-#include "core/support/refuse.h"
+#include <fmt/format.h>
 
-#include <ostream>
 #include <ranges>
 #include <unordered_set>
 
 namespace fixpoint {
 namespace {
-
-/// The dims and then the data follow it.
-struct Record {
-    std::int64_t value = 0;
-    std::int64_t dtype = 0;
-    std::int64_t encoding = 0;
-    std::int64_t rank = 0;
-    /// Negative for a dropped tensor.
-    std::int64_t size = 0;
-};
 
 /// A custom operator takes the element types of IR version 4.
 bool canObserve(const Type& type)
@@ -101,44 +90,6 @@ Model withObservers(Model model, std::span<const std::pair<ValueId, Type>> value
     for (Function& function : model.functions.edit())
         function.opsets.push_back({observerDomain, 1});
     return model;
-}
-
-void writeObservation(std::ostream& file, std::int64_t value, const Tensor& header,
-                      std::optional<std::string_view> data)
-{
-    const Record record{value, std::to_underlying(header.dtype),
-                        std::to_underlying(header.encoding), std::ssize(header.dims),
-                        data ? std::ssize(*data) : -1};
-    file.write(reinterpret_cast<const char*>(&record), sizeof record);
-    file.write(reinterpret_cast<const char*>(header.dims.data()),
-               static_cast<std::streamsize>(std::span(header.dims).size_bytes()));
-    file << data.value_or("");
-}
-
-RunResult readObservations(const std::filesystem::path& path)
-{
-    const Bytes bytes(orRefuse(InputFile::open(path)));
-    RunResult result;
-    std::uint64_t offset = 0;
-    const auto read = [&]<class T>(std::span<T> into) {
-        orRefuse(bytes.read(offset, {reinterpret_cast<char*>(into.data()), into.size_bytes()}));
-        offset += into.size_bytes();
-    };
-    while (offset < bytes.size()) {
-        Record record;
-        read(std::span(&record, 1));
-        Tensor& tensor =
-            result.observed[ValueId{static_cast<std::size_t>(record.value)}].emplace_back(
-                static_cast<DType>(record.dtype),
-                std::vector<std::int64_t>(static_cast<std::size_t>(record.rank)),
-                static_cast<Tensor::Encoding>(record.encoding));
-        read(std::span(tensor.dims));
-        tensor.data =
-            bytes.slice(offset, static_cast<std::uint64_t>(std::max<std::int64_t>(record.size, 0)));
-        offset += tensor.data.size();
-        result.dropped += record.size < 0 ? 1 : 0;
-    }
-    return result;
 }
 
 } // namespace fixpoint

@@ -2,8 +2,6 @@
 
 #include "core/run/runner.h"
 
-#include <iosfwd>
-
 // How a run sees inside a model. The runner has an operator of its own, which appends its input to
 // a file. Outputs would not do: they cannot lie in bodies, and all stay in memory until the end.
 
@@ -16,11 +14,5 @@ inline constexpr const char* observerAttribute = "value";
 
 /// A value of a type that the operator cannot take becomes an output, if it is in the main graph.
 Model withObservers(Model model, std::span<const std::pair<ValueId, Type>> values);
-
-/// `header` has all but the data. Without data, the tensor counts as dropped.
-void writeObservation(std::ostream& file, std::int64_t value, const Tensor& header,
-                      std::optional<std::string_view> data);
-/// Throws a Refusal where the file cannot be read.
-RunResult readObservations(const std::filesystem::path& path);
 
 } // namespace fixpoint

@@ -14,6 +14,8 @@
 namespace fixpoint {
 namespace {
 
+/// Clear of those that the shell and the system's loader give.
+constexpr int firstStatus = 64;
 constexpr std::uint64_t longestLog = 1U << 24U;
 constexpr std::uint64_t smallestSeparateWeight = 1U << 16U;
 
@@ -48,6 +50,21 @@ TensorWriter separatingWeightsOf(const Model& model)
             std::string(runWeightsLocation)};
 }
 
+/// They pass as the initializers of a model without nodes, each named after its run and its input.
+WireWriter encodeInputs(std::span<const NamedTensors> inputs)
+{
+    Model model;
+    Graph graph{.name = "tensors"};
+    for (std::size_t run = 0; run < inputs.size(); ++run) {
+        for (const auto& [name, tensor] : inputs[run])
+            graph.initializers.edit().push_back(
+                {model.values.add({fmt::format("{} {}", run, name), Model::mainGraph}), tensor});
+    }
+    model.graphs.add(std::move(graph));
+    TensorWriter inside;
+    return encodeModel(model, inside);
+}
+
 } // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
@@ -62,6 +79,17 @@ std::string encodeOrder(const RunOrder& order)
 RunOrder decodeOrder(std::string_view text)
 {
     return nlohmann::json::parse(text);
+}
+
+int statusOfKind(ErrorKind kind)
+{
+    return firstStatus + std::to_underlying(kind);
+}
+
+ErrorKind kindOfStatus(int status)
+{
+    const bool isOwn = status > firstStatus && status <= statusOfKind(ErrorKind::InputsRefused);
+    return isOwn ? static_cast<ErrorKind>(status - firstStatus) : ErrorKind::NoRuntime;
 }
 
 Model withWeightsInMainGraph(Model model)
@@ -88,7 +116,8 @@ Model withWeightsInMainGraph(Model model)
     return model;
 }
 
-RunFiles::RunFiles(const Model& model, const NamedTensors& inputs, const std::stop_token& stop)
+RunFiles::RunFiles(const Model& model, std::span<const NamedTensors> inputs,
+                   const std::stop_token& stop)
 {
     TensorWriter tensors = separatingWeightsOf(model);
     WireWriter encoded = encodeModel(model, tensors);
@@ -102,18 +131,23 @@ RunFiles::RunFiles(const Model& model, const NamedTensors& inputs, const std::st
                "run");
     fillScratch(model_, encoded, stop);
     fillScratch(weights_, tensors.externalData(), stop);
-    fillScratch(inputs_, encodeTensors(inputs), stop);
+    fillScratch(inputs_, encodeInputs(inputs), stop);
 }
 
-ProcessEnd RunFiles::runWith(const std::filesystem::path& runner, const RunOrder& order,
-                             const std::stop_token& stop) const
+Result<ProcessEnd> RunFiles::runWith(const std::filesystem::path& runner, const RunOrder& order,
+                                     const std::stop_token& stop) const
 {
-    const std::array files{&model_, &weights_, &inputs_, &result_, &observations_};
+    const std::array files{&model_, &weights_, &inputs_, &result_, &stages_};
     std::vector<std::string> arguments{processNumber()};
     for (const ScratchFile* file : files)
         arguments.push_back(file->path());
     arguments.push_back(encodeOrder(order));
-    return orRefuse(runProcess(runner, arguments, files, log_, stop));
+    return runProcess(runner, arguments, files, log_, stop);
+}
+
+std::size_t RunFiles::stagesDone() const
+{
+    return std::filesystem::file_size(stages_.path());
 }
 
 std::string RunFiles::log() const
@@ -121,24 +155,15 @@ std::string RunFiles::log() const
     return orRefuse(readFile(log_.path(), longestLog));
 }
 
-WireWriter encodeTensors(const NamedTensors& tensors)
+Result<std::vector<NamedTensors>> loadInputs(const std::filesystem::path& path, int runs)
 {
-    Model model;
-    Graph graph{.name = "tensors"};
-    for (const auto& [name, tensor] : tensors)
-        graph.initializers.edit().push_back({model.values.add({name, Model::mainGraph}), tensor});
-    model.graphs.add(std::move(graph));
-    TensorWriter inside;
-    return encodeModel(model, inside);
-}
-
-Result<NamedTensors> loadTensors(const std::filesystem::path& path)
-{
-    return loadModel(path).transform([](const Model& model) {
-        NamedTensors tensors;
-        for (const auto& [value, tensor] : *model.main().initializers)
-            tensors.emplace(model.values[value].name, *tensor);
-        return tensors;
+    return loadModel(path).transform([&](const Model& model) {
+        std::vector<NamedTensors> inputs(static_cast<std::size_t>(runs));
+        for (const auto& [value, tensor] : *model.main().initializers) {
+            const std::string& key = model.values[value].name;
+            inputs.at(std::stoul(key)).emplace(key.substr(key.find(' ') + 1), *tensor);
+        }
+        return inputs;
     });
 }
 

@@ -5,7 +5,7 @@
 #include "core/wire/wire_writer.h"
 
 // How a run passes between Fixpoint and
-// `fixpoint-runner PARENT MODEL WEIGHTS INPUTS RESULT OBSERVATIONS ORDER`.
+// `fixpoint-runner PARENT MODEL WEIGHTS INPUTS RESULT STAGES ORDER`.
 
 namespace fixpoint {
 
@@ -25,33 +25,38 @@ struct RunOrder {
 std::string encodeOrder(const RunOrder& order);
 RunOrder decodeOrder(std::string_view text);
 
-/// The files of one run. They have no names, so a kill leaves none. Failures throw a Refusal.
+/// The runner's exit status tells the kind of its failure.
+int statusOfKind(ErrorKind kind);
+ErrorKind kindOfStatus(int status);
+
+/// The files of one series of runs. They have no names, so a kill leaves none. Failures throw a
+/// Refusal.
 class RunFiles {
 public:
-    RunFiles(const Model& model, const NamedTensors& inputs, const std::stop_token& stop);
+    RunFiles(const Model& model, std::span<const NamedTensors> inputs, const std::stop_token& stop);
 
-    ProcessEnd runWith(const std::filesystem::path& runner, const RunOrder& order,
-                       const std::stop_token& stop) const;
+    Result<ProcessEnd> runWith(const std::filesystem::path& runner, const RunOrder& order,
+                               const std::stop_token& stop) const;
     std::string log() const;
-    /// The outputs, the optimised model or the profile. What has opened it can go on reading after
+    /// The records, the optimised model or the profile. What has opened it can go on reading after
     /// this object is gone.
     std::string resultPath() const { return result_.path(); }
-    std::string observationsPath() const { return observations_.path(); }
+    /// The runner adds a byte to STAGES once it has loaded the model, and after each run.
+    std::size_t stagesDone() const;
 
 private:
     ScratchFile model_;
     ScratchFile weights_;
     ScratchFile inputs_;
     ScratchFile result_;
-    ScratchFile observations_;
+    ScratchFile stages_;
     ScratchFile log_;
 };
 
 /// Moves the large initializers of bodies out of them, which keeps the results.
 Model withWeightsInMainGraph(Model model);
 
-/// Tensors pass as the initializers of a model without nodes, which may be of any size.
-WireWriter encodeTensors(const NamedTensors& tensors);
-Result<NamedTensors> loadTensors(const std::filesystem::path& path);
+/// What a RunFiles has written into INPUTS, for that many runs.
+Result<std::vector<NamedTensors>> loadInputs(const std::filesystem::path& path, int runs);
 
 } // namespace fixpoint

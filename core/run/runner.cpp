@@ -1,7 +1,10 @@
 #include "core/run/runner.h"
 
+#include "core/infer/analysis.h"
 #include "core/io/model_file.h"
 #include "core/run/observing.h"
+#include "core/run/pieces.h"
+#include "core/run/result_file.h"
 #include "core/run/run_files.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
@@ -18,24 +21,39 @@
 namespace fixpoint {
 namespace {
 
-/// Asks for a stop after some time, or when another token does.
-class Deadline {
+/// Looks at a run now and then. Asks for a stop when it takes too long, or when another token does.
+class Watch {
 public:
-    Deadline(std::chrono::seconds time, const std::stop_token& outer)
-        : onOuterStop_(outer, [this] { source_.request_stop(); }),
-          clock_([this, time](const std::stop_token& isOver) {
-              std::mutex mutex;
-              std::unique_lock lock(mutex);
-              std::condition_variable_any().wait_for(lock, isOver, time, [] { return false; });
-              if (!isOver.stop_requested())
-                  source_.request_stop();
-          })
+    Watch(const RunFiles& files, const RunOrder& order, const Context& context)
+        : onOuterStop_(context.stop, [this] { source_.request_stop(); }),
+          clock_([&, this](const std::stop_token& isOver) { keep(files, order, context, isOver); })
     {
     }
 
     std::stop_token token() const { return source_.get_token(); }
 
 private:
+    void keep(const RunFiles& files, const RunOrder& order, const Context& context,
+              const std::stop_token& isOver)
+    {
+        using Clock = std::chrono::steady_clock;
+        constexpr std::chrono::milliseconds pause(100);
+        const std::chrono::seconds limit(order.settings.seconds);
+        Clock::time_point deadline = Clock::now() + limit;
+        std::size_t stages = 0;
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        while (Clock::now() < deadline) {
+            std::condition_variable_any().wait_for(lock, isOver, pause, [] { return false; });
+            if (isOver.stop_requested())
+                return;
+            if (std::exchange(stages, files.stagesDone()) != stages)
+                deadline = Clock::now() + limit;
+            context.progress(static_cast<double>(stages) / (order.runs + 1));
+        }
+        source_.request_stop();
+    }
+
     std::stop_source source_;
     std::stop_callback<std::function<void()>> onOuterStop_;
     std::jthread clock_;
@@ -48,28 +66,104 @@ std::string asOneLine(std::string text)
     return text;
 }
 
+Error runtimeError(ErrorKind kind, std::string_view task, std::string_view report)
+{
+    return {fmt::format("ONNX Runtime cannot {} the model: {}", task,
+                        printable(asOneLine(elided(report, 1000)))),
+            kind};
+}
+
 void carryOut(const RunFiles& files, const RunOrder& order, const Context& context)
 {
     if (context.runner.empty())
-        refuse("The path of fixpoint-runner, which runs models, was not given");
+        throw Refusal("The path of fixpoint-runner, which runs models, was not given",
+                      ErrorKind::NoRuntime);
     spdlog::debug("Running the model in ONNX Runtime");
-    const Deadline deadline(std::chrono::seconds(order.settings.seconds), context.stop);
-    const ProcessEnd end = files.runWith(context.runner, order, deadline.token());
+    const Watch watch(files, order, context);
+    const Result<ProcessEnd> end = files.runWith(context.runner, order, watch.token());
+    if (!end)
+        throw Refusal(end.error().message, ErrorKind::NoRuntime);
     if (context.stop.stop_requested())
         refuse("The run was cancelled");
-    if (deadline.token().stop_requested())
-        refuse("The run was stopped at its limit of {}",
-               counted(static_cast<std::size_t>(order.settings.seconds), "second"));
-    if (end.signal == "Killed")
-        refuse("The system killed the run, most likely for lack of memory");
-    if (!end.signal.empty())
-        refuse("ONNX Runtime crashed on this model ({})", lowerCase(end.signal));
-    if (end.status != 0)
-        refuse("ONNX Runtime cannot {} the model: {}", order.task == RunTask::Load ? "load" : "run",
-               printable(asOneLine(elided(files.log(), 1000))));
+    if (watch.token().stop_requested())
+        throw Refusal("The run was stopped at its limit of " +
+                          counted(static_cast<std::size_t>(order.settings.seconds), "second"),
+                      ErrorKind::Limit);
+    if (end->wasKilled)
+        throw Refusal("The system killed the run, most likely for lack of memory",
+                      ErrorKind::Limit);
+    if (!end->signal.empty())
+        throw Refusal(
+            fmt::format("ONNX Runtime crashed on this model ({})", lowerCase(end->signal)),
+            ErrorKind::Crash);
+    if (end->status != 0)
+        orRefuse<void>(std::unexpected(runtimeError(
+            kindOfStatus(end->status), order.task == RunTask::Load ? "load" : "run", files.log())));
+}
+
+/// Takes the values that could only be observed as outputs back off those.
+void sortOutputs(RunResult& result, const Model& model, const Model& observing,
+                 const Observed& observed)
+{
+    for (const ValueId value : observed | std::views::keys) {
+        const auto found = result.outputs.find(model.values[value].name);
+        if (found != result.outputs.end() && model.values[value].graph == Model::mainGraph)
+            result.observed.try_emplace(value, 1, found->second);
+    }
+    for (const Declaration& added :
+         *observing.main().outputs | std::views::drop(model.main().outputs->size()))
+        result.outputs.erase(model.values[added.value].name);
+}
+
+/// In one process. It gives fewer results than it has inputs only after a crash in a run.
+std::vector<Result<RunResult>> runUntilCrash(const Model& model, const RunSeries& series,
+                                             std::span<const NamedTensors> inputs,
+                                             const Context& context)
+{
+    const Model observing = withObservers(model, series.observed);
+    const RunFiles files(observing, inputs, context.stop);
+    const RunOrder order{RunTask::Run, series.settings, static_cast<int>(inputs.size()),
+                         observing.nodes.size()};
+    const Result<> end = attempt([&] { carryOut(files, order, context); });
+    std::vector<Result<RunResult>> results = readResults(files.resultPath(), observing);
+    for (Result<RunResult>& result : results) {
+        if (result)
+            sortOutputs(*result, model, observing, series.observed);
+        else
+            result.error() = runtimeError(result.error().kind, "run", result.error().message);
+    }
+    if (!end && results.size() < inputs.size()) {
+        const bool crashedInRun = end.error().kind == ErrorKind::Crash && files.stagesDone() > 0;
+        results.resize(crashedInRun ? results.size() + 1 : inputs.size(),
+                       std::unexpected(end.error()));
+    }
+    if (results.empty())
+        throw Refusal("fixpoint-runner has given no result", ErrorKind::NoRuntime);
+    return results;
+}
+
+std::vector<Result<RunResult>> runWhole(const Model& model, const RunSeries& series,
+                                        const Context& context)
+{
+    std::vector<Result<RunResult>> results;
+    while (results.size() < series.inputs.size()) {
+        const auto rest = std::span(series.inputs).subspan(results.size());
+        const auto more = attempt([&] { return runUntilCrash(model, series, rest, context); });
+        if (more)
+            results.append_range(*more);
+        else
+            results.resize(series.inputs.size(), std::unexpected(more.error()));
+    }
+    return results;
 }
 
 } // namespace
+
+bool RunSettings::isOnCpu() const
+{
+    const std::string name = lowerCase(provider);
+    return name.empty() || name == "cpu" || name == "cpuexecutionprovider";
+}
 
 const Tensor* RunResult::last(ValueId value) const
 {
@@ -87,25 +181,19 @@ std::filesystem::path findRunner()
 
 Result<RunResult> run(const Model& model, const RunRequest& request, const Context& context)
 {
-    return attempt([&] {
-        const Model observing = withObservers(model, request.observed);
-        const RunFiles files(observing, request.inputs, context.stop);
-        carryOut(
-            files,
-            {.task = RunTask::Run, .settings = request.settings, .nodes = observing.nodes.size()},
-            context);
-        RunResult result = readObservations(files.observationsPath());
-        result.outputs = orRefuse(loadTensors(files.resultPath()));
-        for (const ValueId value : request.observed | std::views::keys) {
-            const auto found = result.outputs.find(model.values[value].name);
-            if (found != result.outputs.end() && model.values[value].graph == Model::mainGraph)
-                result.observed.try_emplace(value, 1, found->second);
-        }
-        for (const Declaration& added :
-             *observing.main().outputs | std::views::drop(model.main().outputs->size()))
-            result.outputs.erase(model.values[added.value].name);
-        return result;
-    });
+    return runEach(model, {{request.inputs}, request.observed, request.settings}, context).front();
+}
+
+std::vector<Result<RunResult>> runEach(const Model& model, const RunSeries& series,
+                                       const Context& context, std::uint64_t mostWholeBytes)
+{
+    // An optimiser or another provider would treat the pieces otherwise than the whole.
+    const bool mayCut =
+        series.settings.isOnCpu() && series.settings.optimisation == Optimisation::None;
+    if (!mayCut || weightBytesOf(model) <= mostWholeBytes)
+        return runWhole(model, series, context);
+    // A piece takes twice its weights to load, and two models run side by side.
+    return runInPieces(model, series, mostWholeBytes / 4, runWhole, context);
 }
 
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
@@ -125,6 +213,38 @@ Result<> loadInRuntime(const Model& model, const RunSettings& settings, const Co
     });
 }
 
+bool isBeyondRuntime(const Error& failure, const Model& model, const RunSettings& settings,
+                     const Context& context)
+{
+    if (failure.kind == ErrorKind::Crash || failure.kind == ErrorKind::InputsRefused)
+        return false;
+    if (failure.kind != ErrorKind::ModelRefused)
+        return true;
+    const TypedGraph types = Inferencer().types(model);
+    const bool lacksLibrary =
+        settings.customOperators.empty() &&
+        std::ranges::contains(types.problems(), ProblemKind::UnknownOperator, &Problem::kind);
+    return lacksLibrary || !loadInRuntime(trivialModelLike(model), settings, context);
+}
+
+Model trivialModelLike(const Model& model)
+{
+    Model trivial;
+    trivial.header =
+        ModelHeader{.irVersion = model.header->irVersion, .opsets = model.header->opsets};
+    if (!opsetVersion(model.header->opsets, ""))
+        trivial.header.edit().opsets.push_back({.version = 13});
+    const Type type = Type::tensor(DType::Float32, Shape{1});
+    const Declaration input{trivial.values.add({"x", Model::mainGraph}), type};
+    const Declaration output{trivial.values.add({"y", Model::mainGraph}), type};
+    const NodeId node = trivial.nodes.add({.opType = "Identity",
+                                           .inputs = {input.value},
+                                           .outputs = {output.value},
+                                           .graph = Model::mainGraph});
+    trivial.graphs.add({"main", std::vector{node}, std::vector{input}, std::vector{output}});
+    return trivial;
+}
+
 Result<Model> optimisedByRuntime(const Model& model, const RunSettings& settings,
                                  const Context& context)
 {
@@ -139,7 +259,7 @@ Result<std::string> profileInRuntime(const Model& model, const RunRequest& reque
                                      const Context& context)
 {
     return attempt([&] {
-        const RunFiles files(model, request.inputs, context.stop);
+        const RunFiles files(model, {&request.inputs, 1}, context.stop);
         carryOut(files, {RunTask::Profile, request.settings, runs}, context);
         return orRefuse(readFile(files.resultPath(), UINT32_MAX));
     });

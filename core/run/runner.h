@@ -25,13 +25,23 @@ struct RunSettings {
     /// How many bytes of observed values a run keeps on disk. Of the rest it keeps the types.
     std::uint64_t budget = 8ULL << 30U;
 
+    bool isOnCpu() const;
     bool operator==(const RunSettings&) const = default;
 };
 
+/// Tensors and sequences of any graph.
+using Observed = std::vector<std::pair<ValueId, Type>>;
+
 struct RunRequest {
     NamedTensors inputs;
-    /// Tensors and sequences of any graph.
-    std::vector<std::pair<ValueId, Type>> observed;
+    Observed observed;
+    RunSettings settings;
+};
+
+/// Several runs of a model that is loaded once.
+struct RunSeries {
+    std::vector<NamedTensors> inputs;
+    Observed observed;
     RunSettings settings;
 };
 
@@ -39,24 +49,42 @@ struct RunRequest {
 struct RunResult {
     /// Those that are tensors.
     NamedTensors outputs;
+    /// The other outputs: a sequence's items, a map's keys and values, or what an optional holds.
+    std::map<std::string, std::vector<Tensor>> containers;
     /// One tensor for each trip of a loop, call of a function or item of a sequence.
     std::unordered_map<ValueId, std::vector<Tensor>> observed;
     /// How many have lost their elements to the budget.
     std::size_t dropped = 0;
+    /// The version of ONNX Runtime.
+    std::string runtime;
 
     /// Null where the run did not come by the value.
     const Tensor* last(ValueId value) const;
 };
 
+/// In bytes of weights.
+inline constexpr std::uint64_t largestWholeRun = 768U << 20U;
+
 /// For a program's Context: FIXPOINT_RUNNER, or else the runner beside the running program.
 std::filesystem::path findRunner();
 
 Result<RunResult> run(const Model& model, const RunRequest& request, const Context& context);
+/// A result for each set of inputs. A model with more weights than `mostWholeBytes` is run piece by
+/// piece where that keeps the numbers, so that memory does not grow with it.
+std::vector<Result<RunResult>> runEach(const Model& model, const RunSeries& series,
+                                       const Context& context,
+                                       std::uint64_t mostWholeBytes = largestWholeRun);
 /// Only the outputs.
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
                               const Context& context, const RunSettings& settings = {});
 /// Only loads it.
 Result<> loadInRuntime(const Model& model, const RunSettings& settings, const Context& context);
+/// Whether a failure says nothing about the model: there is no runtime, or it lacks an operator, an
+/// opset or the IR version, or a limit was reached.
+bool isBeyondRuntime(const Error& failure, const Model& model, const RunSettings& settings,
+                     const Context& context);
+/// A model of one Identity, with the opsets and the IR version of another. Its input is "x".
+Model trivialModelLike(const Model& model);
 /// The graph that ONNX Runtime makes of a model, and then runs.
 Result<Model> optimisedByRuntime(const Model& model, const RunSettings& settings,
                                  const Context& context);

@@ -2,6 +2,7 @@
 
 #include "core/infer/analysis.h"
 #include "core/infer/sizes/requirements.h"
+#include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -16,59 +17,53 @@ namespace {
 
 constexpr std::uint64_t mostSampleElements = 1U << 28U;
 constexpr std::int64_t unnamedSize = 2;
+constexpr std::size_t mostParameters = 8;
 /// Further sizes are all alike, or inputs would grow with the number of names.
 constexpr std::size_t distinctSizes = 12;
 
+using Sizes = SampleStyle::Sizes;
+using Fill = SampleStyle::Fill;
+
 /// Distinct and odd, so that mixed-up axes show; large enough for images and sound to survive
 /// their strides.
-std::int64_t preferredSize(std::size_t position, const NamedSize& size, SampleStyle style,
-                           bool isFirstAxis)
+std::int64_t preferredSize(std::size_t position, const NamedSize& size, Sizes sizes, bool isBatch)
 {
-    if (style.isPlain && (position == 0 || (size.placeholder && isFirstAxis)))
+    constexpr std::int64_t longSize = 512;
+    constexpr std::int64_t smallImage = 64;
+    constexpr std::int64_t imageStep = 32;
+    constexpr std::int64_t largerBy = 10;
+    const SizeRole role = roleOfSize(size.name);
+    if (role == SizeRole::Past && (sizes == Sizes::Least || sizes == Sizes::Prompt))
+        return 0;
+    if (sizes == Sizes::Least)
         return 1;
-    if (style.length > 0)
-        return isFirstAxis ? 1 : style.length;
+    if (sizes == Sizes::Long)
+        return isBatch ? 1 : longSize;
+    if (sizes != Sizes::Distinct && isBatch)
+        return 1;
+    const bool isLarger = sizes == Sizes::Larger;
     // Axes without a name often have to be equal, for reasons that inference cannot see.
     if (size.placeholder)
-        return unnamedSize;
-    const std::string lower = lowerCase(size.name);
-    if (lower.contains("height") || lower.contains("width") || lower == "h" || lower == "w")
-        return 64 + 32 * static_cast<std::int64_t>(position % 2);
-    if (position == 0 || position >= distinctSizes)
+        return isLarger ? smallImage : unnamedSize;
+    if (role == SizeRole::Height || role == SizeRole::Width)
+        return smallImage + imageStep * static_cast<std::int64_t>((position + isLarger) % 2);
+    if (position >= distinctSizes)
         return 2;
-    return 3 + 2 * static_cast<std::int64_t>(position);
+    const auto place = static_cast<std::int64_t>(position);
+    return (position == 0 ? 2 : 3 + 2 * place) + (isLarger ? largerBy : 0);
 }
 
-/// The sizes that count samples: they stand first in an input, or second in a recurrent state.
-std::set<std::string> firstAxesOf(const ModelIndex& index)
+std::set<std::string> batchSizesOf(const ModelIndex& index)
 {
     std::set<std::string> names;
     for (const Declaration& input : *index.model().main().inputs) {
         const Shape shape = withAxesNamed(index, input).shape.value_or(Shape{});
-        const std::size_t axis = shape.size() == 3 && shape[0].isNumber() && shape[2].isNumber();
-        if (shape.size() > 1 && shape[axis].symbol())
-            names.insert(shape[axis].symbol()->name);
+        const std::optional<std::size_t> axis = batchAxisOf(shape);
+        const Symbol* size = axis ? shape[*axis].symbol() : nullptr;
+        if (size && roleOfSize(size->name) != SizeRole::Sequence)
+            names.insert(size->name);
     }
     return names;
-}
-
-/// The number that a scalar input is held against, such as a sample rate.
-std::optional<std::int64_t> numberComparedWith(const TypedGraph& types, ValueId input)
-{
-    std::vector<ValueId> pending{input};
-    for (std::size_t next = 0; next < pending.size() && next < 16; ++next) {
-        for (const Use& use : types.index().uses(pending[next])) {
-            const Node& node = types.model().nodes[use.node];
-            if (node.graph != Model::mainGraph || !node.output(0) || node.inputs.size() > 2)
-                continue;
-            const ValueId other = node.input(1 - use.input);
-            if (types.type(node.output(0)).dtype != DType::Bool)
-                pending.push_back(node.output(0));
-            else if (other && types.type(other).contents && !types.type(other).contents->empty())
-                return types.type(other).contents->front().value.number();
-        }
-    }
-    return std::nullopt;
 }
 
 void bindFromTensors(const ModelIndex& index, const NamedTensors& given, Bindings& bindings)
@@ -101,85 +96,139 @@ std::set<std::string> partsOfBoundFormulas(const InputSizes& sizes, const Bindin
     return names;
 }
 
-/// The size of the smallest table that the input's elements pick from.
-std::optional<std::int64_t> indexLimit(const TypedGraph& types, ValueId input)
-{
-    std::optional<std::int64_t> limit;
-    std::vector<SlotId> pending{types.slot(mainScope, input)};
-    for (std::size_t next = 0; next < pending.size() && next < 256; ++next) {
-        const ScopeId scope = types.scopeOf(pending[next]);
-        for (const Use& use : types.index().uses(types.valueAt(pending[next]))) {
-            const Node& node = types.model().nodes[use.node];
-            if (node.graph != types.scope(scope).graph)
-                continue;
-            const SiteId site = types.site(scope, use.node);
-            const Traits& traits = traitsOf(types.at(site).op);
-            const auto lookup = std::ranges::find(traits.lookups, use.input, &Lookup::indices);
-            const SlotId table =
-                lookup == traits.lookups.end() ? SlotId{} : types.input(site, lookup->table);
-            if (traits.data == DataRole::Moved && node.output(0))
-                pending.push_back(types.output(site, 0));
-            for (const ScopeId callee : types.scopesInside(site)) {
-                const auto& formals = *types.model().graphs[types.scope(callee).graph].inputs;
-                if (types.scope(callee).isCall)
-                    pending.push_back(types.slot(callee, formals[use.input].value));
+/// The elements of one input.
+class Filler {
+public:
+    Filler(const Tensor& blank, SampleStyle style, const InputUse& use, std::mt19937_64& random)
+        : blank_(blank),
+          style_(style),
+          use_(use),
+          random_(random),
+          reals_(elementCount(blank).value_or(0), 1),
+          row_(static_cast<std::size_t>(blank.dims.empty() ? 1 : blank.dims.back()))
+    {
+    }
+
+    Tensor fill(PortRole role) &&
+    {
+        if (role == PortRole::Mask || blank_.dtype == DType::Bool)
+            fillMask(role == PortRole::Mask);
+        else if (isFloat(blank_.dtype))
+            fillFloats();
+        else if (role == PortRole::Positions)
+            fillPositions();
+        else
+            fillIntegers();
+        return tensorOfReals(blank_.dtype, blank_.dims, reals_);
+    }
+
+private:
+    bool varies() const { return style_.fill == Fill::Varied || style_.fill == Fill::Counts; }
+    bool isSpared() const { return style_.sparesParameters && reals_.size() <= mostParameters; }
+
+    template <class Distribution>
+    void draw(Distribution distribution)
+    {
+        std::ranges::generate(reals_, [&] { return distribution(random_); });
+    }
+
+    void fillMask(bool mayBePadded)
+    {
+        constexpr double shareOfOnes = 0.7;
+        if (style_.fill == Fill::Padded && mayBePadded && blank_.dims.size() == 2)
+            std::ranges::fill(reals_ | std::views::reverse | std::views::take(row_ / 3), 0);
+        if (!varies() || reals_.size() < 2)
+            return;
+        draw(std::bernoulli_distribution(shareOfOnes));
+        // A first token that is masked attends to nothing, and gives numbers without a meaning.
+        for (std::size_t first = 0; row_ > 1 && first < reals_.size(); first += row_)
+            reals_[first] = 1;
+        reals_[1] = 0;
+    }
+
+    void fillFloats()
+    {
+        if (isSpared())
+            return draw(std::uniform_real_distribution(0.5, 1.5));
+        if (style_.fill == Fill::Positive)
+            draw(std::uniform_real_distribution());
+        else
+            draw(std::normal_distribution(0.0, style_.scale));
+        if (style_.fill == Fill::Counts)
+            plantThresholds();
+    }
+
+    void fillPositions()
+    {
+        constexpr std::int64_t laterStart = 3;
+        const std::int64_t room = use_.indexLimit.value_or(INT64_MAX) - std::int64_t(row_);
+        const std::int64_t start = varies() ? std::clamp<std::int64_t>(room, 0, laterStart) : 0;
+        for (std::size_t index = 0; index < reals_.size(); ++index)
+            reals_[index] = static_cast<double>(start) + static_cast<double>(index % row_);
+    }
+
+    void fillIntegers()
+    {
+        using Between = std::uniform_int_distribution<std::int64_t>;
+        constexpr std::int64_t largestCount = 9;
+        const auto widest = static_cast<std::int64_t>(largestCount * style_.scale);
+        if (reals_.size() == 1 && !use_.thresholds.empty() && use_.thresholds.front() > 0)
+            reals_[0] = use_.thresholds.front();
+        else if (use_.indexLimit > 0)
+            draw(Between(0, *use_.indexLimit - 1));
+        else if (blank_.dtype == DType::UInt8)
+            draw(Between(0, UINT8_MAX));
+        else if (blank_.dtype == DType::Int8)
+            draw(Between(INT8_MIN, INT8_MAX));
+        else if (style_.fill == Fill::Counts && style_.scale > 1 && !isSpared())
+            draw(Between(isUnsigned(blank_.dtype) ? 0 : -widest, widest));
+        else if (style_.fill == Fill::Counts)
+            draw(Between(reals_.size() == 1 ? 2 : 0, largestCount));
+        if (style_.fill == Fill::Counts)
+            plantThresholds();
+    }
+
+    /// Such as the token that pads. Random numbers would never meet it.
+    void plantThresholds()
+    {
+        std::size_t place = reals_.size();
+        for (const double threshold : use_.thresholds) {
+            for (const double number : {threshold, threshold + 1}) {
+                const bool isIndex = number >= 0 && number < double(use_.indexLimit.value_or(0));
+                if (place > reals_.size() / 2 + 1 && (!use_.indexLimit || isIndex))
+                    reals_[--place] = number;
             }
-            if (!table || types.type(table).rank().value_or(0) == 0)
-                continue;
-            const Shape& shape = *types.type(table).shape;
-            const Operator* op = types.at(site).op;
-            const Attribute* axis =
-                op ? op->signature->attributeOrDefault(node.attributes, "axis") : nullptr;
-            const std::int64_t along =
-                axis && axis->get<std::int64_t>() ? *axis->get<std::int64_t>() : 0;
-            if (const auto rows =
-                    shape[static_cast<std::size_t>(along + std::ssize(shape)) % shape.size()]
-                        .number())
-                limit = std::min(limit.value_or(*rows), *rows);
         }
     }
-    return limit;
-}
 
-Tensor sampleTensor(const TypedGraph& types, ValueId input, SampleStyle style,
-                    std::mt19937_64& random)
+    const Tensor& blank_;
+    SampleStyle style_;
+    const InputUse& use_;
+    std::mt19937_64& random_;
+    std::vector<double> reals_;
+    std::size_t row_;
+};
+
+Tensor sampleTensor(const std::string& name, const Type& type, SampleStyle style,
+                    const InputUse& use, std::mt19937_64& random)
 {
-    const Type& type = types.type(input);
-    const std::string& name = types.model().values[input].name;
     if (!type.isTensor() || !type.shape || type.dtype == DType::Unknown)
         refuse("The input {} is not a tensor of a known type and rank, so it needs a file",
                inQuotes(name));
-    Tensor tensor{.dtype = type.dtype};
+    Tensor blank{.dtype = type.dtype};
     for (const Dim dim : *type.shape)
-        tensor.dims.push_back(dim.number().value_or(unnamedSize));
-    const std::uint64_t count = elementCount(tensor).value_or(UINT64_MAX);
+        blank.dims.push_back(dim.number().value_or(unnamedSize));
+    const std::uint64_t count = elementCount(blank).value_or(UINT64_MAX);
     if (count > mostSampleElements)
         refuse("The input {} would have more than {} elements; bind smaller sizes", inQuotes(name),
                mostSampleElements);
-    if (type.dtype == DType::String)
-        return tensorOfStrings(tensor.dims, std::vector<std::string>(count, "text"));
-
-    std::vector<double> reals(count, 1);
-    const std::string lower = lowerCase(name);
-    const bool isPixel = type.dtype == DType::UInt8 || type.dtype == DType::Int8;
-    const auto row = static_cast<std::size_t>(tensor.dims.empty() ? 1 : tensor.dims.back());
-    if (lower.contains("mask")) {
-        if (!style.isPlain && tensor.dims.size() == 2)
-            std::ranges::fill(reals | std::views::reverse | std::views::take(row / 3), 0);
-    } else if (lower.contains("position") && isInteger(type.dtype)) {
-        for (std::size_t index = 0; index < count; ++index)
-            reals[index] = static_cast<double>(index % row);
-    } else if (count == 1 && isInteger(type.dtype) && numberComparedWith(types, input) > 0) {
-        reals[0] = static_cast<double>(numberComparedWith(types, input).value_or(1));
-    } else if (isFloat(type.dtype)) {
-        std::ranges::generate(reals, [&] { return std::normal_distribution()(random); });
-    } else if (const std::int64_t limit = indexLimit(types, input).value_or(isPixel ? 128 : 0);
-               limit > 0) {
-        std::ranges::generate(reals, [&] {
-            return std::uniform_int_distribution<std::int64_t>(0, limit - 1)(random);
-        });
-    }
-    return tensorOfReals(type.dtype, tensor.dims, reals);
+    if (type.dtype != DType::String)
+        return Filler(blank, style, use, random).fill(roleOfPort(name));
+    constexpr std::array words{"text", "The Cat", "42", "", "a b c"};
+    std::vector<std::string> texts(count, words[0]);
+    if (style.fill == Fill::Varied)
+        std::ranges::generate(texts, [&] { return words.at(random() % words.size()); });
+    return tensorOfStrings(blank.dims, texts);
 }
 
 } // namespace
@@ -207,10 +256,10 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
             if (const NearestSizes nearest = accepted.nearest(bindings, name); !nearest.fits)
                 bindings[name] = nearest.above.value_or(nearest.below.value_or(wanted));
         };
-        const std::set<std::string> firstAxes = firstAxesOf(index);
+        const std::set<std::string> batches = batchSizesOf(index);
         for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {
             const std::int64_t wanted =
-                preferredSize(position++, size, style, firstAxes.contains(size.name));
+                preferredSize(position++, size, style.sizes, batches.contains(size.name));
             if (!size.isFormula && !wrongLabels.contains(size.name))
                 choose(size.name, wanted);
         }
@@ -223,29 +272,21 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
 }
 
 Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed,
-                                  SampleStyle style)
+                                  SampleStyle style, const InputUses& furtherUses)
 {
     return attempt([&] {
         std::mt19937_64 random(seed);
+        InputUses uses = inputUsesOf(types);
+        for (const auto& [name, use] : furtherUses)
+            uses[name].merge(use);
         for (const Declaration& input : *types.model().main().inputs) {
             const std::string& name = types.model().values[input.value].name;
             if (!given.contains(name) && !types.index().initializerOf(input.value))
-                given.emplace(name, sampleTensor(types, input.value, style, random));
+                given.emplace(
+                    name, sampleTensor(name, types.type(input.value), style, uses[name], random));
         }
         return std::move(given);
     });
-}
-
-std::optional<NamedTensors> withFlagsCleared(NamedTensors sampled, const NamedTensors& given)
-{
-    bool hasFlag = false;
-    for (auto& [name, tensor] : sampled) {
-        if (tensor.dtype == DType::Bool && elementCount(tensor) == 1 && !given.contains(name)) {
-            tensor = tensorOfReals(DType::Bool, tensor.dims, std::array{0.0});
-            hasFlag = true;
-        }
-    }
-    return hasFlag ? std::optional(std::move(sampled)) : std::nullopt;
 }
 
 SampledRun runOnSamples(const Model& model, const Bindings& bindings, const NamedTensors& given,
@@ -268,7 +309,7 @@ SampledRun runOnSamples(const Model& model, const Bindings& bindings, const Name
         if (!first)
             first = orRefuse(std::move(tried));
         // Other inputs help only where a kernel has refused these.
-        if (!first->result.error().message.contains("while running"))
+        if (first->result.error().kind != ErrorKind::InputsRefused)
             break;
     }
     return std::move(first).value();

@@ -1,35 +1,51 @@
 #pragma once
 
-#include "core/infer/types/typed_graph.h"
+#include "core/run/input_uses.h"
 #include "core/run/runner.h"
 
 namespace fixpoint {
 
-/// Inference cannot see all that a kernel demands, so inputs are tried in several styles.
+/// One way to make up inputs.
 struct SampleStyle {
-    /// Whether the first open size is 1, and masks have no padding.
-    bool isPlain = false;
-    /// The size of every open axis but a first one; 0 for small sizes that all differ.
-    std::int64_t length = 0;
+    enum class Sizes {
+        Distinct, ///< small, and all different
+        Single,   ///< the same with a batch of 1
+        Long,     ///< a batch of 1, and some hundred along every other axis
+        Least,    ///< 1, or the least that the model accepts, with an empty cache
+        Larger,   ///< a batch of 1, and others than in Distinct
+        Prompt,   ///< as Single, with an empty cache
+    };
+    enum class Fill {
+        Padded,   ///< normal floats, masks with padding, true flags, other integers 1
+        Plain,    ///< the same without padding
+        Positive, ///< the same with floats from 0 to 1
+        Varied,   ///< masks with holes, bools at random, positions that start later
+        Counts,   ///< the same, and integers of no known use vary too
+    };
+
+    Sizes sizes = Sizes::Distinct;
+    Fill fill = Fill::Padded;
+    /// For floats, and for integers of no known use.
+    double scale = 1;
+    /// Whether inputs of a few elements keep a usual size, since they may set that of a result.
+    bool sparesParameters = false;
 };
 
-/// The most revealing first.
-inline constexpr std::array<SampleStyle, 3> sampleStyles{{{}, {true}, {true, 512}}};
+/// Inference cannot see all that a kernel demands, so these are tried in turn until one runs.
+inline constexpr std::array<SampleStyle, 3> sampleStyles{
+    {{},
+     {SampleStyle::Sizes::Single, SampleStyle::Fill::Plain},
+     {SampleStyle::Sizes::Long, SampleStyle::Fill::Plain}}};
 
 /// The sizes to run a model at: the given ones, those of the given tensors, and for the rest small
 /// ones that the model accepts.
 Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedTensors& given,
                              SampleStyle style = {});
 
-/// The given tensors and, for the other inputs, seeded ones: normal floats, indices that are in
-/// range, positions that count up, and masks with padding. `types` must be inferred with every
-/// size bound.
+/// The given tensors and, for the other inputs, seeded ones that suit their use, here and in
+/// `furtherUses`. `types` must be inferred with every size bound.
 Result<NamedTensors> sampleInputs(const TypedGraph& types, NamedTensors given, std::uint64_t seed,
-                                  SampleStyle style = {});
-
-/// A sampled flag, a single bool, is true, and so tries one branch only. These are the same inputs
-/// with the flags false, or nothing where all flags were given.
-std::optional<NamedTensors> withFlagsCleared(NamedTensors sampled, const NamedTensors& given);
+                                  SampleStyle style = {}, const InputUses& furtherUses = {});
 
 struct SampledRun {
     /// With every size bound.

@@ -6,6 +6,7 @@
 #include "core/script/selectors.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/transform/checking.h"
 
 namespace fixpoint {
 namespace {
@@ -17,16 +18,32 @@ Revision withResult(Revision revision, Edited edited)
     revision.nearby = std::move(edited.nearby);
     revision.rewrites = std::move(edited.rewrites);
     revision.warnings = std::move(edited.warnings);
+    if (!revision.refusal)
+        revision.refusal = std::move(edited.shortfall);
     return revision;
 }
 
-Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
-                    const Context& context)
+bool getsCheck(const Edit& edit, const VerifyOptions* checking)
 {
-    return withResult({.title = describe(before.model(), edit),
-                       .lines = {std::move(line)},
-                       .isWholeModel = isWholeModelEdit(edit)},
-                      orRefuse(apply(before, edit, context)));
+    const auto* transform = std::get_if<Transform>(&edit);
+    return checking && transform && transform->isChecked();
+}
+
+Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
+                    const Context& context, const VerifyOptions* checking)
+{
+    Revision revision{.title = describe(before.model(), edit),
+                      .lines = {std::move(line)},
+                      .isWholeModel = isWholeModelEdit(edit)};
+    if (!getsCheck(edit, checking))
+        return withResult(std::move(revision), orRefuse(apply(before, edit, context)));
+    Transform transform = std::get<Transform>(edit);
+    Attempt checked = applyChecked(before, transform, *checking, context);
+    revision.lines = {orRefuse(scriptLine(before, transform))};
+    if (checked.isRefused())
+        revision.refusal = checked.judgement.reason;
+    revision.checks = {std::make_shared<Judgement>(std::move(checked.judgement))};
+    return withResult(std::move(revision), std::move(checked.edited));
 }
 
 /// Whether an edit changes no name, link or type that another of its kind goes by.
@@ -59,6 +76,9 @@ void extend(Revision& revision, Revision next)
     revision.notes.append_range(next.notes);
     revision.rewrites.append_range(next.rewrites);
     revision.warnings.append_range(next.warnings);
+    revision.checks.append_range(next.checks);
+    if (!revision.refusal)
+        revision.refusal = std::move(next.refusal);
     revision.isWholeModel = revision.isWholeModel || next.isWholeModel;
 }
 
@@ -74,26 +94,28 @@ std::vector<std::string> Revision::remarks() const
 }
 
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
-                        const Context& context)
+                        const Context& context, const VerifyOptions* checking)
 {
     return attempt([&] {
         Revision revision{.model = before.model()};
         ModelIndex index = before;
         for (const Edit& edit : edits) {
             index = ModelIndex(revision.model, revision.nearby.value_or(index));
-            extend(revision, revisionOf(index, edit, orRefuse(scriptLine(index, edit)), context));
+            extend(revision,
+                   revisionOf(index, edit, orRefuse(scriptLine(index, edit)), context, checking));
         }
         return revision;
     });
 }
 
 Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
-                            const Context& context)
+                            const Context& context, const VerifyOptions* checking)
 {
     return attempt([&]() -> Revision {
         if (!linesForEachNode(before, line))
-            return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, context);
-        auto revision = replay(before.model(), std::span(&line, 1), context);
+            return revisionOf(before, orRefuse(parseScriptLine(before, line)), line, context,
+                              checking);
+        auto revision = replay(before.model(), std::span(&line, 1), context, checking);
         if (!revision)
             refuse("{}", revision.error().cause);
         return std::move(*revision);
@@ -101,7 +123,7 @@ Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
 }
 
 std::expected<Revision, ReplayError> replay(const Model& model, std::span<const std::string> lines,
-                                            const Context& context)
+                                            const Context& context, const VerifyOptions* checking)
 {
     Revision revision{.title = lines.size() == 1 ? "" : "Replay " + counted(lines.size(), "edit"),
                       .model = model};
@@ -120,8 +142,13 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
                 extend(revision, std::move(next));
                 continue;
             }
-            Draft draft(index, context);
             const Edit first = orRefuse(parseScriptLine(index, lines[position]));
+            if (getsCheck(first, checking)) {
+                extend(revision, revisionOf(index, first, lines[position], context, checking));
+                ++position;
+                continue;
+            }
+            Draft draft(index, context);
             Revision next{.title = describe(index.model(), first),
                           .isWholeModel = isWholeModelEdit(first)};
             for (std::optional<Edit> edit = first; edit;
@@ -141,10 +168,12 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
                     cause});
 }
 
-Result<Revision> replayScript(const Model& model, std::string_view script, const Context& context)
+Result<Revision> replayScript(const Model& model, std::string_view script, const Context& context,
+                              const VerifyOptions* checking)
 {
-    return splitScript(script).and_then(
-        [&](const auto& lines) -> Result<Revision> { return replay(model, lines, context); });
+    return splitScript(script).and_then([&](const auto& lines) -> Result<Revision> {
+        return replay(model, lines, context, checking);
+    });
 }
 
 History::History(Model opened)

@@ -4,6 +4,9 @@
 
 namespace fixpoint {
 
+struct Judgement;
+struct VerifyOptions;
+
 /// One step of undo: the snapshot after some edits, and those edits as script lines.
 struct Revision {
     std::string title;
@@ -15,6 +18,10 @@ struct Revision {
     std::optional<ModelIndex> nearby;
     std::vector<Rewrite> rewrites;
     std::vector<Warning> warnings;
+    /// One for each transform that was checked.
+    std::vector<std::shared_ptr<const Judgement>> checks;
+    /// Why the result should not be used: it differs where it should not, or has missed its goal.
+    std::optional<std::string> refusal;
 
     /// The texts of the warnings, and then the notes.
     std::vector<std::string> remarks() const;
@@ -28,19 +35,21 @@ struct ReplayError : Error {
 };
 
 /// Applies all edits or none. Each refers to the snapshot that the one before it gives. The title
-/// is the first edit's description.
+/// is the first edit's description. With `checking`, each transform is held against its source
+/// under those options, and its line has the parameters that it ended with.
 Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
-                        const Context& context = {});
+                        const Context& context = {}, const VerifyOptions* checking = nullptr);
 /// The same for one line of a script.
 Result<Revision> replayLine(const ModelIndex& before, const std::string& line,
-                            const Context& context = {});
+                            const Context& context = {}, const VerifyOptions* checking = nullptr);
 /// The same for the lines of a script.
 std::expected<Revision, ReplayError> replay(const Model& model, std::span<const std::string> lines,
-                                            const Context& context = {});
+                                            const Context& context = {},
+                                            const VerifyOptions* checking = nullptr);
 
 /// The same for the text of a script.
 Result<Revision> replayScript(const Model& model, std::string_view script,
-                              const Context& context = {});
+                              const Context& context = {}, const VerifyOptions* checking = nullptr);
 
 /// The snapshots of one model, from the file as opened on.
 class History {

@@ -13,6 +13,14 @@ struct Context {
     std::stop_token stop;
     /// Takes the share that is done, from 0 to 1.
     std::function<void(double)> progress = [](double /*share*/) {};
+
+    /// For a part of the work, whose progress goes from `first` to `last` of the whole.
+    Context part(double first, double last) const
+    {
+        return {runner, stop, [whole = progress, first, last](double share) {
+                    whole(first + share * (last - first));
+                }};
+    }
 };
 
 } // namespace fixpoint

@@ -31,6 +31,8 @@ struct ProcessEnd {
     int status = 0;
     /// The name of the signal that killed it, or empty.
     std::string signal;
+    /// Whether that was the signal which cannot be caught, as the system sends it to free memory.
+    bool wasKilled = false;
 };
 
 /// Runs a program, which the PATH may name, to its end, with its output and errors in `log`. A stop

@@ -95,6 +95,7 @@ struct AddNms : TransformDefaults {
                                threshold(leastScore, "score", -HUGE_VAL, HUGE_VAL))},
             {Attribute::of("center_point_box", std::int64_t{hasCentres ? 1 : 0})},
             draft.addValue(main, "selected"));
+        draft.promise().ports.outputsMayChange = true;
         draft.addOutput({selected, Type::tensor(DType::Int64, Shape{Dim::unknown(), 3})});
     }
 

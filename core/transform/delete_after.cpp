@@ -19,6 +19,8 @@ void DeleteAfter::apply(Draft& draft) const
 {
     const ModelIndex& index = draft.before();
     const GraphId graph = index.model().values[value].graph;
+    draft.promise() = {.changesNumbers = graph != Model::mainGraph,
+                       .ports = {.outputsMayChange = true}};
     std::unordered_set<ValueId> behind{value};
     for (const NodeId node : index.graph(graph).order) {
         if (std::ranges::any_of(index.reads(node),

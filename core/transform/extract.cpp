@@ -147,8 +147,12 @@ std::string Extract::suggest(const Situation& now)
 
 void Extract::apply(Draft& draft) const
 {
-    for (const ValueId input : std::set(inputs.begin(), inputs.end()))
+    PortMap& ports = draft.promise().ports;
+    ports.outputsMayChange = true;
+    for (const ValueId input : std::set(inputs.begin(), inputs.end())) {
         openUp(draft, boundaryOf(draft.types(), input));
+        ports.joints.push_back({draft.nameOf(input), draft.nameOf(input)});
+    }
     std::vector<Declaration> declared;
     for (std::unordered_set<ValueId> listed; const ValueId output : outputs) {
         if (listed.insert(output).second)

@@ -47,8 +47,10 @@ struct InlineBranch : TransformDefaults {
         const Attribute* branch = owner.attribute(condition ? "then_branch" : "else_branch");
         if (!owner.is("If") || !branch || !branch->graph())
             refuse("{} is not an If with that branch", describeNode(draft.model(), node));
-        if (!allElementsAre(commonType(draft.types(), owner.input(0)), condition ? 1 : 0))
+        if (!allElementsAre(commonType(draft.types(), owner.input(0)), condition ? 1 : 0)) {
             draft.warn(node, fmt::format("its condition is not known to be always {}", condition));
+            draft.promise() = {.changesNumbers = true, .ports = {.outputsMayChange = true}};
+        }
         std::vector<ValueId> wereRead(std::from_range, draft.before().reads(node));
         GraphCopy::inlineBody(draft, node, branch->graph());
         draft.settle();

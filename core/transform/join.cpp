@@ -36,7 +36,8 @@ struct Join : TransformDefaults {
 
     void apply(Draft& draft) const
     {
-        const ModelIndex other(reconciled(draft));
+        Model source = orRefuse(loadModel(file));
+        const ModelIndex other(reconciled(draft, source));
         const Model& added = other.model();
         const std::map<ValueId, ValueId> sources = sourcesFor(other, draft.before());
         if (std::ranges::none_of(sources,
@@ -45,10 +46,10 @@ struct Join : TransformDefaults {
                 "No output has the name of an input of the other model; give pairs OUTPUT=INPUT");
         GraphCopy copy(added, draft);
         for (Declaration input : *added.main().inputs) {
-            const auto source = sources.find(input.value);
-            if (source != sources.end()) {
-                checkTypes(draft, source->second, input.type);
-                copy.map(input.value, source->second);
+            const auto feed = sources.find(input.value);
+            if (feed != sources.end()) {
+                checkTypes(draft, feed->second, input.type);
+                copy.map(input.value, feed->second);
             } else if (!other.initializerOf(input.value)) {
                 input.value = copy.value(input.value, Model::mainGraph);
                 draft.graph(Model::mainGraph).inputs.edit().push_back(std::move(input));
@@ -60,6 +61,14 @@ struct Join : TransformDefaults {
         std::vector<Declaration> results = *added.main().outputs;
         for (Declaration& result : results)
             result.value = copy.value(result.value, Model::mainGraph);
+        PortMap ports{.outputsMayChange = true};
+        for (const auto list : {&Graph::inputs, &Graph::outputs}) {
+            for (const Declaration& port : *(added.main().*list))
+                ports.joints.push_back({draft.nameOf(copy.value(port.value, Model::mainGraph)),
+                                        added.values[port.value].name});
+        }
+        draft.promise() = {.ports = {.outputsMayChange = true},
+                           .addedPart = Promise::Part{std::move(source), std::move(ports)}};
         replaceOutputs(draft, {std::from_range, sources | std::views::values}, results);
     }
 
@@ -78,9 +87,9 @@ private:
     }
 
     /// Brings both to one opset. The other's functions are inlined where names might clash.
-    Model reconciled(Draft& draft) const
+    static Model reconciled(Draft& draft, const Model& source)
     {
-        Draft other(ModelIndex(orRefuse(loadModel(file))), draft.context());
+        Draft other(ModelIndex{source}, draft.context());
         if (!draft.model().functions->empty() && !other.model().functions->empty())
             InlineFunctions::apply(other);
         const auto opsetOf = [](const Draft& each) {

@@ -1,6 +1,7 @@
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/ir/attribute_text.h"
+#include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -53,11 +54,7 @@ struct Preprocess : TransformDefaults {
         if (!isFedByCaller || type.rank() != 4 || !isFloat(type.dtype))
             refuse("{} is no input of floats with four axes", inQuotes(draft.nameOf(input)));
         const Shape shape = type.shape.value_or(Shape{});
-        constexpr std::int64_t mostChannels = 4;
-        const auto couldBeChannels = [&](Dim dim) {
-            return dim.isNumber() && dim.number() <= mostChannels;
-        };
-        const bool hasChannelsLast = couldBeChannels(shape[3]) && !couldBeChannels(shape[1]);
+        const bool hasChannelsLast = channelAxisOf(shape) == 3;
         const std::int64_t axis = hasChannelsLast ? 3 : 1;
         const Dim channels = shape[static_cast<std::size_t>(axis)];
 
@@ -88,7 +85,8 @@ struct Preprocess : TransformDefaults {
         }
         if (std::ranges::contains(orRefuse(parseReals(deviation)), 0.0))
             refuse("The deviation must not be 0");
-        for (const Use& use : draft.before().uses(input))
+        const std::vector<Use> readers(std::from_range, draft.before().uses(input));
+        for (const Use& use : readers)
             draft.rewire(use.node).inputs[use.input] = value;
         draft.settle();
 
@@ -97,6 +95,10 @@ struct Preprocess : TransformDefaults {
             port.perm = {0, 2, 3, 1};
         if (takesBytes || !port.perm.empty())
             change(draft, port);
+        if (!readers.empty()) {
+            const ValueId prepared = draft.model().nodes[readers[0].node].inputs[readers[0].input];
+            draft.promise().ports.joints.push_back({draft.nameOf(prepared), draft.nameOf(input)});
+        }
     }
 };
 

@@ -40,6 +40,7 @@ std::string Replace::suggest(const Situation& now)
 
 void Replace::apply(Draft& draft) const
 {
+    draft.promise().changesNumbers = true;
     const std::size_t oldNodes = draft.model().nodes.size();
     const std::set<std::string_view> spared(std::from_range, except);
     const auto mayReplace = [&](const Model& model, NodeId node) {

@@ -103,6 +103,7 @@ struct DropLayers : TransformDefaults {
 
     void apply(Draft& draft) const
     {
+        draft.promise() = {.changesNumbers = true, .ports = {.outputsMayChange = true}};
         for (const std::string& layer : layers)
             drop(draft, layer);
         dropUnusedInputs(draft);

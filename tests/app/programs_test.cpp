@@ -1,4 +1,8 @@
+#include "core/io/save.h"
+#include "fixpoint/fixpoint.h"
 #include "tests/support/editing.h"
+#include "tests/support/models.h"
+#include "tests/support/numbers.h"
 #include "tests/support/suite.h"
 
 #include <QCoreApplication>
@@ -41,6 +45,18 @@ class ProgramsTest : public QObject {
 
     QTemporaryDir folder_;
 
+    QString modelWithFunction(bool isDefined) const
+    {
+        const QString path = folder_.filePath(isDefined ? "defined.onnx" : "undefined.onnx");
+        const std::string definition =
+            R"(<domain: "own", opset_import: ["" : 17]> Twice (a) => (b) { b = Add (a, a) })";
+        must(saveModel(modelFrom(R"(<ir_version: 9, opset_import: ["" : 17, "own" : 1]>
+            g (float[2] x) => (float[2] y) { y = own.Twice (x) } )" +
+                                 (isDefined ? definition : "")),
+                       path.toStdString()));
+        return path;
+    }
+
 private slots:
     void commands_data()
     {
@@ -59,10 +75,9 @@ private slots:
         QTest::newRow("fix") << QStringList{"fix", broken} << 1
                              << "1. Set perm of Transpose 'keys_by_head' to [0, 2, 3, 1]";
         QTest::newRow("verify") << QStringList{"verify", unet, "--against", unet} << 0
-                                << "The outputs equal the other model's.";
+                                << "The outputs are the same";
         QTest::newRow("verify against what cannot run")
-            << QStringList{"verify", unet, "--against", broken} << 1
-            << "the other model does not run";
+            << QStringList{"verify", unet, "--against", broken} << 1 << "The other model";
         QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
                                        << "height 30 is refused; the nearest that fit: 28, 32";
         const QString out = folder_.filePath("transformed.onnx");
@@ -80,6 +95,44 @@ private slots:
         QTest::newRow("a transform with values")
             << QStringList{"extract", unet, "--outputs", "half", "-o", out} << 0
             << "the model has 2 nodes";
+        const auto written = [&](const char* name, const Model& model) {
+            must(saveModel(model, folder_.filePath(name).toStdString()));
+            return folder_.filePath(name);
+        };
+        const auto file = [&](const char* name, std::string_view text) {
+            must(writeFile(folder_.filePath(name).toStdString(), text));
+            return folder_.filePath(name);
+        };
+        const QString large = written("large.onnx", overflowing());
+        const QString onlyRelu = file("target.txt", "Relu\n");
+        QTest::newRow("edit")
+            << QStringList{"edit",
+                           unet,
+                           "--script",
+                           file("script.json", R"({"version": 1, "edits": [{"op": "simplify"}]})"),
+                           "-o",
+                           out}
+            << 0 << "Checked. The outputs are the same";
+        QTest::newRow("without the check")
+            << QStringList{"simplify", unet, "--check=false", "-o", out} << 0
+            << "The check was switched off.";
+        QTest::newRow("the check's inputs beside a transform's own")
+            << QStringList{"extract", large,           "--outputs", "c",  "--inputs",
+                           "a",       "--check-input", "x=ones",    "-o", out}
+            << 0 << "Checked.";
+        QTest::newRow("narrow") << QStringList{"narrow", large, "-o", out} << 0
+                                << "within the tolerance";
+        QTest::newRow("harm") << QStringList{"harm", written("int8.onnx", twoLayers(true)),
+                                             "--against", written("float.onnx", twoLayers(false))}
+                              << 0 << "MatMul 'coarse'";
+        QTest::newRow("reduce") << QStringList{"reduce", written("chain.onnx", failingChain(9, 5)),
+                                               "-o", folder_.filePath("part.onnx")}
+                                << 0 << "1 of 9 nodes left";
+        QTest::newRow("cost") << QStringList{"cost", unet} << 0 << "MACs";
+        QTest::newRow("profile") << QStringList{"profile", unet} << 0 << "Conv";
+        QTest::newRow("check") << QStringList{"check", unet, "--target", onlyRelu} << 1 << "Conv";
+        QTest::newRow("adapt") << QStringList{"adapt", unet, "--target", onlyRelu, "-o", out} << 1
+                               << "Refused. The target still cannot run the model";
         QTest::newRow("diff") << QStringList{"diff", unet, unet} << 0 << "0 differences";
         QTest::newRow("render") << QStringList{"render", unet, "-o", folder_.filePath("g.SVG")} << 0
                                 << "0 errors";
@@ -147,6 +200,87 @@ private slots:
         const Run difference = run({"diff", broken, out});
         QCOMPARE(difference.status, 1);
         VERIFY_CONTAINS(difference.out, "perm was [0, 2, 1, 3], and is [0, 2, 3, 1]");
+    }
+
+    void aRefusedResultIsWrittenOnlyByForce()
+    {
+        const QString source = folder_.filePath("mixing.onnx");
+        must(saveModel(
+            modelFrom("g (float[1,3] x) => (float[1,3] y) { y = Softmax <axis = 0> (x) }"),
+            source.toStdString()));
+        const QString out = folder_.filePath("batch.onnx");
+        const QStringList words{"make_dynamic", source, "--name", "batch", "--axis", "0",
+                                "--inputs",     "x",    "-o",     out,     "--json"};
+        const Run refused = run(words);
+        QCOMPARE(refused.status, 1);
+        QCOMPARE(refused.json()["check"]["verdict"].toString(), "differs");
+        QVERIFY(!QFile::exists(out));
+        QCOMPARE(run(words + QStringList{"--force"}).status, 1);
+        QVERIFY(QFile::exists(out));
+    }
+
+    void aGuessIsAppliedOnlyOnRequest()
+    {
+        const QString source = folder_.filePath("sliced.onnx");
+        must(saveModel(
+            modelFrom(
+                R"(g (float[6] x, float[3] k) => (float[3] y) <int64[1] start = {1}, int64[1] end = {3}> {
+            s = Slice (x, start, end)  y = Add (s, k) })"),
+            source.toStdString()));
+        const QString out = folder_.filePath("guessed.onnx");
+        QCOMPARE(run({"fix", source, "-o", out}).status, 1);
+        QVERIFY(!QFile::exists(out));
+        QCOMPARE(run({"fix", source, "--guess", "-o", out}).status, 0);
+    }
+
+    void everyTransformRunsAsACommand_data()
+    {
+        QTest::addColumn<QStringList>("flags");
+        const QString sample = folder_.filePath("sample.onnx");
+        must(saveModel(modelFrom(R"(<ir_version: 9, opset_import: ["" : 17]>
+            g (float[1,3,4,n] x, bool c) => (float[1,3,4] y, float[1,4,4] boxes) {
+            a = HardSwish (x)  ["/layer/Tanh"] b = Tanh (a)  [choose] d = If (c) <
+                then_branch = t () => (float[1,3,4,n] p) { p = Neg (b) }, else_branch = e () => (float[1,3,4,n] q) { q = Abs (b) }>
+            y = ReduceMean <axes = [3], keepdims = 0> (d)  u = Transpose <perm = [0, 2, 1]> (y)
+            boxes = MatMul (u, y) })"),
+                       sample.toStdString()));
+        const QString second = folder_.filePath("second.onnx");
+        must(saveModel(modelFrom("g (float[1,3,4] y) => (float[1,3,4] z) { z = Neg (y) }"),
+                       second.toStdString()));
+        const std::map<std::string, QStringList> flags{
+            {"adapt", {"--target", "onnxruntime-cpu"}},
+            {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
+            {"bind", {"--dims", "n=5"}},
+            {"delete_after", {"--value", "b"}},
+            {"drop_layers", {"--layers", "/layer"}},
+            {"expand_operator", {"--operator", "HardSwish"}},
+            {"fix_input", {"--input", "c", "--value", "1"}},
+            {"inline_branch", {"--node", "choose", "--condition"}},
+            {"join", {"--file", second}},
+            {"make_dynamic", {"--name", "batch", "--axis", "0", "--inputs", "x"}},
+            {"paste", {"--model", "r = Relu (b)"}},
+            {"preprocess", {"--input", "x", "--mean", "0.5"}},
+            {"replace", {"--find", "y = Tanh (x)", "--with", "y = Sin (x)"}},
+            {"set_opset", {"--version", "18"}},
+            {"split", {"--values", "b"}}};
+        for (const api::TransformSpec& transform : api::transforms()) {
+            QStringList words{QString::fromStdString(transform.name), sample};
+            if (transform.name == "add_functions")
+                words = {"add_functions", modelWithFunction(false), "--file",
+                         modelWithFunction(true)};
+            else if (flags.contains(transform.name))
+                words << flags.at(transform.name);
+            QTest::newRow(transform.name.c_str()) << words;
+        }
+    }
+
+    void everyTransformRunsAsACommand()
+    {
+        QFETCH(QStringList, flags);
+        const QString out = folder_.filePath(flags[0] + ".onnx");
+        const Run result = run(flags << "-o" << out);
+        QVERIFY2(result.status == 0 && QFile::exists(out), qPrintable(result.out + result.errors));
+        VERIFY_CONTAINS(result.out, "1 edit applied");
     }
 
     void screenshotsRepeat()

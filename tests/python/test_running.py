@@ -81,3 +81,30 @@ def test_an_input_with_a_default_need_not_be_given(proto_of):
         proto_of("g (float[1] x, float[1] w = {2}) => (float[1] y) { y = Add (x, w) }")
     )
     assert model.run({"x": [1]})["y"].tolist() == [3]
+
+
+def test_arrays_to_compare_with_come_as_a_dict_or_a_file(dense, tmp_path):
+    model = fixpoint.open(dense)
+    inputs = {"x": numpy.array([[0.1, -0.2], [0.3, 0.4]], numpy.float32)}
+    right = model.run(inputs)
+    assert model.verify(inputs, against=right)["verdict"] == "same"
+    numpy.savez(tmp_path / "wrong.npz", y=right["y"] * 1.02)
+    report = model.verify(inputs, against=tmp_path / "wrong.npz")
+    assert not report
+    assert report["outputs"][0]["error"] == pytest.approx(0.02 / 1.02, rel=1e-3)
+    with pytest.raises(fixpoint.Error, match="no array"):
+        model.verify(inputs, against={})
+
+
+def test_a_transform_that_differs_is_refused(proto_of):
+    model = fixpoint.open(
+        proto_of("g (float[1, 3] x) => (float[1, 3] y) { y = Softmax <axis = 0> (x) }")
+    )
+    with pytest.raises(fixpoint.Error, match="three samples at once"):
+        model.make_dynamic("batch", 0, "x")
+    with pytest.warns(fixpoint.ModelWarning) as given:
+        forced = model.make_dynamic("batch", 0, "x", check=fixpoint.Check(force=True))
+    assert "is refused" in str(given[-1].message)
+    assert not forced.changes()
+    assert model.simplify().changes()["check"]["verdict"] == "same"
+    assert model.simplify(check=False).changes()["check"]["verdict"] == "undecided"

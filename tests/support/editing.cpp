@@ -24,6 +24,14 @@ Result<Revision> tryEdits(const Model& model, std::string_view edits)
         });
 }
 
+Revision checkedEdits(const Model& model, std::string_view edits, const VerifyOptions& options)
+{
+    Revision revision = must(replayScript(
+        model, fmt::format(R"({{"version": 1, "edits": [{}]}})", edits), context(), &options));
+    revision.model = readyToSave(model, revision.model);
+    return revision;
+}
+
 Model edited(const Model& model, std::string_view edits)
 {
     return must(tryEdits(model, edits)).model;
@@ -58,6 +66,8 @@ QString comparisonOf(const Model& model, const Model& against, const Bindings& s
         verify(model, {.bindings = sizes, .against = against, .loadsByDefault = false}, context());
     if (!run)
         return errorOf(run);
+    if (run->passed())
+        return "same";
     return QString::fromStdString(
         fmt::format("{}", fmt::join(summaryOf(model, *run) | std::views::drop(1), " ")));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/runner.h"
+#include "core/compare/judge.h"
 #include "core/script/history.h"
 
 #include <QString>
@@ -13,6 +13,9 @@ Context context(std::stop_token stop = {});
 /// Replays the edits of a script, given without the object around them, and gets the result ready
 /// to save.
 Result<Revision> tryEdits(const Model& model, std::string_view edits);
+/// The same, with each transform checked.
+Revision checkedEdits(const Model& model, std::string_view edits,
+                      const VerifyOptions& options = {});
 /// A refusal ends the test program.
 Model edited(const Model& model, std::string_view edits);
 
@@ -20,7 +23,7 @@ Model edited(const Model& model, std::string_view edits);
 QString wiringOf(const Model& model);
 /// The declared inputs and outputs: "x: float32[N] -> y: float32[N]".
 QString portsOf(const Model& model);
-/// What Verify says, without the line on types where all agree.
+/// "same" where Verify passes, and else what it says after its first line.
 QString comparisonOf(const Model& model, const Model& against, const Bindings& sizes = {});
 
 Model example(const std::string& name);

@@ -293,7 +293,7 @@ private slots:
         user.press(Qt::Key_Return, Qt::ControlModifier);
         user.press(Qt::Key_S, Qt::ControlModifier);
         VERIFY_CONTAINS(wiringOf(user.read("gelu.onnx")), "Erf");
-        VERIFY_CONTAINS(comparisonOf(user.read("gelu.onnx"), gelu), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(user.read("gelu.onnx"), gelu), "same");
     }
 
     void readingAWeightCancelsNoOtherLoad()

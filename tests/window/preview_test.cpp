@@ -22,7 +22,8 @@ private slots:
         user.openExample("preference_chain");
         user.run("Bind");
         user.enter("length", "16");
-        QCOMPARE(user.textOf("Trial"), "On random inputs, the outputs are the same.");
+        QCOMPARE(user.textOf("Trial"),
+                 "Checked. The outputs are the same, since they are computed in the same way.");
     }
 
     void aWarningStaysUntilItIsDismissed()
@@ -35,7 +36,10 @@ private slots:
         user.settle();
         const QString warning = "warning | Check ReduceMean 'centre': it mixes";
         VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
+        VERIFY_CONTAINS(user.textOf("Trial"), "Refused. On three samples at once, the output 'y'");
         user.press(Qt::Key_Return, Qt::ControlModifier);
+        QCOMPARE(user.document().history().position(), 0U);
+        user.click("Apply the refused preview");
         VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
         user.press(Qt::Key_Z, Qt::ControlModifier);
         COMPARE_TEXT(user.rowsOf("Problems"), "");

@@ -108,7 +108,7 @@ private slots:
                      "selected = NonMaxSuppression (boxes, by_class, most, overlap, least)");
         VERIFY_CONTAINS(portsOf(modelOf(user)), "image: uint8[1, 2, 4, 3] -> boxes");
         VERIFY_CONTAINS(portsOf(modelOf(user)), "selected: int64[?, 3]");
-        VERIFY_CONTAINS(comparisonOf(modelOf(user), byHand), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(modelOf(user), byHand), "same");
     }
 
     void aVoiceDetectorLosesItsBranches()
@@ -188,7 +188,7 @@ private slots:
         user.canvas().setFocus();
         user.press(Qt::Key_V, Qt::ControlModifier);
         COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
-        VERIFY_CONTAINS(comparisonOf(decoder(), modelOf(user)), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(decoder(), modelOf(user)), "same");
     }
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/ir/model_changes.h"
 #include "core/run/runner.h"
+#include "core/script/checks.h"
 #include "core/support/refuse.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -23,18 +24,20 @@ Result<Revision> titled(Result<Revision> revision, const QString& title)
 
 /// Edits name what the user sees. Where the history has moved on since, they go through names.
 Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<const Edit> edits,
-                            const std::stop_token& stop = {})
+                            const Context& context, const VerifyOptions* checking = nullptr)
 {
-    Result<Revision> revision = revise(seen.index(), edits, {findRunner(), stop});
-    if (!revision || seen.model().sharesWith(current))
-        return revision;
-    return titled(replay(current, revision->lines, {findRunner(), stop}), shown(revision->title));
+    if (seen.model().sharesWith(current))
+        return revise(seen.index(), edits, context, checking);
+    return revise(seen.index(), edits, context).and_then([&](const Revision& revision) {
+        return titled(replay(current, revision.lines, context, checking), shown(revision.title));
+    });
 }
 
 } // namespace
 
 Document::Document(Opened opened)
     : history_(std::move(opened.history)),
+      runChoices_{{.against = history_.opened()}},
       navigator_(std::make_unique<Navigator>(*this)),
       stepper_(std::make_unique<Stepper>(*this))
 {
@@ -82,7 +85,7 @@ Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
 {
     if (preview_ || editJob_.isRunning())
         return failure("Apply or discard the preview first");
-    return titled(reviseFrom(*scene_, history_.current(), edits), title)
+    return titled(reviseFrom(*scene_, history_.current(), edits, {findRunner()}), title)
         .transform([&](Revision revision) { push(std::move(revision)); });
 }
 
@@ -125,10 +128,13 @@ void Document::startPreview(const std::vector<Edit>& edits, const QString& title
     // A fix was found for the model without any preview, whichever one is on show.
     const auto seen = preview_ ? nullptr : scene_;
     editJob_.start(
-        "Editing",
-        [=, current = history_.current()](const std::stop_token& stop) {
-            return titled(seen ? reviseFrom(*seen, current, edits, stop)
-                               : revise(ModelIndex(current), edits, {findRunner(), stop}),
+        std::ranges::any_of(edits, isWholeModelEdit) ? "Editing and checking" : "Editing",
+        [=, current = history_.current(), choices = choicesAtSizes(),
+         progress = editJob_.progressReporter()](const std::stop_token& stop) {
+            const Context context{findRunner(), stop, progress};
+            const VerifyOptions checking = choices.checkingFor(current);
+            return titled(seen ? reviseFrom(*seen, current, edits, context, &checking)
+                               : revise(ModelIndex(current), edits, context, &checking),
                           title);
         },
         [this](Result<Revision> revision) { showPreview(std::move(revision)); });
@@ -138,8 +144,11 @@ void Document::startPreviewOfScript(const std::vector<std::string>& lines)
 {
     editJob_.start(
         "Replaying",
-        [lines, current = history_.current()](const std::stop_token& stop) -> Result<Revision> {
-            Result<Revision> revision = replay(current, lines, {findRunner(), stop});
+        [lines, current = history_.current(), choices = choicesAtSizes(),
+         progress = editJob_.progressReporter()](const std::stop_token& stop) -> Result<Revision> {
+            const VerifyOptions checking = choices.checkingFor(current);
+            Result<Revision> revision =
+                replay(current, lines, {findRunner(), stop, progress}, &checking);
             return revision ? revision
                             : failure("The script cannot be applied: {}", revision.error().message);
         },
@@ -150,6 +159,11 @@ void Document::showPreview(Result<Revision> revision)
 {
     if (!revision) {
         emit refused(shown(revision.error().message));
+        return;
+    }
+    if (isUnedited(history_.current(), revision->model) && revision->refusal) {
+        discardPreview();
+        emit refused(shown(*revision->refusal));
         return;
     }
     if (isUnedited(history_.current(), revision->model)) {
@@ -173,10 +187,14 @@ std::vector<const Revision*> Document::shownRevisions() const
     return shown;
 }
 
-void Document::acceptPreview()
+void Document::acceptPreview(bool byForce)
 {
     if (!preview_)
         return;
+    if (preview_->refusal && !byForce)
+        return report(failure("The preview is refused. {}", *preview_->refusal));
+    if (preview_->isWholeModel)
+        preview_->notes.push_back(checkOf(*preview_).sentence);
     // A preview that is still being made starts from the model without this one.
     editJob_.cancel();
     spdlog::info("{}", preview_->title);
@@ -217,6 +235,13 @@ void Document::setOperators(Registry operators)
     options_.operators = std::move(operators);
     needsInference_ = true;
     refresh();
+}
+
+RunChoices Document::choicesAtSizes() const
+{
+    RunChoices choices = runChoices_;
+    choices.options.bindings = options_.bindings;
+    return choices;
 }
 
 void Document::resume()

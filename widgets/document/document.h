@@ -2,6 +2,7 @@
 
 #include "core/script/history.h"
 #include "widgets/common/job.h"
+#include "widgets/document/run_choices.h"
 #include "widgets/document/scene.h"
 
 #include <QPointer>
@@ -56,13 +57,17 @@ public:
     void applyInPlaceOfPreview(const std::vector<Edit>& edits, const QString& title);
     void moveInHistory(std::size_t position);
 
-    /// Shows the result of edits, or of a script's lines, without making them yet.
+    /// Shows the result of edits, or of a script's lines, without making them yet. Each transform
+    /// is checked first.
     void startPreview(const std::vector<Edit>& edits, const QString& title = {});
     void startPreviewOfScript(const std::vector<std::string>& lines);
+    /// The same for a revision of the current model that is made already.
+    void showPreview(Result<Revision> revision);
     const std::optional<Revision>& preview() const { return preview_; }
     /// The revisions that lead to the model on show, the preview's last.
     std::vector<const Revision*> shownRevisions() const;
-    void acceptPreview();
+    /// One that is refused is only reported, unless it is taken `byForce`.
+    void acceptPreview(bool byForce = false);
     void discardPreview();
 
     const InferenceOptions& options() const { return options_; }
@@ -70,6 +75,10 @@ public:
     Result<> trySize(const std::string& name, std::optional<std::int64_t> size);
     void setFacts(std::vector<Condition> facts);
     void setOperators(Registry operators);
+
+    RunChoices& runChoices() { return runChoices_; }
+    /// With the sizes in the toolbar.
+    RunChoices choicesAtSizes() const;
 
     /// Brings the scene up to date after a change of the navigator's viewpoint.
     void requestLayout();
@@ -105,13 +114,13 @@ private:
     void modelChanged(bool needsLayout);
     void refresh();
     void publish(std::shared_ptr<const Scene> scene);
-    void showPreview(Result<Revision> revision);
 
     History history_;
     std::optional<Revision> preview_;
     /// What the last edit has left for the next scene.
     std::optional<ModelIndex> nearby_;
     InferenceOptions options_;
+    RunChoices runChoices_;
     std::shared_ptr<const Scene> scene_;
     bool needsInference_ = true;
     bool needsLayout_ = true;

@@ -34,18 +34,23 @@ void Advisor::diagnose(std::size_t cause)
         return;
     problem_ = cause;
     Witnesses witnesses{reference_};
+    witnesses.reference.settings = document().runChoices().options.settings;
     const History& history = document().history();
     if (const std::size_t position = history.position(); position > 0)
         witnesses.lastEdit = {history.revisions()[position - 1].model,
                               history.revisions()[position].title};
-    derive("Looking for fixes", [witnesses, problem = causes_[cause].positions[0]](
+    derive("Looking for fixes", [witnesses, choices = document().choicesAtSizes(),
+                                 problem = causes_[cause].positions[0]](
                                     const Scene& scene, const std::stop_token& stop) {
-        return fixpoint::diagnose(*scene.analysis, scene.analysis->problems()[problem], witnesses,
+        Witnesses known = witnesses;
+        if (known.reference.against)
+            known.reference.inputs = choices.checkingFor(scene.model()).inputs;
+        return fixpoint::diagnose(*scene.analysis, scene.analysis->problems()[problem], known,
                                   {findRunner(), stop});
     });
 }
 
-void Advisor::setReference(Reference reference, const QString& name)
+void Advisor::setReference(VerifyOptions reference, const QString& name)
 {
     reference_ = std::move(reference);
     referenceName_ = name;

@@ -20,7 +20,7 @@ public:
     void lightPathOf(const Suspect& suspect);
 
     /// From now on fixes are run, and held against it.
-    void setReference(Reference reference, const QString& name);
+    void setReference(VerifyOptions reference, const QString& name);
     /// Empty where there is none.
     const QString& referenceName() const { return referenceName_; }
 
@@ -32,7 +32,7 @@ private:
 
     std::vector<Cause> causes_;
     std::optional<std::size_t> problem_;
-    Reference reference_;
+    VerifyOptions reference_;
     QString referenceName_;
 };
 

@@ -1,5 +1,7 @@
 #include "widgets/findings/number_searches.h"
 
+#include "core/script/checks.h"
+#include "core/support/refuse.h"
 #include "widgets/common/text.h"
 #include "widgets/findings/verifier.h"
 
@@ -7,23 +9,23 @@ namespace fixpoint {
 
 void Float16Finder::start(double tolerance)
 {
+    if (document().preview() || !document().isUpToDate())
+        return document().report(failure("Apply or discard the preview first"));
     RunChoices choices = document().finding<Verifier>().choices();
     choices.options.tolerance = tolerance;
-    deriveByRunning("Looking for the smallest float32 set",
-                    [choices](const Scene& scene, const Context& context) {
-                        return attempt([&] {
-                            return orRefuse(searchFloat16(
-                                scene.model(), choices.optionsFor(scene.model()), context));
-                        });
-                    });
+    deriveByRunning("Looking for the smallest float32 set", [choices](const Scene& scene,
+                                                                      const Context& context) {
+        return attempt([&] {
+            const Float16Search search =
+                orRefuse(searchFloat16(scene.model(), choices.optionsFor(scene.model()), context));
+            return revisionOf(scene.model(), search, context);
+        });
+    });
 }
 
-void Float16Finder::arrived(const Result<Float16Search>& search)
+void Float16Finder::arrived(const Result<Revision>& revision)
 {
-    if (!search)
-        return document().report(std::unexpected(search.error()));
-    document().startPreview({search->conversion},
-                            "Convert to float16. " + shown(toString(*search)));
+    document().showPreview(revision);
 }
 
 void LayerRanker::start()
@@ -38,16 +40,19 @@ void LayerRanker::start()
     });
 }
 
-void FailureReducer::start(const std::vector<std::string>& command, const QString& path)
+void FailureReducer::start(const std::vector<std::string>& command, bool followsDifference,
+                           const QString& path)
 {
-    deriveByRunning("Reducing the model", [=, choices = document().finding<Verifier>().choices()](
-                                              const Scene& scene, const Context& context) {
+    RunChoices choices = document().choicesAtSizes();
+    if (!followsDifference) {
+        choices.options.against.reset();
+        choices.options.otherSettings.reset();
+        choices.options.arrays.clear();
+    }
+    deriveByRunning("Reducing the model", [=](const Scene& scene, const Context& context) {
         return attempt([&] {
-            const FailureTest fails = command.empty()
-                                          ? failsInRuntime(choices.options.settings, context)
-                                          : failsInCommand(command, context);
-            const Reduction reduction =
-                orRefuse(reduce(scene.model(), choices.optionsFor(scene.model()), fails, context));
+            const Reduction reduction = orRefuse(
+                reduceAsAsked(scene.model(), choices.optionsFor(scene.model()), command, context));
             orRefuse(saveReduction(reduction, toPath(path)));
             return fmt::format("Wrote {}, and its inputs as .npz: {}",
                                toPath(path).filename().string(), toString(reduction));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/analysis/numbers/float16_search.h"
 #include "core/analysis/numbers/quantised_layers.h"
 #include "core/analysis/numbers/reduce.h"
 #include "widgets/findings/finding.h"
@@ -10,7 +9,7 @@
 namespace fixpoint {
 
 /// Ends in a preview of the conversion.
-class Float16Finder final : public Derived<Result<Float16Search>> {
+class Float16Finder final : public Derived<Result<Revision>> {
 public:
     using Derived::Derived;
 
@@ -18,7 +17,7 @@ public:
 
 private:
     void follow() override { clear(); }
-    void arrived(const Result<Float16Search>& search) override;
+    void arrived(const Result<Revision>& revision) override;
 };
 
 class LayerRanker final : public Derived<Result<LayerRanking>> {
@@ -35,8 +34,10 @@ class FailureReducer final : public Derived<Result<std::string>> {
 public:
     using Derived::Derived;
 
-    /// An empty command stands for ONNX Runtime.
-    void start(const std::vector<std::string>& command, const QString& path);
+    /// An empty command stands for ONNX Runtime. A difference is one from what Verify compares
+    /// with.
+    void start(const std::vector<std::string>& command, bool followsDifference,
+               const QString& path);
 
 private:
     /// It writes a file of its own, whatever becomes of the document meanwhile.

@@ -5,15 +5,19 @@ namespace fixpoint {
 void PreviewTrial::follow()
 {
     clear();
-    if (!document().preview() || !document().isUpToDate() || scene().analysis->hasErrors())
+    const std::optional<Revision>& preview = document().preview();
+    if (!preview || preview->isWholeModel || !document().isUpToDate() ||
+        scene().analysis->hasErrors())
         return;
-    derive("Running the preview",
-           [opened = document().history().opened(), before = document().history().current(),
-            options = document().options()](const Scene& scene, const std::stop_token& stop) {
-               return tryAgainst(readyToSave(opened, scene.model(), options.staleBeforeEdits),
-                                 {readyToSave(opened, before, options.staleBeforeEdits)},
-                                 options.bindings, {findRunner(), stop});
-           });
+    deriveByRunning(
+        "Running the preview",
+        [opened = document().history().opened(), before = document().history().current(),
+         stale = document().options().staleBeforeEdits,
+         choices = document().choicesAtSizes()](const Scene& scene, const Context& context) {
+            VerifyOptions options = choices.checkingFor(before);
+            options.against = readyToSave(opened, before, stale);
+            return judge(readyToSave(opened, scene.model(), stale), options, context);
+        });
 }
 
 } // namespace fixpoint

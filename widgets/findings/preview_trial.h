@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/run/trial.h"
+#include "core/compare/judge.h"
 #include "widgets/findings/finding.h"
 
 namespace fixpoint {
 
-/// A run of the model before and after the edits that are being previewed.
-class PreviewTrial final : public Derived<Trial> {
+/// The judge's word on small edits that are being previewed. A transform brings its own.
+class PreviewTrial final : public Derived<Judgement> {
 public:
     using Derived::Derived;
 

@@ -20,18 +20,7 @@ ValueId likeNamed(const Model& from, ValueId value, const ModelIndex& in)
 
 } // namespace
 
-VerifyOptions RunChoices::optionsFor(const Model& model, std::vector<std::string>* notes) const
-{
-    GivenInputs given = orRefuse(readInputs(model, options.bindings, inputs));
-    VerifyOptions filled = options;
-    filled.inputs = std::move(given.tensors);
-    if (notes)
-        *notes = std::move(given.notes);
-    return filled;
-}
-
-Verifier::Verifier(Document& document)
-    : Derived(document), choices_{{.against = document.history().opened()}}
+Verifier::Verifier(Document& document) : Derived(document)
 {
     showOnCanvas();
 }
@@ -41,13 +30,6 @@ void Verifier::verify(const QString& file)
     wanted_ = file;
     document().resume();
     follow();
-}
-
-RunChoices Verifier::choices() const
-{
-    RunChoices choices = choices_;
-    choices.options.bindings = document().options().bindings;
-    return choices;
 }
 
 void Verifier::follow()
@@ -119,7 +101,7 @@ void Verifier::stepThrough()
     const auto run = verification();
     if (!run)
         return;
-    std::vector<Rewrite> steps = stepsOf(*run, run->tolerance);
+    std::vector<Rewrite> steps = stepsOf(*run, run->tolerance());
     for (Rewrite& step : steps)
         step.node = inScene(step.node);
     document().finding<EditReplay>().forget();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/analysis/numbers/verify.h"
-#include "core/run/given_inputs.h"
 #include "widgets/findings/finding.h"
 
 namespace fixpoint {
@@ -14,15 +13,6 @@ struct VerifiedRun {
     Result<Verification> outcome;
 };
 
-/// What the user has chosen for the runs of a document.
-struct RunChoices {
-    VerifyOptions options;
-    InputSources inputs;
-
-    /// With the inputs read, which takes time. Throws a Refusal where one cannot be.
-    VerifyOptions optionsFor(const Model& model, std::vector<std::string>* notes = nullptr) const;
-};
-
 /// A run of the model as it is now, or of a file that it was exported to. An edit clears it.
 class Verifier final : public Derived<VerifiedRun> {
 public:
@@ -30,10 +20,10 @@ public:
 
     /// It waits for the scene to catch up with the edits.
     void verify(const QString& file = {});
-    VerifyOptions& options() { return choices_.options; }
-    InputSources& inputs() { return choices_.inputs; }
+    VerifyOptions& options() { return document().runChoices().options; }
+    InputSources& inputs() { return document().runChoices().inputs; }
     /// With the sizes in the toolbar.
-    RunChoices choices() const;
+    RunChoices choices() const { return document().choicesAtSizes(); }
 
     /// Null unless a run has succeeded.
     std::shared_ptr<const Verification> verification() const;
@@ -49,7 +39,6 @@ public:
 private:
     void follow() override;
 
-    RunChoices choices_;
     std::optional<QString> wanted_;
     Model verified_;
 };

@@ -1,3 +1,4 @@
+#include "core/script/checks.h"
 #include "core/support/text.h"
 #include "widgets/common/form.h"
 #include "widgets/common/text.h"
@@ -15,18 +16,13 @@
 namespace fixpoint {
 namespace {
 
-QColor colourOf(Trial::Verdict verdict)
+QColor colourOf(Verdict verdict, bool isRefused)
 {
-    switch (verdict) {
-    case Trial::Verdict::Same:
-        return theme().good;
-    case Trial::Verdict::Differs:
-        return theme().warning;
-    case Trial::Verdict::Fails:
+    if (isRefused)
         return theme().error;
-    default:
+    if (verdict == Verdict::Undecided)
         return theme().text;
-    }
+    return verdict == Verdict::Same ? theme().good : theme().warning;
 }
 
 void setTextColour(QLabel& label, const QColor& colour)
@@ -95,9 +91,11 @@ private:
     void addPreview(Form& form, const Revision& preview)
     {
         constexpr std::size_t mostRemarks = 4;
+        const auto accept = [this] { document_.acceptPreview(true); };
         form.addWithButtons(
             "Preview: " + shown(preview.title),
-            {{"Apply", [this] { document_.acceptPreview(); }, "Apply the preview (Ctrl+Enter)"},
+            {preview.refusal ? Form::Button{"Apply anyway", accept, "Apply the refused preview"}
+                             : Form::Button{"Apply", accept, "Apply the preview (Ctrl+Enter)"},
              {"Discard", [this] { document_.discardPreview(); }, "Discard the preview"}});
         trial_ = form.addText({}, {});
         trial_->setObjectName("Trial");
@@ -118,13 +116,20 @@ private:
     {
         if (!trial_)
             return;
+        const std::optional<Revision>& preview = document_.preview();
+        if (preview && preview->isWholeModel) {
+            const CheckSummary check = checkOf(*preview);
+            trial_->setText(shown(check.sentence));
+            return setTextColour(*trial_, colourOf(check.verdict, preview->refusal.has_value()));
+        }
         const auto& finding = document_.finding<PreviewTrial>();
         const auto trial = document_.isUpToDate() ? finding.result() : nullptr;
         const bool isPending = !document_.isUpToDate() || finding.standing() == Standing::Pending;
-        trial_->setText(trial       ? shown(trial->sentence)
+        trial_->setText(trial       ? shown(trial->reason)
                         : isPending ? "Running the model before and after…"
                                     : "The result was not run.");
-        setTextColour(*trial_, colourOf(trial ? trial->verdict : Trial::Verdict::NotCompared));
+        setTextColour(*trial_, colourOf(trial ? trial->verdict() : Verdict::Undecided,
+                                        trial && trial->ground == Ground::Fails));
     }
 
     void offerSizes(Form& form, const std::string& name, const NearestSizes& nearest)

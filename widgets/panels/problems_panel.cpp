@@ -176,7 +176,7 @@ private:
     {
         const auto chooseOther = [this] {
             chooseModel(this, document(), [this](Model other, const QString& name) {
-                advisor_.setReference({std::move(other)}, name);
+                advisor_.setReference({.against = std::move(other)}, name);
             });
         };
         const QString& name = advisor_.referenceName();
@@ -217,9 +217,9 @@ private:
         const auto inputs = addFields(*model.main().inputs);
         const auto outputs = addFields(*model.main().outputs);
         dialog->ask("Use", [=, this] {
-            Reference reference{.inputs = load(inputs), .outputs = load(outputs)};
+            VerifyOptions reference{.inputs = load(inputs), .arrays = load(outputs)};
             orRefuse(checkReference(model, reference));
-            const bool isEmpty = reference.isEmpty();
+            const bool isEmpty = !reference.hasReference();
             advisor_.setReference(std::move(reference), isEmpty ? "" : "the expected outputs");
         });
     }

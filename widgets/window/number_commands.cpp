@@ -6,6 +6,7 @@
 #include "widgets/window/commands.h"
 #include "widgets/window/workspace.h"
 
+#include <QCheckBox>
 #include <QLineEdit>
 #include <QProcess>
 
@@ -39,6 +40,7 @@ void askToReduce(Workspace& workspace)
         "their inputs. In the command, {} stands for the model, and {inputs} for those.");
     QLineEdit* command = dialog->addField("Command");
     command->setPlaceholderText("ONNX Runtime");
+    const QCheckBox* differs = dialog->addCheck("Follow the difference that Verify finds", false);
     const QLineEdit* path = dialog->addFileField("File", QDir::current().filePath("reduced.onnx"),
                                                  "ONNX models (*.onnx)", QFileDialog::AcceptSave);
     dialog->ask("Reduce", [=, &workspace] {
@@ -50,7 +52,7 @@ void askToReduce(Workspace& workspace)
         workspace.document().finding<FailureReducer>().start(
             {std::from_range, QProcess::splitCommand(command->text()) |
                                   std::views::transform(&QString::toStdString)},
-            path->text());
+            differs->isChecked(), path->text());
     });
 }
 

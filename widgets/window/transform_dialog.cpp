@@ -54,7 +54,8 @@ public:
             std::visit([&](auto* field) { add(parameter, *field); }, parameter.field);
     }
 
-    bool isEmpty() const { return readers_.empty(); }
+    /// Whether there is nothing to ask but whether to check.
+    bool isEmpty() const { return readers_.size() <= (transform_.info().isWholeModel ? 1 : 0); }
 
     /// Throws a Refusal for what cannot be read.
     Transform read()

@@ -10,11 +10,12 @@ from ._core import Error
 from ._core import version as __version__
 from ._model import Model, open
 from ._results import Fix, ModelWarning, Problem, Report, Type
-from ._running import Runtime
+from ._running import Check, Runtime
 from ._stand_ins import infer_shapes, simplify
 from ._window import show
 
 __all__ = [
+    "Check",
     "Error",
     "Fix",
     "Model",

@@ -7,13 +7,14 @@ import operator
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkable
 
-from . import _core
+from . import _core, _torch
 from ._core import Error
 from ._programs import RUNNER
 from ._results import Fix, ModelWarning, Problem, Report, Type
-from ._running import FilePath, Runtime, from_core, request_for
+from ._running import Check, FilePath, Runtime, check_request_for, from_core, request_for, to_core
 from ._transforms import Transforms
 
 if TYPE_CHECKING:
@@ -105,23 +106,43 @@ class Model(Transforms):
         """With the operators that a text file declares, or that another model defines."""
         return type(self)(self._core.with_operators(file))
 
-    def edit(self, edits: Sequence[Mapping[str, Any]] | str) -> Self:
+    def edit(self, edits: Sequence[Mapping[str, Any]] | str, check: bool | Check = True) -> Self:
         """After a list of edits, or an edit script as JSON text. All apply, or none."""
         script = edits if isinstance(edits, str) else json.dumps({"version": 1, "edits": edits})
-        return self._changed_to(self._core.edited(script))
+        return self._changed_to(self._core.edited(script, check_request_for(check)))
 
-    def fixes(self, against: Source | None = None) -> list[tuple[Problem, list[Fix]]]:
+    def fixes(
+        self,
+        against: Source | None = None,
+        *,
+        inputs: Inputs | None = None,
+        runtime: Runtime | None = None,
+    ) -> list[tuple[Problem, list[Fix]]]:
         """Each problem with its fixes, the best first. `against` has the right outputs."""
         request = _core.RepairRequest(False)
+        request.run = request_for(inputs, runtime)
         report = Report(self._core.fixes_report(request, _core_of(against), BOTH))
         return [
             (Problem._of(each), [Fix._of(fix) for fix in each["fixes"]])
             for each in report["problems"]
         ]
 
-    def fix(self, *, guess: bool = False, against: Source | None = None) -> Self:
-        """With every sure fix applied and, with `guess`, the best guess for each other error."""
+    def fix(
+        self,
+        *,
+        guess: bool = False,
+        against: Source | None = None,
+        inputs: Inputs | None = None,
+        runtime: Runtime | None = None,
+        force: bool = False,
+    ) -> Self:
+        """With every sure fix applied and, with `guess`, the best guess for each other error.
+
+        A result that fails in its run, or differs from `against`, needs `force`.
+        """
         request = _core.RepairRequest(not guess)
+        request.run = request_for(inputs, runtime)
+        request.keeps_refused = force
         return self._changed_to(self._core.repaired(request, _core_of(against)))
 
     def changes(self) -> Report:
@@ -139,7 +160,7 @@ class Model(Transforms):
         self,
         inputs: Inputs | None = None,
         *,
-        against: Source | None = None,
+        against: Source | Inputs | _torch.Module | None = None,
         tolerance: float | None = None,
         seed: int = 0,
         steps: int = 1,
@@ -147,38 +168,81 @@ class Model(Transforms):
     ) -> Report:
         """Runs it, checks every type, and finds where its numbers part from those of `against`.
 
-        Inputs that are not given are random. Outputs may differ by `tolerance` times their largest
-        element. With several `steps`, a decoder's cache is fed back.
+        That is a model, a dict of arrays, an .npz file, or the torch.nn.Module that this model was
+        exported from. Inputs that are not given are random. With several `steps`, a decoder's cache
+        is fed back.
         """
         request = request_for(inputs, runtime, seed=seed, tolerance=tolerance, steps=steps)
-        return Report(self._core.verify_report(request, _core_of(against), BOTH))
+        other = None
+        if _torch.is_module(against):
+            if steps > 1:
+                raise Error("A PyTorch module is compared in one step only")
+            request.arrays = given = self._core.completed_inputs(request)
+            arrays = {name: from_core(given[name]) for name in self.inputs}
+            request.expected = _torch.arrays_of(against, arrays, self.outputs)
+        elif isinstance(against, Mapping):
+            if not against:
+                raise Error("There is no array to compare with")
+            request.expected = {name: to_core(name, array) for name, array in against.items()}
+        elif isinstance(against, str | os.PathLike) and Path(against).suffix.lower() == ".npz":
+            request.expected_file = against
+        else:
+            other = _core_of(against)
+        return Report(self._core.verify_report(request, other, BOTH))
 
     def profile(self, inputs: Inputs | None = None, *, runtime: Runtime | None = None) -> Report:
         """The time of each node in ONNX Runtime."""
         return Report(self._core.profile_report(request_for(inputs, runtime), "", BOTH))
 
-    def narrow(self, inputs: Inputs | None = None, *, tolerance: float | None = None) -> Self:
-        """In float16, with the fewest float32 nodes that keep the outputs within the tolerance."""
-        return self._changed_to(self._core.narrowed(request_for(inputs, None, tolerance=tolerance)))
+    def narrow(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        tolerance: float | None = None,
+        runtime: Runtime | None = None,
+        force: bool = False,
+    ) -> Self:
+        """In float16, with the fewest float32 nodes that keep the outputs within the tolerance.
 
-    def harm(self, float_model: Source, inputs: Inputs | None = None) -> Report:
+        Where none do, the nearest result needs `force`.
+        """
+        request = request_for(inputs, runtime, tolerance=tolerance)
+        return self._changed_to(self._core.narrowed(request, force))
+
+    def harm(
+        self, float_model: Source, inputs: Inputs | None = None, *, runtime: Runtime | None = None
+    ) -> Report:
         """The layers of this quantised model, by the error that each causes."""
-        request = request_for(inputs, None)
+        request = request_for(inputs, runtime)
         return Report(self._core.harm_report(request, open(float_model)._core, BOTH))
 
-    def dequantise(self, float_model: Source, layers: int, inputs: Inputs | None = None) -> Self:
+    def dequantise(
+        self,
+        float_model: Source,
+        layers: int,
+        inputs: Inputs | None = None,
+        *,
+        runtime: Runtime | None = None,
+    ) -> Self:
         """With that many of the most harmful layers in float again."""
-        request = request_for(inputs, None)
+        request = request_for(inputs, runtime)
         return self._changed_to(self._core.dequantised(request, open(float_model)._core, layers))
 
     def reduce(
-        self, output: FilePath, command: Sequence[str] = (), inputs: Inputs | None = None
+        self,
+        output: FilePath,
+        command: Sequence[str] = (),
+        inputs: Inputs | None = None,
+        *,
+        against: Source | None = None,
+        runtime: Runtime | None = None,
     ) -> Report:
         """Writes the smallest part on which the command, with "{}" for the file, still fails.
 
-        Without a command, it is ONNX Runtime that must fail.
+        Without a command, the part must differ from that of `against`, or else fail in ONNX Runtime.
         """
-        return Report(self._core.reduce(request_for(inputs, None), command, output, BOTH))
+        request = request_for(inputs, runtime)
+        return Report(self._core.reduce(request, command, output, BOTH, _core_of(against)))
 
     def save(
         self,
@@ -193,8 +257,7 @@ class Model(Transforms):
             self._refuse_errors(
                 f"{os.fspath(path)!r} was not written; force=True writes it anyway."
             )
-        request = _core.SaveRequest(path, with_types, _core.Weights[weights.upper()])
-        for message in self._core.write(request):
+        for message in self._core.save(path, with_types, _core.Weights[weights.upper()]):
             warnings.warn(message, ModelWarning, stacklevel=2)
 
     def to_bytes(self, *, with_types: bool = False) -> bytes:
@@ -230,8 +293,9 @@ class Model(Transforms):
                 f"{outcome} The model has errors:\n{Report(self._core.problems_report(BOTH))}"
             )
 
-    def _transformed(self, name: str, arguments: dict[str, Any]) -> Self:
-        return self._changed_to(self._core.transformed(name, arguments), callers=4)
+    def _transformed(self, name: str, arguments: dict[str, Any], check: bool | Check) -> Self:
+        core = self._core.transformed(name, arguments, check_request_for(check))
+        return self._changed_to(core, callers=4)
 
     def _changed_to(self, core: _core.Model, callers: int = 3) -> Self:
         changed = type(self)(core)
@@ -239,6 +303,11 @@ class Model(Transforms):
         messages = [warning["message"] for warning in changes["warnings"]]
         if changes.get("run", {}).get("failed"):
             messages.append(changes["run"]["message"])
+        check = changes.get("check", {})
+        if changes.get("refusal"):
+            messages.append(f"The result is refused. {changes['refusal']}")
+        elif check.get("verdict") == "undecided" and "outputs" in check and "run" not in changes:
+            messages.append(f"The result was not checked. {check['reason']}")
         for message in messages:
             warnings.warn(message, ModelWarning, stacklevel=callers)
         return changed

@@ -31,6 +31,25 @@ class Runtime:
     """A run that takes longer is stopped."""
 
 
+@dataclass(frozen=True)
+class Check:
+    """How the result of a transform is held against its source."""
+
+    inputs: Inputs | None = None
+    """For the source. Any other input is random."""
+    tolerance: float | None = None
+    seed: int = 0
+    runtime: Runtime | None = None
+    force: bool = False
+    """Whether a result that is refused is returned all the same, with a warning."""
+
+
+def check_request_for(check: bool | Check) -> _core.CheckRequest:
+    chosen = check if isinstance(check, Check) else Check()
+    run = request_for(chosen.inputs, chosen.runtime, seed=chosen.seed, tolerance=chosen.tolerance)
+    return _core.CheckRequest(bool(check), chosen.force, run)
+
+
 def to_core(name: str, given: ArrayLike) -> _core.Array:
     import numpy
 

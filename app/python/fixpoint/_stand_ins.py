@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ._core import Error
 from ._model import Model, Source, open
 from ._results import ModelWarning
+from ._running import Check
 
 if TYPE_CHECKING:
     from ._running import Inputs
@@ -42,17 +43,20 @@ def simplify(
 ) -> tuple[Any, bool]:
     """A simpler ModelProto and whether it gave the same outputs, as onnxsim.simplify gives.
 
-    Both are run `check_n` times, and at least once. Where they cannot be, the answer is False, and
-    a warning says why.
+    The result is checked `check_n` times, and at least once. Where it cannot be, the answer is
+    False, and a warning says why.
     """
     source = _with_input_shapes(open(model), overwrite_input_shapes or {})
     if unused_output:
         source = source.edit(
             [{"op": "remove_port", "side": "output", "value": name} for name in unused_output]
         )
-    small = source.simplify(skip=["fold batch normalization"] if skip_fuse_bn else [])
+    skip = ["fold batch normalization"] if skip_fuse_bn else []
+    small = source.simplify(skip, Check(input_data, force=True))
+    same = small.changes()["check"]["verdict"] == "same"
     tested = [_with_input_shapes(each, test_input_shapes or {}) for each in (small, source)]
-    same = all(_agree(tested[0], tested[1], input_data, seed) for seed in range(max(check_n, 1)))
+    seeds = range(0 if test_input_shapes else 1, max(check_n, 1))
+    same = same and all(_agree(tested[0], tested[1], input_data, seed) for seed in seeds)
     return small.to_proto(with_types=True), same
 
 

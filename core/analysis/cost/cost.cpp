@@ -1,6 +1,7 @@
 #include "core/analysis/cost/cost.h"
 
 #include "core/infer/types/rerun.h"
+#include "core/ir/port_roles.h"
 #include "core/layout/node_roles.h"
 #include "core/support/text.h"
 
@@ -239,7 +240,7 @@ Cost costOf(const TypedGraph& types)
     cost.isUpperBound = counter.isUpperBound();
     findPeak(types, cost);
     for (const Declaration& output : *types.model().main().outputs) {
-        if (!types.model().values[output.value].name.starts_with("present"))
+        if (roleOfPort(types.model().values[output.value].name) != PortRole::Cache)
             continue;
         if (!cost.cache)
             cost.cache.emplace();
@@ -250,9 +251,7 @@ Cost costOf(const TypedGraph& types)
 
 std::int64_t usualSize(const Symbol& symbol)
 {
-    const bool isBatch =
-        lowerCase(symbol.name).contains("batch") || symbol.name == "N" || symbol.name == "B";
-    return isBatch ? 1 : 128;
+    return roleOfSize(symbol.name) == SizeRole::Batch ? 1 : 128;
 }
 
 double usualValue(const Count& count)

@@ -1,7 +1,8 @@
 #include "core/analysis/numbers/counterparts.h"
 
-#include "core/analysis/numbers/error_measure.h"
+#include "core/analysis/numbers/likeness.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
 
 #include <ranges>
 
@@ -19,8 +20,14 @@ Counterparts::Counterparts(const KeptRun& run) : run_(&run)
 
 Counterparts::Counterparts(const NamedTensors& arrays)
 {
-    for (const auto& [name, tensor] : arrays)
-        add(name, tensor, {});
+    for (const auto& [name, tensor] : arrays) {
+        const auto equal = std::ranges::find_if(
+            all_, [&](const Counterpart& earlier) { return sameTensor(earlier.tensor, tensor); });
+        if (equal == all_.end())
+            add(name, tensor, {});
+        else
+            equal->aliases.push_back(name);
+    }
 }
 
 void Counterparts::add(std::string name, const Tensor& tensor, ValueId value)
@@ -89,12 +96,6 @@ std::string_view Counterparts::operatorOf(const Counterpart& counterpart) const
     const NodeId node =
         run_ ? run_->types.index().definition(counterpart.value).producer : NodeId{};
     return node ? run_->types.model().nodes[node].opType : std::string_view();
-}
-
-bool isComparable(const Tensor& tensor)
-{
-    return (isFloat(tensor.dtype) || isInteger(tensor.dtype) || tensor.dtype == DType::Bool) &&
-           !tensor.sparse && elementCount(tensor) > 0 && !faultOf(tensor);
 }
 
 bool onlyPassesOn(const TypedGraph& types, NodeId node)

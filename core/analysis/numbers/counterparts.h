@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/analysis/numbers/kept_run.h"
+#include "core/compare/kept_run.h"
+#include "core/compare/measure.h"
 
 #include <deque>
 
@@ -15,6 +16,8 @@ struct Counterpart {
     std::vector<double> sample;
     /// Later for one that is computed later.
     std::size_t position = 0;
+    /// The names of other arrays with the same elements, as a module and its last child give.
+    std::vector<std::string> aliases;
 };
 
 /// All that the other side has: the values of its run, or only named arrays.
@@ -25,6 +28,9 @@ public:
     explicit Counterparts(const KeptRun& run);
     explicit Counterparts(const NamedTensors& arrays);
 
+    /// Arrays say nothing of how their values are wired.
+    bool areArrays() const { return !run_; }
+    const std::deque<Counterpart>& all() const { return all_; }
     /// Those with this many elements. Of very many, only those near `around`, which are among them.
     Group ofSize(std::uint64_t count, const Group& around) const;
     /// What nodes make of the sources, also behind nodes that only move or requantise elements.
@@ -41,8 +47,6 @@ private:
     std::unordered_map<ValueId, const Counterpart*> byValue_;
 };
 
-/// Whether it has real numbers, and its elements were kept.
-bool isComparable(const Tensor& tensor);
 /// Whether the node's first output has the numbers of its first input, or nearly.
 bool onlyPassesOn(const TypedGraph& types, NodeId node);
 

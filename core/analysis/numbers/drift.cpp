@@ -1,9 +1,9 @@
 #include "core/analysis/numbers/drift.h"
 
-#include "core/analysis/numbers/error_measure.h"
+#include "core/analysis/numbers/likeness.h"
 #include "core/analysis/numbers/matching.h"
+#include "core/compare/data_flow.h"
 
-#include <cmath>
 #include <ranges>
 
 namespace fixpoint {
@@ -21,33 +21,45 @@ public:
             if (partner.error <= bound)
                 taken_.insert(partner.other);
         }
+        if (others.areArrays())
+            vouchForSourcesOfRightValues();
         for (const NodeId node : order() | std::views::reverse) {
             const auto outputs = index_.ports().outputs(node);
             if (std::ranges::none_of(outputs, [&](ValueId output) { return isInDoubt(output); }))
                 continue;
             inDoubt_.insert(node);
-            if (traitsOf(run.types.at(run.types.site(mainScope, node)).op).data != DataRole::Unread)
+            if (traitsAt(run.types, node).data != DataRole::Unread)
                 feedsDoubt_.insert_range(index_.reads(node));
         }
     }
 
-    /// The first value that differs from a partner which nothing else accounts for.
-    ValueId witness() const
+    std::vector<Origin> origins() const
     {
+        constexpr std::size_t most = 4;
+        std::vector<Origin> found;
         ValueId fallback;
         for (const NodeId node : order()) {
             for (const ValueId output : index_.ports().outputs(node)) {
                 const Partner* partner = partnerOf(output);
-                if (!partner || !isInDoubt(output))
+                if (!partner || !isInDoubt(output) || found.size() == most)
                     continue;
+                // Another value may account for the partner.
                 if (!taken_.contains(partner->other))
-                    return output;
+                    found.push_back({originOf(output), output});
                 fallback = fallback ? fallback : output;
             }
         }
-        return fallback;
+        if (found.empty() && fallback)
+            found.push_back({originOf(fallback), fallback});
+        for (const Declaration& output : *index_.model().main().outputs) {
+            if (found.empty() && isInDoubt(output.value) &&
+                index_.definition(output.value).producer)
+                found.push_back({originOf(output.value)});
+        }
+        return found;
     }
 
+private:
     NodeId originOf(ValueId witness) const
     {
         std::set<NodeId> cone;
@@ -65,13 +77,38 @@ public:
         for (const NodeId node : order()) {
             if (node == index_.definition(witness).producer)
                 break;
-            if (cone.contains(node) && !onlyPassesOn(run_.types, node))
+            if (cone.contains(node) && couldBeOrigin(node))
                 return node;
         }
-        return lastFoldedInto(witness);
+        return partnerOf(witness) && !others_.areArrays() ? lastFoldedInto(witness)
+                                                          : index_.definition(witness).producer;
     }
 
-private:
+    /// Sizes and indices seldom have a partner, and a wrong one shows in the node that uses it.
+    bool couldBeOrigin(NodeId node) const
+    {
+        const ValueId result = index_.model().nodes[node].output(0);
+        return !onlyPassesOn(run_.types, node) && result &&
+               !isInteger(run_.types.type(result).dtype) &&
+               (!others_.areArrays() || run_.types.type(result).dtype != DType::Bool);
+    }
+
+    /// Few values have an array. All that a right one is computed from is right too.
+    void vouchForSourcesOfRightValues()
+    {
+        for (const NodeId node : order() | std::views::reverse) {
+            const bool isVouchedFor =
+                std::ranges::any_of(index_.ports().outputs(node), [&](ValueId output) {
+                    const Partner* partner = partnerOf(output);
+                    return partner
+                               ? partner->error <= bound_ && isFloat(partner->other->tensor.dtype)
+                               : vouched_.contains(output);
+                });
+            if (isVouchedFor && traitsAt(run_.types, node).data != DataRole::Unread)
+                vouched_.insert_range(index_.reads(node));
+        }
+    }
+
     const std::vector<NodeId>& order() const { return index_.graph(Model::mainGraph).order; }
 
     const Partner* partnerOf(ValueId value) const
@@ -83,7 +120,7 @@ private:
     bool isInDoubt(ValueId value) const
     {
         const Partner* partner = partnerOf(value);
-        return value && (!partner || partner->error > bound_) &&
+        return value && (partner ? partner->error > bound_ : !vouched_.contains(value)) &&
                (index_.definition(value).isOutput || feedsDoubt_.contains(value));
     }
 
@@ -117,6 +154,7 @@ private:
     std::unordered_set<const Counterpart*> taken_;
     std::unordered_set<NodeId> inDoubt_;
     std::unordered_set<ValueId> feedsDoubt_;
+    std::unordered_set<ValueId> vouched_;
 };
 
 } // namespace
@@ -137,14 +175,15 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     double atOutputs = 0;
     bool isQuantised = false;
     for (const NodeId node : index.graph(Model::mainGraph).order) {
-        isQuantised |= traitsOf(run.types.at(run.types.site(mainScope, node)).op).requantizes;
+        isQuantised |= traitsAt(run.types, node).requantizes;
         for (const ValueId output : index.ports().outputs(node)) {
             const auto found = partners.find(output);
             if (found == partners.end())
                 continue;
             const auto& [other, layout, error, inherited] = found->second;
             const double added = error > inherited ? error - inherited : 0;
-            drift.values.push_back({output, other->name, other->tensor, layout, error, added});
+            drift.values.push_back(
+                {output, other->name, other->tensor, layout, error, added, other->aliases});
             if (index.definition(output).isOutput)
                 atOutputs = std::max(atOutputs, error);
             mostAdded = std::max(mostAdded, std::min(added, 1.0));
@@ -156,20 +195,15 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
                                          }) < 2;
     const double bound = hasNoise ? std::max(tolerance, mostAdded / 3) : tolerance;
     // An output may differ in few elements, and so have an error below the bound.
+    const bool isBelowBound =
+        atOutputs > 0 &&
+        std::ranges::all_of(*index.model().main().outputs, [&](const Declaration& output) {
+            return partners.contains(output.value);
+        });
     const OriginSearch search(run, others, partners,
-                              atOutputs > 0 ? std::min(bound, atOutputs / 2) : bound);
-    drift.witness = search.witness();
-    if (drift.witness)
-        drift.origin = search.originOf(drift.witness);
+                              isBelowBound ? std::min(bound, atOutputs / 2) : bound);
+    drift.origins = search.origins();
     return drift;
-}
-
-std::string asPercent(double error)
-{
-    constexpr double negligible = 1e-6;
-    if (error > 0 && error < negligible)
-        return "under 0.0001%";
-    return std::isfinite(error) ? fmt::format("{:.3g}%", 100 * error) : "infinite";
 }
 
 } // namespace fixpoint

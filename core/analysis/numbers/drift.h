@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/numbers/counterparts.h"
+#include "core/compare/judgement.h"
 
 // Where two runs part. Values are matched by their numbers and by the structure around them, since
 // names get lost, or come to stand for something else.
@@ -14,19 +15,26 @@ struct ValueDrift {
     Tensor expected;
     /// The order of axes that gives `expected` this value's layout; empty where it has that.
     std::vector<std::size_t> layout;
-    /// As `relativeError` gives it.
+    /// As `overallError` gives it.
     double error = 0;
     /// How far that exceeds the greatest error among the inputs of its node.
     double added = 0;
+    std::vector<std::string> aliases;
+};
+
+/// A place where the numbers may first part.
+struct Origin {
+    NodeId node;
+    /// The first value from there on that differs from its partner. No id where that has another
+    /// shape, and so no partner.
+    ValueId witness;
 };
 
 struct Drift {
     /// The values of the main graph that have a partner, in topological order.
     std::vector<ValueDrift> values;
-    /// Where the numbers first part; no id where they do not.
-    NodeId origin;
-    /// The first value from there on that differs from its partner.
-    ValueId witness;
+    /// The first few, in that order.
+    std::vector<Origin> origins;
 
     /// Null where it has no partner.
     const ValueDrift* find(ValueId value) const;
@@ -35,8 +43,5 @@ struct Drift {
 /// Errors up to `tolerance` count as rounding. Throws a Refusal once it is cancelled.
 Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolerance,
                    const Context& context);
-
-/// "0.35%", or "infinite".
-std::string asPercent(double error);
 
 } // namespace fixpoint

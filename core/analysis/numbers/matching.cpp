@@ -1,6 +1,6 @@
 #include "core/analysis/numbers/matching.h"
 
-#include "core/analysis/numbers/error_measure.h"
+#include "core/analysis/numbers/likeness.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_parts.h"
@@ -19,6 +19,11 @@ constexpr std::size_t largestGroup = 24;
 constexpr double nearEnough = 0.3;
 /// Fewer elements are equal by chance.
 constexpr std::size_t fewestTelling = 8;
+/// What each difference counts against a partner, as if it were an error. Names mislead most often.
+constexpr double doubtOfOtherWiring = 0.2;
+constexpr double doubtOfOtherOperator = 0.1;
+constexpr double doubtOfOtherName = 0.01;
+constexpr double doubtOfOtherShape = 0.005;
 
 class PartnerSearch {
 public:
@@ -84,13 +89,14 @@ private:
     /// An array that was dumped from PyTorch has the name of its module.
     bool goesBy(ValueId value, NodeId producer, const Counterpart& other) const
     {
-        if (other.name == types_.model().values[value].name)
-            return true;
-        if (other.value || !producer)
-            return false;
-        const std::string& name = types_.model().nodes[producer].name;
-        return absl::StrReplaceAll(name.substr(0, name.rfind('/')), {{"/", "."}})
-            .ends_with("." + other.name);
+        const std::string node = producer ? types_.model().nodes[producer].name : "";
+        const std::string module =
+            absl::StrReplaceAll(node.substr(0, node.rfind('/')), {{"/", "."}});
+        const auto fits = [&](const std::string& name) {
+            return name == types_.model().values[value].name ||
+                   (!other.value && module.ends_with("." + name));
+        };
+        return fits(other.name) || std::ranges::any_of(other.aliases, fits);
     }
 
     std::vector<Option> optionsFor(ValueId value, NodeId producer, const Tensor& tensor,
@@ -105,15 +111,16 @@ private:
         std::vector<Option> options;
         for (const Counterpart* other : others_.ofSize(elementCount(tensor).value_or(0),
                                                        results.empty() ? sources : results)) {
-            const double distance = relativeError(sample, other->sample);
+            const double distance = overallError(sample, other->sample);
             const bool isResult = std::ranges::contains(results, other);
             const bool isNamed = goesBy(value, producer, *other);
             if (!isResult && !isNamed && distance > (isTelling ? nearEnough : tolerance_) &&
                 !(other->value && std::ranges::contains(sources, other)))
                 continue;
             const bool isAlike = others_.operatorOf(*other) == opType;
-            double doubt = (isResult ? 0 : 0.2) + (isAlike ? 0 : 0.1) + (isNamed ? 0 : 0.01) +
-                           (other->tensor.dims == tensor.dims ? 0 : 0.005);
+            double doubt = (isResult ? 0 : doubtOfOtherWiring) +
+                           (isAlike ? 0 : doubtOfOtherOperator) + (isNamed ? 0 : doubtOfOtherName) +
+                           (other->tensor.dims == tensor.dims ? 0 : doubtOfOtherShape);
             // Numbers that nearly agree outweigh all else.
             if (isTelling)
                 doubt *= std::min(distance + tolerance_, 1.0);
@@ -131,7 +138,7 @@ private:
         double bestScore = HUGE_VAL;
         const auto weigh = [&](const Option& option, const Tensor& expected,
                                const std::vector<std::size_t>& layout) {
-            const double error = relativeError(tensor, expected);
+            const double error = overallError(tensor, expected);
             if (const double score = Option{{}, error, option.doubt}.score(); score < bestScore) {
                 best = {option.other, layout, error};
                 bestScore = score;
@@ -163,8 +170,8 @@ private:
         if (!partner.other)
             return;
         // The other side has fused this node with the next, and only holds what they start from.
-        if (partner.error > tolerance_ && std::ranges::contains(above.related, partner.other) &&
-            !onlyPassesOn(types_, producer))
+        if (partner.error > tolerance_ && !others_.areArrays() &&
+            std::ranges::contains(above.related, partner.other) && !onlyPassesOn(types_, producer))
             return;
         Standing& standing = standings_[value] = {{partner.other}, partner.error, above.isFixed};
         for (const Option& option : options) {
@@ -184,6 +191,22 @@ private:
     std::unordered_map<ValueId, Partner> partners_;
 };
 
+/// Few values have an array, so one that is merely near to it is not its partner.
+void keepNearest(std::unordered_map<ValueId, Partner>& partners, const KeptRun& run,
+                 double tolerance)
+{
+    std::unordered_map<const Counterpart*, double> least;
+    for (const Partner& partner : partners | std::views::values) {
+        double& error = least.try_emplace(partner.other, partner.error).first->second;
+        error = std::min(error, partner.error);
+    }
+    std::erase_if(partners, [&](const auto& entry) {
+        const auto& [value, partner] = entry;
+        const bool isNamed = run.types.model().values[value].name == partner.other->name;
+        return !isNamed && partner.error > std::max(least[partner.other], tolerance);
+    });
+}
+
 } // namespace
 
 std::unordered_map<ValueId, Partner> partnersOf(const KeptRun& run, const Counterparts& others,
@@ -199,7 +222,10 @@ std::unordered_map<ValueId, Partner> partnersOf(const KeptRun& run, const Counte
         context.progress(done++ / static_cast<double>(order.size()));
         search.visit(node);
     }
-    return std::move(search).partners();
+    std::unordered_map<ValueId, Partner> partners = std::move(search).partners();
+    if (others.areArrays())
+        keepNearest(partners, run, tolerance);
+    return partners;
 }
 
 } // namespace fixpoint

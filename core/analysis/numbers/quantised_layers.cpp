@@ -1,9 +1,8 @@
 #include "core/analysis/numbers/quantised_layers.h"
 
-#include "core/analysis/numbers/error_measure.h"
+#include "core/compare/ports.h"
 #include "core/infer/types/callee.h"
 #include "core/repair/fix.h"
-#include "core/run/comparison.h"
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
 
@@ -109,17 +108,27 @@ private:
     const ModelIndex& source_;
 };
 
-double errorOfOutputs(const Model& model, const NamedTensors& outputs, const KeptRun& reference)
+double errorAgainst(const Model& model, const VerifyOptions& options, const Context& context)
 {
-    double worst = 0;
-    for (std::size_t position = 0; const Declaration& output : *model.main().outputs) {
-        const Tensor* expected =
-            partnerOfOutput(model, position++, reference.types.model(), reference.result.outputs);
-        const auto actual = outputs.find(model.values[output.value].name);
-        if (expected && actual != outputs.end() && isFloat(expected->dtype))
-            worst = std::max(worst, relativeError(actual->second, *expected));
+    const Judgement judgement = judge(model, options, context);
+    if (!judgement.hasRun)
+        refuse("{}", judgement.reason);
+    return judgement.error();
+}
+
+/// The float model's outputs, under the names that the quantised one has for them.
+NamedTensors expectedOutputs(const KeptRun& run, const KeptRun& other)
+{
+    NamedTensors others;
+    NamedTensors floats;
+    for (const auto [own, its] : pairPorts(run.types.index(), other.types.index(), {}).outputs) {
+        const std::optional<Tensor> tensor = other.tensorOf(its);
+        if (tensor)
+            (isFloat(tensor->dtype) ? floats : others)[run.types.model().values[own].name] =
+                *tensor;
     }
-    return worst;
+    // A label moves by leaps, and so ranks layers badly.
+    return floats.empty() ? others : floats;
 }
 
 } // namespace
@@ -133,8 +142,15 @@ Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
         const KeptRun& run = *comparison.run;
         const ModelIndex& index = run.types.index();
         const LayerFinder finder(comparison);
-        LayerRanking ranking{
-            errorOfOutputs(index.model(), run.result.outputs, *comparison.otherRun)};
+        // With a tolerance, the judge takes no run to look for noise.
+        const VerifyOptions options{.inputs = run.inputs,
+                                    .tolerance = 0,
+                                    .arrays = expectedOutputs(run, *comparison.otherRun),
+                                    .settings = settings,
+                                    .loadsByDefault = false,
+                                    .ports = {.outputsMayChange = true}};
+        const Context quiet{context.runner, context.stop};
+        LayerRanking ranking{errorAgainst(index.model(), options, quiet)};
         for (const NodeId node : index.graph(Model::mainGraph).order) {
             if (std::vector<Edit> edits = finder.editsFor(node); !edits.empty())
                 ranking.layers.push_back({node, 0, std::move(edits)});
@@ -144,9 +160,7 @@ Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
         for (double done = 0; LayerHarm& layer : ranking.layers) {
             context.progress(done++ / static_cast<double>(ranking.layers.size()));
             const Model model = orRefuse(applyTogether(index, layer.edits)).model;
-            layer.errorWithout =
-                errorOfOutputs(model, orRefuse(runModel(model, run.inputs, context, settings)),
-                               *comparison.otherRun);
+            layer.errorWithout = errorAgainst(model, options, quiet);
         }
         std::ranges::stable_sort(ranking.layers, {}, &LayerHarm::errorWithout);
         return ranking;

@@ -16,7 +16,7 @@ struct LayerHarm {
 };
 
 struct LayerRanking {
-    /// Of the outputs, as `relativeError` gives it.
+    /// Of the outputs, as the judge measures it.
     double error = 0;
     /// The most harmful first.
     std::vector<LayerHarm> layers;

@@ -1,16 +1,14 @@
 #include "core/analysis/numbers/reduce.h"
 
+#include "core/compare/kept_run.h"
 #include "core/edit/fragment.h"
 #include "core/infer/analysis.h"
 #include "core/io/arrays/npz_file.h"
 #include "core/io/save.h"
 #include "core/run/sample_inputs.h"
-#include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
-
-#include <absl/strings/str_replace.h>
 
 #include <cmath>
 #include <numeric>
@@ -37,11 +35,18 @@ public:
     Reduction reduce() &&
     {
         Nodes nodes = index().graph(Model::mainGraph).order;
-        best_ = {index().model(), known_.inputs, {}, nodes.size(), 1};
-        const std::optional<std::string> failure = fails_(best_.model, best_.inputs);
+        best_ = {index().model(), known_.inputs, {}, nodes.size(), 2};
+        const std::optional<Failure> failure = fails_(best_.model, best_.inputs);
         if (!failure)
             refuse("The whole model does not fail, so there is nothing to reduce");
-        best_.failure = *failure;
+        const NamedTensors one{{"x", tensorOfReals(DType::Float32, {1}, std::array{1.0})}};
+        const std::optional<Failure> control = fails_(trivialModelLike(index().model()), one);
+        if (control && control->signature == failure->signature)
+            refuse("A model of one Identity, in the same opsets, fails too, so no node is at "
+                   "fault. {}",
+                   control->message);
+        signature_ = failure->signature;
+        best_.failure = failure->message;
         std::erase_if(nodes, [&](NodeId node) { return index().ports().traits(node).isConstant; });
 
         nodes.resize(fewestThatFail(nodes.size(), [&](std::size_t count) {
@@ -68,7 +73,10 @@ private:
         std::size_t passing = 0;
         while (passing + 1 < all) {
             const std::size_t middle = std::midpoint(passing, all);
-            (stillFails(take(middle)) ? all : passing) = middle;
+            if (stillFails(take(middle)))
+                all = middle;
+            else
+                passing = middle;
         }
         return all;
     }
@@ -106,7 +114,10 @@ private:
     {
         const auto [model, inputs] = partWith(nodes);
         const TypedGraph types = Inferencer().types(model);
-        const Result<RunResult> result = runForReal(types, inputs, options_.settings, context_);
+        const Result<RunResult> result =
+            runForReal(types, {{inputs}, computedValues(types), options_.settings},
+                       {context_.runner, context_.stop})
+                .front();
         ++best_.runs;
         for (const auto& [value, trips] : result.value_or(RunResult{}).observed) {
             if (model.values[value].graph == Model::mainGraph && !faultOf(trips.back()))
@@ -149,12 +160,14 @@ private:
         // A part that the cut itself has broken would fail for another reason.
         if (model.main().inputs->size() > inputs.size() + model.main().initializers->size())
             return false;
-        const std::optional<std::string> failure = fails_(model, inputs);
+        const std::optional<Failure> failure = fails_(model, inputs);
         if (context_.stop.stop_requested())
             refuse("The search was cancelled");
-        if (failure)
-            best_ = {std::move(model), std::move(inputs), *failure, best_.nodesBefore, best_.runs};
-        return failure.has_value();
+        if (!failure || failure->signature != signature_)
+            return false;
+        best_ = {std::move(model), std::move(inputs), failure->message, best_.nodesBefore,
+                 best_.runs};
+        return true;
     }
 
     /// Its inputs grow by the values that were computed.
@@ -163,41 +176,24 @@ private:
     const FailureTest& fails_;
     const Context& context_;
     Reduction best_;
+    std::string signature_;
 };
 
+/// A name in an .npz file cannot start with a slash, and the files must agree.
+Model withNamesOfArrays(const Model& part)
+{
+    Model model = part;
+    for (const Declaration& input : *part.main().inputs) {
+        const std::string& name = part.values[input.value].name;
+        if (!name.starts_with('/'))
+            continue;
+        if (const auto renamed = apply(ModelIndex(model), RenameValue{input.value, name.substr(1)}))
+            model = renamed->model;
+    }
+    return model;
+}
+
 } // namespace
-
-FailureTest failsInRuntime(RunSettings settings, const Context& context)
-{
-    settings.optimisation = Optimisation::All;
-    return [=](const Model& model, const NamedTensors& inputs) {
-        const Result<NamedTensors> outputs = runModel(model, inputs, context, settings);
-        return outputs ? std::nullopt : std::optional(outputs.error().message);
-    };
-}
-
-FailureTest failsInCommand(std::vector<std::string> command, const Context& context)
-{
-    return [command = std::move(command),
-            context](const Model& model, const NamedTensors& inputs) -> std::optional<std::string> {
-        const TemporaryFolder folder;
-        orRefuse(saveReduction({model, inputs}, folder / "part.onnx"));
-        std::vector<std::string> words;
-        for (const std::string& word : command | std::views::drop(1))
-            words.push_back(
-                absl::StrReplaceAll(word, {{"{}", (folder / "part.onnx").string()},
-                                           {"{inputs}", (folder / "part.npz").string()}}));
-        if (std::ranges::equal(words, command | std::views::drop(1)))
-            refuse("The command needs {{}} in place of the model's file");
-        const ProcessEnd end =
-            orRefuse(runProcess(command[0], words, {}, ScratchFile(), context.stop));
-        if (!end.signal.empty())
-            return fmt::format("The command ends with a signal ({})", lowerCase(end.signal));
-        if (end.status != 0)
-            return fmt::format("The command exits with status {}", end.status);
-        return std::nullopt;
-    };
-}
 
 Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const FailureTest& fails,
                          const Context& context)
@@ -210,22 +206,33 @@ Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const
     });
 }
 
+Result<Reduction> reduceAsAsked(const Model& model, const VerifyOptions& options,
+                                const std::vector<std::string>& command, const Context& context)
+{
+    if (!command.empty() && options.hasReference())
+        return failure("Give a command or something to compare with, but not both");
+    if (!command.empty())
+        return reduce(model, options, failsInCommand(command, context), context);
+    if (options.against)
+        return reduceDifference(model, options, context);
+    if (options.otherSettings)
+        return reduce(model, options, differsBetweenSettings(options, context), context);
+    if (!options.arrays.empty())
+        return failure("A difference from arrays cannot be reduced; compare with a model");
+    return reduce(model, options, failsInRuntime(options.settings, context), context);
+}
+
 Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path)
 {
-    // A name in an .npz file cannot start with a slash, and the two files must agree.
-    Model model = reduction.model;
-    for (const Declaration& input : *reduction.model.main().inputs) {
-        const std::string& name = reduction.model.values[input.value].name;
-        if (!name.starts_with('/'))
-            continue;
-        if (const auto renamed = apply(ModelIndex(model), RenameValue{input.value, name.substr(1)}))
-            model = renamed->model;
-    }
-    return saveModel(model, path).and_then([&] {
-        return saveNpz(reduction.inputs, std::filesystem::path(path).replace_extension(".npz"))
-            .transform_error([](const Error& error) {
-                return Error{"The model is written, but not its inputs. " + error.message};
-            });
+    const auto beside = [&](const char* ending) {
+        return std::filesystem::path(path).replace_extension(ending);
+    };
+    return attempt([&] {
+        orRefuse(saveModel(withNamesOfArrays(reduction.model), path));
+        if (const Result<> saved = saveNpz(reduction.inputs, beside(".npz")); !saved)
+            refuse("The model is written, but not its inputs. {}", saved.error().message);
+        if (reduction.other)
+            orRefuse(saveModel(withNamesOfArrays(*reduction.other), beside(".other.onnx")));
     });
 }
 

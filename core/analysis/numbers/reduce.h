@@ -1,17 +1,8 @@
 #pragma once
 
-#include "core/analysis/numbers/verify.h"
+#include "core/analysis/numbers/failure_tests.h"
 
 namespace fixpoint {
-
-/// Nothing where all goes well, and else how it fails.
-using FailureTest =
-    std::function<std::optional<std::string>(const Model& model, const NamedTensors& inputs)>;
-
-/// With default options, as users run it.
-FailureTest failsInRuntime(RunSettings settings, const Context& context);
-/// In its words, {} stands for the model's file and {inputs} for an .npz file of its inputs.
-FailureTest failsInCommand(std::vector<std::string> command, const Context& context);
 
 struct Reduction {
     Model model;
@@ -20,13 +11,25 @@ struct Reduction {
     std::string failure;
     std::size_t nodesBefore = 0;
     int runs = 0;
+    /// For a difference between two models: the other's part, which takes the same inputs.
+    std::optional<Model> other;
 };
 
-/// The fewest nodes of the main graph on which the test still fails.
+/// The fewest nodes of the main graph on which the test still fails in the same way. It refuses a
+/// test that fails on any model.
 Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const FailureTest& fails,
                          const Context& context);
 
-/// Writes the model, and beside it its inputs with the ending .npz.
+/// The parts of two models, the second in `options.against`, around the origin of a difference.
+Result<Reduction> reduceDifference(const Model& model, const VerifyOptions& options,
+                                   const Context& context);
+
+/// Follows the command's failure if there is a command, else a difference from the options' other
+/// model or settings, and else a failure in ONNX Runtime.
+Result<Reduction> reduceAsAsked(const Model& model, const VerifyOptions& options,
+                                const std::vector<std::string>& command, const Context& context);
+
+/// Writes the model, its inputs with the ending .npz, and any other part with .other.onnx.
 Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path);
 
 std::string toString(const Reduction& reduction);

@@ -1,7 +1,8 @@
 #include "core/analysis/numbers/verify.h"
 
-#include "core/infer/analysis.h"
-#include "core/run/comparison.h"
+#include "core/analysis/numbers/inner_arrays.h"
+#include "core/compare/pairing.h"
+#include "core/ir/port_roles.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -108,201 +109,113 @@ void observe(const KeptRun& run, Verification& verification)
                         counted(run.result.dropped, "tensor")));
 }
 
-/// Its outputs, and the inner values that a part of it has as outputs.
-NamedTensors expectedOf(const KeptRun& other, const NamedTensors& results)
+KeptRun lastStepOf(const Model& model, const Bindings& bindings, const VerifyOptions& options,
+                   const Context& context)
 {
-    NamedTensors expected = other.result.outputs;
-    for (const std::string& name : results | std::views::keys) {
-        if (const Tensor* inner = other.result.last(other.types.index().findValue(name)))
-            expected.try_emplace(name, *inner);
-    }
-    return expected;
-}
-
-void compareOutputs(const KeptRun& run, const Model& other, const NamedTensors& expected,
-                    Verification& verification)
-{
-    const Model& model = run.types.model();
-    const NamedTensors& results = run.result.outputs;
-    const double tolerance = verification.tolerance;
-    const std::vector<Declaration>& outputs = *model.main().outputs;
-    for (std::size_t position = 0; position < outputs.size(); ++position) {
-        const std::string& name = model.values[outputs[position].value].name;
-        const Tensor* partner = partnerOfOutput(model, position, other, expected);
-        if (!partner || !results.contains(name)) {
-            verification.notes.push_back(
-                fmt::format("The output {} was not compared: it is {}", inQuotes(name),
-                            results.contains(name) ? "not in the other model" : "not a tensor"));
-            continue;
-        }
-        if (isAllNaN(*partner) && isAllNaN(results.at(name))) {
-            verification.notes.push_back(fmt::format(
-                "The output {} was not compared: it is all NaN in both models", inQuotes(name)));
-            continue;
-        }
-        verification.wasCompared = true;
-        if (auto how = differenceOf(results.at(name), *partner, tolerance))
-            verification.differingOutputs.push_back({name, std::move(*how)});
-    }
-}
-
-/// An array that belongs to an inner value counts as an output.
-void compareArrays(const KeptRun& run, const NamedTensors& arrays, Verification& verification)
-{
-    for (const auto& [name, array] : arrays) {
-        // An array with an output's name and shape is that output's, whatever else is like it.
-        if (const auto output = run.result.outputs.find(name);
-            output != run.result.outputs.end() && output->second.dims == array.dims) {
-            verification.wasCompared = true;
-            if (auto how = differenceOf(output->second, array, verification.tolerance))
-                verification.differingOutputs.push_back({name, std::move(*how)});
-            continue;
-        }
-        const ValueDrift* nearest = nullptr;
-        for (const ValueDrift& each : verification.drift.values) {
-            if (each.partner == name && (!nearest || each.error <= nearest->error))
-                nearest = &each;
-        }
-        if (!nearest && !run.inputs.contains(name))
-            verification.notes.push_back(
-                fmt::format("No value is like the array {}.", inQuotes(name)));
-        verification.wasCompared = verification.wasCompared || nearest;
-        if (nearest && nearest->error > verification.tolerance)
-            verification.differingOutputs.push_back(
-                {run.types.model().values[nearest->value].name,
-                 fmt::format("by {} from the array {}", asPercent(nearest->error),
-                             inQuotes(name))});
-    }
-}
-
-/// Observing a value keeps a runtime from fusing its node, so the fused graph itself is run.
-Model asRuntimeRunsIt(const Model& model, RunSettings& settings, const Context& context)
-{
-    if (settings.optimisation == Optimisation::None)
-        return model;
-    Model optimised = orRefuse(optimisedByRuntime(model, settings, context));
-    settings.optimisation = Optimisation::None;
-    return optimised;
-}
-
-KeptRun keptRunOf(const Model& model, const Bindings& bindings, const NamedTensors& given,
-                  std::uint64_t seed, const RunSettings& settings, const Context& context)
-{
-    auto [types, inputs, result] = runOnSamples(
-        model, bindings, given, seed, [&](const TypedGraph& bound, const NamedTensors& tried) {
-            return runForReal(bound, tried, settings, context);
-        });
-    return {std::move(types), std::move(inputs), orRefuse(std::move(result))};
-}
-
-/// Both sides get the same tokens, and each its own cache.
-NamedTensors nextInputsOfOther(const KeptRun& other, const KeptRun& own)
-{
-    NamedTensors outputs = other.result.outputs;
-    if (own.result.outputs.contains("logits"))
-        outputs["logits"] = own.result.outputs.at("logits");
-    return orRefuse(nextInputs(other.inputs, outputs));
-}
-
-/// Where each side draws inputs that the other lacks, their outputs differ for no fault.
-void requireAllInputs(const Model& other, const NamedTensors& shared)
-{
-    const ModelIndex index(other);
-    for (const Declaration& input : *other.main().inputs) {
-        const std::string& name = other.values[input.value].name;
-        if (!shared.contains(name) && !index.initializerOf(input.value))
-            refuse("It needs {}, and this one has other inputs instead.", inQuotes(name));
-    }
-}
-
-struct Runs {
-    KeptRun own;
-    /// An empty error where there is no other side.
-    Result<KeptRun> other = std::unexpected(Error{});
-};
-
-Runs runBoth(const Model& model, const VerifyOptions& options, const Context& context)
-{
-    Bindings bindings = options.bindings;
-    if (options.against && options.inputs.empty())
-        bindings.merge(sizesFixedBy(*options.against, ModelIndex(model)));
-    Runs runs{keptRunOf(model, bindings, options.inputs, options.seed, options.settings, context)};
-    RunSettings settings = options.otherSettings.value_or(options.settings);
-    const auto runOther = [&](const Model& other, const NamedTensors& inputs) {
-        return keptRunOf(other, {}, inputs, options.seed, settings, context);
-    };
-    if (options.against || options.otherSettings) {
-        runs.other = attempt([&] {
-            const Model other = asRuntimeRunsIt(options.against.value_or(model), settings, context);
-            const NamedTensors shared = inputsFor(other, runs.own.types.index(), runs.own.inputs);
-            if (shared.size() < runs.own.inputs.size())
-                requireAllInputs(other, shared);
-            return runOther(other, shared);
-        });
-    }
+    KeptRun run =
+        keptRunOf(model, bindings, options.inputs, options.seed, options.settings, context);
     for (int step = 1; step < options.steps; ++step) {
         context.progress(static_cast<double>(step) / options.steps);
-        runs.other = runs.other.and_then([&](const KeptRun& last) {
-            return attempt(
-                [&] { return runOther(last.types.model(), nextInputsOfOther(last, runs.own)); });
-        });
-        runs.own =
-            keptRunOf(model, {}, orRefuse(nextInputs(runs.own.inputs, runs.own.result.outputs)),
-                      options.seed, options.settings, context);
+        run = keptRunOf(model, {}, orRefuse(nextInputs(run.inputs, run.result.outputs)),
+                        options.seed, options.settings, context);
     }
-    return runs;
+    return run;
 }
 
-void compare(Result<KeptRun> other, const VerifyOptions& options, Verification& verification,
-             const Context& context)
+Result<KeptRun> runOn(const Model& model, const NamedTensors& inputs, const RunSettings& settings,
+                      const Context& context)
+{
+    return attempt([&] { return keptRunOf(model, {}, inputs, 0, settings, context); });
+}
+
+NamedTensors inputsOfOther(const Pairing& pairing, const KeptRun& own)
+{
+    NamedTensors inputs = pairing.other.given;
+    for (const ValuePair& pair : pairing.ports.inputs) {
+        const auto input = own.inputs.find(pairing.own.nameOf(pair.own));
+        if (input != own.inputs.end())
+            inputs[pairing.other.nameOf(pair.other)] =
+                convertedInput(input->second, pairing.other.types.type(pair.other).dtype);
+    }
+    return inputs;
+}
+
+/// Both sides, on the inputs that the judge has ended with, if it has run any.
+void keepRuns(const Model& model, const VerifyOptions& options, Verification& verification,
+              const Context& context)
+{
+    const std::optional<TrialInputs> inputs =
+        verification.judgement ? verification.judgement->inputs : std::nullopt;
+    Result<Pairing> pairing = std::unexpected(Error{});
+    if (options.against && options.arrays.empty())
+        pairing = attempt([&] { return Pairing(model, options); });
+    // A pairing has seeds for the random nodes.
+    const Model& own = pairing ? pairing->own.types.model() : model;
+    const auto runOther = [&](const NamedTensors& given) {
+        return runOn(pairing->other.types.model(), given, pairing->other.settings,
+                     {context.runner, context.stop});
+    };
+    std::future<Result<KeptRun>> other;
+    if (pairing && inputs)
+        other = std::async(std::launch::async, runOther, inputs->other);
+    Result<KeptRun> run = std::unexpected(Error{});
+    if (inputs)
+        run = runOn(own, inputs->own, options.settings, context);
+    if (!run) {
+        other = {};
+        run = lastStepOf(own, pairing ? pairing->own.types.options().bindings : options.bindings,
+                         options, context);
+    }
+    verification.run = std::make_shared<const KeptRun>(std::move(*run));
+    if (!pairing)
+        return;
+    if (Result<KeptRun> kept =
+            other.valid() ? other.get() : runOther(inputsOfOther(*pairing, *verification.run)))
+        verification.otherRun = std::make_shared<const KeptRun>(std::move(*kept));
+}
+
+void findOrigin(const VerifyOptions& options, Verification& verification, const Context& context)
 {
     const KeptRun& run = *verification.run;
-    verification.tolerance = options.tolerance.value_or(
-        std::max(toleranceFor(run.types), other ? toleranceFor(other->types) : 0));
+    const Judgement& judgement = verification.judgement.value();
+    const double tolerance = verification.tolerance();
     if (!options.arrays.empty()) {
+        const Counterparts arrays(options.arrays);
+        verification.drift = driftBetween(run, arrays, tolerance, context);
+        weighInnerArrays(arrays, options, verification);
+    } else if (verification.otherRun) {
         verification.drift =
-            driftBetween(run, Counterparts(options.arrays), verification.tolerance, context);
-        compareArrays(run, options.arrays, verification);
-    } else if (other) {
-        verification.otherRun = std::make_shared<const KeptRun>(std::move(*other));
-        const KeptRun& kept = *verification.otherRun;
-        compareOutputs(run, kept.types.model(), expectedOf(kept, run.result.outputs), verification);
-        verification.drift = driftBetween(run, Counterparts(kept), verification.tolerance, context);
-    } else {
-        verification.notes.push_back(
-            "Nothing is compared, since the other model does not run on these inputs. " +
-            other.error().message);
+            driftBetween(run, Counterparts(*verification.otherRun), tolerance, context);
     }
-    Drift& drift = verification.drift;
-    if (verification.differingOutputs.empty())
-        drift.origin = {};
-    else if (const ValueDrift* witness = drift.find(drift.witness))
-        verification.firstDifference = {
-            run.types.model().values[drift.witness].name,
-            fmt::format("by {} from {}", asPercent(witness->error), inQuotes(witness->partner))};
+    if (std::ranges::none_of(judgement.outputs, [](const OutputVerdict& output) {
+            return output.ground == Ground::Numbers || output.ground == Ground::Noise;
+        }))
+        return;
+    verification.origin =
+        testOrigins(run, verification.drift, tolerance, options.settings, context);
+    const ValueDrift* witness =
+        verification.origin ? verification.drift.find(verification.origin->witness) : nullptr;
+    if (witness && verification.otherRun)
+        verification.origin->node =
+            originInside(run, verification.origin->node, *verification.otherRun, witness->partner,
+                         tolerance, context);
+    else if (witness)
+        verification.module = moduleOf(*witness, run.types.index());
 }
 
-Result<Verification> verifyOnce(const Model& model, const VerifyOptions& options,
-                                const Context& context)
+std::optional<std::string> outputWithNaN(const KeptRun& run, const NamedTensors& given)
 {
-    return attempt([&] {
-        std::future<Result<>> loading = std::async(std::launch::async, [&] {
-            RunSettings defaults = options.settings;
-            defaults.optimisation = Optimisation::All;
-            return options.loadsByDefault ? loadInRuntime(model, defaults, context) : Result<>();
-        });
-        auto [own, other] = runBoth(model, options, context);
-        Verification verification{own.types.options().bindings};
-        verification.run = std::make_shared<const KeptRun>(std::move(own));
-        observe(*verification.run, verification);
-        verification.hasOtherModel =
-            options.against || options.otherSettings || !options.arrays.empty();
-        if (verification.hasOtherModel)
-            compare(std::move(other), options, verification, context);
-        if (const Result<> loaded = loading.get(); !loaded)
-            verification.loadFailure = loaded.error().message;
-        return verification;
-    });
+    const auto isMadeUpFloat = [&](const auto& input) {
+        return !given.contains(input.first) && isFloat(input.second.dtype) &&
+               roleOfPort(input.first) != PortRole::Cache;
+    };
+    if (given.empty() || std::ranges::any_of(run.inputs, isMadeUpFloat))
+        return std::nullopt;
+    for (const auto& [name, tensor] : run.result.outputs) {
+        if (isFloat(tensor.dtype) && statisticsOf(tensor).value_or(Statistics{}).nans > 0)
+            return name;
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -312,32 +225,52 @@ std::size_t Verification::disagreements() const
     return static_cast<std::size_t>(std::ranges::count(values, false, &ObservedValue::agrees));
 }
 
-bool Verification::passed() const
+double Verification::tolerance() const
 {
-    return disagreements() == 0 && differingOutputs.empty() && !loadFailure &&
-           (wasCompared || !hasOtherModel);
+    const double widest = judgement ? judgement->tolerance() : 0;
+    return widest > 0 ? widest : toleranceOf(DType::Float32);
 }
 
-Result<Verification> verify(const Model& model, const VerifyOptions& options,
-                            const Context& context)
+bool Verification::hasFailed() const
 {
-    Result<Verification> first = verifyOnce(model, options, context);
-    if (!first || !first->passed() || !options.against || options.steps > 1)
-        return first;
-    const auto cleared = withFlagsCleared(first->run->inputs, options.inputs);
-    if (!cleared)
-        return first;
-    VerifyOptions again = options;
-    again.inputs = *cleared;
-    again.loadsByDefault = false;
-    Result<Verification> second = verifyOnce(model, again, context);
-    if (second && !second->differingOutputs.empty()) {
-        second->notes.emplace_back("The bool inputs are false here. With true, the outputs agree.");
-        return second;
-    }
-    if (!second || !second->wasCompared)
-        first->notes.emplace_back("Nothing could be compared with the bool inputs false.");
-    return first;
+    return disagreements() > 0 || loadFailure || outputWithNaN ||
+           (judgement && judgement->verdict() == Verdict::Differs);
+}
+
+bool Verification::passed() const
+{
+    return !hasFailed() && (!judgement || judgement->verdict() == Verdict::Same);
+}
+
+Result<Verification> verify(const Model& model, const VerifyOptions& given, const Context& context)
+{
+    return attempt([&] {
+        std::future<Result<>> loading = std::async(std::launch::async, [&] {
+            RunSettings defaults = given.settings;
+            defaults.optimisation = Optimisation::All;
+            return given.loadsByDefault
+                       ? loadInRuntime(model, defaults, {context.runner, context.stop})
+                       : Result<>();
+        });
+        Verification verification;
+        const Result<VerifyOptions> both =
+            attempt([&] { return withOtherModel(model, given, context); });
+        VerifyOptions options = both.value_or(given);
+        options.loadsByDefault = false;
+        if (!both)
+            verification.judgement = Judgement{Ground::NotRun, both.error().message + "."};
+        else if (options.hasReference())
+            verification.judgement = judge(model, options, context.part(0, 0.5));
+        keepRuns(model, options, verification, context.part(0.5, 0.8));
+        verification.sizes = verification.run->types.options().bindings;
+        observe(*verification.run, verification);
+        verification.outputWithNaN = outputWithNaN(*verification.run, options.inputs);
+        if (verification.judgement)
+            findOrigin(options, verification, context.part(0.8, 1));
+        if (const Result<> loaded = loading.get(); !loaded)
+            verification.loadFailure = loaded.error().message;
+        return verification;
+    });
 }
 
 } // namespace fixpoint

@@ -6,6 +6,46 @@
 #include <fmt/ranges.h>
 
 namespace fixpoint {
+namespace {
+
+std::vector<std::string> sentencesOn(const Judgement& judgement)
+{
+    constexpr std::size_t most = 6;
+    std::vector<std::string> lines{judgement.reason};
+    std::size_t more = 0;
+    for (const OutputVerdict& output : judgement.outputs) {
+        if (output.verdict() == Verdict::Same || std::ranges::contains(lines, output.reason))
+            continue;
+        if (lines.size() < most)
+            lines.push_back(output.reason);
+        else
+            ++more;
+    }
+    if (more > 0)
+        lines.push_back(fmt::format("The same holds for {}.", counted(more, "more output")));
+    if (judgement.verdict() == Verdict::Undecided)
+        lines[0].insert(0, "The comparison is undecided. ");
+    return lines;
+}
+
+std::vector<std::string> sentencesOn(const TestedOrigin& origin, const Model& model,
+                                     const Verification& verification)
+{
+    const std::string& module = verification.module;
+    std::vector<std::string> lines{
+        fmt::format("The numbers first part at {}{}.", describeNode(model, origin.node),
+                    module.empty() ? "" : ", in the module " + inQuotes(module))};
+    if (const ValueDrift* witness = verification.drift.find(origin.witness))
+        lines.push_back(fmt::format("The first value that differs is {}: by {} from {}. {}",
+                                    inQuotes(model.values[origin.witness].name),
+                                    asPercent(witness->error), inQuotes(witness->partner),
+                                    origin.isConfirmed
+                                        ? "With those numbers in its place, the difference is gone."
+                                        : "That alone does not account for the outputs."));
+    return lines;
+}
+
+} // namespace
 
 std::vector<std::string> summaryOf(const Model& model, const Verification& verification)
 {
@@ -39,16 +79,13 @@ std::vector<std::string> summaryOf(const Model& model, const Verification& verif
     if (verification.firstNaN)
         lines.push_back(fmt::format("The first NaN comes from {}.",
                                     describeNode(model, verification.firstNaN)));
-    if (verification.wasCompared && verification.differingOutputs.empty())
-        lines.emplace_back("The outputs equal the other model's.");
-    for (const auto& [name, how] : verification.differingOutputs)
-        lines.push_back(fmt::format("The output {} differs: {}.", inQuotes(name), how));
-    if (verification.drift.origin)
-        lines.push_back(fmt::format("The numbers first part at {}.",
-                                    describeNode(model, verification.drift.origin)));
-    if (const auto& first = verification.firstDifference)
-        lines.push_back(fmt::format("The first value that differs is {}: {}.",
-                                    inQuotes(first->name), first->how));
+    if (verification.outputWithNaN)
+        lines.push_back(fmt::format("On the given inputs, the output {} holds a NaN.",
+                                    inQuotes(*verification.outputWithNaN)));
+    if (verification.judgement)
+        lines.append_range(sentencesOn(*verification.judgement));
+    if (verification.origin)
+        lines.append_range(sentencesOn(*verification.origin, model, verification));
     lines.append_range(verification.notes);
     return lines;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <expected>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,7 +12,7 @@
 #include <variant>
 #include <vector>
 
-// The installed interface of Fixpoint::core. It only grows; all other headers are internal.
+// The installed interface of Fixpoint::core. All other headers are internal.
 
 namespace fixpoint::api {
 
@@ -39,16 +40,18 @@ struct Problem {
     std::string message;
 };
 
+/// FIXPOINT_RUNNER, or else the runner beside the running program.
+std::filesystem::path defaultRunner();
+
 /// What a model, and all that is made from it, gets from the program around it.
 struct Settings {
     /// The path of fixpoint-runner. Without one, nothing can be run.
     std::filesystem::path runner;
     /// Cancels edits, runs and saves.
     std::stop_token stop;
+    /// Gets the share of a check or a search that is done, from any thread. It may start over.
+    std::function<void(double)> progress;
 };
-
-/// FIXPOINT_RUNNER, or else the runner beside the running program.
-std::filesystem::path defaultRunner();
 
 enum class Format { Text, ColouredText, Json, Both };
 
@@ -86,14 +89,8 @@ struct TransformSpec {
 /// All that `Model::transformed` can do.
 std::vector<TransformSpec> transforms();
 
-struct SaveRequest {
-    enum class Weights { AsSource, Inside, Beside };
-
-    std::filesystem::path path;
-    /// Whether to declare every inferred type.
-    bool withTypes = false;
-    Weights weights = Weights::AsSource;
-};
+/// Where a save puts the weights.
+enum class Weights { AsSource, Inside, Beside };
 
 enum class Optimisation { None, Basic, All };
 
@@ -127,7 +124,8 @@ struct VerifyRequest {
     /// `count`. Any other input is random.
     std::map<std::string, std::filesystem::path> inputs;
     std::uint64_t seed = 0;
-    /// Outputs may differ by this share of their largest element; nothing picks it by their type.
+    /// The error that an output may have, as docs/numbers.md defines it. Nothing picks it by the
+    /// types.
     std::optional<double> tolerance;
     /// Whether the text lists more than the outputs.
     bool withAllValues = false;
@@ -149,14 +147,29 @@ struct VerifyRequest {
     std::filesystem::path savedValues;
     /// Inputs that are not in files.
     Arrays arrays;
+    /// In place of `expectedFile`.
+    Arrays expected;
+};
+
+/// How the result of a transform is held against its source.
+struct CheckRequest {
+    bool isOn = true;
+    /// Whether a refused result is given all the same. Its `changesReport` has then not passed.
+    bool keepsRefused = false;
+    /// For its inputs, which are those of the source, its tolerance and its runtime.
+    VerifyRequest run;
 };
 
 struct RepairRequest {
     /// Whether to apply no guess.
-    bool onlySure = false;
+    bool onlySure = true;
     /// The .npy or .pb files of inputs, and of the outputs that they should give.
     std::map<std::string, std::filesystem::path> inputs;
     std::map<std::string, std::filesystem::path> outputs;
+    /// For further inputs, the tolerance and the runtime.
+    VerifyRequest run;
+    /// As in a CheckRequest, for a result that fails in its run or differs from the reference.
+    bool keepsRefused = false;
 };
 
 /// An ONNX model with its inferred types. It never changes, is cheap to copy, and any thread may
@@ -164,13 +177,13 @@ struct RepairRequest {
 class Model {
 public:
     /// Reads an .onnx or .onnxtxt file. A broken graph opens, and has problems.
-    static Expected<Model> open(const std::filesystem::path& path);
-    /// The same with other settings than the default runner.
-    static Expected<Model> open(const std::filesystem::path& path, Settings settings);
+    static Expected<Model> open(const std::filesystem::path& path,
+                                Settings settings = {defaultRunner()});
     /// Reads an encoded ModelProto, which must hold its weights.
     static Expected<Model> fromBytes(std::string bytes, Settings settings);
-    /// The same model, whose work is cancelled by another token.
-    Model withStop(std::stop_token stop) const;
+    /// The same model, whose work is cancelled by another token, and tells another function how
+    /// far it is.
+    Model withStop(std::stop_token stop, std::function<void(double)> progress = {}) const;
 
     std::vector<std::string> inputs() const;
     std::vector<std::string> outputs() const;
@@ -183,22 +196,24 @@ public:
 
     /// The same model, inferred with numbers for named sizes. They are never saved.
     Expected<Model> withSizes(const std::map<std::string, std::int64_t>& sizes) const;
-    /// The result of an edit script, given as JSON text.
-    Expected<Model> edited(const std::string& script) const;
+    /// The result of an edit script, given as JSON text. Each transform is checked. One whose
+    /// result differs where it should not, or misses its goal, is an error.
+    Expected<Model> edited(const std::string& script, const CheckRequest& check = {}) const;
     Expected<Model> transformed(const std::string& name,
-                                const std::map<std::string, Argument>& arguments = {}) const;
+                                const std::map<std::string, Argument>& arguments = {},
+                                const CheckRequest& check = {}) const;
     /// The nodes of each match of a pattern in ONNX text, as `replace` takes it.
     Expected<std::vector<std::vector<std::string>>> matches(const std::string& pattern) const;
-    /// With the best fix applied for each error that has one.
-    Model repaired() const;
-    /// The same, with the fixes that give the outputs of `against`, or those of the request.
-    Expected<Model> repaired(const RepairRequest& request,
-                             const std::optional<Model>& against) const;
+    /// With every sure fix applied. With `against`, or outputs in the request, those are the fixes
+    /// that give such outputs.
+    Expected<Model> repaired(const RepairRequest& request = {},
+                             const std::optional<Model>& against = std::nullopt) const;
 
-    /// Writes the model whole or not at all, and with `withTypes`, every inferred type too.
-    Expected<> save(const std::filesystem::path& path, bool withTypes = false) const;
-    /// The same. It gives warnings for the user, mostly none.
-    Expected<std::vector<std::string>> write(const SaveRequest& request) const;
+    /// Writes the model whole or not at all, and with `withTypes`, every inferred type too. It
+    /// gives warnings for the user, mostly none.
+    Expected<std::vector<std::string>> save(const std::filesystem::path& path,
+                                            bool withTypes = false,
+                                            Weights weights = Weights::AsSource) const;
     /// An encoded ModelProto, with the weights inside.
     Expected<std::string> bytes(bool withTypes = false) const;
     /// Draws the graph as .svg or .dot; with `collapsed`, a large model as its modules.
@@ -214,7 +229,6 @@ public:
     Expected<Report> explainReport(const std::string& value, std::optional<std::int64_t> axis,
                                    Format format) const;
     /// The fixes for each problem.
-    Report fixesReport(Format format) const;
     Expected<Report> fixesReport(const RepairRequest& request, const std::optional<Model>& against,
                                  Format format) const;
     /// What `edited`, `transformed` or `repaired` did to make this model, and its problems.
@@ -230,8 +244,11 @@ public:
     /// request must give every input.
     Expected<Arrays> run(const VerifyRequest& request,
                          const std::vector<std::string>& values) const;
+    /// The request's inputs, and made-up ones for the rest: one sample, and an empty cache.
+    Expected<Arrays> completedInputs(const VerifyRequest& request) const;
     /// In float16, with the fewest nodes in float32 that keep the outputs within the tolerance.
-    Expected<Model> narrowed(const VerifyRequest& request) const;
+    /// Where none do, that is an error, unless `keepsRefused`.
+    Expected<Model> narrowed(const VerifyRequest& request, bool keepsRefused = false) const;
     /// The layers of a quantised model, by the error that each causes against the float model.
     Expected<Report> harmReport(const VerifyRequest& request, const Model& floatModel,
                                 Format format) const;
@@ -239,9 +256,11 @@ public:
     Expected<Model> dequantised(const VerifyRequest& request, const Model& floatModel,
                                 std::size_t layers) const;
     /// Writes the smallest part on which the command, with {} for the file, fails. Without a
-    /// command: on which ONNX Runtime does.
+    /// command: on which it differs from `against` or from the request's other settings, or else on
+    /// which ONNX Runtime fails.
     Expected<Report> reduce(const VerifyRequest& request, const std::vector<std::string>& command,
-                            const std::filesystem::path& output, Format format) const;
+                            const std::filesystem::path& output, Format format,
+                            const std::optional<Model>& against = std::nullopt) const;
 
     /// With the operators that a text file declares, or that the functions of a model define.
     Expected<Model> withOperators(const std::filesystem::path& file) const;

@@ -2,6 +2,7 @@
 
 #include "core/dim/parser.h"
 #include "core/infer/sizes/labels.h"
+#include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -16,12 +17,6 @@ namespace fixpoint {
 namespace {
 
 using Relation = Condition::Relation;
-
-bool namesCache(const std::string& size)
-{
-    const std::string name = lowerCase(size);
-    return name.contains("past") || name.contains("cache");
-}
 
 /// The axes along which a Concat appends something computed to an input.
 std::bitset<maxRank> extendedAxes(const ModelIndex& index, const Declaration& input)
@@ -174,8 +169,8 @@ void InputSizes::collectNames(const ModelIndex& index, bool allMayBeEmpty)
             if (const Dim declared = (*input.type.shape)[axis]; declared.symbol() != symbol)
                 sizes_[entry->second].placeholder = declared.isKnown() ? toString(declared) : "";
             if (!isCache[entry->second])
-                isCache[entry->second] =
-                    (axis < maxRank && extended[axis]) || namesCache(symbol->name);
+                isCache[entry->second] = (axis < maxRank && extended[axis]) ||
+                                         roleOfSize(symbol->name) == SizeRole::Past;
         }
     }
     for (std::size_t position = 0; position < sizes_.size(); ++position)

@@ -84,7 +84,8 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
     ::waitpid(child, &status, 0);
     if (WIFSIGNALED(status))
         // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's is safe
-        return ProcessEnd{.signal = ::strsignal(WTERMSIG(status))};
+        return ProcessEnd{.signal = ::strsignal(WTERMSIG(status)),
+                          .wasKilled = WTERMSIG(status) == SIGKILL};
     return ProcessEnd{.status = WEXITSTATUS(status)};
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/type_attributes.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -11,7 +12,6 @@
 #include "core/transform/inline_functions.h"
 #include "core/transform/no_ops.h"
 #include "core/transform/precision/precision_plan.h"
-#include "core/transform/precision/type_attributes.h"
 
 #include <fmt/ranges.h>
 

@@ -29,6 +29,8 @@ struct ConvertToFloat16 : TransformDefaults {
     static std::string describe(const Model& /*before*/) { return "Convert to float16"; }
 
     void apply(Draft& draft) const;
+    /// Keeps more in float32.
+    std::optional<std::string> retreat(const Retrial& retrial);
 };
 
 } // namespace fixpoint

@@ -1,10 +1,10 @@
 #include "core/transform/precision/precision_plan.h"
 
+#include "core/compare/rounding.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
-#include "core/transform/precision/rounding.h"
 
 #include <algorithm>
 #include <cmath>

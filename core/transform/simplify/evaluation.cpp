@@ -11,6 +11,7 @@ namespace {
 /// A constant of this size takes no more room than the nodes that it replaces.
 constexpr double freeBytes = 1024;
 constexpr double mostEvaluatedBytes = 256 << 20U;
+constexpr std::uint64_t leastLeftOnDisk = 1U << 20U;
 
 double bytesOf(const Type& type)
 {
@@ -126,7 +127,9 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft)
             continue;
         for (const ValueId output : outputs) {
             Tensor tensor = tensors->at(draft.nameOf(output));
-            tensor.data = Bytes(orRefuse(tensor.data.readAll()));
+            // Inference reads small constants again and again.
+            if (tensor.data.size() < leastLeftOnDisk)
+                tensor.data = Bytes(orRefuse(tensor.data.readAll()));
             byNode[node].emplace_back(output, std::move(tensor));
         }
     }

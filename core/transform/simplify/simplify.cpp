@@ -1,7 +1,6 @@
 #include "core/transform/simplify/simplify.h"
 
 #include "core/edit/graph_copy.h"
-#include "core/run/trial.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/dead_parts.h"
@@ -17,6 +16,7 @@ namespace {
 
 /// Each round starts from fresh types, which know what changes have done inside bodies and calls.
 constexpr int mostRounds = 32;
+constexpr std::string_view beforeNode = " at ";
 
 bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
 {
@@ -57,25 +57,25 @@ std::vector<std::string> patternNames()
             simplifyingPatterns(foldByRunning(nullptr)) | std::views::transform(&Pattern::name)};
 }
 
-/// Stops after `most` rewrites. Returns how often each pattern applied.
-std::map<std::string, std::size_t> simplify(Draft& draft, std::span<const std::string> skip,
-                                            std::size_t most)
+/// Returns how often each pattern applied.
+std::map<std::string, std::size_t> simplify(Draft& draft, const std::set<std::string>& skip)
 {
     // A guard against an empty input would look like a branch that is never taken.
     draft.allowEmptyInputs();
     std::map<std::string, std::size_t> counts;
     for (int round = 0; round < mostRounds; ++round) {
         // A run is slow, so it waits for what inference can fold.
-        const bool runs = round > 0 && !std::ranges::contains(skip, foldByRunning(nullptr).name);
+        const bool runs = round > 0 && !skip.contains(foldByRunning(nullptr).name);
         std::vector<Pattern> patterns = simplifyingPatterns(foldByRunning(runs ? &draft : nullptr));
-        std::erase_if(patterns,
-                      [&](const Pattern& each) { return std::ranges::contains(skip, each.name); });
+        std::erase_if(patterns, [&](const Pattern& each) { return skip.contains(each.name); });
         for (Pattern& pattern : patterns) {
-            pattern.apply = [&, &count = counts[pattern.name],
+            pattern.apply = [&, name = pattern.name, &count = counts[pattern.name],
                              apply = std::move(pattern.apply)](Rewriter& rewriter, NodeId id) {
-                if (most == 0 || !apply(rewriter, id))
+                const bool isSpared =
+                    !skip.empty() &&
+                    skip.contains(patternAtNode(name, rewriter.model().nameOf(id)));
+                if (isSpared || !apply(rewriter, id))
                     return false;
-                --most;
                 ++count;
                 return true;
             };
@@ -86,30 +86,6 @@ std::map<std::string, std::size_t> simplify(Draft& draft, std::span<const std::s
     }
     std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
     return counts;
-}
-
-/// Bisects to the first rewrite after which the outputs differ.
-void warnOfCulprit(Draft& draft, const ModelIndex& original, std::span<const std::string> skip,
-                   std::size_t count)
-{
-    const auto after = [&](std::size_t most) {
-        Draft partial(original, draft.context());
-        simplify(partial, skip, most);
-        return std::move(partial).finish();
-    };
-    const auto differs = [&](const Model& model) {
-        return tryAgainst(model, {original.model()}, {}, draft.context()).isBad();
-    };
-    if (count == 0 || !differs(draft.model()))
-        return;
-    const std::size_t most =
-        *std::ranges::partition_point(std::views::iota(1UZ, count + 1), [&](std::size_t each) {
-            return each < count && !differs(after(each).model);
-        });
-    const Rewrite culprit = after(most).rewrites.back();
-    draft.warn(culprit.node,
-               fmt::format("the outputs differ once it is rewritten; skip the pattern {}",
-                           inQuotes(culprit.pattern)));
 }
 
 } // namespace
@@ -129,26 +105,24 @@ Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern)
     return pattern;
 }
 
+std::string patternAtNode(std::string_view pattern, std::string_view node)
+{
+    return fmt::format("{}{}{}", pattern, beforeNode, node);
+}
+
 std::vector<Parameter> Simplify::parameters()
 {
-    using enum Parameter::Need;
     return {{.key = "skip",
              .label = "Patterns",
              .field = &skip,
-             .need = Optional,
-             .exclusions = patternNames()},
-            {"check", "Run it, and find the rewrite behind any difference", &checks, Optional}};
-}
-
-std::string Simplify::suggest(const Situation& /*now*/)
-{
-    checks = true;
-    return {};
+             .need = Parameter::Need::Optional,
+             .exclusions = patternNames()}};
 }
 
 void Simplify::apply(Draft& draft) const
 {
-    for (const std::string& name : skip) {
+    for (const std::string& entry : skip) {
+        const std::string name = entry.substr(0, entry.find(beforeNode));
         if (!std::ranges::contains(patternNames(), name))
             refuse("No pattern is called {}; there are {}", inQuotes(name),
                    fmt::join(patternNames(), ", "));
@@ -156,7 +130,7 @@ void Simplify::apply(Draft& draft) const
     const ModelIndex original = draft.before();
     std::size_t total = 0;
     std::vector<std::string> entries;
-    for (const auto& [name, count] : simplify(draft, skip, SIZE_MAX)) {
+    for (const auto& [name, count] : simplify(draft, {std::from_range, skip})) {
         entries.push_back(fmt::format("{} {}", name, count));
         total += count;
     }
@@ -167,17 +141,17 @@ void Simplify::apply(Draft& draft) const
         }))
         draft.note("Weights that are listed as inputs were not folded, since callers may override "
                    "them. Make Stored Inputs Constant (freeze_weights) lifts that.");
-    if (checks)
-        warnOfCulprit(draft, original, skip, total);
 }
 
 std::string patternReference()
 {
-    std::string text = "# Patterns of Simplify\n\n"
-                       "This page is generated. A pattern is one way to change a graph at a node. "
-                       "Simplify tries them\n"
-                       "in this order until none matches, and `--skip` leaves one out.\n\n"
-                       "| Pattern | The node |\n|---|---|\n";
+    std::string text =
+        "# Patterns of Simplify\n\n"
+        "This page is generated. A pattern is one way to change a graph at a node. "
+        "Simplify tries them\n"
+        "in this order until none matches, and `--skip` leaves one out. `--skip 'PATTERN at "
+        "NODE'`\nleaves it out at one node.\n\n"
+        "| Pattern | The node |\n|---|---|\n";
     for (const Pattern& pattern : simplifyingPatterns(foldByRunning(nullptr)))
         text += fmt::format("| {} | {} |\n", pattern.name, pattern.did);
     return text;

@@ -11,17 +11,19 @@ struct Simplify : TransformDefaults {
         .purpose =
             "Folds what is known into constants and weights, merges and fuses nodes, computes "
             "each size once, and removes what does nothing.",
-        .example = "--skip 'fuse gelu' --check"};
+        .example = "--skip 'fuse gelu'"};
 
-    /// Names of patterns.
+    /// Names of patterns, each for all nodes or, from `patternAtNode`, for one.
     std::vector<std::string> skip;
-    bool checks = false;
 
     std::vector<Parameter> parameters();
-    std::string suggest(const Situation& now);
     static std::string describe(const Model& /*before*/) { return "Simplify"; }
     void apply(Draft& draft) const;
+    /// Leaves out the rewrites at fault.
+    std::optional<std::string> retreat(const Retrial& retrial);
 };
+
+std::string patternAtNode(std::string_view pattern, std::string_view node);
 
 /// The text of docs/patterns.md.
 std::string patternReference();

@@ -2,6 +2,7 @@
 
 #include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/constant_inputs.h"
@@ -70,7 +71,7 @@ void warnOfDoubts(Draft& draft, const MakeDynamic& edit, const DynamicAxis& dyna
     const TypedGraph& types = draft.types();
     const std::string name = inQuotes(edit.name);
     // Along other axes, such as a sequence, mixing is what a model is for.
-    const bool holdsSamples = edit.axis == 0 || lowerCase(edit.name).contains("batch");
+    const bool isBatch = holdsSamples(edit.axis, edit.name);
     for (const SiteId site : types.order()) {
         const NodeId id = types.nodeIdAt(site);
         const NodeResult* result = types.at(site).result;
@@ -81,7 +82,7 @@ void warnOfDoubts(Draft& draft, const MakeDynamic& edit, const DynamicAxis& dyna
                 outcome.fault ? outcome.fault->message : outcome.requirements.front().reason;
             draft.warn(id,
                        fmt::format("it does not work for every {}: {}", name, printable(reason)));
-        } else if (holdsSamples && mixesSlices(types, site, edit.name)) {
+        } else if (isBatch && mixesSlices(types, site, edit.name)) {
             draft.warn(id, "it mixes or drops samples along " + name);
         } else if (wasFixed && !dynamic.indexed.contains(id) &&
                    picksSamples(types, site, edit.name)) {
@@ -128,6 +129,11 @@ void MakeDynamic::apply(Draft& draft) const
         if (!size || !size->dim.symbol())
             refuse("The size needs a name, but {} is a placeholder or a formula", inQuotes(name));
         dynamic.size = *size->dim.symbol();
+        if (holdsSamples(axis, name)) {
+            Stacking& stacking = draft.promise().ports.stacking.emplace(Stacking{.axis = axis});
+            for (const ValueId input : inputs)
+                stacking.inputs.push_back(draft.nameOf(input));
+        }
         const std::vector<Pattern> patterns = bakedSizePatterns(dynamic, original);
         // A change inside a body is followed out of it only by the next round's inference.
         while (rewrite(draft, patterns) > 0) {

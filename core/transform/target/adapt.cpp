@@ -1,11 +1,12 @@
 #include "core/transform/target/adapt.h"
 
+#include "core/compare/rounding.h"
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
+#include "core/support/text.h"
 #include "core/transform/expand_operator.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/opset/opset.h"
-#include "core/transform/precision/rounding.h"
 #include "core/transform/sizes/bind.h"
 #include "core/transform/target/target.h"
 
@@ -109,7 +110,11 @@ void Adapt::apply(Draft& draft) const
         InlineFunctions::apply(draft);
     for (int round = 0; round < mostRounds && mendNodes(draft, goal); ++round)
         draft.checkStop();
-    for (const auto& [node, text] : unsupportedIn(draft.types(), goal)) {
+    const std::vector<Warning> left = unsupportedIn(draft.types(), goal);
+    if (!left.empty())
+        draft.fallShort(fmt::format("The target still cannot run the model, for {}. {}.",
+                                    counted(left.size(), "reason"), left.front().text));
+    for (const auto& [node, text] : left) {
         if (node)
             draft.warn(node,
                        std::string_view(text).substr(describeNode(draft.model(), node).size() + 2));

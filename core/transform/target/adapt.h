@@ -9,7 +9,7 @@ struct Adapt : TransformDefaults {
         .name = "adapt",
         .purpose =
             "Mends what a target cannot run: it binds the given sizes, changes the opset, adds "
-            "Casts and puts in definitions. What is left gets a warning.",
+            "Casts and puts in definitions. It is refused where anything is left.",
         .example = "--target tensorrt"};
 
     std::string target;

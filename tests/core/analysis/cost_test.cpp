@@ -169,10 +169,10 @@ private slots:
                         "has no kernel of it for bool");
         const Model adapted =
             edited(model, "{\"op\": \"adapt\", \"target\": \"onnxruntime-cpu\"} ");
-        VERIFY_CONTAINS(
+        COMPARE_TEXT(
             comparisonOf(adapted, modelFrom("g (bool[2] c, bool[2] a, bool[2] b) => (y) { p = And "
                                             "(c, a) n = Not (c) q = And (n, b) y = Or (p, q) }")),
-            "The outputs equal");
+            "same");
     }
 
     void aDeclaredOperatorIsInferredAndCosted()

@@ -1,4 +1,3 @@
-#include "core/analysis/numbers/float16_search.h"
 #include "core/analysis/numbers/quantised_layers.h"
 #include "core/analysis/numbers/reduce.h"
 #include "core/io/arrays/npz_file.h"
@@ -6,6 +5,7 @@
 #include "core/repair/fix.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
+#include "core/transform/precision/float16_search.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
@@ -26,7 +26,7 @@ Model withNodes(std::string_view nodes)
 
 std::string originIn(const Model& model, const VerifyOptions& options)
 {
-    const NodeId origin = must(verify(model, options, context())).drift.origin;
+    const NodeId origin = must(verify(model, options, context())).originNode();
     return origin ? model.nameOf(origin) : "none";
 }
 
@@ -83,8 +83,57 @@ private slots:
         NamedTensors arrays;
         for (const auto& [module, value] : {std::pair("first", "a"), std::pair("second", "s")})
             arrays[module] = run->tripsOf(run->types.index().findValue(value)).at(0);
+        QCOMPARE(must(verify(good, {.arrays = arrays}, context())).judgement->verdict(),
+                 Verdict::Undecided);
+        arrays["y"] = run->result.outputs.at("y");
         QVERIFY(must(verify(good, {.arrays = arrays}, context())).passed());
         QCOMPARE(originIn(bad, {.arrays = arrays}), "/second/Sin");
+    }
+
+    void anOriginAmongArraysIsConfirmedAndNamesItsModule()
+    {
+        const auto withSecond = [](const char* second) {
+            return withNodes(fmt::format(
+                "[size] s = Shape (x) [fc1] a = MatMul (x, w) [act] r = Relu (a) [fc2] c = {} "
+                "[view] d = Reshape (c, s) [add] y = Add (d, a)",
+                second));
+        };
+        const auto run = must(verify(withSecond("Mul (r, b)"), {}, context())).run;
+        const auto tensor = [&](const char* name) {
+            return run->tensorOf(run->types.index().findValue(name)).value();
+        };
+        const NamedTensors arrays{{"mlp.up", tensor("a")},
+                                  {"mlp", tensor("c")},
+                                  {"mlp.down", tensor("c")},
+                                  {"y", tensor("y")}};
+        const Verification right =
+            must(verify(withSecond("Mul (r, b)"), {.arrays = arrays}, context()));
+        QVERIFY(right.passed() && right.notes.empty());
+        const Model early = edited(withSecond("Mul (r, b)"), R"({"op": "set_constant", "value": "b",
+            "tensor": {"dtype": "float32", "dims": [3], "values": [1.02, -2.04, 3.06]}})");
+        const Verification found = must(verify(early, {.arrays = arrays}, context()));
+        QCOMPARE(found.module, "mlp.down");
+        QVERIFY(found.origin->isConfirmed);
+    }
+
+    void anOriginIsFoundInsideABody()
+    {
+        const auto withStep = [](const char* step) {
+            return modelFrom(
+                fmt::format(R"(g (float[16] x) => (y) <int64 n = {{3}}, bool go = {{1}}> {{
+                y = Loop (n, go, x) <body = b (int64 i, bool c, float[16] a) => (bool d, float[16] z) {{
+                    d = Identity (c)  p = Sin (a)  [step] q = {} (p)  z = Add (q, a) }}> }})",
+                            step));
+        };
+        QCOMPARE(originIn(withStep("Tanh"), {.against = withStep("Softsign")}), "step");
+    }
+
+    void anOriginIsWhereAShapeChanges()
+    {
+        QCOMPARE(originIn(withNodes(
+                              "a = MatMul (x, w) [cut] c = ReduceMax <axes = [1]> (a) y = Neg (c)"),
+                          {.against = withNodes("a = MatMul (x, w) y = Neg (a)")}),
+                 "cut");
     }
 
     void anArrayWithAnOutputsNameIsHeldAgainstThatOutput()
@@ -101,7 +150,7 @@ private slots:
         const Model whole = modelFrom("g (float[4] x) => (y) { a = Exp (x)  y = Neg (a) }");
         const Model part = modelFrom("g (float[4] a, float[4] b) => (y) { y = Sub (b, a) }");
         const Verification run = must(verify(part, {.against = whole}, context()));
-        QVERIFY(!run.passed() && !run.wasCompared && run.differingOutputs.empty());
+        QVERIFY(!run.passed() && run.judgement->verdict() == Verdict::Undecided);
     }
 
     void aReducedModelTakesTheNamesOfItsSavedInputs()
@@ -129,7 +178,7 @@ private slots:
         const Verification run = must(verify(half, {.against = overflowing()}, context()));
         QVERIFY(!run.passed());
         QCOMPARE(half.nameOf(run.firstOverflow), "grow");
-        QCOMPARE(run.drift.origin, run.firstOverflow);
+        QCOMPARE(run.originNode(), run.firstOverflow);
     }
 
     void theSearchKeepsWhatOverflows()
@@ -163,7 +212,7 @@ private slots:
         std::vector<Edit> edits = ranking.layers[0].edits;
         edits.append_range(ranking.layers.at(1).edits);
         COMPARE_TEXT(comparisonOf(must(applyTogether(index, edits)).model, twoLayers(false)),
-                     "The outputs equal the other model's.");
+                     "same");
         QVERIFY(analyse(must(applyTogether(index, edits)).model).problems().empty());
     }
 
@@ -177,6 +226,47 @@ private slots:
         VERIFY_CONTAINS(
             errorOf(reduce(overflowing(), {}, failsInRuntime({}, context()), context())),
             "does not fail");
+    }
+
+    void reduceFollowsOneFailure()
+    {
+        const FailureTest fails = failsInCommand(
+            {"sh", "-c", "grep -q Softsign $0 && echo no Softsign && exit 1; ! grep -q Relu $0",
+             "{}"},
+            context());
+        const Model model = withNodes("a = Relu (x) c = Softsign (a) y = Neg (c)");
+        COMPARE_TEXT(wiringOf(must(reduce(model, {}, fails, context())).model), "c = Softsign(a)");
+    }
+
+    void reduceBlamesNoModelForWhatAlwaysFails()
+    {
+        VERIFY_CONTAINS(
+            errorOf(reduceAsAsked(overflowing(), {}, {"sh", "-c", "exit 3", "{}"}, context())),
+            "no node is at fault");
+        VERIFY_CONTAINS(errorOf(reduceAsAsked(overflowing(), {.settings = {.library = "absent.so"}},
+                                              {}, context())),
+                        "absent.so");
+    }
+
+    void reducesADifferenceBetweenTwoModels()
+    {
+        const Reduction reduction = must(reduceAsAsked(
+            withNodes("a = MatMul (x, w) c = Tanh (a) d = Add (c, b) y = Neg (d)"),
+            {.against = withNodes("c = MatMul (x, w) a = Erf (c) d = Add (a, b) y = Neg (d)")}, {},
+            context()));
+        COMPARE_TEXT(wiringOf(reduction.model), "c = Tanh(a)");
+        COMPARE_TEXT(wiringOf(reduction.other.value()), "c = Erf(a)");
+    }
+
+    void reducesADifferenceBetweenLevelsOfOptimisation()
+    {
+        // The optimiser takes the factor into the product, which then rounds otherwise.
+        const Model model = withNodes("k = Constant <value_float = 0.3> () a = Sin (x) e = Mul (a, "
+                                      "k) m = MatMul (e, w) c = Cos (m) y = Neg (c)");
+        const VerifyOptions options{.tolerance = 0,
+                                    .otherSettings = RunSettings{Optimisation::All}};
+        COMPARE_TEXT(wiringOf(must(reduceAsAsked(model, options, {}, context())).model),
+                     "k = Constant(); e = Mul(a, k); m = MatMul(e, w)");
     }
 
     void reducesForACommand()

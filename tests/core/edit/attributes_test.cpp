@@ -113,7 +113,7 @@ private slots:
             {"op": "add_node", "operator": "Neg", "inputs": ["x"], "outputs": ["q"], "graph": {"node": "If", "attribute": "else_branch"}},
             {"op": "add_output", "value": "p"}, {"op": "add_output", "value": "q"}, {"op": "add_output", "value": "y"})");
         COMPARE_TEXT(describeInference(analyse(model)), "y: float32[N]");
-        COMPARE_TEXT(comparisonOf(model, model), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(model, model), "same");
     }
 
     void aSparseConstantStaysSparse()

@@ -19,7 +19,7 @@ using namespace fixpoint::test;
 
 namespace {
 
-constexpr const char* same = "The outputs equal the other model's.";
+constexpr const char* same = "same";
 
 Tensor ramp(DType dtype, std::vector<std::int64_t> dims, double first = 0, double step = 1)
 {

@@ -238,7 +238,7 @@ private slots:
         QCOMPARE(analyse(broken).count(Severity::Error), 1U);
         const Repair repaired = repair(broken, {});
         QCOMPARE(repaired.fixes.size(), 3U);
-        COMPARE_TEXT(comparisonOf(repaired.model, right), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(repaired.model, right), "same");
     }
 };
 

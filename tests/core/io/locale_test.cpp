@@ -45,7 +45,7 @@ private slots:
             modelFrom("g (float[8] x) => (float[8] y) { y = " + op.toStdString() + " (x) }", 20);
         const Model expanded = edited(
             model, QString(R"({"op": "expand_operator", "operator": "%1"})").arg(op).toStdString());
-        VERIFY_CONTAINS(comparisonOf(expanded, model), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(expanded, model), "same");
     }
 
     void graphvizReadsTheWidthsOfBoxes()

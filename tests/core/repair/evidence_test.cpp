@@ -96,7 +96,7 @@ private slots:
             repair(edited(layers(), mistake.toStdString()), tried, {.onlySure = true});
         QCOMPARE(repaired.fixes.size(), 1U);
         VERIFY_CONTAINS(textOf(repaired.fixes[0]), expected);
-        VERIFY_CONTAINS(comparisonOf(repaired.model, layers()), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(repaired.model, layers()), "same");
     }
 
     void aLostNodeIsCopiedFromItsTwins()
@@ -105,7 +105,7 @@ private slots:
             repair(edited(layers(), R"({"op": "delete_nodes", "nodes": ["squash1"]})"), tried);
         QCOMPARE(repaired.fixes.size(), 1U);
         QCOMPARE(repaired.fixes[0].title, "Add Tanh between 'c1' and 't1'");
-        VERIFY_CONTAINS(comparisonOf(repaired.model, layers()), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(repaired.model, layers()), "same");
     }
 
     void derivesTheChange_data()
@@ -174,7 +174,7 @@ private slots:
         const Repair repaired = repair(broken, tried);
         QCOMPARE(repaired.fixes.size(), 1U);
         VERIFY_CONTAINS(textOf(repaired.fixes[0]), "and likewise in 3 other places");
-        VERIFY_CONTAINS(comparisonOf(repaired.model, layers()), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(repaired.model, layers()), "same");
     }
 
     void aWrongOpsetIsOneErrorAndOneFix()
@@ -204,9 +204,9 @@ private slots:
         VERIFY_CONTAINS(textOf(guessed.fixes.at(0)), "another change fits as well");
         QVERIFY(!guessed.fixes[0].otherChoices.empty());
         for (const Model& right : {sliced(0, 3), sliced(1, 4)}) {
-            const Repair settled = repair(broken, {}, {true, {right}, context()});
+            const Repair settled = repair(broken, {}, {true, {.against = right}, context()});
             QVERIFY(settled.fixes.at(0).reproduces && settled.fixes[0].isSure);
-            VERIFY_CONTAINS(comparisonOf(settled.model, right), "The outputs equal");
+            COMPARE_TEXT(comparisonOf(settled.model, right), "same");
         }
     }
 
@@ -215,8 +215,8 @@ private slots:
         const auto floats = [](std::vector<double> reals) {
             return tensorOfReals(DType::Float32, {std::ssize(reals)}, reals);
         };
-        Reference reference{.inputs = {{"x", floats({0, 1, 2, 3, 4, 5})}},
-                            .outputs = {{"y", floats({1, 2, 3})}}};
+        VerifyOptions reference{.inputs = {{"x", floats({0, 1, 2, 3, 4, 5})}},
+                                .arrays = {{"y", floats({1, 2, 3})}}};
         VERIFY_CONTAINS(errorOf(checkReference(sliced(1, 3), reference)), "the input 'k'");
         reference.inputs["k"] = floats({0, 0, 0});
         VERIFY_CONTAINS(textOf(diagnosisOf(sliced(1, 3), {}, {reference}).fixes.at(0)),
@@ -228,7 +228,7 @@ private slots:
         const Repair repaired = repair(modelFrom(R"(g (float[4] x) => (y) <float[1] far = {1e6}> {
             r = ReLU (x)  s = Add (r, far)  i = Cast <to = 7> (s)  y = Gather (x, i) })"),
                                        {}, {.context = context()});
-        QVERIFY(repaired.trial && repaired.trial->isBad());
+        QVERIFY(repaired.hasVerdict(Verdict::Differs));
         QVERIFY(!repaired.fixes.at(0).isSure);
     }
 

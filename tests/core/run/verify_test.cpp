@@ -76,11 +76,10 @@ private slots:
         };
         VERIFY_CONTAINS(
             comparisonOf(giving("int64", "9007199254740993"), giving("int64", "9007199254740992")),
-            "differs: by up to 1,");
+            "it is 9007199254740993, not 9007199254740992");
         VERIFY_CONTAINS(
             comparisonOf(giving("int64", "-1"), giving("uint64", "18446744073709551615")),
-            "differs");
-        VERIFY_CONTAINS(comparisonOf(giving("int32", "-1"), giving("int64", "-1")), "equal");
+            "is int64[], not uint64[]");
     }
 
     void twoBitTypesPassBothWays()
@@ -107,7 +106,9 @@ private slots:
         const Model broken = modelFrom("g (float[9] x) => (y) { y = Unknown (x) }");
         QVERIFY(!must(verify(model, {.against = broken}, context())).passed());
         const Model allNaN = modelFrom("g (float[9] x) => (y) { z = Sub (x, x) y = Div (z, z) }");
-        QVERIFY(!must(verify(allNaN, {.against = allNaN}, context())).passed());
+        const Model alsoNaN =
+            modelFrom("g (float[9] x) => (y) { z = Sub (x, x) l = Log (z) y = Sub (l, l) }");
+        QVERIFY(!must(verify(allNaN, {.against = alsoNaN}, context())).passed());
     }
 
     void aComparisonTakesTheSizesThatTheOtherModelFixes()
@@ -121,7 +122,8 @@ private slots:
         const Verification refused =
             must(verify(open, {.bindings = {{"batch", 2}}, .against = fixed}, context()));
         QVERIFY(!refused.passed());
-        VERIFY_CONTAINS(QString::fromStdString(refused.notes.at(0)), "indices index: 0 Got: 2");
+        VERIFY_CONTAINS(QString::fromStdString(refused.judgement->reason),
+                        "takes 'x' as float32[1, 3], and this one as float32[2, 3]");
     }
 
     void largeWeightsReachTheRun()
@@ -130,6 +132,40 @@ private slots:
         const Tensor weight = tensorOfReals(DType::Float32, {100'000}, std::vector(100'000, 2.0));
         const Model model = must(apply(index, SetConstant{index.findValue("w"), weight})).model;
         QCOMPARE(must(verify(model, {}, context())).values.back().statistics->mean, 200'000);
+    }
+
+    void piecesGiveTheNumbersOfTheWhole()
+    {
+        const Model model =
+            modelFrom(R"(g (float[n,2] x) => (y, first, w) <float[2,2] w = {1, 2, 3, 4},
+            float[2,2] v = {0, 1, -1, 0.5}, int64 zero = {0}> {
+            t = Transpose (w)  first = MatMul (x, t)  list = SequenceConstruct (first, x)
+            b = MatMul (first, v)  c = SequenceAt (list, zero)  d = MatMul (c, t)  e = MatMul (d, v)
+            y = Sum (b, e, x) })");
+        const ValueId inner = ModelIndex(model).findValue("d");
+        const auto input = [](std::int64_t columns) {
+            return NamedTensors{
+                {"x", tensorOfReals(DType::Float32, {1, columns},
+                                    std::vector(static_cast<std::size_t>(columns), 2.0))}};
+        };
+        const RunSeries series{{input(3), input(2)}, {{inner, Type::tensor(DType::Float32)}}};
+        const auto whole = runEach(model, series, context());
+        const auto pieces = runEach(model, series, context(), 4);
+        QCOMPARE(pieces.at(0).error().kind, ErrorKind::InputsRefused);
+        QCOMPARE(pieces.at(1)->outputs.size(), 3U);
+        for (const auto& [name, tensor] : whole.at(1)->outputs)
+            QVERIFY(sameTensor(pieces[1]->outputs.at(name), tensor));
+        QVERIFY(sameTensor(*pieces[1]->last(inner), *whole[1]->last(inner)));
+    }
+
+    void aNaNFromTheUsersInputsFails()
+    {
+        const Model model = modelFrom("g (float[2] x) => (y) { y = Sqrt (x) }");
+        const auto on = [&](double number) {
+            const Tensor x = tensorOfReals(DType::Float32, {2}, std::array{1.0, number});
+            return must(verify(model, {.inputs = {{"x", x}}}, context())).passed();
+        };
+        QVERIFY(on(4) && !on(-4));
     }
 
     void theWeightsOfBodiesCanMoveOut()
@@ -143,7 +179,7 @@ private slots:
         }
         const Model moved = withWeightsInMainGraph(model);
         QCOMPARE(moved.main().initializers->size(), 2U);
-        COMPARE_TEXT(comparisonOf(moved, model), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(moved, model), "same");
     }
 
     void aKillLeavesNoFileAndNoRunner()

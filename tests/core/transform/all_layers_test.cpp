@@ -55,8 +55,7 @@ private slots:
         const ModelIndex first(inLayer(model, 0));
         const Model all =
             must(revise(first, must(repetitionsOf(ModelIndex(model), first, true)))).model;
-        VERIFY_CONTAINS(comparisonOf(all, inLayer(inLayer(first.model(), 1), 2)),
-                        "The outputs equal");
+        COMPARE_TEXT(comparisonOf(all, inLayer(inLayer(first.model(), 1), 2)), "same");
     }
 
     void scriptsAddressNodesByGlobAndPattern()
@@ -124,7 +123,7 @@ private slots:
             fmt::format(R"({{"op": "split", "values": ["x2"]}}, {{"op": "join", "file": "{}"}})",
                         (folder / "second.onnx").string()));
         QCOMPARE(joined.main().outputs->size(), 4U);
-        COMPARE_TEXT(comparisonOf(joined, model), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(joined, model), "same");
     }
 
     void aLayerGoesWithItsCache()

@@ -1,7 +1,6 @@
 #include "core/io/save.h"
 #include "core/ir/small_floats.h"
 #include "core/repair/fix.h"
-#include "core/run/trial.h"
 #include "core/support/file.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
@@ -92,9 +91,8 @@ private slots:
                         else_branch = b () => (float[2] q) { q = Neg (x) }> })");
         const Model inlined =
             edited(model, R"({"op": "inline_branch", "node": "y", "condition": true})");
-        VERIFY_CONTAINS(comparisonOf(model, model), "The outputs equal");
-        VERIFY_CONTAINS(comparisonOf(inlined, model), "The output 'y' differs");
-        QVERIFY(tryAgainst(inlined, {.model = model}, {}, context()).isBad());
+        COMPARE_TEXT(comparisonOf(model, model), "same");
+        VERIFY_CONTAINS(comparisonOf(inlined, model), "With 'c' at 0, the output 'y' differs");
     }
 
     void anInlinedBranchLeavesNoCondition()
@@ -151,7 +149,7 @@ private slots:
         must(writeFile(folder_ / "t.target",
                        "title T\nCastLike T1=float32,uint8 T2=float32,uint8\nCast\n"));
         const nlohmann::json adapt{{"op", "adapt"}, {"target", (folder_ / "t.target").string()}};
-        VERIFY_CONTAINS(comparisonOf(edited(model, adapt.dump()), model), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(edited(model, adapt.dump()), model), "same");
     }
 
     void aSkippedEvaluationStartsNoRuntime()

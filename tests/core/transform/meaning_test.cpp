@@ -1,4 +1,3 @@
-#include "core/run/trial.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -72,9 +71,8 @@ Model exportedModel(const QString& nodes, std::optional<int> batch = std::nullop
 
 QString trialOf(const Model& before, const Model& after, const Bindings& sizes = {})
 {
-    static constexpr std::array verdicts{"same: ", "differs: ", "fails: ", "not compared: "};
-    const Trial trial = tryAgainst(after, {before}, sizes, context());
-    return verdicts.at(std::to_underlying(trial.verdict)) + QString::fromStdString(trial.sentence);
+    const Judgement found = judge(after, {.bindings = sizes, .against = before}, context());
+    return QString::fromStdString(fmt::format("{}: {}", toString(found.verdict()), found.reason));
 }
 
 constexpr unsigned graphsPerTransform = 12;

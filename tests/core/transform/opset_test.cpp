@@ -12,7 +12,7 @@ using namespace fixpoint::test;
 
 namespace {
 
-constexpr const char* sameInBothOpsets = "The outputs equal the other model's.";
+constexpr const char* sameInBothOpsets = "same";
 
 std::string setOpset(int opset)
 {

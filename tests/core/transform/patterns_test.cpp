@@ -144,7 +144,7 @@ private slots:
         COMPARE_TEXT(operatorsIn(result.model), each.left);
         QVERIFY(!*each.pattern ||
                 std::ranges::contains(result.rewrites, each.pattern, &Rewrite::pattern));
-        VERIFY_CONTAINS(comparisonOf(result.model, model), "The outputs equal");
+        COMPARE_TEXT(comparisonOf(result.model, model), "same");
     }
 
     void everyPatternHasACase()
@@ -165,18 +165,6 @@ private slots:
         QCOMPARE(result.notes, {"1 rewrite: remove no-op 1."});
         VERIFY_CONTAINS(errorOf(tryEdits(model, R"({"op": "simplify", "skip": ["gem"]})")),
                         "No pattern is called 'gem'");
-    }
-
-    void aDifferenceIsTracedToItsRewrite()
-    {
-        // Folding rounds the weights otherwise, which a Sin of large numbers shows.
-        const Model model = modelFrom(R"(g (float[64,2] x) => (y)
-            <float[2,2] m = {123456.7, -2345678, 3456789, 45678.9}, float third = {0.33333}> {
-            i = Identity (x)  p = MatMul (i, m)  [scale] s = Mul (p, third)  j = Identity (s)  y = Sin (j) })");
-        const Revision result = must(tryEdits(model, R"({"op": "simplify", "check": true})"));
-        QCOMPARE(result.warnings.size(), 1U);
-        VERIFY_CONTAINS(QString::fromStdString(result.warnings[0].text), "Mul 'scale'");
-        VERIFY_CONTAINS(QString::fromStdString(result.warnings[0].text), "'fold factor'");
     }
 };
 

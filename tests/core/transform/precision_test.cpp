@@ -88,7 +88,7 @@ private slots:
                 kept << QString::fromStdString(source.nameOf(rewrite.node));
         }
         QTEST(kept.join(' '), "expected");
-        COMPARE_TEXT(comparisonOf(half.model, source), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(half.model, source), "same");
     }
 
     void usersKeepOperatorsNodesAndModules()
@@ -113,7 +113,7 @@ private slots:
             R"({"op": "convert_to_float16", "keep_ports": false}, {"op": "convert_to_float32"})");
         COMPARE_TEXT(wiringOf(back), "a = Mul(x, w); y = Relu(a)");
         COMPARE_TEXT(portsOf(back), portsOf(source));
-        COMPARE_TEXT(comparisonOf(back, source), "The outputs equal the other model's.");
+        COMPARE_TEXT(comparisonOf(back, source), "same");
     }
 };
 

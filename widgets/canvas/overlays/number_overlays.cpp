@@ -15,9 +15,10 @@ void markDrift(const Document& document, Marks& marks)
     if (!run)
         return;
     const Scene& scene = *document.scene();
-    if (!run->differingOutputs.empty()) {
+    if (run->judgement && run->judgement->verdict() != Verdict::Same) {
         // The colours span the errors from a hundredth of a per cent to a hundred per cent.
         constexpr double decades = 4;
+        const double tolerance = run->tolerance();
         std::unordered_map<BoxId, double> errors;
         for (const ValueDrift& drift : run->drift.values) {
             const ValueId value = verifier.inScene(drift.value);
@@ -25,7 +26,7 @@ void markDrift(const Document& document, Marks& marks)
                 errors[value ? boxAround(scene, scene.index().definition(value).producer)
                              : BoxId{}];
             error = std::max(error, drift.error);
-            if (drift.error > run->tolerance)
+            if (drift.error > tolerance)
                 marks.notes[value] << QString::fromStdString(asPercent(drift.error));
         }
         for (const auto& [box, error] : errors)
@@ -33,7 +34,7 @@ void markDrift(const Document& document, Marks& marks)
                 heatColour(1 + std::log10(error) / decades).rgba();
     }
     for (const auto& [node, word] :
-         {std::pair(run->drift.origin, "origin"), std::pair(run->firstOverflow, "overflow")}) {
+         {std::pair(run->originNode(), "origin"), std::pair(run->firstOverflow, "overflow")}) {
         const BoxId marked = node ? boxAround(scene, verifier.inScene(node)) : BoxId{};
         marks.at(marked).halo = theme().warning.rgba();
         marks.painters.emplace_back([=](ScenePainter& painter, BoxId box) {

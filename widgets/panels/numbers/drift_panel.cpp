@@ -63,11 +63,10 @@ public:
                 return Row{{shown(describeNode(run->run->types.model(), producerOf(drift))),
                             shown(asPercent(drift.error)), shown(asPercent(drift.added)),
                             shown(drift.partner)},
-                           producerOf(drift) == run->drift.origin ? theme().warning : QColor()};
+                           producerOf(drift) == run->originNode() ? theme().warning : QColor()};
             },
             [=](std::size_t row) { reveal(*sorted[row]); });
-        const ValueDrift* witness =
-            run->drift.origin ? run->drift.find(run->drift.witness) : nullptr;
+        const ValueDrift* witness = run->origin ? run->drift.find(run->origin->witness) : nullptr;
         plot_->setData({"Error by powers of ten",
                         {std::from_range, all | std::views::transform(&ValueDrift::error)},
                         "inputs",

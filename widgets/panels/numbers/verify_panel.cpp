@@ -70,10 +70,9 @@ public:
             outcome ? summaryOf(model, *run) : std::vector{outcome.error().message};
         if (!file.isEmpty())
             lines[0].insert(0, QFileInfo(file).fileName().toStdString() + ": ");
-        // A NaN, which random inputs can cause, is no failure. Nor is it one that the other model
-        // cannot run. Both deserve a look.
-        const bool fails = !outcome || run->disagreements() > 0 || run->loadFailure ||
-                           !run->differingOutputs.empty();
+        // A NaN, which random inputs can cause, is no failure. Nor is an undecided
+        // comparison. Both deserve a look.
+        const bool fails = !outcome || run->hasFailed();
         const bool isInDoubt = !run->passed() || run->firstNaN || run->firstOverflow;
         const QColor verdict = fails ? theme().error : isInDoubt ? theme().warning : theme().good;
         summary_->setRows(
@@ -103,7 +102,7 @@ private:
 
     void revealCause(const Verification& run) const
     {
-        for (const NodeId node : {run.drift.origin, run.firstOverflow, run.firstNaN}) {
+        for (const NodeId node : {run.originNode(), run.firstOverflow, run.firstNaN}) {
             if (const NodeId shownNode = verifier_.inScene(node))
                 return document().navigator().reveal(shownNode);
         }

@@ -1,4 +1,4 @@
-#include "core/analysis/numbers/error_measure.h"
+#include "core/analysis/numbers/likeness.h"
 
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
@@ -12,40 +12,6 @@
 
 namespace fixpoint {
 namespace {
-
-class ErrorSum {
-public:
-    void add(std::span<const double> actual, std::span<const double> expected)
-    {
-        // Exporters mask with -10000 or less.
-        constexpr double masked = -9000;
-        for (std::size_t index = 0; index < std::min(actual.size(), expected.size()); ++index) {
-            const double x = actual[index];
-            const double y = expected[index];
-            if (x <= masked && y <= masked && (x == y || x < 6 * masked || std::abs(x - y) < 100))
-                continue;
-            if (std::isfinite(x) && std::isfinite(y)) {
-                difference_ += (x - y) * (x - y);
-                own_ += x * x;
-                expected_ += y * y;
-            } else if (x != y && !(std::isnan(x) && std::isnan(y))) {
-                difference_ = HUGE_VAL;
-            }
-        }
-    }
-
-    double share() const
-    {
-        return difference_ == 0 || std::isinf(difference_)
-                   ? difference_
-                   : std::sqrt(difference_ / (expected_ > 0 ? expected_ : own_));
-    }
-
-private:
-    double difference_ = 0;
-    double own_ = 0;
-    double expected_ = 0;
-};
 
 /// What a straight line for each channel leaves unexplained, as a share of the variance.
 double misfitAlong(std::span<const double> xs, std::span<const double> ys, std::size_t channels,
@@ -74,22 +40,6 @@ double misfitAlong(std::span<const double> xs, std::span<const double> ys, std::
 }
 
 } // namespace
-
-double relativeError(std::span<const double> actual, std::span<const double> expected)
-{
-    ErrorSum sum;
-    sum.add(actual, expected);
-    return sum.share();
-}
-
-double relativeError(const Tensor& actual, const Tensor& expected)
-{
-    constexpr std::uint64_t block = 1U << 14U;
-    ErrorSum sum;
-    for (std::uint64_t first = 0; first < elementCount(actual); first += block)
-        sum.add(orRefuse(realsOf(actual, first, block)), orRefuse(realsOf(expected, first, block)));
-    return sum.share();
-}
 
 std::vector<double> sampleOf(const Tensor& tensor)
 {

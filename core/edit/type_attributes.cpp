@@ -1,4 +1,4 @@
-#include "core/transform/precision/type_attributes.h"
+#include "core/edit/type_attributes.h"
 
 #include "core/edit/changes.h"
 #include "core/infer/types/callee.h"

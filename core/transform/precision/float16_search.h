@@ -1,14 +1,13 @@
 #pragma once
 
-#include "core/analysis/numbers/verify.h"
+#include "core/compare/judge.h"
 #include "core/transform/precision/half_precision.h"
 
 namespace fixpoint {
 
 struct Float16Search {
     ConvertToFloat16 conversion;
-    /// The greatest error of an output, as a share of its largest element, under real rounding.
-    double error = 0;
+    Judgement judgement;
     bool meetsTolerance = false;
     /// Among the nodes that compute floats, and among the elements of the weights.
     double singleNodes = 0;
@@ -16,8 +15,7 @@ struct Float16Search {
     int runs = 0;
 };
 
-/// Looks for the fewest nodes to keep in float32, so that the outputs stay within the options'
-/// tolerance, 1% by default, on their inputs.
+/// Looks for the fewest nodes to keep in float32 with which the judge has no objection.
 Result<Float16Search> searchFloat16(const Model& model, const VerifyOptions& options,
                                     const Context& context);
 

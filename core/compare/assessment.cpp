@@ -1,0 +1,227 @@
+#include "core/compare/assessment.h"
+
+#include "core/compare/measure.h"
+#include "core/ir/type_text.h"
+#include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <ranges>
+#include <set>
+
+namespace fixpoint {
+namespace {
+
+/// Two roundings of one computation may lie this much further apart than one estimate of them.
+constexpr double noiseMargin = 4;
+
+/// What two sides of a reading come to.
+struct Gap : Deviation {
+    /// Where the tensors cannot be held against each other: "is int64[2], not float32[2]".
+    std::string mismatch;
+    bool isOfTypes = false;
+};
+
+Gap gapBetween(const Tensor& actual, const Tensor& expected)
+{
+    // Another width of floats is only rounding.
+    const bool isSameType =
+        actual.dtype == expected.dtype || (isFloat(actual.dtype) && isFloat(expected.dtype));
+    if (isSameType && actual.dims == expected.dims)
+        return {deviationOf(actual, expected)};
+    return {{HUGE_VAL, HUGE_VAL, HUGE_VAL},
+            fmt::format("is {}, not {}", actual.type(), expected.type()),
+            !isSameType};
+}
+
+Gap gapBetween(std::span<const Tensor> actual, std::span<const Tensor> expected)
+{
+    if (actual.size() != expected.size())
+        return {{HUGE_VAL, HUGE_VAL, HUGE_VAL},
+                fmt::format("holds {}, not {}", counted(actual.size(), "tensor"), expected.size())};
+    Gap worst;
+    for (const auto [x, y] : std::views::zip(actual, expected)) {
+        if (Gap gap = gapBetween(x, y); gap.error > worst.error)
+            worst = std::move(gap);
+    }
+    return worst;
+}
+
+/// The numbers that one side has shown, as far as they tell whether it follows its inputs.
+class Variety {
+public:
+    void add(std::span<const Tensor> tensors)
+    {
+        double greatest = 0;
+        for (const Tensor& tensor : tensors) {
+            holdsFloats_ = holdsFloats_ || isFloat(tensor.dtype);
+            for (const double real : glimpseOf(tensor) | std::views::filter([](double each) {
+                                         return std::isfinite(each);
+                                     })) {
+                if (numbers_.size() < enough)
+                    numbers_.insert(real);
+                hasFraction_ = hasFraction_ || real != std::round(real);
+                greatest = std::max(greatest, std::abs(real));
+            }
+        }
+        greatest_.insert(greatest);
+        ++trials_;
+    }
+
+    bool hasNumbers() const { return !numbers_.empty(); }
+    bool isTelling() const
+    {
+        if (!holdsFloats_)
+            return numbers_.size() > 1;
+        return (hasFraction_ || numbers_.size() >= enough) && (trials_ == 1 || varies());
+    }
+
+private:
+    static constexpr std::size_t enough = 3;
+
+    static std::vector<double> glimpseOf(const Tensor& tensor)
+    {
+        constexpr std::uint64_t most = 1U << 16U;
+        if (tensor.dtype != DType::String)
+            return orRefuse(realsOf(tensor, 0, most));
+        std::vector<double> hashes;
+        for (const std::string& text : orRefuse(stringsOf(tensor)))
+            hashes.push_back(static_cast<double>(std::hash<std::string>{}(text)));
+        return hashes;
+    }
+
+    bool varies() const { return greatest_.size() > 1; }
+
+    std::set<double> numbers_;
+    /// The greatest magnitude of each trial.
+    std::set<double> greatest_;
+    std::size_t trials_ = 0;
+    bool holdsFloats_ = false;
+    bool hasFraction_ = false;
+};
+
+/// A few elements may show no noise in one trial by chance, so all ordinary ones count.
+bool isWithinNoise(const Gap& gap, const Reading& own, std::span<const Reading> all)
+{
+    // Past this, an error says only that nothing of the value is left.
+    constexpr double allNoise = 0.25;
+    double noise = own.noise();
+    for (const Reading& reading : all) {
+        if (!reading.isExtreme && !own.isExtreme)
+            noise = std::max(noise, reading.noise());
+    }
+    return gap.error <= noiseMargin * noise || noise >= allNoise;
+}
+
+/// For a gap above the tolerance.
+Ground groundOf(const Gap& gap, const Reading& reading, std::span<const Reading> all,
+                Standard standard)
+{
+    if (gap.isOfTypes)
+        return Ground::Ports;
+    const bool isOnlyInSmallParts =
+        (standard.isNarrow ? gap.lenientError : gap.overall) <= standard.tolerance;
+    const bool mayBeNoise =
+        !standard.judgesRounding || reading.isExtreme || (standard.isNarrow && isOnlyInSmallParts);
+    if (!mayBeNoise || !isWithinNoise(gap, reading, all))
+        return Ground::Numbers;
+    return isOnlyInSmallParts ? Ground::Measured : Ground::Noise;
+}
+
+/// Kernels such as Sigmoid's are exact to some units of float32 at 1, however small the result.
+bool isAlmostZero(const Gap& gap)
+{
+    constexpr double almostZero = 1e-6;
+    return gap.mismatch.empty() && std::abs(gap.actual) + std::abs(gap.expected) < almostZero;
+}
+
+/// An extreme trial says nothing where it leaves the range that a side was made for.
+bool isOutOfRange(const Gap& gap, Standard standard)
+{
+    return !std::isfinite(gap.expected) || (standard.isNarrow && !std::isfinite(gap.actual));
+}
+
+std::string reasonFor(std::string_view subject, const Gap& gap, const Reading& reading,
+                      Ground ground)
+{
+    std::string occasion = reading.trial;
+    occasion[0] = absl::ascii_toupper(static_cast<unsigned char>(occasion[0]));
+    const std::string_view ending =
+        ground == Ground::Noise ? " Rounding alone moves it as far, so it cannot be compared." : "";
+    if (!gap.mismatch.empty())
+        return fmt::format("{}, {} {}.{}", occasion, subject, gap.mismatch, ending);
+    const DType dtype = reading.expected.front().dtype;
+    const std::string place = gap.index.empty() ? "" : fmt::format("at {} ", gap.index);
+    if (dtype == DType::String)
+        return fmt::format("{}, {} has another text {}than it should.", occasion, subject, place);
+    if (isInteger(dtype) || dtype == DType::Bool)
+        return fmt::format("{}, {} differs in {} of its elements: {}it is {:.0f}, not {:.0f}.{}",
+                           occasion, subject, asPercent(gap.error), place, gap.actual, gap.expected,
+                           ending);
+    return fmt::format("{}, {} differs{}: {}it is {:.6g}, not {:.6g}.{}", occasion, subject,
+                       std::isfinite(gap.error) ? " by " + asPercent(gap.error) : "", place,
+                       gap.actual, gap.expected, ending);
+}
+
+} // namespace
+
+Assessment assess(std::string_view subject, std::span<const Reading> readings, Standard standard)
+{
+    Assessment result;
+    result.ground = Ground::Measured;
+    result.tolerance = standard.tolerance;
+    Variety variety;
+    double worst = 0;
+    for (const auto& [position, reading] : std::views::enumerate(readings)) {
+        const Gap gap = gapBetween(reading.actual, reading.expected);
+        const bool isExact = reading.expected.empty() || !isFloat(reading.expected.back().dtype);
+        const bool isWithin = gap.error <= (isExact ? 0 : standard.tolerance);
+        // The first trial that shows a difference is the most ordinary one, and so the best
+        // witness.
+        if (result.verdict() == Verdict::Differs && reading.isExtreme)
+            continue;
+        if (!isWithin && reading.isExtreme && isOutOfRange(gap, standard))
+            continue;
+        const Ground ground =
+            isWithin ? Ground::Measured : groundOf(gap, reading, readings, standard);
+        if (ground == Ground::Noise && (reading.isExtreme || isAlmostZero(gap)))
+            continue;
+        variety.add(reading.expected);
+        const bool isExcused = !isWithin && ground == Ground::Measured;
+        worst = std::max(worst, isExcused ? gap.overall : gap.error);
+        if (ground <= result.ground)
+            continue;
+        result.ground = ground;
+        result.reason = reasonFor(subject, gap, reading, ground);
+        result.reading = position;
+        result.witness = {reading.trial, gap.index, gap.actual, gap.expected};
+    }
+    result.error = worst;
+    result.isTelling = variety.isTelling();
+    result.hasNumbers = variety.hasNumbers();
+    if (result.ground == Ground::Measured)
+        result.reason = worst == 0
+                            ? fmt::format("It is equal in {}.", counted(readings.size(), "trial"))
+                            : fmt::format("Its error is at most {} in {}.", asPercent(worst),
+                                          counted(readings.size(), "trial"));
+    return result;
+}
+
+double errorBetween(std::span<const Tensor> actual, std::span<const Tensor> expected)
+{
+    return gapBetween(actual, expected).error;
+}
+
+double noiseShareFor(double tolerance)
+{
+    // A few units in the last place.
+    constexpr double ofSingle = 5e-7;
+    constexpr double ofHalf = 2e-3;
+    return tolerance >= toleranceOf(DType::Float16) ? ofHalf : ofSingle;
+}
+
+} // namespace fixpoint

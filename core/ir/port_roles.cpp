@@ -1,0 +1,91 @@
+#include "core/ir/port_roles.h"
+
+#include "core/support/text.h"
+
+#include <absl/strings/str_replace.h>
+
+#include <array>
+
+namespace fixpoint {
+
+SizeRole roleOfSize(std::string_view name)
+{
+    struct Clue {
+        SizeRole role;
+        std::string_view word;
+        /// Each of them may be the whole name.
+        std::string_view letters;
+    };
+    using enum SizeRole;
+    static constexpr auto clues = std::to_array<Clue>({{Past, "past"},
+                                                       {Past, "cache"},
+                                                       {Batch, "batch", "NB"},
+                                                       {Sequence, "seq"},
+                                                       {Height, "height", "Hh"},
+                                                       {Width, "width", "Ww"},
+                                                       {Channels, "channel"}});
+    const std::string lower = lowerCase(name);
+    for (const auto& [role, word, letters] : clues) {
+        if (lower.contains(word) || (name.size() == 1 && letters.contains(name)))
+            return role;
+    }
+    return Other;
+}
+
+PortRole roleOfPort(std::string_view name)
+{
+    const std::string lower = lowerCase(name);
+    if (lower.contains("mask"))
+        return PortRole::Mask;
+    if (lower.contains("position"))
+        return PortRole::Positions;
+    if (lower.starts_with("past") || lower.starts_with("present"))
+        return PortRole::Cache;
+    if (lower.contains("input_ids"))
+        return PortRole::Tokens;
+    return lower == "logits" ? PortRole::Logits : PortRole::Data;
+}
+
+bool comesFromEncoder(std::string_view input)
+{
+    return input.starts_with("encoder");
+}
+
+std::string cacheOutputFor(std::string_view input)
+{
+    return absl::StrReplaceAll(input, {{"past_key_values", "present"}, {"past", "present"}});
+}
+
+bool isNextStateOf(std::string_view output, std::string_view input)
+{
+    return input.size() > 1 && (output.starts_with(input) || output.ends_with(input));
+}
+
+std::optional<std::size_t> batchAxisOf(const Shape& shape)
+{
+    if (shape.size() < 2)
+        return std::nullopt;
+    const bool isRecurrentState = shape.size() == 3 && shape[0].isNumber() && shape[2].isNumber();
+    return isRecurrentState ? 1 : 0;
+}
+
+bool holdsSamples(std::int64_t axis, std::string_view size)
+{
+    return axis == 0 || roleOfSize(size) == SizeRole::Batch;
+}
+
+std::optional<std::size_t> channelAxisOf(const Shape& shape)
+{
+    constexpr std::int64_t mostColours = 4;
+    if (shape.size() < 3)
+        return std::nullopt;
+    const auto couldHoldColours = [&](Dim dim) {
+        return dim.isNumber() && dim.number() <= mostColours;
+    };
+    const std::size_t first = shape.size() - 3;
+    if (couldHoldColours(shape.back()) && !couldHoldColours(shape[first]))
+        return shape.size() - 1;
+    return first;
+}
+
+} // namespace fixpoint
