@@ -44,6 +44,8 @@ constexpr auto table = std::to_array<DTypeFacts>({
     {"float8_e8m0fnu", "f8e8m0", "float8e8m0", 8, Class::Float},
     {"uint2", "u2", "uint2", 2, Class::Unsigned},
     {"int2", "i2", "int2", 2, Class::Signed},
+    {"float6_e2m3fn", "f6e2m3", "float6e2m3", 6, Class::Float},
+    {"float6_e3m2fn", "f6e3m2", "float6e3m2", 6, Class::Float},
 });
 
 const DTypeFacts& traits(DType dtype)

@@ -36,6 +36,8 @@ enum class DType : std::int32_t {
     Float8E8M0,
     UInt2,
     Int2,
+    Float6E2M3,
+    Float6E3M2,
 };
 
 /// Every element type but Unknown.

@@ -62,6 +62,10 @@ double decodeFloat(DType dtype, std::uint64_t bits)
         return bits == 0x80 ? notANumber : decodeMinifloat(bits, 5, 2, 16);
     case DType::Float4E2M1:
         return decodeMinifloat(bits, 2, 1, 1);
+    case DType::Float6E2M3:
+        return decodeMinifloat(bits, 2, 3, 1);
+    case DType::Float6E3M2:
+        return decodeMinifloat(bits, 3, 2, 3);
     case DType::Float8E8M0:
         return bits == 0xff ? notANumber : std::ldexp(1.0, static_cast<int>(bits) - 127);
     default:

@@ -2,6 +2,7 @@
 
 #include "core/io/attribute_codec.h"
 #include "core/ir/type_text.h"
+#include "core/ops/later_schemas.h"
 #include "core/support/c_locale.h"
 
 #include <onnx/defs/schema.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 namespace onnx {
 #define FIXPOINT_SCHEMA(domain, version, name)                                                     \
@@ -22,7 +24,9 @@ namespace {
 
 struct SchemaSource {
     SchemaVersion version;
+    /// Null for a version that the library does not have yet.
     onnx::OpSchema (*build)();
+    std::function<void(Signature&)> revise;
 };
 
 constexpr std::string_view domainOnnx;
@@ -31,7 +35,7 @@ constexpr std::string_view domainOnnxPreview = "ai.onnx.preview";
 
 struct Catalogue {
     std::vector<SchemaVersion> versions;
-    std::vector<onnx::OpSchema (*)()> builders;
+    std::vector<SchemaSource> sources;
 };
 
 const Catalogue& catalogue()
@@ -45,19 +49,17 @@ const Catalogue& catalogue()
 #undef FIXPOINT_SCHEMA
         };
         // The list gives both preview domains one name.
-        for (auto& [version, build] : sources) {
+        for (auto& [version, build, revise] : sources) {
             if (version.domain == domainOnnxPreview && version.name != "FlexAttention")
                 version.domain = "ai.onnx.preview.training";
         }
+        for (auto& [version, revise] : laterSchemas())
+            sources.push_back({version, nullptr, std::move(revise)});
         std::ranges::sort(sources, {}, [](const SchemaSource& source) {
             return std::tie(source.version.domain, source.version.name, source.version.since);
         });
-        Catalogue result;
-        for (const auto& [version, build] : sources) {
-            result.versions.push_back(version);
-            result.builders.push_back(build);
-        }
-        return result;
+        return Catalogue{{std::from_range, sources | std::views::transform(&SchemaSource::version)},
+                         std::move(sources)};
     }();
     return sorted;
 }
@@ -135,6 +137,21 @@ Signature signatureFrom(const onnx::OpSchema& schema)
     return signature;
 }
 
+Signature signatureFrom(const SchemaSource& source)
+{
+    const CLocale plainNumbers;
+    if (source.build)
+        return signatureFrom(source.build());
+    const auto [domain, name, since] = source.version;
+    const std::span<const SchemaVersion> versions = versionsOf(domain, name);
+    const auto own = std::ranges::find(versions, since, &SchemaVersion::since);
+    Signature signature = own == versions.begin() ? Signature{} : signatureOf(*std::prev(own));
+    source.revise(signature);
+    signature.name = name;
+    signature.since = since;
+    return signature;
+}
+
 } // namespace
 
 std::span<const SchemaVersion> standardSchemas()
@@ -161,15 +178,13 @@ int newestOpset(std::string_view domain)
 
 const Signature& signatureOf(const SchemaVersion& version)
 {
-    static std::mutex mutex;
+    static std::recursive_mutex mutex;
     static std::map<std::size_t, Signature> built;
     const auto position = static_cast<std::size_t>(&version - standardSchemas().data());
     const std::scoped_lock lock(mutex);
     auto found = built.find(position);
-    if (found == built.end()) {
-        const CLocale plainNumbers;
-        found = built.emplace(position, signatureFrom(catalogue().builders.at(position)())).first;
-    }
+    if (found == built.end())
+        found = built.emplace(position, signatureFrom(catalogue().sources.at(position))).first;
     return found->second;
 }
 

@@ -32,8 +32,9 @@ std::size_t widthOf(DType dtype)
 std::uint64_t bitsAt(std::string_view raw, std::size_t index, std::size_t width)
 {
     std::uint64_t bits = 0;
-    std::memcpy(&bits, raw.data() + index * width / 8, (width + 7) / 8);
-    return width < 8 ? bits >> (index * width % 8) & ((1U << width) - 1) : bits;
+    const std::size_t shift = index * width % 8;
+    std::memcpy(&bits, raw.data() + index * width / 8, (shift + width + 7) / 8);
+    return width < 8 ? bits >> shift & ((1U << width) - 1) : bits;
 }
 
 std::int64_t integerAt(std::string_view raw, std::size_t index, DType dtype)
@@ -52,11 +53,15 @@ std::string pack(std::span<const Item> items, std::size_t width, const Encode& e
     for (std::size_t index = 0; index < items.size(); ++index) {
         const auto bits = static_cast<std::uint64_t>(encode(items[index]));
         char* const target = raw.data() + index * width / 8;
-        if (width < 8)
-            *target = static_cast<char>(static_cast<unsigned char>(*target) |
-                                        (bits & ((1U << width) - 1)) << (index * width % 8));
-        else
+        if (width >= 8) {
             std::memcpy(target, &bits, width / 8);
+            continue;
+        }
+        // An element of 6 bits may reach into the next byte.
+        const std::size_t shift = index * width % 8;
+        const std::uint64_t merged =
+            static_cast<unsigned char>(*target) | (bits & ((1U << width) - 1)) << shift;
+        std::memcpy(target, &merged, (shift + width + 7) / 8);
     }
     return raw;
 }
@@ -125,9 +130,9 @@ std::string rawFromFields(const Tensor& tensor)
         else
             fields.appendFixed(raw);
     }
-    // In these fields, types below 8 bits come already packed, a byte to an entry.
-    return raw + pack<std::int64_t>(integers, std::max<std::size_t>(widthOf(tensor.dtype), 8),
-                                    std::identity{});
+    // In these fields, types of 2 and 4 bits come already packed, a byte to an entry.
+    const std::size_t width = widthOf(tensor.dtype);
+    return raw + pack<std::int64_t>(integers, width <= 4 ? 8 : width, std::identity{});
 }
 
 std::string sizeFault(const Tensor& tensor, std::uint64_t found)

@@ -2,6 +2,7 @@
 
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
+#include "core/ops/registry.h"
 #include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -56,6 +57,11 @@ Result<Model> asCallOfItsDefinition(const Model& model)
     return throughOnnx(model, [&](onnx::ModelProto& proto) {
         onnx::NodeProto& node = *proto.mutable_graph()->mutable_node()->rbegin();
         const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset);
+        // The library would give its own last version, which ignores the newer attributes.
+        if (const Operator* op = builtInOperators().find("", node.op_type(), opset);
+            op && op->signature->since > (schema ? schema->since_version() : 1))
+            refuse("Fixpoint does not have the definition that {} has in opset {}",
+                   inQuotes(node.op_type()), opset);
         onnx::FunctionProto& function = *proto.add_functions();
         if (schema && schema->HasContextDependentFunction())
             schema->BuildContextDependentFunction(

@@ -14,8 +14,8 @@
 namespace fixpoint {
 namespace {
 
-/// Of onnx 1.22.
-constexpr std::int64_t newestIrVersion = 13;
+/// Of onnx 1.24.
+constexpr std::int64_t newestIrVersion = 14;
 
 bool lacksElementType(const Type& type)
 {

@@ -138,4 +138,16 @@ void dropout(OpsetStep& node)
     replaceDropoutAndMask(node, node.opset() < 10 ? node.elementType(0) : DType::Bool);
 }
 
+void swiGlu(OpsetStep& node)
+{
+    if (!node.leaves(28))
+        return;
+    const ValueId gate = node.input(0);
+    const float alpha = node.real("alpha");
+    const ValueId scaled =
+        alpha == 1 ? gate : node.add("Mul", {gate, node.scalar(alpha, node.elementType(0))});
+    const ValueId swish = node.add("Mul", {gate, node.add("Sigmoid", {scaled})});
+    node.replaceBy({node.add("Mul", {swish, node.input(1)})});
+}
+
 } // namespace fixpoint::steps

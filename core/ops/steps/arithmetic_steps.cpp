@@ -147,6 +147,8 @@ void gemm(OpsetStep& node)
 {
     if (node.reaches(7))
         node.remove("broadcast");
+    if (node.leaves(29) && node.rank(0) != 2)
+        refuse("its first factor must be a matrix before opset 29");
     if (node.leaves(11) && !node.input(2))
         node.setInput(2, node.scalar(0, node.elementType(0)));
 }

@@ -58,4 +58,31 @@ void dft(OpsetStep& node)
         node.set("axis", node.rank(0) - 2);
 }
 
+void hammingWindow(OpsetStep& node)
+{
+    // Before opset 29 the coefficients are fixed, and are not its defaults.
+    constexpr float formerAlpha = 25.0F / 46;
+    constexpr float formerBeta = 21.0F / 46;
+    if (node.reaches(29)) {
+        node.set("alpha", formerAlpha);
+        node.set("beta", formerBeta);
+    }
+    if (!node.leaves(29))
+        return;
+    const double alpha = node.real("alpha");
+    const double beta = node.real("beta");
+    node.remove("alpha");
+    node.remove("beta");
+    if (alpha == formerAlpha && beta == formerBeta)
+        return;
+    // A Hann window is 0.5 - 0.5 cos, and this one alpha - beta cos.
+    const DType result = dtypeFromNumber(node.integer("output_datatype"));
+    const DType wide = result == DType::Float64 ? result : DType::Float32;
+    const ValueId hann = node.add("HannWindow", {node.input(0)},
+                                  {{"periodic", node.integer("periodic")},
+                                   {"output_datatype", static_cast<std::int64_t>(wide)}});
+    const ValueId scaled = node.add("Mul", {hann, node.scalar(2 * beta, wide)});
+    node.replaceBy({node.cast(node.add("Add", {scaled, node.scalar(alpha - beta, wide)}), result)});
+}
+
 } // namespace fixpoint::steps

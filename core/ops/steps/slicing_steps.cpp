@@ -225,4 +225,10 @@ void scatterElements(OpsetStep& node)
     node.become("Scatter", 10);
 }
 
+void indexTuples(OpsetStep& node)
+{
+    if (node.leaves(29))
+        node.setInput(1, node.cast(node.input(1), DType::Int64));
+}
+
 } // namespace fixpoint::steps

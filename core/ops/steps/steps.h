@@ -31,6 +31,7 @@ void relu(OpsetStep& node);
 void parametricRelu(OpsetStep& node);
 void thresholdedRelu(OpsetStep& node);
 void dropout(OpsetStep& node);
+void swiGlu(OpsetStep& node);
 
 // data_steps.cpp
 void cast(OpsetStep& node);
@@ -64,6 +65,7 @@ void pad(OpsetStep& node);
 void gather(OpsetStep& node);
 void scatter(OpsetStep& node);
 void scatterElements(OpsetStep& node);
+void indexTuples(OpsetStep& node);
 
 // normalization_steps.cpp
 void batchNormalization(OpsetStep& node);
@@ -86,6 +88,7 @@ void gridSample(OpsetStep& node);
 void recurrent(OpsetStep& node);
 void attention(OpsetStep& node);
 void dft(OpsetStep& node);
+void hammingWindow(OpsetStep& node);
 
 // control_steps.cpp
 void branch(OpsetStep& node);

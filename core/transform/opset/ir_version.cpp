@@ -8,7 +8,8 @@ namespace {
 std::int64_t firstIrVersionWith(DType dtype)
 {
     // The element types are numbered in the order in which they came.
-    constexpr std::array<std::pair<DType, std::int64_t>, 6> firsts{{{DType::UInt2, 13},
+    constexpr std::array<std::pair<DType, std::int64_t>, 7> firsts{{{DType::Float6E2M3, 14},
+                                                                    {DType::UInt2, 13},
                                                                     {DType::Float8E8M0, 12},
                                                                     {DType::Float4E2M1, 11},
                                                                     {DType::UInt4, 10},
@@ -77,7 +78,7 @@ private:
 
 std::int64_t irVersionOf(std::string_view domain, std::int64_t opset)
 {
-    constexpr std::array firstOpsetsFromVersion4{9, 10, 11, 12, 15, 19, 21, 23, 24, 25};
+    constexpr std::array firstOpsetsFromVersion4{9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
     constexpr std::array versionsOfMlOpsets{3, 6, 8, 9, 10};
     if (domain == "ai.onnx.ml")
         return versionsOfMlOpsets[static_cast<std::size_t>(

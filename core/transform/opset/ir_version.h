@@ -7,7 +7,7 @@
 namespace fixpoint {
 
 inline constexpr std::int64_t oldestIrVersion = 3;
-inline constexpr std::int64_t newestIrVersion = 13;
+inline constexpr std::int64_t newestIrVersion = 14;
 
 /// The version that an opset came out with.
 std::int64_t irVersionOf(std::string_view domain, std::int64_t opset);

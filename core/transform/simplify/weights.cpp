@@ -116,7 +116,8 @@ std::optional<Affine> affineOf(const Rewriter& graph, NodeId id, std::size_t dat
 bool applyToLayer(Rewriter& rewriter, NodeId id, const Affine& affine)
 {
     const Node layer = rewriter.node(id);
-    const bool isGemm = layer.is("Gemm");
+    // From opset 29 a Gemm may have more axes, and then axis 1 is not that of its columns.
+    const bool isGemm = layer.is("Gemm") && rewriter.type(layer.output(0)).rank() == 2;
     const bool isTransposed = layer.is("ConvTranspose");
     const std::optional<Tensor> weights = ownWeights(rewriter, layer.input(1));
     const std::optional<Tensor> bias = ownWeights(rewriter, layer.input(2));

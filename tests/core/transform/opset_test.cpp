@@ -287,7 +287,7 @@ private slots:
                      .header->irVersion,
                  8);
         VERIFY_CONTAINS(errorOf(given(7)), "needs IR version 8 for opset 17");
-        VERIFY_CONTAINS(errorOf(given(99)), "must be from 3 to 13");
+        VERIFY_CONTAINS(errorOf(given(99)), "must be from 3 to 14");
     }
 
     void randomGraphsKeepTheirResults()

@@ -132,16 +132,42 @@ void requireGate(RuleContext& node, std::size_t input, bool isUsed, const Attent
                   sizes.keyHeads.size, otherWidth);
 }
 
+/// With v_num_heads, each head of the queries and keys serves several of the values. All that
+/// follows then counts by the values' heads.
+AttentionSizes linearAttentionSizes(RuleContext& node)
+{
+    if (node.intAttributeOr("v_num_heads", 0, {.min = 0}) == 0)
+        return attentionSizes(node, true);
+    const Heads query = packedHeads(node, 0, "q_num_heads");
+    const Heads key = packedHeads(node, 1, "kv_num_heads");
+    const Heads value = packedHeads(node, 2, "v_num_heads");
+    node.require(equal(query.count, key.count), "q_num_heads", "kv_num_heads");
+    node.require(divisible(value.count, key.count), "v_num_heads", "kv_num_heads");
+    const Expected batch{query.batch, "the batch size"};
+    requireShape(node, 1, {batch, {}, {query.count * query.size, "that of the query"}});
+    requireShape(node, 2, {batch, {query.length, "the sequence length"}, {}});
+    return {batch,
+            value.count,
+            {value.count, "v_num_heads"},
+            query.length,
+            key.length,
+            {key.size, "the key's head size"},
+            {value.size, "the value's head size"}};
+}
+
 void linearAttention(RuleContext& node)
 {
     enum Input : std::size_t { PastState = 3, Decay, Beta };
-    const AttentionSizes sizes = attentionSizes(node, true);
+    const AttentionSizes sizes = linearAttentionSizes(node);
     node.require(equal(sizes.keyLength, sizes.queryLength), "the key's sequence length",
                  "the query's");
     node.setShape(0, attendedShape(sizes, true));
     node.setOutput(1, node.input(node.hasInput(PastState) ? PastState : 0UZ).dtype,
                    requireShape(node, PastState,
                                 {sizes.batch, sizes.keyHeads, sizes.keySize, sizes.valueSize}));
+    Shape states = node.output(1).shape.value_or(Shape(4));
+    states.insert(states.begin() + 1, sizes.queryLength);
+    node.setOutput(2, node.output(1).dtype, std::move(states));
     const std::string& rule = node.stringAttribute("update_rule");
     requireGate(node, Decay, rule.starts_with("gated"), sizes,
                 sizes.keyHeads.size * sizes.keySize.size);

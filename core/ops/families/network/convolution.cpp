@@ -153,10 +153,11 @@ void causalConvWithState(RuleContext& node)
     node.require(atLeast(weights[2], 1), "the kernel's size");
     requireShape(node, 2, {channels});
     node.setShape(0, Shape{batch, channels.size, length});
+    const Dim history = (weights[2] - 1) * node.intAttributeOr("dilation", 1, {.min = 1});
     node.setShape(1, requireShape(node, 3,
                                   {{batch, "the batch size"},
                                    channels,
-                                   {weights[2] - 1, "the kernel's size less 1"}}));
+                                   {history, "how far the kernel reaches back"}}));
 }
 
 void col2Im(RuleContext& node)
@@ -233,10 +234,10 @@ Family convolutionFamily()
                  "and less where the kernel is too small to reach that."}),
             counting(convolves<1>,
                      {"DeformConv", deformConv, {.kinds = KindRules{Lifting::weightsAt({1, 3})}}}),
-            {"CausalConvWithState",
-             causalConvWithState,
-             {},
-             {{"activation", {"none", "silu", "swish"}}}},
+            counting(convolves<1>, {"CausalConvWithState",
+                                    causalConvWithState,
+                                    {},
+                                    {{"activation", {"none", "silu", "swish"}}}}),
             {"Col2Im", col2Im, {.kinds = liftsParameters}},
         }};
 }

@@ -21,12 +21,19 @@ void matMul(RuleContext& node)
     node.setShape(0, matMulShape(node, 0, 1));
 }
 
-/// A scale or zero point of the right operand is one number, or one for each column.
+/// A scale or zero point of the right operand is one number, or one for each column, perhaps of
+/// each matrix in a stack.
 void requirePerColumn(RuleContext& node, std::size_t parameter, std::size_t operand)
 {
-    const auto& shape = node.shape(operand);
-    if (shape && shape->size() >= 2 && node.input(parameter).rank() == 1)
+    std::optional<Shape> shape = node.shape(operand);
+    if (!shape || shape->size() < 2)
+        return;
+    if (node.input(parameter).rank() == 1) {
         requireOneOrEach(node, parameter, {shape->back(), "the number of columns"});
+    } else if (node.input(parameter).rank() == shape->size()) {
+        shape->end()[-2] = 1;
+        requireStretchesTo(node, parameter, *shape, "one row of each matrix");
+    }
 }
 
 void matMulInteger(RuleContext& node)
@@ -44,7 +51,34 @@ void qLinearMatMul(RuleContext& node)
 
 void gemm(RuleContext& node)
 {
-    node.setShape(0, gemmShape(node, 0, 1, 2));
+    if (node.opset() < 29) {
+        node.setShape(0, gemmShape(node, 0, 1, 2));
+        return;
+    }
+    std::optional<Shape> a = node.shape(0, 1);
+    Shape b = node.dims(1, 2);
+    if (!a)
+        return;
+    if (node.flag("transA") && a->size() > 1)
+        std::swap(a->end()[-2], a->back());
+    if (node.flag("transB"))
+        std::swap(b[0], b[1]);
+    const Shape result = matMulShape(node, *a, b, node.inputName(0), node.inputName(1));
+    node.setShape(0, result);
+    requireStretchesTo(node, 2, result, "the product");
+}
+
+void groupedMatMul(RuleContext& node)
+{
+    const auto [rows, inner] = node.dims<2>(0);
+    auto [groups, weightRows, columns] = node.dims<3>(1);
+    if (node.flag("transB"))
+        std::swap(weightRows, columns);
+    node.require(equal(inner, weightRows), node.axisName(0, 1), "the rows of a group's matrix");
+    Shape result = requireShape(node, 2, {{rows, "the number of rows"}, {}});
+    result.push_back(columns);
+    node.setShape(0, std::move(result));
+    requireShape(node, 3, {{groups, "the number of groups"}, {columns, "the number of columns"}});
 }
 
 void det(RuleContext& node)
@@ -113,6 +147,7 @@ Family matrixFamily()
             counting(multiplies, {"MatMulInteger", matMulInteger}),
             counting(multiplies, {"QLinearMatMul", qLinearMatMul}),
             counting(multipliesTransposed, {"Gemm", gemm, {.steps = steps::gemm}}),
+            counting(multiplies, {"GroupedMatMul", groupedMatMul}),
             counting(
                 sumsProducts,
                 {.name = "Einsum",

@@ -9,7 +9,8 @@ std::vector<Family> networkFamilies()
     return {
         convolutionFamily(),   poolingFamily(),   resizeFamily(),    matrixFamily(),
         normalizationFamily(), recurrentFamily(), attentionFamily(), previewAttentionFamily(),
-        quantizationFamily(),  signalFamily(),    lossFamily(),      trainingFamily(),
+        quantizationFamily(),  packingFamily(),   signalFamily(),    lossFamily(),
+        trainingFamily(),
     };
 }
 

@@ -13,6 +13,7 @@ Family recurrentFamily();
 Family attentionFamily();
 Family previewAttentionFamily();
 Family quantizationFamily();
+Family packingFamily();
 Family signalFamily();
 Family lossFamily();
 Family trainingFamily();

@@ -106,7 +106,7 @@ Family signalFamily()
                  .note = "Without the attribute onesided the result is one-sided, as in ONNX's "
                          "tests; onnx's inference takes it to be whole."},
                 {"HannWindow", window},
-                {"HammingWindow", window},
+                {"HammingWindow", window, {.steps = steps::hammingWindow}},
                 {"BlackmanWindow", window},
                 {"MelWeightMatrix", melWeightMatrix, {.floats = FloatRole::NeedsFull}},
             }};

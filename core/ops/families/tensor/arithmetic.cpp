@@ -113,7 +113,7 @@ void divide(RuleContext& node)
 void modulo(RuleContext& node)
 {
     const bool likeC = node.intAttribute("fmod", {0, 1}) == 1;
-    if (!likeC && isFloat(node.input(0).dtype))
+    if (!likeC && isFloat(node.input(0).dtype) && node.opset() < 28)
         node.report({Fault::Subject::ElementType,
                      fmt::format("fmod is 0, but must be 1 for {}", node.input(0).dtype)});
     combine(node, likeC ? &ElementMath::remainder : &ElementMath::modulo);

@@ -224,7 +224,7 @@ Element ElementMath::divide(const Element& a, const Element& b) const
 
 Element ElementMath::modulo(const Element& a, const Element& b) const
 {
-    return integer(a.value % b.value);
+    return isFloat(dtype_) ? Element{} : integer(a.value % b.value);
 }
 
 Element ElementMath::remainder(const Element& a, const Element& b) const
@@ -310,7 +310,8 @@ Element ElementMath::shiftLeft(const Element& a, const Element& b) const
 
 Element ElementMath::shiftRight(const Element& a, const Element& b) const
 {
-    return divide(a, power(constant(2), b));
+    // A division rounds a negative number towards 0, and a shift rounds it down.
+    return isUnsigned(dtype_) || a.isNonNegative() ? divide(a, power(constant(2), b)) : Element{};
 }
 
 Element ElementMath::isEqual(const Element& a, const Element& b) const

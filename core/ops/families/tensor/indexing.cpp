@@ -258,8 +258,10 @@ void oneHot(RuleContext& node)
 
 Family indexingFamily()
 {
-    const std::vector<Choice> reductions{{"reduction", {"none", "add", "mul"}, 16, {"max", "min"}},
-                                         {"reduction", {"none", "add", "mul", "max", "min"}, 18}};
+    const std::vector<Choice> reductions{
+        {"reduction", {"none", "add", "mul"}, 16, {"max", "min"}},
+        {"reduction", {"none", "add", "mul", "max", "min"}, 18},
+        {"reduction", {"none", "add", "mul", "max", "min", "mean"}, 29}};
     return {"Gathering and scattering",
             Purpose::Data,
             "",
@@ -276,13 +278,18 @@ Family indexingFamily()
                  {.lookups = {{.indices = 1, .table = 0}}, .floats = FloatRole::Passes}},
                 {"GatherND",
                  gatherND,
-                 {.lookups = {{.indices = 1, .table = 0}}, .floats = FloatRole::Passes}},
+                 {.lookups = {{.indices = 1, .table = 0}},
+                  .steps = steps::indexTuples,
+                  .floats = FloatRole::Passes}},
                 {"Scatter", scatterElements, {.steps = steps::scatter}},
                 {"ScatterElements",
                  scatterElements,
                  {.steps = steps::scatterElements, .floats = FloatRole::Passes},
                  reductions},
-                {"ScatterND", scatterND, {.floats = FloatRole::Passes}, reductions},
+                {"ScatterND",
+                 scatterND,
+                 {.steps = steps::indexTuples, .floats = FloatRole::Passes},
+                 reductions},
                 {"TensorScatter", tensorScatter, {}, {{"mode", {"linear", "circular"}}}},
                 {"OneHot", oneHot, {.kinds = liftsParameters}},
             }};

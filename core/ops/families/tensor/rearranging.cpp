@@ -175,7 +175,7 @@ Family rearrangingFamily()
              depthToSpace,
              {.steps = steps::depthToSpace},
              {{"mode", {"DCR", "CRD"}, 11}}},
-            {"SpaceToDepth", spaceToDepth},
+            {"SpaceToDepth", spaceToDepth, {}, {{"mode", {"DCR", "CRD"}, 28}}},
             {"Trilu",
              trilu,
              {.kinds = liftsParameters, .steps = steps::trilu, .floats = FloatRole::Passes}},

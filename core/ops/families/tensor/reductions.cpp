@@ -143,6 +143,13 @@ void accumulate(RuleContext& node)
     });
 }
 
+void logCumSumExp(RuleContext& node)
+{
+    keepShape(node);
+    if (const auto rank = node.input(0).rank())
+        node.axis(node.intAttribute("axis"), *rank);
+}
+
 } // namespace
 
 Family reductionFamily()
@@ -179,6 +186,7 @@ Family reductionFamily()
             {"CumProd",
              accumulate<&ElementMath::multiply, 1>,
              {.kinds = deviceOnly, .floats = FloatRole::Accumulates}},
+            {"LogCumSumExp", logCumSumExp, {.kinds = deviceOnly, .axis = AxisRole::Mixed}},
         },
         {.kinds = liftsParameters}};
 }

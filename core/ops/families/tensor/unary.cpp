@@ -65,6 +65,11 @@ void parametricRelu(RuleContext& node)
     node.setShape(0, node.opset() >= 7 ? broadcastInputs(node) : node.shape(0));
 }
 
+void gated(RuleContext& node)
+{
+    node.setShape(0, unifyShapes(node, 0, 1));
+}
+
 bool dropsNothing(const NodeView& node, const Type& output)
 {
     const bool isTraining =
@@ -94,11 +99,13 @@ Family unaryFamily()
             {"Cosh", keepShape, {.floats = FloatRole::Accumulates}},
             {"Erf", keepShape},
             {"Exp", keepShape, {.floats = FloatRole::Accumulates}},
+            {"Expm1", keepShape, {.floats = FloatRole::Accumulates}},
             {"Floor", mapElements<&ElementMath::floor>, {.floats = FloatRole::Rounds}},
             {"Identity", identity, {.isNoOp = hasOneInput, .data = DataRole::Moved}},
             {"IsInf", keepShape},
             {"IsNaN", keepShape, {.steps = steps::isNaN}},
             {"Log", keepShape, {.floats = FloatRole::Scales}},
+            {"Log1p", keepShape, {.floats = FloatRole::Scales}},
             {"Neg", mapElements<&ElementMath::negate>, {.floats = FloatRole::Passes}},
             {"Not", mapElements<&ElementMath::logicalNot>},
             {"Reciprocal", mapElements<&ElementMath::reciprocal>, {.floats = FloatRole::Passes}},
@@ -130,6 +137,10 @@ Family activationFamily()
                   .isNoOp = dropsNothing,
                   .steps = steps::dropout}},
                 {"Elu", keepShape},
+                {"GeGLU",
+                 gated,
+                 {.kinds = deviceOnly, .floats = FloatRole::Scales},
+                 {{"approximate", {"none", "tanh"}}}},
                 {"Gelu", keepShape, {}, {{"approximate", {"none", "tanh"}}}},
                 {"HardSigmoid", keepShape},
                 {"HardSwish", keepShape},
@@ -148,6 +159,9 @@ Family activationFamily()
                 {"Softmax", softmax, alongAxis},
                 {"Softplus", keepShape},
                 {"Softsign", keepShape},
+                {"SwiGLU",
+                 gated,
+                 {.kinds = deviceOnly, .steps = steps::swiGlu, .floats = FloatRole::Scales}},
                 {"Swish", keepShape},
                 {"Tanh", keepShape},
                 {"ThresholdedRelu", keepShape, {.steps = steps::thresholdedRelu}},
