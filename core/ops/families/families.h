@@ -12,7 +12,7 @@ std::vector<Family> tensorFamilies();
 std::vector<Family> networkFamilies();
 /// Sequences, optionals, strings and ai.onnx.ml.
 std::vector<Family> containerFamilies();
-/// What ONNX Runtime adds to the standard.
+/// What ONNX Runtime and TensorRT add to the standard.
 std::vector<Family> vendorFamilies();
 
 Family controlFlowFamily();
