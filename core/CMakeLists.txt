@@ -30,7 +30,7 @@ target_link_libraries(fixpoint_core
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.
 set(with_onnx transform/onnx_definition.cpp io/onnx_printer.cpp io/onnx_text.cpp
-              ops/onnx_schemas.cpp)
+              io/protobuf_text.cpp ops/onnx_schemas.cpp)
 set_source_files_properties(${with_onnx} PROPERTIES UNITY_GROUP with_onnx)
 # Under ThreadSanitizer, protobuf's headers give each message a member that onnx's library lacks.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")

@@ -3,6 +3,7 @@
 #include "core/io/external_files.h"
 #include "core/io/model_decoder.h"
 #include "core/io/onnx_text.h"
+#include "core/io/protobuf_text.h"
 #include "core/support/folder_lock.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -35,6 +36,8 @@ constexpr auto impostors = std::to_array<Impostor>({
     {0, "<!doctype", "a web page; download the raw file instead"},
     {0, "<html", "a web page; download the raw file instead"},
     {0, "<", "text; if it is ONNX text, end its name with .onnxtxt"},
+    {0, "ir_version", "text; if it is protobuf's text format, end its name with .textproto"},
+    {0, "{", "text; if it is a model in JSON, end its name with .json"},
     {4, "TFL3", "a TensorFlow Lite model"},
     {4, "ORTM", "in ONNX Runtime's own .ort format"},
     {4, "\0\0\0\0{"sv, "a safetensors file, which holds weights but no graph"},
@@ -68,6 +71,12 @@ Model readModelFile(const std::filesystem::path& path)
         model->header.edit().source.hasComments = hasComments(text);
         return std::move(*model);
     }
+    if (const std::optional<ProtobufSpelling> spelling = protobufSpellingOf(path)) {
+        auto model = parseSpelledModel(orRefuse(readFile(path, largestModelText)), *spelling, path);
+        if (!model)
+            refuseFile(model.error().message);
+        return std::move(*model);
+    }
     const Bytes bytes(orRefuse(InputFile::open(path)));
     auto model = decodeModel(bytes, path);
     if (!model)
@@ -79,7 +88,8 @@ Model readModelFile(const std::filesystem::path& path)
 
 bool isTextModelPath(const std::filesystem::path& path)
 {
-    return lowerCase(path.extension().string()) == ".onnxtxt";
+    const std::string ending = lowerCase(path.extension().string());
+    return ending == ".onnxtxt" || ending == ".onnxtext";
 }
 
 Result<Model> loadModelFromBytes(const Bytes& bytes)

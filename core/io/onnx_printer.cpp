@@ -68,6 +68,8 @@ const std::string& spelledDType(std::int32_t number)
 {
     if (!isValid(dtypeFromNumber(number)))
         refuse("it has a tensor type without a known element type");
+    if (!onnx::TensorProto::DataType_IsValid(number))
+        refuse("the syntax has no word for {}", dtypeFromNumber(number));
     return onnx::PrimitiveTypeNameMap::ToString(number);
 }
 
@@ -309,6 +311,16 @@ std::string printedModel(const onnx::ModelProto& model)
                            spelledGraph(model.graph(), spelledName(model.graph().name()), 0) + "\n",
                            spelledList(model.functions(), spelledFunction, "")};
     return spelledList(parts, std::identity{}, "");
+}
+
+std::string spelledFloat(float real)
+{
+    return spelledReal(real);
+}
+
+std::string spelledDouble(double real)
+{
+    return spelledReal(real);
 }
 
 Tensor tensorOfProto(const onnx::TensorProto& proto)

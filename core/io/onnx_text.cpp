@@ -10,17 +10,21 @@
 #include "core/tensor/number_range.h"
 #include "core/tensor/tensor_data.h"
 
+#include <absl/strings/ascii.h>
 #include <onnx/defs/parser.h>
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
+#include <charconv>
 
 namespace fixpoint {
 namespace {
 
 constexpr int maxBracketNesting = 4 * maxGraphNesting;
 
-/// Visits the characters outside strings and comments, and the `#` that starts each comment.
+/// Visits the characters outside strings and comments, and the `#` that starts each comment. Each
+/// is a reference into the text.
 template <class Visit>
 void forEachSyntaxLetter(std::string_view text, const Visit& visit)
 {
@@ -49,6 +53,51 @@ void checkNesting(std::string_view text)
         if (depth > maxBracketNesting)
             refuse("it nests brackets more than {} deep, which is the limit", maxBracketNesting);
     });
+}
+
+/// Nothing unless the word is a number that is subnormal, or rounds to 0, in its type.
+std::optional<std::string> respelledIfTiny(std::string_view word, bool isDouble)
+{
+    double real = 0;
+    const auto [end, error] = std::from_chars(word.begin(), word.end(), real);
+    const double leastNormal = isDouble ? DBL_MIN : FLT_MIN;
+    if (error != std::errc() || end != word.end() || real == 0 || !(std::abs(real) < leastNormal))
+        return std::nullopt;
+    const std::string text =
+        isDouble ? spelledDouble(real) : spelledFloat(static_cast<float>(real));
+    return text.contains('.') ? text : text + ".0";
+}
+
+/// onnx's printer writes subnormal numbers with a few digits, which this parser takes for an
+/// underflow. A number is a float, unless it stands in the list of a tensor of doubles.
+std::string withTinyNumbersRespelled(std::string_view text)
+{
+    std::string result;
+    std::size_t copied = 0;
+    std::string_view word;
+    bool typeIsDouble = false;
+    bool isInList = false;
+    const auto endWord = [&] {
+        const std::string_view whole = std::exchange(word, {});
+        if (onnx::PrimitiveTypeNameMap::IsTypeName(std::string(whole))) {
+            typeIsDouble = whole == "double" || whole == "complex128";
+        } else if (const auto respelled = respelledIfTiny(whole, typeIsDouble && isInList)) {
+            const auto start = static_cast<std::size_t>(whole.data() - text.data());
+            result.append(text, copied, start - copied).append(*respelled);
+            copied = start + whole.size();
+        }
+    };
+    forEachSyntaxLetter(text, [&](const char& letter) {
+        if (absl::ascii_isalnum(letter) || std::string_view("_.+-").contains(letter)) {
+            word = {word.empty() ? &letter : word.data(), &letter + 1};
+            return;
+        }
+        if (!word.empty())
+            endWord();
+        if (letter != ',' && letter != '#' && !absl::ascii_isspace(letter))
+            isInList = letter == '{';
+    });
+    return result.append(text, copied);
 }
 
 /// onnx's parser keeps narrow integers in wide fields, where they would wrap on reading.
@@ -103,7 +152,7 @@ std::string describeParseError(std::string_view report)
 
 onnx::ModelProto parseProto(std::string_view source)
 {
-    const std::string text(withoutByteOrderMark(source));
+    const std::string text = withTinyNumbersRespelled(withoutByteOrderMark(source));
     if (text.contains('\0'))
         refuse("it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
     checkNesting(text);

@@ -6,7 +6,9 @@
 
 namespace fixpoint {
 
-inline constexpr const char* modelFileFilter = "ONNX models (*.onnx *.onnxtxt);;All files (*)";
+inline constexpr const char* modelFileFilter =
+    "ONNX models (*.onnx *.onnxtxt *.onnxtext);;Protobuf text and JSON (*.textproto *.txtpb "
+    "*.pbtxt *.prototxt *.json *.onnxjson);;All files (*)";
 
 /// Asks for a second model and loads it. The document reports a failure.
 void chooseModel(QWidget* parent, Document& document,

@@ -1,3 +1,4 @@
+#include "core/io/protobuf_text.h"
 #include "core/support/refuse.h"
 #include "widgets/canvas/picture_export.h"
 #include "widgets/common/form_dialog.h"
@@ -91,7 +92,8 @@ void save(Workspace& workspace, bool asksForPath, const std::function<void()>& t
     Storage& storage = workspace.document().storage();
     QString path = storage.path();
     // Saving unasked would overwrite what another program has written.
-    if (asksForPath || path.isEmpty() || storage.isChangedOnDisk())
+    if (asksForPath || path.isEmpty() || protobufSpellingOf(toPath(path)) ||
+        storage.isChangedOnDisk())
         path = QFileDialog::getSaveFileName(&workspace, "Save the model",
                                             suggestedPath(storage, ".onnx"), modelFileFilter);
     if (path.isEmpty())

@@ -39,7 +39,8 @@ private slots:
     {
         std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): it must repeat
         for (const DType dtype : allDTypes()) {
-            if (dtype == DType::String)
+            // The parser has no words for the types of 6 bits.
+            if (dtype == DType::String || bitWidth(dtype) == 6)
                 continue;
             std::string raw(*rawSize({dtype, {4096}}), '\0');
             // No byte is 0x7f or 0xff, since text has only one NaN.
