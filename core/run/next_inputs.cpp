@@ -57,7 +57,9 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
             const bool isRow = decodes && tensor.dims.size() == 2 && elementCount(tensor) > 0 &&
                                !name.starts_with("encoder");
             if (const Tensor* fed = outputFeeding(name, tensor, outputs)) {
-                tensor = *fed;
+                // A merged decoder returns its cross cache only in the step that computes it.
+                if (elementCount(*fed) > 0)
+                    tensor = *fed;
                 isFedBack = true;
             } else if (isRow && name.contains("mask")) {
                 tensor = withRows(tensor, [](std::span<const double> row) {
@@ -74,6 +76,10 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
                 tensor = likeliestTokens(wide, tensor.dtype);
             }
         }
+        if (const auto flag = inputs.find("use_cache_branch"); flag != inputs.end())
+            flag->second =
+                tensorOfReals(flag->second.dtype, flag->second.dims,
+                              std::vector<double>(elementCount(flag->second).value(), 1));
         if (!isFedBack)
             refuse(
                 "The model has no output, such as 'present.0.key', that feeds one of its inputs");

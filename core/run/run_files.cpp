@@ -26,6 +26,15 @@ void fillScratch(const ScratchFile& file, const WireWriter& content, const std::
     });
 }
 
+/// onnx writes its own IR version into every model, whether or not that uses anything new.
+Model withRunnableIrVersion(Model model)
+{
+    constexpr std::int64_t newestInRuntime = 13;
+    if (model.header->irVersion > newestInRuntime)
+        model.header.edit().irVersion = newestInRuntime;
+    return model;
+}
+
 bool isLargeWeight(const Tensor& tensor)
 {
     return rawSize(tensor) >= smallestSeparateWeight && !tensor.sparse;
@@ -91,9 +100,9 @@ Model withWeightsInMainGraph(Model model)
 RunFiles::RunFiles(const Model& model, const NamedTensors& inputs, const std::stop_token& stop)
 {
     TensorWriter tensors = separatingWeightsOf(model);
-    WireWriter encoded = encodeModel(model, tensors);
+    WireWriter encoded = encodeModel(withRunnableIrVersion(model), tensors);
     if (encoded.size() > largestProtobuf) {
-        const Model lighter = withWeightsInMainGraph(model);
+        const Model lighter = withWeightsInMainGraph(withRunnableIrVersion(model));
         tensors = separatingWeightsOf(lighter);
         encoded = encodeModel(lighter, tensors);
     }
