@@ -205,7 +205,8 @@ private:
         } else if (const NodeResult* result = types_.at(site).result;
                    result && std::ranges::contains(result->outcome.introduced, dim.symbol())) {
             add(facet.slot, depth,
-                fmt::format("{} starts at {}: only a run can tell it", dim, origin));
+                fmt::format("{} starts at {}: {}", dim, origin,
+                            lossAt(facet.slot, "only a run can tell it")));
         } else {
             add(facet.slot, depth,
                 fmt::format("{} is {} {}", dim, result ? "set by" : "declared for", origin));
@@ -228,10 +229,10 @@ private:
         }
         add(slot, 0,
             fmt::format("It is unknown from {} on: {}", describeOrigin(types_, slot),
-                        lossAt(slot)));
+                        lossAt(slot, "the types of its inputs do not settle it")));
     }
 
-    std::string lossAt(SlotId slot) const
+    std::string lossAt(SlotId slot, std::string otherwise) const
     {
         const SiteId site = types_.producer(slot);
         if (!site)
@@ -251,7 +252,7 @@ private:
                 return fmt::format("it needs the contents of {}, which only a run can tell",
                                    inQuotes(types_.model().values[types_.valueAt(source)].name));
         }
-        return "the types of its inputs do not settle it";
+        return otherwise;
     }
 
     const TypedGraph& types_;

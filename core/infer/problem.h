@@ -23,6 +23,7 @@ enum class ProblemKind {
     UndeclaredOutput,
     Unsorted,
     UnknownOperator,
+    UnknownOpset, ///< a rule is broken that a newer opset than any known may have lifted
     PinnedSize,
     WrongLabel,
     Limit,

@@ -104,7 +104,8 @@ void NameCheck::findRepeatedNodeNames(const ModelIndex& index)
         const std::vector<NodeId>& nodes = index.graph(graph).order;
         NodesByName named(model.nodes, nodeHashes_, nodes.size());
         for (const NodeId node : nodes) {
-            if (nodeHashes_[node.index] == 0)
+            // ONNX Runtime turns a Constant into an initializer before it looks at names.
+            if (nodeHashes_[node.index] == 0 || index.ports().traits(node).isConstant)
                 continue;
             NodeId& first = named.placeFor(node);
             if (!first) {

@@ -2,6 +2,7 @@
 
 #include "core/infer/types/declarations.h"
 #include "core/infer/types/graph_checks.h"
+#include "core/ops/onnx_schemas.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 
@@ -15,6 +16,17 @@ ProblemKind kindOf(const Fault& fault)
     if (fault.subject == Fault::Subject::Signature)
         return ProblemKind::Signature;
     return fault.subject == Fault::Subject::Size ? ProblemKind::Size : ProblemKind::ElementType;
+}
+
+bool isBeyondKnownOpsets(const Operator& op)
+{
+    const int newest = newestOpset(op.signature->domain);
+    return newest > 0 && op.opset > newest;
+}
+
+bool hasUnknownSize(const Type* type)
+{
+    return type->shape && !std::ranges::all_of(*type->shape, &Dim::isKnown);
 }
 
 } // namespace
@@ -167,7 +179,7 @@ void ScopePass::typeNode(const Node& node)
     else if (callee.function)
         callOutputs = inferCall(*callee.function, node, attributes);
     const auto& outputs = site().result ? site().result->outputs : callOutputs;
-    const bool knowsRule = callee.function || (callee.op && callee.op->processor);
+    const bool knowsRule = callee.function || (site().op && site().op->processor);
     const std::span<const ValueId> values = pass_.index.ports().outputs(current_);
     for (std::size_t index = 0; index < values.size(); ++index)
         typeOutput(values[index], index < outputs.size() ? outputs[index] : pass_.unknown,
@@ -185,12 +197,52 @@ void ScopePass::applyRule(const Operator& op, std::span<const Attribute> attribu
     const NodeResult* result = hasBodies(attributes)
                                    ? pass_.cache.keep(evaluateWithBodies(op, view))
                                    : pass_.cache.evaluate(op, view, *this);
-    site().result = result;
-    pass_.introduced.append_range(result->outcome.introduced);
+    const std::optional<Fault>& fault = result->outcome.fault;
+    if (fault && isBeyondKnownOpsets(op)) {
+        scope_.children.resize(firstChild);
+        giveUpOnRule(*fault);
+        return;
+    }
     for (std::size_t child = firstChild; child < scope_.children.size(); ++child)
         inheritHealth(scope_.children[child]);
-    if (const std::optional<Fault>& fault = result->outcome.fault)
+    site().result = fault || site().health != Health::Sound ? result : withSizesNamed(result);
+    pass_.introduced.append_range(site().result->outcome.introduced);
+    if (fault)
         reportFault(*fault);
+}
+
+/// The node then counts as one of an unknown operator.
+void ScopePass::giveUpOnRule(const Fault& fault)
+{
+    const Operator& op = *std::exchange(site().op, nullptr);
+    site().result = nullptr;
+    if (site().health == Health::Sound)
+        report(Severity::Warning, ProblemKind::UnknownOpset,
+               fmt::format("{}; that is the rule of opset {}, and opset {} may have another",
+                           fault.message, newestOpset(op.signature->domain), op.opset));
+}
+
+/// A size that the whole shapes of the inputs do not settle comes from their elements.
+const NodeResult* ScopePass::withSizesNamed(const NodeResult* result)
+{
+    const auto isSettled = [](const Type* input) { return !input || input->isComplete(); };
+    if (std::ranges::none_of(result->outputs, hasUnknownSize) ||
+        !std::ranges::all_of(inputs_, isSettled))
+        return result;
+    Outcome named = result->outcome;
+    for (std::size_t output = 0; output < result->outputs.size(); ++output) {
+        Type& type = named.outputs.emplace_back(*result->outputs[output]);
+        if (!type.shape || !model_.nodes[current_].output(output))
+            continue;
+        for (std::size_t axis = 0; axis < type.shape->size(); ++axis) {
+            Dim& size = (*type.shape)[axis];
+            if (size.isKnown())
+                continue;
+            size = Dim(Symbol{.name = sizeName(output, axis), .mayBeEmpty = true});
+            named.introduced.push_back(size.symbol());
+        }
+    }
+    return pass_.cache.keep(std::move(named));
 }
 
 void ScopePass::reportFault(const Fault& fault)

@@ -62,6 +62,8 @@ private:
     void indexDeclarations();
     void typeNode(const Node& node);
     void applyRule(const Operator& op, std::span<const Attribute> attributes);
+    void giveUpOnRule(const Fault& fault);
+    const NodeResult* withSizesNamed(const NodeResult* result);
     Outcome evaluateWithBodies(const Operator& op, const NodeView& view);
     void typeOutput(ValueId value, const Type* type, bool knowsRule, bool followsStale);
     void checkDeclared(ValueId value, const Type& declared, const Type& inferred, bool isOutput);

@@ -80,6 +80,16 @@ std::vector<std::size_t> variedInputs(const TypedGraph& types, SiteId site)
     return inputs;
 }
 
+bool isPinnedByWeights(const Clues& clues)
+{
+    if (clues.problem.kind != ProblemKind::PinnedSize || clues.problem.severity == Severity::Error)
+        return false;
+    const Operator* op = clues.types.at(clues.failing()).op;
+    const SlotId weights = clues.types.input(clues.failing(), 1);
+    return op && (op->purpose == Purpose::Layer || op->purpose == Purpose::Normalization) &&
+           weights && clues.types.type(weights).elementCount().isNumber();
+}
+
 std::map<std::int64_t, double> alternativesTo(std::int64_t number, const Problem& problem)
 {
     constexpr std::int64_t largestGuess = 1 << 30;

@@ -59,6 +59,10 @@ inline constexpr std::size_t mostVariedInputs = 12;
 /// Those of a node's inputs that are worth varying.
 std::vector<std::size_t> variedInputs(const TypedGraph& types, SiteId site);
 
+/// Whether the problem is a named size, such as the channels, that a layer's weights leave no
+/// choice about.
+bool isPinnedByWeights(const Clues& clues);
+
 /// The nearest few that the node could read.
 std::vector<ValueId> orphansBefore(const Clues& clues, SiteId site);
 

@@ -8,6 +8,7 @@
 #include "core/tensor/tensor_data.h"
 #include "core/transform/opset/ir_version.h"
 #include "core/transform/opset/opset.h"
+#include "core/transform/sizes/bind.h"
 
 #include <ranges>
 
@@ -216,6 +217,21 @@ Candidates laterOpsets(const Clues& clues)
     return {};
 }
 
+/// The number in place of a name that can stand for no other. Where a layer's weights ask for it,
+/// the name was too loose. Elsewhere it is likelier that the node has a size baked in.
+Candidates bindingOfPinnedSize(const Clues& clues)
+{
+    const auto pinned = pinnedSize(clues.problem.condition.value());
+    if (!pinned || clues.problem.severity == Severity::Error)
+        return {};
+    const bool isByWeights = isPinnedByWeights(clues);
+    return {{.edits = {Bind{.dims = {{pinned->first->name, pinned->second}}}},
+             .cost = isByWeights ? 0.2 : 4,
+             .nature = isByWeights ? Nature::Form : Nature::Port,
+             .site = clues.failing(),
+             .reason = isByWeights ? "the weights are for that size" : ""}};
+}
+
 } // namespace
 
 Candidates structureCandidates(const Clues& clues)
@@ -235,6 +251,8 @@ Candidates structureCandidates(const Clues& clues)
         return site ? SignatureFinder(clues).find() : otherOpsets(clues.types, site);
     case ProblemKind::ElementType:
         return site ? laterOpsets(clues) : Candidates();
+    case ProblemKind::PinnedSize:
+        return bindingOfPinnedSize(clues);
     case ProblemKind::RepeatedName:
         return {renaming(clues)};
     case ProblemKind::Redefinition:

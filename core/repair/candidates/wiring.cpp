@@ -65,7 +65,8 @@ void leaveOut(const Clues& clues, SiteId site, Candidates& found)
     const Node& node = types.nodeAt(site);
     const Traits& traits = traitsOf(types.at(site).op);
     if (node.outputs.size() != 1 || !node.input(0) || !node.output(0) ||
-        types.index().isStoredConstant(node.input(0)))
+        types.index().isStoredConstant(node.input(0)) ||
+        (site == clues.failing() && isPinnedByWeights(clues)))
         return;
     const bool onlyArranges = traits.reshapes || node.attribute("perm") || node.attribute("to");
     found.push_back({{DeleteNodes{{types.nodeIdAt(site)}, true}},

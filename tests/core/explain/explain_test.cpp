@@ -62,10 +62,14 @@ private slots:
                "element 0";
         QTest::newRow("data") << "(float[N] x) => (y) { [pick] n = NonZero (x) y = Transpose (n) }"
                               << 0 << "n:1 starts at NonZero 'pick': only a run can tell it";
-        QTest::newRow("unknown")
+        QTest::newRow("a shape that is fed")
             << "(float[6] x, int64[2] s) => (y) { [fold] r = Reshape (x, s) y = Relu (r) }" << 1
-            << "It is unknown from Reshape 'fold' on: it needs the contents of 's', which only a "
-               "run can tell";
+            << "r:1 starts at Reshape 'fold': it needs the contents of 's', which only a run can "
+               "tell";
+        QTest::newRow("unknown")
+            << "(float[6] x) => (y) { [odd] r = com.microsoft.Mystery (x) y = Relu (r) }" << 0
+            << "It is unknown from Mystery 'odd' on: the operator is unknown; declare its output's "
+               "type to go on";
     }
 
     void whyASize()

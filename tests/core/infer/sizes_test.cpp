@@ -142,7 +142,7 @@ private slots:
             <float[1] k = {100}, float[1] far = {1000000}> {
             s = Shape (x)  r = Cast <to = 1> (s)  p = Div (r, k)  q = Add (p, far)
             n = Cast <to = 7> (q)  y = ConstantOfShape (n) })")),
-                     "float32[?]");
+                     "float32[y:0]");
     }
 
     void aDivisorIsAboveZero()

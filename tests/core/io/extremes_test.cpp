@@ -28,9 +28,9 @@ private slots:
         addRuleColumns();
         addRule("a huge fill is only a type", 17, "() <int64[2] s = {1000000000, 1000000000}>",
                 "y = ConstantOfShape (s)", "y: float32[1000000000, 1000000000]");
-        addRule("sizes that overflow are unknown", 17,
+        addRule("sizes that overflow have no formula", 17,
                 "(float[4611686018427387904] x) <int64[1] r = {4}>", "y = Tile (x, r)",
-                "y: float32[?]");
+                "y: float32[y:0]");
         addRule("a cycle", 17, "(float[1] x)", "a = Add (x, y) y = Neg (a)",
                 "error: Neg with output 'y': it is part of a cycle: its input 'a' depends on its "
                 "own output");
@@ -64,7 +64,7 @@ private slots:
             describeInference(analyse(modelFrom(
                 "g (float[N] x, float[M] z) => (float[?] y) { v0 = Shape (x) m = Shape (z) " +
                 nodes + "y = ConstantOfShape (v200) }"))),
-            "y: float32[?]");
+            "y: float32[y:0]");
     }
 
     void aVeryLongChainNeedsNoDeepStack()

@@ -14,7 +14,7 @@ private slots:
         addRule("If joins its branches", 17, "(bool c, float[N,3] a, float[N,6] b)",
                 "y = If (c) <then_branch = t () => (p) { p = Identity (a) }, else_branch = e ()"
                 " => (q) { q = Identity (b) }>",
-                "y: float32[N, ?]");
+                "y: float32[N, y:1]");
         addRule("If takes the live branch", 17, "(float[N,3] a, float[N] b) <bool c = {0}>",
                 "y = If (c) <then_branch = t () => (p) { p = Identity (a) }, "
                 "else_branch = e () => (q) { q = Identity (b) }>",
@@ -55,7 +55,7 @@ private slots:
         addRule("an unknown trip count leaves it open", 17, "(float[N,2] x, int64 n)",
                 "y = Loop (n, , x) <body = b (int64 i, bool k, v) => (k, w) { w = Concat <axis "
                 "= 1> (v, x) }>",
-                "y: float32[N, ?]");
+                "y: float32[N, y:1]");
         addRule("a few trips are followed one by one", 17, "(float[N] x) <int64 n = {3}>",
                 "y = Loop (n, , x) <body = b (int64 i, bool k, v) => (k, w) { w = Concat <axis "
                 "= 0> (v, v) }>",
@@ -63,7 +63,7 @@ private slots:
         addRule("many doublings are not", 17, "(float[N] x) <int64 n = {12}>",
                 "y = Loop (n, , x) <body = b (int64 i, bool k, v) => (k, w) { w = Concat <axis "
                 "= 0> (v, v) }>",
-                "y: float32[?]");
+                "y: float32[y:0]");
         addRule("a body may end the loop early", 17, "(float[N] x, bool c) <int64 n = {3}>",
                 R"(y, z = Loop (n, "") <body = b (int64 i, bool k) => (d, v, w) { d = Identity )"
                 "(c) v = Neg (x) w = Identity (i) }>",
@@ -101,10 +101,10 @@ private slots:
                 "y: float32[4, 1]");
         addRule("a loop that may not run keeps its start", 17, "(float[2] x, float[3] u, int64 n)",
                 R"(y = Loop (n, "", x) <body = b (int64 i, bool k, v) => (k, w) { w = Neg (u) }>)",
-                "y: float32[?]");
+                "y: float32[y:0]");
         addRule("sizes from data differ between trips", 17, "(float[2] x) <int64 n = {20}>",
                 R"(y = Loop (n, "") <body = b (int64 i, bool k) => (k, w) { w = NonZero (x) }>)",
-                "y: int64[20, 1, ?]");
+                "y: int64[20, 1, y:2]");
         addRule("a fault in the body is reported once", 17,
                 "(float[2] x, float[3] u) <int64 n = {2}>",
                 R"(y = Loop (n, "", x) <body = b (int64 i, bool k, v) => (k, w) { w = Add (v, u) )"

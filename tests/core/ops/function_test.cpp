@@ -42,7 +42,7 @@ private slots:
                  "$Either <k> (x, c) => (r) { r = If (c) <"
                  "then_branch = t () => (p) { p = Concat <axis: int = @k> (x, x) },"
                  "else_branch = e () => (q) { q = Neg (x) }> }",
-                 "y: float32[N, ?]");
+                 "y: float32[N, y:0/r:1]");
         addModel("a body calls a function on a captured value",
                  "g (float[N] a) => (y) <int64 n = {20}> { y = Loop (n, \"\") <body = "
                  "b (i, k) => (k, w) { w = f.Twice (a) }> }",

@@ -61,7 +61,7 @@ private slots:
         addRule("no axes and no work", 18, "(float[N,3] x)",
                 "y = ReduceSum <noop_with_empty_axes = 1> (x)", "y: float32[N, 3]");
         addRule("unknown axes", 18, "(float[N,1] x, int64[1] a)", "y = ReduceMax (x, a)",
-                "y: float32[?, 1]");
+                "y: float32[y:0, 1]");
         addRule("the product of a shape", 17, "(float[N,3,W] x)",
                 "s = Shape (x) y = ReduceProd <keepdims = 0> (s)", "y: int64[] = 3*N*W");
         addRule("ArgMax", 17, "(float[N,3] x)", "y = ArgMax <axis = 1, keepdims = 0> (x)",

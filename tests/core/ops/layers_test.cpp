@@ -18,8 +18,8 @@ private slots:
                 "error: BatchNormalization with output 'y': the length of input 1 (scale) is 3, "
                 "but must equal the number of channels, which is 4");
         addRule("InstanceNormalization tells the channels", 17,
-                "(float[N,3,H] s, int64[3] t, float[3] p)",
-                "x = Reshape (s, t) y = InstanceNormalization (x, p, p)", "y: float32[?, 3, ?]");
+                "(seq(float[?,?,?]) s, int64 i, float[3] p)",
+                "x = SequenceAt (s, i) y = InstanceNormalization (x, p, p)", "y: float32[?, 3, ?]");
         addRule("LayerNormalization's statistics", 17, "(float16[B,S,8] x, float16[8] p)",
                 "y, m, d = LayerNormalization <axis = 1> (x, p)",
                 "y: float16[B, S, 8]; m: float32[B, 1, 1]; d: float32[B, 1, 1]");

@@ -73,7 +73,7 @@ private slots:
                 "s = Shape (x) y = Slice (s, a, b, c, d)", "y: int64[3] = [C, B, A]");
         addRule("unknown bounds keep other axes", 17,
                 "(float[N,S] x, int64[1] a) <int64[1] c = {1}>", "y = Slice (x, a, a, c)",
-                "y: float32[N, ?]");
+                "y: float32[N, y:1]");
         addRule("a step of 0", 17, "(float[S] x) <int64[1] a = {0}>", "y = Slice (x, a, a, a, a)",
                 "error: Slice with output 'y': a step is 0, but must be positive or negative");
         addRule("too few ends", 17, "(float[N,S] x) <int64[2] a = {0, 0}, int64[1] b = {1}>",

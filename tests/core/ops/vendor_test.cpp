@@ -71,7 +71,7 @@ private slots:
                 "com.microsoft.nchwc.Upsample <scales = [1, 1, 2, 2]> (b)",
                 "y: float32[N, 32, 2*H, 2*W]");
         addRule("a block's size is unknown", 17, "(float[N,8,H,W] x)",
-                "y = com.microsoft.nchwc.ReorderInput (x)", "y: float32[N, ?, H, W]");
+                "y = com.microsoft.nchwc.ReorderInput (x)", "y: float32[N, y:1, H, W]");
         addRule("CausalConvWithState", 17, "(float[B,4,S] x, float[4,1,3] w)",
                 "y, s = com.microsoft.CausalConvWithState (x, w)",
                 "y: float32[B, 4, S]; s: float32[B, 4, 2]");

@@ -10,6 +10,38 @@ namespace {
 
 using namespace control;
 
+/// Names the sizes in which two branches differ. Outputs that choose between the same two sizes,
+/// as the keys and values of a cache do, are equally long and so share a name.
+class SizeChoices {
+public:
+    explicit SizeChoices(RuleContext& node) : node_(node) {}
+
+    Type either(std::size_t output, const Type& a, const Type& b)
+    {
+        Type type = join(a, b);
+        for (std::size_t axis = 0; type.shape && a.shape && b.shape && axis < a.rank(); ++axis) {
+            const std::pair options((*a.shape)[axis], (*b.shape)[axis]);
+            if ((*type.shape)[axis].isKnown() || !options.first.isKnown() ||
+                !options.second.isKnown() || !node_.hasOutput(output))
+                continue;
+            auto known = std::ranges::find(names_, options, &Named::options);
+            if (known == names_.end())
+                known = names_.insert(known, {options, node_.dataDependent(output, axis)});
+            (*type.shape)[axis] = known->name;
+        }
+        return type;
+    }
+
+private:
+    struct Named {
+        std::pair<Dim, Dim> options;
+        Dim name;
+    };
+
+    RuleContext& node_;
+    std::vector<Named> names_;
+};
+
 void branch(RuleContext& node)
 {
     const std::optional<bool> condition = truthOf(node, node.single(0).value);
@@ -26,12 +58,13 @@ void branch(RuleContext& node)
     const BodyTypes ifFalse =
         infer("else_branch", false, ifTrue.failed ? Reach::Always : Reach::Sometimes);
 
+    SizeChoices choices(node);
     for (std::size_t index = 0; index < node.outputCount(); ++index) {
         const Type& a = ifTrue.outputs[index];
         const Type& b = ifFalse.outputs[index];
         if (!ifTrue.failed && !ifFalse.failed)
             requireSameType(node, a, b, fmt::format("the two branches' outputs {}", index));
-        node.setOutput(index, condition ? (*condition ? a : b) : join(a, b));
+        node.setOutput(index, condition ? (*condition ? a : b) : choices.either(index, a, b));
     }
 }
 
@@ -165,7 +198,7 @@ Family controlFlowFamily()
                                                .placement = Placement::BothBranches},
                             .steps = steps::branch},
                  .note = "Takes the live branch where the condition is known, and joins both "
-                         "otherwise."},
+                         "otherwise. A size in which they differ gets a name."},
                 {.name = "Loop",
                  .infer = loop,
                  .traits = {.kinds = KindRules{.asking = Asking::NativeLoopControl},
