@@ -1,6 +1,9 @@
 #include "core/ops/work.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 namespace fixpoint {
@@ -17,6 +20,26 @@ Count productOf(const Type& type, std::size_t first)
 {
     return type.rank() >= first ? Count::productOf(std::span(*type.shape).subspan(first))
                                 : Count::unknown();
+}
+
+using AxesByLetter = std::map<char, Shape>;
+
+/// Broadcasts the axes of an Einsum's operand into those seen so far. False where they are unknown.
+bool addAxes(AxesByLetter& axes, std::string_view letters, const Type& operand)
+{
+    const std::size_t named = letters.size() - (letters.contains('.') ? 1 : 0);
+    if (operand.rank() < named || std::ranges::count(letters, '.') > 1)
+        return false;
+    std::span<const Dim> rest = *operand.shape;
+    for (const char letter : letters) {
+        const std::span<const Dim> own = rest.first(letter == '.' ? *operand.rank() - named : 1);
+        rest = rest.subspan(own.size());
+        Shape& sizes = axes[letter];
+        sizes.insert(sizes.begin(), own.size() - std::min(own.size(), sizes.size()), 1);
+        for (auto [size, other] : std::views::zip(std::span(sizes).last(own.size()), own))
+            size = size == 1 ? other : size;
+    }
+    return true;
 }
 
 } // namespace
@@ -57,35 +80,44 @@ Work multiplies(const NodeView& node, const Type& output)
 Work multipliesTransposed(const NodeView& node, const Type& output)
 {
     const bool isTransposed = attributeOr<std::int64_t>(node, "transA", 0) != 0;
-    return {elementsOf(output) * lengthOf(node.input(0), isTransposed ? -2 : -1)};
+    const bool isVector = node.input(0).rank() == 1;
+    return {elementsOf(output) * lengthOf(node.input(0), isTransposed && !isVector ? -2 : -1)};
 }
 
-Work sumsProducts(const NodeView& node, const Type& output)
+Work sumsProducts(const NodeView& node, const Type& /*output*/)
 {
     std::string equation = attributeOr<std::string>(node, "equation", "");
-    std::erase(equation, ' ');
+    // One dot stands for all the axes of an ellipsis.
+    absl::StrReplaceAll({{" ", ""}, {"...", "."}}, &equation);
     const std::size_t arrow = equation.find("->");
-    const std::string left = equation.substr(0, arrow);
-    Count terms = elementsOf(output);
-    std::string summed;
-    for (std::size_t input = 0; const auto part : left | std::views::split(',')) {
-        const std::string_view letters(part);
-        for (std::size_t place = 0; place < letters.size(); ++place) {
-            const char letter = letters[place];
-            const bool isKept = arrow == std::string::npos
-                                    ? std::ranges::count(left, letter) == 1
-                                    : equation.substr(arrow).contains(letter);
-            if (letter == '.' || isKept || summed.contains(letter))
-                continue;
-            summed += letter;
-            const bool followsEllipsis = letters.substr(0, place).contains('.');
-            terms = terms *
-                    lengthOf(node.input(input), static_cast<std::int64_t>(place) -
-                                                    (followsEllipsis ? std::ssize(letters) : 0));
-        }
-        ++input;
+    const std::string operands = equation.substr(0, arrow);
+    const auto isInResult = [&](char letter) {
+        return arrow == std::string::npos
+                   ? letter == '.' || std::ranges::count(operands, letter) == 1
+                   : equation.substr(arrow).contains(letter);
+    };
+    // As in ONNX Runtime, the operands are contracted two at a time, from the left.
+    Work work;
+    AxesByLetter axes;
+    std::string_view later = operands;
+    for (std::size_t input = 0; input < node.inputs.size(); ++input) {
+        const std::string_view letters = later.substr(0, later.find(','));
+        later.remove_prefix(std::min(letters.size() + 1, later.size()));
+        if (!addAxes(axes, letters, node.input(input)))
+            return {Count::unknown(), Count::unknown()};
+        Count terms(1);
+        for (const Shape& sizes : axes | std::views::values)
+            terms = terms * Count::productOf(sizes);
+        if (node.inputs.size() == 1)
+            work.operations = terms;
+        if (input == 0)
+            continue;
+        work.macs += terms;
+        std::erase_if(axes, [&](const auto& axis) {
+            return !isInResult(axis.first) && !later.contains(axis.first);
+        });
     }
-    return node.inputs.size() > 1 ? Work{terms} : Work{{}, terms};
+    return work;
 }
 
 Work recurs(const NodeView& node, const Type& /*output*/)

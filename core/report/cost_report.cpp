@@ -19,9 +19,38 @@ Json jsonOfCount(const Count& count)
 
 Json withFigures(Json entry, const Figures& figures)
 {
-    for (const Measure measure : measures)
+    for (const Measure measure : measures) {
         entry[keyOf(measure)] = jsonOfCount(figures[measure]);
+        if (figures[measure].isKnown() && figures.isPartial(measure))
+            entry["at_least"].push_back(keyOf(measure));
+    }
     return entry;
+}
+
+void reportBranches(ReportWriter& report, const Model& model, std::span<const BranchCost> branches)
+{
+    constexpr std::size_t mostLines = 8;
+    report["branches"] = Json::array();
+    for (const auto& [node, branch, figures] : branches)
+        report["branches"].push_back(
+            withFigures({{"node", model.nameOf(node)}, {"branch", branch}}, figures));
+    if (!branches.empty())
+        report.line("Each If counts with its costlier branch.");
+    const auto multiplies = [](const BranchCost& each) {
+        return each.figures[Measure::Macs].number() != 0;
+    };
+    for (const auto& [node, branch, figures] :
+         branches | std::views::filter(multiplies) | std::views::take(mostLines))
+        report.line("  MACs of {} in {}: {}", printable(branch), describeNode(model, node),
+                    describe(figures, Measure::Macs));
+}
+
+std::string originClause(const Model& model, KernelOrigin origin, NodeId node)
+{
+    if (origin == KernelOrigin::Own)
+        return {};
+    return fmt::format(", {}{}", toString(origin),
+                       node ? " from " + describeNode(model, node) : "");
 }
 
 } // namespace
@@ -33,21 +62,26 @@ Report costReport(const TypedGraph& types, Format format)
     const Cost cost = costOf(types);
     ReportWriter report(format);
     for (const Measure measure : measures)
-        report.line("{}: {}", titleOf(measure), describe(cost.total[measure]));
+        report.line("{}: {}", titleOf(measure), describe(cost.total, measure));
     report["total"] =
-        withFigures({{"peak_bytes", jsonOfCount(cost.peak)}, {"is_upper_bound", cost.isUpperBound}},
+        withFigures({{"peak_bytes", jsonOfCount(cost.peak)},
+                     {"is_upper_bound", !cost.branches.empty() && cost.unknown.empty()},
+                     {"is_lower_bound", !cost.unknown.empty()},
+                     {"at_least", Json::array()}},
                     cost.total);
+    if (cost.peakIsPartial)
+        report["total"]["at_least"].push_back("peak_bytes");
     if (!cost.nodes.empty()) {
         report["total"]["peak_node"] = model.nameOf(cost.nodes[cost.peakAt].node);
-        report.line("Peak of live bytes, at {}: {}",
-                    describeNode(model, cost.nodes[cost.peakAt].node), describe(cost.peak));
+        report.line(
+            "Peak of live bytes, at {}: {}", describeNode(model, cost.nodes[cost.peakAt].node),
+            describe(cost.peak, cost.peakIsPartial ? Certainty::AtLeast : Certainty::Exact));
     }
     if (cost.cache) {
         report["total"]["cache_bytes"] = jsonOfCount(*cost.cache);
         report.line("Bytes of the cache: {}", describe(*cost.cache));
     }
-    if (cost.isUpperBound)
-        report.line("Each If counts with its costlier branch.");
+    reportBranches(report, model, cost.branches);
     report["modules"] = report["nodes"] = report["unknown"] = Json::array();
     for (const NodeId node : cost.unknown)
         report["unknown"].push_back(model.nameOf(node));
@@ -62,7 +96,7 @@ Report costReport(const TypedGraph& types, Format format)
         for (const CostRow& row : rows | std::views::take(mostLines)) {
             if (usualValue(row.figures[Measure::Macs]) > 0)
                 report.line("  MACs of {} {}: {}", row.nodes.size(), printable(row.name),
-                            describe(row.figures[Measure::Macs]));
+                            describe(row.figures, Measure::Macs));
         }
     }
     if (!report.hasJson())
@@ -87,20 +121,28 @@ Report profileReport(const Model& model, const Profile& profile, Format format)
     constexpr std::size_t mostLines = 20;
     ReportWriter report(format);
     double total = 0;
-    for (const auto& [name, opType, provider, microseconds, node, isFused] : profile) {
+    for (const auto& [name, opType, provider, microseconds, node, origin] : profile) {
         total += microseconds;
         report["kernels"].push_back({{"name", name},
                                      {"operator", opType},
                                      {"provider", provider},
                                      {"microseconds", microseconds},
                                      {"node", node ? Json(model.nameOf(node)) : Json()},
-                                     {"fused", isFused}});
-        if (report["kernels"].size() <= mostLines)
+                                     {"origin", toString(origin)},
+                                     {"fused", origin == KernelOrigin::Fused}});
+        if (report["kernels"].size() > mostLines)
+            continue;
+        if (origin == KernelOrigin::Rest)
+            report.line("{:10.1f} µs  {}", microseconds, name);
+        else
             report.line("{:10.1f} µs  {} {} on {}{}", microseconds, printable(opType),
-                        inQuotes(name), printable(provider), isFused ? ", fused" : "");
+                        inQuotes(name), printable(provider), originClause(model, origin, node));
     }
     report["microseconds"] = total;
-    report.line("{:10.1f} µs in {}", total, counted(profile.size(), "kernel"));
+    const auto isKernel = [](const TimedKernel& each) { return each.origin != KernelOrigin::Rest; };
+    report.line(
+        "{:10.1f} µs in {}", total,
+        counted(static_cast<std::size_t>(std::ranges::count_if(profile, isKernel)), "kernel"));
     return report.finish(true);
 }
 

@@ -113,8 +113,14 @@ void Profiler::start(const QString& file)
 void Profiler::arrived(const Result<Profile>& profile)
 {
     times_.clear();
-    for (const TimedKernel& kernel : profile.value_or(Profile{}))
-        times_[kernel.node] += kernel.microseconds;
+    for (const TimedKernel& kernel : profile.value_or(Profile{})) {
+        NodeId node = kernel.node;
+        times_[node] += kernel.microseconds;
+        while (node && scene().model().nodes[node].graph != Model::mainGraph) {
+            node = scene().index().graph(scene().model().nodes[node].graph).owner;
+            times_[node] += kernel.microseconds;
+        }
+    }
 }
 
 double Profiler::microsecondsOf(NodeId node) const

@@ -50,6 +50,7 @@ public:
 
     /// Without a file, it runs the model on Verify's inputs.
     void start(const QString& file = {});
+    /// With its bodies. For no node, the time that belongs to none.
     double microsecondsOf(NodeId node) const;
 
 private:

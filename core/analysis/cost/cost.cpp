@@ -55,7 +55,7 @@ public:
     {
     }
 
-    bool isUpperBound() const { return isUpperBound_; }
+    const std::vector<BranchCost>& branches() const { return branches_; }
 
     Figures at(SiteId site)
     {
@@ -103,6 +103,14 @@ private:
         return measure == Measure::Parameters || measure == Measure::WeightBytes;
     }
 
+    static void moveCount(Measure measure, Figures& from, Figures& to)
+    {
+        const auto place = static_cast<std::size_t>(measure);
+        to[measure] = std::exchange(from[measure], {});
+        to.lacksPart[place] = from.lacksPart[place];
+        from.lacksPart.reset(place);
+    }
+
     Count tripsOf(SiteId site, ScopeId body) const
     {
         const Scope& scope = types_.scope(body);
@@ -125,38 +133,59 @@ private:
         return neverBreaks && limit.size() == 1 ? Count(limit[0].value) : Count::unknown();
     }
 
+    /// Of all its trips. Its weights go to `stored`, since they count whether or not it runs.
+    Figures ofBody(SiteId site, ScopeId body, Figures& stored)
+    {
+        Figures inside;
+        for (const NodeId node : index_.graph(types_.scope(body).graph).order)
+            inside.addKnown(at(types_.site(body, node)));
+        const Count trips = tripsOf(site, body);
+        Figures weights;
+        for (const Measure measure : measures) {
+            if (isStored(measure))
+                moveCount(measure, inside, weights);
+            else
+                inside[measure] = inside[measure] * trips;
+        }
+        stored.addKnown(weights);
+        return inside;
+    }
+
     Figures withBodies(SiteId site, Figures figures)
     {
+        std::vector<BranchCost> running;
         const std::vector<ScopeId> bodies = types_.scopesInside(site);
-        std::optional<Figures> costliest;
         for (const ScopeId body : bodies) {
-            Figures inside;
-            for (const NodeId node : index_.graph(types_.scope(body).graph).order) {
-                const Figures own = at(types_.site(body, node));
-                for (const Measure measure : measures)
-                    (isStored(measure) ? figures : inside)[measure] += own[measure];
-            }
-            if (types_.scope(body).reach == Reach::Never)
-                continue;
-            for (const Count trips = tripsOf(site, body); Count& count : inside.counts)
-                count = count * trips;
-            isUpperBound_ = isUpperBound_ || costliest;
-            if (!costliest || !inside[Measure::Macs].isKnown() ||
-                (costliest.value()[Measure::Macs].isKnown() &&
-                 usualValue(inside[Measure::Macs]) > usualValue(costliest.value()[Measure::Macs])))
-                costliest = std::move(inside);
+            Figures inside = ofBody(site, body, figures);
+            const Scope& scope = types_.scope(body);
+            const Attribute* holder = types_.nodeAt(site).attributeHolding(scope.graph);
+            if (scope.reach != Reach::Never)
+                running.push_back({scope.caller, holder ? holder->name : "", std::move(inside)});
         }
+        if (bodies.empty()) {
+            for (const Measure measure : measures | std::views::filter(std::not_fn(isStored)))
+                figures[measure] = Count::unknown();
+        }
+        if (running.empty())
+            return figures;
+        Figures costliest = std::ranges::max(running, {}, [](const BranchCost& each) {
+                                const Count& macs = each.figures[Measure::Macs];
+                                return macs.isKnown() ? usualValue(macs) : HUGE_VAL;
+                            }).figures;
         for (const Measure measure : measures | std::views::filter(std::not_fn(isStored)))
-            figures[measure] = costliest        ? (*costliest)[measure]
-                               : bodies.empty() ? Count::unknown()
-                                                : Count();
+            moveCount(measure, costliest, figures);
+        // A branch with a part missing may be the costlier one.
+        for (const BranchCost& each : running)
+            figures.lacksPart |= each.figures.lacksPart;
+        if (running.size() > 1)
+            branches_.append_range(running);
         return figures;
     }
 
     const TypedGraph& types_;
     const ModelIndex& index_;
     std::vector<bool> isCounted_;
-    bool isUpperBound_ = false;
+    std::vector<BranchCost> branches_;
 };
 
 void findPeak(const TypedGraph& types, Cost& cost)
@@ -167,6 +196,7 @@ void findPeak(const TypedGraph& types, Cost& cost)
         Count bytes;
     };
     const ModelIndex& index = types.index();
+    cost.peakIsPartial = types.scopes().size() > 1;
     std::vector<Life> lives;
     std::vector<double> changes(cost.nodes.size() + 1);
     for (const ValueId value : index.graph(Model::mainGraph).values) {
@@ -183,8 +213,10 @@ void findPeak(const TypedGraph& types, Cost& cost)
                 reader = index.graph(index.model().nodes[reader].graph).owner;
             life.last = std::max<std::size_t>(life.last, index.position(reader));
         }
-        if (!life.bytes.isKnown())
+        if (!life.bytes.isKnown()) {
+            cost.peakIsPartial = true;
             continue;
+        }
         const double bytes = usualValue(life.bytes);
         changes[life.first] += bytes;
         changes[life.last + 1] -= bytes;
@@ -215,9 +247,16 @@ std::string_view titleOf(Measure measure)
         .at(static_cast<std::size_t>(measure));
 }
 
+bool Figures::isPartial(Measure measure) const
+{
+    return lacksPart.test(static_cast<std::size_t>(measure)) || !(*this)[measure].isKnown();
+}
+
 void Figures::addKnown(const Figures& other)
 {
     for (const Measure measure : measures) {
+        if (other.isPartial(measure))
+            lacksPart.set(static_cast<std::size_t>(measure));
         if (other[measure].isKnown())
             (*this)[measure] += other[measure];
     }
@@ -233,10 +272,10 @@ Cost costOf(const TypedGraph& types)
         const Figures& figures =
             cost.nodes.emplace_back(node, counter.at(types.site(mainScope, node))).figures;
         cost.total.addKnown(figures);
-        if (!std::ranges::all_of(figures.counts, &Count::isKnown))
+        if (std::ranges::any_of(measures, [&](Measure each) { return figures.isPartial(each); }))
             cost.unknown.push_back(node);
     }
-    cost.isUpperBound = counter.isUpperBound();
+    cost.branches = counter.branches();
     findPeak(types, cost);
     for (const Declaration& output : *types.model().main().outputs) {
         if (!types.model().values[output.value].name.starts_with("present"))
@@ -282,19 +321,29 @@ std::string withPrefix(double number)
     return fmt::format("{:.3g}{}", number, prefixes.at(power));
 }
 
-std::string describe(const Count& count)
+std::string describe(const Count& count, Certainty certainty)
 {
     constexpr std::array growths{"bounded", "linear", "quadratic", "cubic"};
     constexpr std::size_t mostSizes = 6;
-    if (!count.isKnown() || count.number())
-        return count.isKnown() ? withPrefix(usualValue(count)) : "unknown";
+    if (!count.isKnown())
+        return "unknown";
+    const std::string bound = certainty == Certainty::AtLeast ? "at least " : "";
+    if (count.number())
+        return bound + withPrefix(usualValue(count));
     std::vector<std::string> clauses;
     for (const Symbol* size : count.symbols() | std::views::take(mostSizes)) {
         const auto degree = static_cast<std::size_t>(std::max(degreeIn(count, *size), 0));
         clauses.push_back(fmt::format(
             "{} in {}", degree < growths.size() ? growths.at(degree) : "steep", size->name));
     }
-    return printable(fmt::format("{}: {}", fmt::join(clauses, ", "), elided(toString(count), 200)));
+    return printable(
+        fmt::format("{}: {}{}", fmt::join(clauses, ", "), bound, elided(toString(count), 200)));
+}
+
+std::string describe(const Figures& figures, Measure measure)
+{
+    return describe(figures[measure],
+                    figures.isPartial(measure) ? Certainty::AtLeast : Certainty::Exact);
 }
 
 } // namespace fixpoint

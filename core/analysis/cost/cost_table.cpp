@@ -18,6 +18,16 @@ std::string asCell(std::string_view text)
                        absl::StrReplaceAll(printable(text), {{"\"", "\"\""}}));
 }
 
+std::string cellFor(const Figures& figures, Measure measure)
+{
+    const Count& count = figures[measure];
+    if (!count.isKnown())
+        return {};
+    if (figures.isPartial(measure))
+        return asCell("at least " + toString(count));
+    return count.number() ? toString(count) : asCell(toString(count));
+}
+
 } // namespace
 
 std::vector<CostRow> costByModule(const Cost& cost, const ModelIndex& index,
@@ -77,10 +87,8 @@ std::string costAsCsv(const Cost& cost, const Model& model)
     for (const auto& [node, figures] : cost.nodes) {
         text +=
             fmt::format("\r\n{},{}", asCell(model.nameOf(node)), asCell(model.nodes[node].opType));
-        for (const Count& count : figures.counts)
-            text += "," + (count.number()    ? toString(count)
-                           : count.isKnown() ? asCell(toString(count))
-                                             : "");
+        for (const Measure measure : measures)
+            text += "," + cellFor(figures, measure);
     }
     return text + "\r\n";
 }

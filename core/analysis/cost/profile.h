@@ -1,23 +1,11 @@
 #pragma once
 
+#include "core/analysis/cost/timed_kernel.h"
 #include "core/analysis/numbers/verify.h"
 
 namespace fixpoint {
 
-/// A node of the graph that ONNX Runtime ran.
-struct TimedKernel {
-    std::string name;
-    std::string opType;
-    std::string provider;
-    /// In one run.
-    double microseconds = 0;
-    /// The model's node that it comes from; no id for one that the runtime has added.
-    NodeId node;
-    /// Whether it stands for several nodes, or for another operator.
-    bool isFused = false;
-};
-
-/// The slowest first.
+/// The slowest first. With the rest among them, they add up to a run.
 using Profile = std::vector<TimedKernel>;
 
 /// Runs it with default options, several times after a warm-up.

@@ -1,11 +1,13 @@
 #include "core/analysis/cost/cost_table.h"
-#include "core/analysis/cost/profile.h"
 #include "core/ir/type_text.h"
 #include "core/ops/declared_operators.h"
+#include "core/report/reports.h"
 #include "core/transform/target/target.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
+
+#include <nlohmann/json.hpp>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -40,6 +42,23 @@ private slots:
         QTest::newRow("Einsum") << "(float[N,5] x, float[5,3] w) => (y) { y = Einsum <equation = "
                                    "\"...j,jk->...k\"> (x, w) }"
                                 << "15*N";
+        QTest::newRow("a chain in one Einsum")
+            << R"((float[8,16] a, float[16,16] b) => (y) { y = Einsum <equation = "ab,bc,cd->ad"> (a, b, b) })"
+            << "4096";
+        QTest::newRow("behind a computed length")
+            << "(int64[n] d, float[1,64] w) => (y) <int64 z = {0}, int64 o = {1}, int64[1] a = "
+               "{1}> { t = ReduceSum <keepdims = 0> (d)  r = Range (z, t, o)  c = Cast <to = 1> "
+               "(r)  u = Unsqueeze (c, a)  y = MatMul (u, w) }"
+            << R"(64*"r:0")";
+        QTest::newRow("attention to a part of a buffer")
+            << "(float[1,1,16] q, float[1,1,64,16] p, int32[1] l) => (y) <int32 t = {5}> { y = "
+               "com.microsoft.GroupQueryAttention <num_heads = 1, kv_num_heads = 1> (q, q, q, p, "
+               "p, l, t) }"
+            << "160";
+        QTest::newRow("two of eight experts")
+            << "(float[T,16] x, float[T,8] r, uint8[8,32,8] up, uint8[8,16,16] down) => (y) { y = "
+               "com.microsoft.QMoE <k = 2> (x, r, up, , , down) }"
+            << "2048*T";
         QTest::newRow("LSTM") << "(float[S,1,3] x, float[1,8,3] w, float[1,8,2] r) => (y) { y = "
                                  "LSTM <hidden_size = 2> (x, w, r) }"
                               << "40*S";
@@ -131,15 +150,35 @@ private slots:
                         "\"'=square\",\"MatMul\",\"4*S*S\"");
     }
 
-    void putsTimeOnFusedNodes()
+    void aTotalWithAPartMissingIsALowerBound()
     {
-        const Model model =
-            modelFrom("g (float[8,2] x) => (y) <float[2,2] w = {1,2,3,4}, float[2] b = {1,2}> { "
-                      "[product] p = MatMul (x, w)  y = Add (p, b) } ");
-        const Profile profile = must(profileOf(model, {}, context()));
-        QCOMPARE(profile.size(), 1U);
-        QCOMPARE(model.nameOf(profile[0].node), "product");
-        QVERIFY(profile[0].isFused && profile[0].opType == "Gemm");
+        const Analysis analysis =
+            analyse(modelFrom(R"(g (bool c, float[2,2] x) => (y) { y = If (c) <
+            then_branch = t () => (a) { m = MatMul (x, x)  a = com.microsoft.Mystery (m) },
+            else_branch = e () => (b) { b = Neg (x) }> })"));
+        const Cost cost = costOf(analysis);
+        QCOMPARE(describe(cost.total, Measure::Macs), "at least 8");
+        QCOMPARE(describe(cost.total, Measure::Parameters), "0");
+        const auto total =
+            nlohmann::json::parse(costReport(analysis, Format::Json).text).at("total");
+        QVERIFY(total.at("is_lower_bound") == true && total.at("is_upper_bound") == false);
+        QVERIFY(total.at("at_least").at(0) == "macs");
+    }
+
+    void anIfCountsByTheBranchThatIsSelectedOrByEach()
+    {
+        const Model model = modelFrom(R"(g (float[N,2] x, float[2,2] w) => (y) <int64 most = {10}> {
+            n = Size (x)  c = Less (n, most)  y = If (c) <
+            then_branch = t () => (a) { a = MatMul (x, w) },
+            else_branch = e () => (b) { m = MatMul (x, w)  b = MatMul (m, w) }> })");
+        const Cost open = costOf(analyse(model));
+        QCOMPARE(open.branches.size(), 2UZ);
+        QCOMPARE(open.branches[0].branch, "then_branch");
+        QCOMPARE(toString(open.branches[0].figures[Measure::Macs]), "4*N");
+        QCOMPARE(toString(open.total[Measure::Macs]), "8*N");
+        const Cost selected = costOf(analyse(model, {.bindings = {{"N", 3}}}));
+        QVERIFY(selected.branches.empty());
+        QCOMPARE(toString(selected.total[Measure::Macs]), "12");
     }
 
     void aTargetOfOnesOwn()

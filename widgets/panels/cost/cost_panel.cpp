@@ -114,19 +114,33 @@ private:
             row.nodes, 0.0, [&](double sum, NodeId node) { return sum + coster_.amountOf(node); });
     }
 
+    bool isPartial(const CostRow& row) const
+    {
+        const std::optional<Measure> measure = coster_.measure();
+        return measure && row.figures.isPartial(*measure);
+    }
+
+    QString describeTime(double inNodes) const
+    {
+        const double rest = document().finding<Profiler>().microsecondsOf(NodeId{});
+        if (inNodes + rest == 0)
+            return "Take a profile in the Time panel first.";
+        return QString("Time: %1 in nodes, and %2 that belongs to none")
+            .arg(coster_.format(inNodes), coster_.format(rest));
+    }
+
     QString describeTotal(const Costing& costing) const
     {
         const std::optional<Measure> measure = coster_.measure();
         if (!measure)
-            return amountOf(costing.byModule[0]) > 0
-                       ? "Time: " + coster_.format(amountOf(costing.byModule[0]))
-                       : "Take a profile in the Time panel first.";
+            return describeTime(amountOf(costing.byModule[0]));
         const Count& total = costing.cost.total[*measure];
         std::string text =
-            fmt::format("{}: {}{}", titleOf(*measure), costing.cost.isUpperBound ? "at most " : "",
-                        describe(total));
+            fmt::format("{}: {}", titleOf(*measure), describe(costing.cost.total, *measure));
         if (costing.before)
-            text += fmt::format("; before: {}", describe((*costing.before)[*measure]));
+            text += fmt::format("; before: {}", describe(*costing.before, *measure));
+        if (!costing.cost.branches.empty())
+            text += ". Each If counts with its costlier branch";
         if (costing.cost.cache)
             text += fmt::format(". Bytes of the cache: {}", describe(*costing.cost.cache));
         if (!costing.cost.unknown.empty())
@@ -150,8 +164,10 @@ private:
             sorted.size(),
             [this, sorted, costing, whole = amountOf(costing->byModule[0])](std::size_t row) {
                 const auto [amount, entry] = sorted[row];
-                return Row{{shown(entry->name), coster_.format(amount),
-                            shown(asPercent(whole > 0 ? amount / whole : 0))}};
+                const bool hasShare = whole > 0 && !isPartial(costing->byModule[0]);
+                return Row{{shown(entry->name),
+                            (isPartial(*entry) ? "≥ " : "") + coster_.format(amount),
+                            hasShare ? shown(asPercent(amount / whole)) : QString()}};
             },
             [this, sorted, costing](std::size_t row) { goTo(*sorted[row].second); });
     }

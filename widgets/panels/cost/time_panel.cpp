@@ -8,6 +8,13 @@
 namespace fixpoint {
 namespace {
 
+std::string describeKernel(const TimedKernel& kernel)
+{
+    if (kernel.origin == KernelOrigin::Own || kernel.origin == KernelOrigin::Rest)
+        return kernel.opType;
+    return fmt::format("{}, {}", kernel.opType, toString(kernel.origin));
+}
+
 /// The kernels that ONNX Runtime ran, the slowest first.
 class TimePanel final : public Panel {
 public:
@@ -35,10 +42,7 @@ public:
             [profile](std::size_t row) {
                 const TimedKernel& kernel = (**profile)[row];
                 return Row{{shown(kernel.name), QString::number(kernel.microseconds, 'f', 1),
-                            shown(kernel.opType) + (kernel.isFused ? ", fused"
-                                                    : kernel.node  ? ""
-                                                                   : ", added"),
-                            shown(kernel.provider)}};
+                            shown(describeKernel(kernel)), shown(kernel.provider)}};
             },
             [this, profile](std::size_t row) {
                 if (const NodeId node = (**profile)[row].node)
