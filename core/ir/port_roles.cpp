@@ -41,6 +41,8 @@ PortRole roleOfPort(std::string_view name)
         return PortRole::Positions;
     if (lower.starts_with("past") || lower.starts_with("present"))
         return PortRole::Cache;
+    if (lower == "use_cache_branch")
+        return PortRole::CacheSwitch;
     if (lower.contains("input_ids"))
         return PortRole::Tokens;
     return lower == "logits" ? PortRole::Logits : PortRole::Data;

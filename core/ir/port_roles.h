@@ -16,6 +16,7 @@ enum class PortRole {
     Mask,
     Positions,
     Cache, ///< a decoder's keys and values, as an input or an output
+    CacheSwitch, ///< whether a merged decoder reads its cache
     Logits,
 };
 

@@ -58,6 +58,9 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
                 if (elementCount(*fed) > 0)
                     tensor = *fed;
                 isFedBack = true;
+            } else if (roleOfPort(name) == PortRole::CacheSwitch) {
+                tensor = tensorOfReals(tensor.dtype, tensor.dims,
+                                       std::vector<double>(elementCount(tensor).value(), 1));
             } else if (isRow && roleOfPort(name) == PortRole::Mask) {
                 tensor = withRows(tensor, [](std::span<const double> row) {
                     std::vector longer(std::from_range, row);
@@ -73,10 +76,6 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
                 tensor = likeliestTokens(wide, tensor.dtype);
             }
         }
-        if (const auto flag = inputs.find("use_cache_branch"); flag != inputs.end())
-            flag->second =
-                tensorOfReals(flag->second.dtype, flag->second.dims,
-                              std::vector<double>(elementCount(flag->second).value(), 1));
         if (!isFedBack)
             refuse(
                 "The model has no output, such as 'present.0.key', that feeds one of its inputs");

@@ -24,7 +24,7 @@ install(FILES packaging/fixpoint-mime.xml DESTINATION share/mime/packages COMPON
 install(FILES resources/icons/fixpoint.svg DESTINATION share/icons/hicolor/scalable/apps
         COMPONENT programs)
 install(DIRECTORY docs DESTINATION share/doc/fixpoint COMPONENT programs)
-install(FILES README.md DESTINATION share/doc/fixpoint COMPONENT programs)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/fixpoint COMPONENT programs)
 
 configure_file(packaging/cmake/Bundle.cmake.in Bundle.cmake @ONLY)
 install(SCRIPT ${PROJECT_BINARY_DIR}/Bundle.cmake COMPONENT runtime EXCLUDE_FROM_ALL)
