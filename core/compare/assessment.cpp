@@ -2,6 +2,7 @@
 
 #include "core/compare/measure.h"
 #include "core/ir/type_text.h"
+#include "core/support/hash.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
@@ -9,6 +10,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <cmath>
 #include <ranges>
 #include <set>
@@ -56,33 +58,31 @@ class Variety {
 public:
     void add(std::span<const Tensor> tensors)
     {
-        double greatest = 0;
+        std::vector<std::int64_t> dims;
+        std::size_t digest = 0;
         for (const Tensor& tensor : tensors) {
-            holdsFloats_ = holdsFloats_ || isFloat(tensor.dtype);
-            for (const double real : glimpseOf(tensor) | std::views::filter([](double each) {
-                                         return std::isfinite(each);
-                                     })) {
-                if (numbers_.size() < enough)
+            dims.append_range(tensor.dims);
+            for (const double real : glimpseOf(tensor)) {
+                if (!std::isfinite(real))
+                    continue;
+                if (numbers_.size() < 2)
                     numbers_.insert(real);
                 hasFraction_ = hasFraction_ || real != std::round(real);
-                greatest = std::max(greatest, std::abs(real));
+                digest = mixHash(digest, std::bit_cast<std::size_t>(real));
             }
         }
-        greatest_.insert(greatest);
-        ++trials_;
+        const auto [earlier, isNew] = digests_.try_emplace(std::move(dims), digest);
+        hasRepeatedShape_ = hasRepeatedShape_ || !isNew;
+        varies_ = varies_ || earlier->second != digest;
     }
 
     bool hasNumbers() const { return !numbers_.empty(); }
     bool isTelling() const
     {
-        if (!holdsFloats_)
-            return numbers_.size() > 1;
-        return (hasFraction_ || numbers_.size() >= enough) && (trials_ == 1 || varies());
+        return (hasFraction_ || numbers_.size() > 1) && (varies_ || !hasRepeatedShape_);
     }
 
 private:
-    static constexpr std::size_t enough = 3;
-
     static std::vector<double> glimpseOf(const Tensor& tensor)
     {
         constexpr std::uint64_t most = 1U << 16U;
@@ -94,14 +94,13 @@ private:
         return hashes;
     }
 
-    bool varies() const { return greatest_.size() > 1; }
-
+    /// At most two.
     std::set<double> numbers_;
-    /// The greatest magnitude of each trial.
-    std::set<double> greatest_;
-    std::size_t trials_ = 0;
-    bool holdsFloats_ = false;
+    /// Of the first trial that gave each shape.
+    std::map<std::vector<std::int64_t>, std::size_t> digests_;
     bool hasFraction_ = false;
+    bool hasRepeatedShape_ = false;
+    bool varies_ = false;
 };
 
 /// A few elements may show no noise in one trial by chance, so all ordinary ones count.
@@ -137,6 +136,13 @@ bool isAlmostZero(const Gap& gap)
 {
     constexpr double almostZero = 1e-6;
     return gap.mismatch.empty() && std::abs(gap.actual) + std::abs(gap.expected) < almostZero;
+}
+
+/// Kernels lose more digits far from the numbers that they are made for.
+double toleranceIn(const Reading& reading, Standard standard)
+{
+    constexpr double inExtremes = 1e-3;
+    return reading.isExtreme ? std::max(standard.tolerance, inExtremes) : standard.tolerance;
 }
 
 /// An extreme trial says nothing where it leaves the range that a side was made for.
@@ -179,7 +185,7 @@ Assessment assess(std::string_view subject, std::span<const Reading> readings, S
     for (const auto& [position, reading] : std::views::enumerate(readings)) {
         const Gap gap = gapBetween(reading.actual, reading.expected);
         const bool isExact = reading.expected.empty() || !isFloat(reading.expected.back().dtype);
-        const bool isWithin = gap.error <= (isExact ? 0 : standard.tolerance);
+        const bool isWithin = gap.error <= (isExact ? 0 : toleranceIn(reading, standard));
         // The first trial that shows a difference is the most ordinary one, and so the best
         // witness.
         if (result.verdict() == Verdict::Differs && reading.isExtreme)
@@ -191,8 +197,9 @@ Assessment assess(std::string_view subject, std::span<const Reading> readings, S
         if (ground == Ground::Noise && (reading.isExtreme || isAlmostZero(gap)))
             continue;
         variety.add(reading.expected);
-        const bool isExcused = !isWithin && ground == Ground::Measured;
-        worst = std::max(worst, isExcused ? gap.overall : gap.error);
+        if (ground != Ground::Measured || !reading.isExtreme)
+            worst =
+                std::max(worst, isWithin || ground != Ground::Measured ? gap.error : gap.overall);
         if (ground <= result.ground)
             continue;
         result.ground = ground;

@@ -218,7 +218,10 @@ private:
     {
         const bool isConstant = !pairing_.own.varying.contains(pair.own) &&
                                 !pairing_.other.varying.contains(pair.other);
-        return found.verdict() == Verdict::Same && (found.isTelling || isConstant);
+        // A region alone has had all sorts of numbers, so a constant result is its true one.
+        const bool mayBeConstant =
+            isConstant || (subject_ == Subject::RegionAlone && found.hasNumbers);
+        return found.verdict() == Verdict::Same && (found.isTelling || mayBeConstant);
     }
 
     void forceBranches()
@@ -395,13 +398,14 @@ void requireLoading(const Model& model, const VerifyOptions& options, const Cont
     const Result<> loaded = load(model);
     if (loaded)
         return;
-    const bool hasRuntime =
-        loaded.error().kind != ErrorKind::NoRuntime && loaded.error().kind != ErrorKind::Other;
-    if (hasRuntime && options.against && !load(*options.against))
+    const bool didSourceLoad = options.against && load(*options.against);
+    if (isNarrow && options.against && !didSourceLoad)
         return;
     judgement.reason =
-        asSentence((isNarrow ? "With its default options, " : "") + loaded.error().message);
-    if (!hasRuntime)
+        asSentence((isNarrow ? "With its default options, "
+                             : "It is computed in the same way, but was not loaded. ") +
+                   loaded.error().message);
+    if (options.against && !didSourceLoad)
         judgement.ground = Ground::NotRun;
     else if (isBeyondRuntime(loaded.error(), model, settings, context))
         judgement.ground = Ground::NoKernel;

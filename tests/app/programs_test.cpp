@@ -127,7 +127,7 @@ private slots:
                               << 0 << "MatMul 'coarse'";
         QTest::newRow("reduce") << QStringList{"reduce", written("chain.onnx", failingChain(9, 5)),
                                                "-o", folder_.filePath("part.onnx")}
-                                << 0 << "1 of 9 nodes left";
+                                << 0 << "1 of 10 nodes left";
         QTest::newRow("cost") << QStringList{"cost", unet} << 0 << "MACs";
         QTest::newRow("profile") << QStringList{"profile", unet} << 0 << "Conv";
         QTest::newRow("check") << QStringList{"check", unet, "--target", onlyRelu} << 1 << "Conv";

@@ -47,7 +47,7 @@ def test_a_doubt_is_a_warning_at_the_line_that_asked(proto_of):
         proto_of("g (float[1, 4] x) => (float[1, 4] y) { [mix] y = Softmax <axis = 0> (x) }")
     )
     with pytest.warns(fixpoint.ModelWarning, match="mix") as caught:
-        model.make_dynamic("batch", 0, ["x"])
+        model.make_dynamic("batch", 0, ["x"], check=False)
     assert caught[0].filename == __file__
 
 

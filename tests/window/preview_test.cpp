@@ -22,8 +22,7 @@ private slots:
         user.openExample("preference_chain");
         user.run("Bind");
         user.enter("length", "16");
-        QCOMPARE(user.textOf("Trial"),
-                 "Checked. The outputs are the same, since they are computed in the same way.");
+        QCOMPARE(user.textOf("Trial"), "Checked. The outputs are the same in 7 trials.");
     }
 
     void aWarningStaysUntilItIsDismissed()
@@ -39,7 +38,7 @@ private slots:
         VERIFY_CONTAINS(user.textOf("Trial"), "Refused. On three samples at once, the output 'y'");
         user.press(Qt::Key_Return, Qt::ControlModifier);
         QCOMPARE(user.document().history().position(), 0U);
-        user.click("Apply the refused preview");
+        user.click("Apply anyway");
         VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
         user.press(Qt::Key_Z, Qt::ControlModifier);
         COMPARE_TEXT(user.rowsOf("Problems"), "");

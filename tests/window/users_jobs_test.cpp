@@ -188,7 +188,7 @@ private slots:
         user.canvas().setFocus();
         user.press(Qt::Key_V, Qt::ControlModifier);
         COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
-        COMPARE_TEXT(comparisonOf(decoder(), modelOf(user)), "same");
+        COMPARE_TEXT(comparisonOf(modelOf(user), decoder()), "same");
     }
 };
 

@@ -83,8 +83,8 @@ private slots:
         NamedTensors arrays;
         for (const auto& [module, value] : {std::pair("first", "a"), std::pair("second", "s")})
             arrays[module] = run->tripsOf(run->types.index().findValue(value)).at(0);
-        QCOMPARE(must(verify(good, {.arrays = arrays}, context())).judgement->verdict(),
-                 Verdict::Undecided);
+        QVERIFY(must(verify(good, {.arrays = arrays}, context())).judgement->verdict() ==
+                Verdict::Undecided);
         arrays["y"] = run->result.outputs.at("y");
         QVERIFY(must(verify(good, {.arrays = arrays}, context())).passed());
         QCOMPARE(originIn(bad, {.arrays = arrays}), "/second/Sin");

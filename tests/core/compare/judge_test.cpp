@@ -106,7 +106,7 @@ private slots:
             g = Add (a, prior) s = Sigmoid (g) y = NonMaxSuppression (b, s, k, t, t) })";
         QTest::newRow("no detection")
             << detector << "Neg (u)" << "Identity (u)"
-            << "undecided: .*the value 'g' differs.*No output has shown that";
+            << "undecided: .*the value 'a' differs.*No output has shown that";
         QTest::newRow("no detection, and equal scores")
             << detector << "Add (u, u)" << "Mul (u, two)" << "same";
         const char* behind =
@@ -209,7 +209,7 @@ private slots:
     void withoutARunnerNothingIsGreen()
     {
         const Model model = modelFrom("g (float[2] x) => (y) { y = Neg (x) }");
-        QCOMPARE(judge(model, {.against = model}, {}).verdict(), Verdict::Undecided);
+        QVERIFY(judge(model, {.against = model}, {}).verdict() == Verdict::Undecided);
     }
 
     void aRowIsMeasuredAgainstItsOwnSize()

@@ -174,7 +174,10 @@ private slots:
         const Model part = edited(source, R"({"op": "extract", "outputs": ["kept"]})");
         COMPARE_TEXT(wiringOf(part), "captured = Neg(x); kept = If(c)");
         COMPARE_TEXT(portsOf(part), "x: float32[N], c: bool[] -> kept: float32[N]");
-        COMPARE_TEXT(comparisonOf(part, source), same);
+        QCOMPARE(
+            judge(part, {.against = source, .ports = {.outputsMayChange = true}}, context()).ground,
+            Ground::Proven);
+        COMPARE_TEXT(comparisonOf(part, source), "The output 'y' is missing.");
     }
 
     void exposeAValue()
@@ -184,7 +187,7 @@ private slots:
             edited(source, R"({"op": "add_output", "value": "full", "name": "features"})");
         VERIFY_CONTAINS(portsOf(exposed), "-> mask: float32[batch, 1, height, width], features: "
                                           "float32[batch, 2, height, width]");
-        COMPARE_TEXT(comparisonOf(source, exposed), same);
+        COMPARE_TEXT(comparisonOf(exposed, source), same);
     }
 
     void typesAndLayout()

@@ -132,8 +132,7 @@ private slots:
         QFETCH(QString, meaning);
         const Model converted = edited(modelFrom("g " + graph.toStdString(), 29),
                                        R"({"op": "set_opset", "version": 18})");
-        VERIFY_CONTAINS(comparisonOf(converted, modelFrom("g " + meaning.toStdString(), 18)),
-                        "The outputs equal");
+        COMPARE_TEXT(comparisonOf(converted, modelFrom("g " + meaning.toStdString(), 18)), "same");
     }
 
     void aHammingWindowKeepsItsCoefficientsOnTheWayUp()

@@ -138,21 +138,20 @@ private slots:
             QTest::newRow(title) << after << expected;
         };
         row("the same", "(float[2] x, float k) => (float[2] y) { y = Mul (k, x) }",
-            "same: On random inputs, the outputs are the same.");
+            "same: The outputs are the same in");
         row("an axis was freed", "(float[N] x, float k) => (float[N] y) { y = Mul (k, x) }",
             "same: ");
         row("an input was fixed", "(float[2] x) => (float[2] y) <float k = {3}> { y = Mul (x, k) }",
             "same: ");
         row("other numbers", "(float[2] x, float k) => (float[2] y) { y = Add (x, k) }",
-            "differs: On random inputs, the output 'y' differs: by up to");
-        row("it no longer runs",
-            "(float[2] x, float k) => (float[2] y) { y = com.microsoft.Missing (x, k) }",
-            "fails: The original runs, but the result does not.");
+            "differs: On random inputs, the output 'y' differs by");
+        row("it no longer runs", "(float[2] x, float k) => (float[2] y) { y = MatMul (x, k) }",
+            "differs: It fails on random inputs, where the other model runs.");
         row("a new input",
             "(float[2] x, float k, float more) => (float[2] y) { y = Sum (x, k, more) }",
-            "not compared: The result runs. It has new inputs");
+            "But the other model lacks an input that this one reads.");
         row("noise", "(float[2] x, float k) => (float[2] y) { y = RandomNormalLike (x) }",
-            "not compared: The result runs. It draws random numbers");
+            "differs: ");
     }
 
     void aTrialSaysWhatCameOfIt()
