@@ -147,7 +147,7 @@ ValueId Draft::addConstantFor(NodeId reader, std::size_t input, Tensor tensor)
 
 Tensor Draft::stored(Tensor tensor)
 {
-    constexpr std::uint64_t budget = 256U << 20U;
+    constexpr std::uint64_t budget = 128U << 20U;
     constexpr std::uint64_t leastWorthAFile = 1U << 20U;
     const std::optional<std::string_view> bytes = tensor.data.inMemory();
     if (!bytes)

@@ -192,8 +192,8 @@ std::vector<Result<RunResult>> runEach(const Model& model, const RunSeries& seri
         series.settings.isOnCpu() && series.settings.optimisation == Optimisation::None;
     if (!mayCut || weightBytesOf(model) <= mostWholeBytes)
         return runWhole(model, series, context);
-    // A piece takes twice its weights to load, and two models run side by side.
-    return runInPieces(model, series, mostWholeBytes / 4, runWhole, context);
+    // A piece takes three times its weights to load, and two models run side by side.
+    return runInPieces(model, series, mostWholeBytes / 6, runWhole, context);
 }
 
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,

@@ -38,7 +38,7 @@ private slots:
         VERIFY_CONTAINS(user.textOf("Trial"), "Refused. On three samples at once, the output 'y'");
         user.press(Qt::Key_Return, Qt::ControlModifier);
         QCOMPARE(user.document().history().position(), 0U);
-        user.click("Apply anyway");
+        user.click("Apply the refused preview");
         VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
         user.press(Qt::Key_Z, Qt::ControlModifier);
         COMPARE_TEXT(user.rowsOf("Problems"), "");

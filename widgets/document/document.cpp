@@ -192,7 +192,7 @@ void Document::acceptPreview(bool byForce)
     if (!preview_)
         return;
     if (preview_->refusal && !byForce)
-        return report(failure("The preview is refused. {}", *preview_->refusal));
+        return emit announced("The preview is refused. Only \"Apply anyway\" takes it.");
     if (preview_->isWholeModel)
         preview_->notes.push_back(checkOf(*preview_).sentence);
     // A preview that is still being made starts from the model without this one.

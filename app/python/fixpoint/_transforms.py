@@ -91,6 +91,7 @@ class Transforms(ABC):
         keep_ports: bool = True,
         keep: Sequence[str] = (),
         overflows: Sequence[str] = (),
+        widen: Sequence[str] = (),
         check: bool | Check = True,
     ) -> Self:
         """Halves the weights. Nodes that float16 would harm stay float32, each with its reason.
@@ -99,10 +100,16 @@ class Transforms(ABC):
         keep_ports: Keep the inputs and outputs in float32
         keep: Operators, nodes or modules to keep in float32
         overflows: Values that overflowed in a run
+        widen: Nodes to compute in float32, with their weights in float16
         """
         return self._transformed(
             "convert_to_float16",
-            {"keep_ports": bool(keep_ports), "keep": _list(keep), "overflows": _list(overflows)},
+            {
+                "keep_ports": bool(keep_ports),
+                "keep": _list(keep),
+                "overflows": _list(overflows),
+                "widen": _list(widen),
+            },
             check,
         )
 

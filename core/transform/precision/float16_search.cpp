@@ -1,7 +1,6 @@
 #include "core/transform/precision/float16_search.h"
 
 #include "core/compare/kept_run.h"
-#include "core/compare/measure.h"
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -9,13 +8,12 @@
 #include "core/tensor/tensor_statistics.h"
 #include "core/transform/checking.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/readmission.h"
 
 #include <ranges>
 
 namespace fixpoint {
 namespace {
-
-using Names = std::vector<std::string>;
 
 /// The values that may pass float16's range on inputs like those of a run.
 Names overflowsIn(const KeptRun& wide)
@@ -37,39 +35,55 @@ Names overflowsIn(const KeptRun& wide)
     return names;
 }
 
-/// The float16 nodes of the main graph, by the error that each adds. A conversion keeps all ids.
-Names suspectsIn(const KeptRun& narrow, const KeptRun& wide)
+/// What a conversion may leave out, in the order of the graph.
+struct Narrowings {
+    /// Each node that computes floats.
+    std::vector<OptionalChange> nodes;
+    /// Each reader of large weights, by their bytes.
+    std::vector<OptionalChange> weights;
+};
+
+Narrowings narrowingsOf(const Model& model)
 {
-    std::unordered_map<ValueId, double> errors;
-    std::multimap<double, std::string, std::greater<>> ranked;
-    const ModelIndex& index = wide.types.index();
-    for (const NodeId id : index.graph(Model::mainGraph).order) {
-        const ValueId value = index.model().nodes[id].output(0);
-        if (!value || !narrow.types.index().contains(id) || index.isStoredConstant(value))
+    const TypedGraph types = Inferencer().types(model);
+    Narrowings all;
+    for (const SiteId site : types.order()) {
+        const Node& node = types.nodeAt(site);
+        bool hasFloats = false;
+        double bytes = 0;
+        for (const auto* ports : {&node.inputs, &node.outputs}) {
+            for (const ValueId value : *ports) {
+                const Type& type =
+                    value ? types.type(types.slot(types.scopeOf(site), value)) : Type{};
+                if (type.dtype != DType::Float32)
+                    continue;
+                hasFloats = true;
+                const auto count =
+                    static_cast<std::uint64_t>(type.elementCount().number().value_or(0));
+                if (types.index().isStoredConstant(value) && count >= fewestRoundedElements)
+                    bytes += static_cast<double>(count * sizeof(float));
+            }
+        }
+        if (!hasFloats || node.is("Constant"))
             continue;
-        double inherited = 0;
-        for (const ValueId input : index.reads(id))
-            inherited = std::max(inherited, errors[input]);
-        const Tensor* expected = wide.result.last(value);
-        const Tensor* actual = narrow.result.last(narrow.types.model().nodes[id].output(0));
-        const bool isCompared = actual && expected && actual->dims == expected->dims &&
-                                isComparable(*actual) && isComparable(*expected);
-        const double error = errors[value] =
-            isCompared ? overallError(*actual, *expected) : inherited;
-        // Errors that are independent add up in their squares.
-        if (actual && actual->dtype == DType::Float16)
-            ranked.emplace(error > inherited ? error * error - inherited * inherited : 0,
-                           index.model().nameOf(id));
+        all.nodes.push_back({model.nameOf(types.nodeIdAt(site))});
+        if (bytes > 0)
+            all.weights.push_back({all.nodes.back().name, bytes});
     }
-    return {std::from_range, ranked | std::views::values};
+    return all;
+}
+
+Names namesOf(const std::vector<OptionalChange>& changes)
+{
+    return {std::from_range, changes | std::views::transform(&OptionalChange::name)};
 }
 
 class Float16Searcher {
 public:
-    Float16Searcher(const Retrial& retrial, int mostRuns) : retrial_(retrial), mostRuns_(mostRuns)
+    Float16Searcher(const Retrial& retrial, int mostRuns)
+        : retrial_(retrial), mostRuns_(mostRuns), source_(retrial.source())
     {
         // The conversion does the same first, so the names are those that it will know.
-        source_ = retrial.source();
         if (!source_.functions->empty())
             source_ = orRefuse(apply(ModelIndex(source_), InlineFunctions{})).model;
     }
@@ -77,77 +91,68 @@ public:
     /// `first` is what came of the conversion as it is given.
     Float16Search search(const ConvertToFloat16& given, Attempt first)
     {
-        conversion_ = given;
-        best_ = outcomeOf(first);
-        if (!best_.meetsTolerance && first.judgement.inputs)
-            keepMore(std::move(first));
-        if (best_.meetsTolerance)
-            keepFewer(given.keep.size());
-        best_.runs = runs_;
-        return best_;
+        given_ = best_ = given;
+        result_ = std::move(first);
+        if (result_.isObjected() && result_.judgement.inputs)
+            keepOverflows();
+        if (result_.isObjected())
+            keepWhatMatters();
+        return outcome();
     }
 
 private:
-    Attempt attemptConversion()
+    void keepOverflows()
+    {
+        const Names overflows =
+            overflowsIn(keptRunOf(source_, {}, result_.judgement.inputs.value().other, 0,
+                                  retrial_.options().settings, retrial_.context()));
+        given_.overflows.append_range(overflows);
+        if (!overflows.empty())
+            passes({}, {}, 1);
+    }
+
+    /// Starts with every node in float32, and gives up first on the weights and then on the nodes.
+    void keepWhatMatters()
+    {
+        // A result at the very edge of the tolerance would pass on the trials' inputs only.
+        constexpr double margin = 0.5;
+        const Narrowings all = narrowingsOf(source_);
+        const Names allNodes = namesOf(all.nodes);
+        Names kept;
+        if (!passes({}, allNodes, margin)) {
+            if (!passes(namesOf(all.weights), allNodes, 1))
+                return;
+            kept = leftOutOf(all.weights, (mostRuns_ - runs_) / 2,
+                             [&](const Names& some) { return passes(some, allNodes, margin); });
+        }
+        // The weights have had their share of the error.
+        constexpr double finalMargin = 0.75;
+        leftOutOf(all.nodes, mostRuns_ - runs_,
+                  [&](const Names& some) { return passes(kept, some, finalMargin); });
+    }
+
+    /// If it stays within that share of the tolerance, it is the best so far.
+    bool passes(const Names& kept, const Names& widened, double share)
     {
         ++runs_;
-        return retrial_.attempt(conversion_);
+        ConvertToFloat16 conversion = given_;
+        conversion.keep.append_range(kept);
+        conversion.widen.append_range(widened);
+        Attempt tried = retrial_.attempt(conversion);
+        const auto isWithin = [&](const OutputVerdict& output) {
+            return output.error.value_or(0) <= share * output.tolerance;
+        };
+        if (tried.isObjected() ||
+            (share < 1 && !std::ranges::all_of(tried.judgement.outputs, isWithin)))
+            return false;
+        best_ = std::move(conversion);
+        result_ = std::move(tried);
+        return true;
     }
 
-    KeptRun runOn(const Model& model, const NamedTensors& inputs) const
+    Float16Search outcome() const
     {
-        return keptRunOf(model, {}, inputs, 0, retrial_.options().settings, retrial_.context());
-    }
-
-    /// First what overflows, and then ever more of the nodes that add the most error.
-    void keepMore(Attempt last)
-    {
-        for (std::size_t count = 2; last.isObjected() && last.judgement.inputs;) {
-            const TrialInputs inputs = *last.judgement.inputs;
-            const KeptRun wide = runOn(source_, inputs.other);
-            if (!addNew(conversion_.overflows, overflowsIn(wide), SIZE_MAX)) {
-                const Result<KeptRun> narrow =
-                    attempt([&] { return runOn(last.edited.model, inputs.own); });
-                if (!narrow || !addNew(conversion_.keep, suspectsIn(*narrow, wide), count))
-                    return;
-                count *= 2;
-            }
-            last = attemptConversion();
-            if (!last.isObjected() || last.judgement.error() < best_.judgement.error())
-                best_ = outcomeOf(last);
-        }
-    }
-
-    static bool addNew(Names& list, const Names& names, std::size_t most)
-    {
-        const std::set<std::string> known(std::from_range, list);
-        const std::size_t before = list.size();
-        for (const std::string& name : names) {
-            if (!known.contains(name) && list.size() - before < most)
-                list.push_back(name);
-        }
-        return list.size() > before;
-    }
-
-    /// Those that were added first have done the most, so the last go first.
-    void keepFewer(std::size_t chosen)
-    {
-        const Names& kept = best_.conversion.keep;
-        for (std::size_t chunk = (kept.size() - chosen) / 2; chunk > 0; chunk /= 2) {
-            for (std::size_t end = kept.size(); end >= chosen + chunk && runs_ < mostRuns_;
-                 end -= chunk) {
-                conversion_ = best_.conversion;
-                const auto last = conversion_.keep.begin() + static_cast<std::ptrdiff_t>(end);
-                conversion_.keep.erase(last - static_cast<std::ptrdiff_t>(chunk), last);
-                if (const Attempt fewer = attemptConversion(); !fewer.isObjected())
-                    best_ = outcomeOf(fewer);
-            }
-        }
-    }
-
-    Float16Search outcomeOf(const Attempt& attempt) const
-    {
-        const TypedGraph types = Inferencer().types(attempt.edited.model);
+        const TypedGraph types = Inferencer().types(result_.edited.model);
         std::map<DType, double> nodes;
         std::map<DType, double> weights;
         for (const SiteId site : types.order()) {
@@ -161,15 +166,17 @@ private:
             return counts[DType::Float32] /
                    std::max(counts[DType::Float32] + counts[DType::Float16], 1.0);
         };
-        return {conversion_, attempt.judgement, !attempt.isObjected(), shareIn(nodes),
-                shareIn(weights)};
+        return {best_,          result_.judgement, !result_.isObjected(),
+                shareIn(nodes), shareIn(weights),  runs_};
     }
 
     const Retrial& retrial_;
     int mostRuns_;
     Model source_;
-    ConvertToFloat16 conversion_;
-    Float16Search best_;
+    /// With the overflows, once they are known.
+    ConvertToFloat16 given_;
+    ConvertToFloat16 best_;
+    Attempt result_;
     int runs_ = 1;
 };
 

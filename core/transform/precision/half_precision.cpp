@@ -26,9 +26,6 @@ Attribute castTo(DType dtype)
     return Attribute::of("to", static_cast<std::int64_t>(dtype));
 }
 
-/// Weights of this many elements are stored in float16 even where their reader stays float32.
-constexpr std::uint64_t fewestRoundedElements = 256;
-
 /// Converts the nodes that a plan leaves to float16, and joins the two precisions with Casts. The
 /// inputs and outputs of bodies stay float32.
 class HalfConverter {
@@ -242,7 +239,7 @@ void ConvertToFloat16::apply(Draft& draft) const
         if (!wide.emplace_back(draft.before().findValue(name)))
             refuse("The model has no value called {}", inQuotes(name));
     }
-    const PrecisionPlan plan(draft.types(), keep, wide);
+    const PrecisionPlan plan(draft.types(), keep, widen, wide);
     tellWhatStaysSingle(draft, plan);
     HalfConverter(draft, plan, keepPorts).convert();
     draft.settle();

@@ -41,13 +41,18 @@ bool isFusedIntoProduct(const ModelIndex& index, const Node& node)
            });
 }
 
-bool goesBy(const Model& model, NodeId id, std::string_view name)
+/// Its operator, its own name, and each module that it lies in.
+std::vector<std::string_view> namesOf(const Model& model, NodeId id)
 {
-    const std::string& own = model.nameOf(id);
-    const bool isInModule =
-        own.size() > name.size() && own.starts_with(name) &&
-        (name.ends_with('/') || own[name.size()] == '/' || own[name.size()] == '.');
-    return model.nodes[id].opType == name || own == name || isInModule;
+    const std::string_view own = model.nameOf(id);
+    std::vector<std::string_view> names{model.nodes[id].opType, own};
+    for (std::size_t end = 0; end < own.size(); ++end) {
+        if (own[end] == '/' || own[end] == '.')
+            names.push_back(own.substr(0, end));
+        if (own[end] == '/')
+            names.push_back(own.substr(0, end + 1));
+    }
+    return names;
 }
 
 } // namespace
@@ -64,7 +69,8 @@ std::string_view toString(SingleReason reason)
         "makes floats of integers, which float16 holds only up to 2048",
         "computes a position, a size or an index",
         "reads a value that may be outside float16's range",
-        "overflowed float16 in a run"};
+        "overflowed float16 in a run",
+        "cost the outputs too many digits in a run"};
     return clauses.at(std::to_underlying(reason));
 }
 
@@ -76,6 +82,7 @@ bool allowsHalf(const Formal* formal)
 }
 
 PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
+                             std::span<const std::string> widened,
                              std::span<const ValueId> overflows)
     : types_(types),
       index_(types.index()),
@@ -84,12 +91,6 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
 {
     for (std::size_t scope = types.scopes().size(); scope-- > 0;)
         scopeOfGraph_[types.scopes()[scope].graph.index] = ScopeId{scope};
-    for (const std::string& name : kept) {
-        if (std::ranges::none_of(types.order(), [&](SiteId site) {
-                return goesBy(model_, types.nodeIdAt(site), name);
-            }))
-            refuse("The model has no operator, node or module called {}", inQuotes(name));
-    }
     for (std::size_t slot = 0; slot < types.slotCount(); ++slot) {
         const ValueId value = types.valueAt(SlotId{slot});
         const auto tensor =
@@ -97,8 +98,9 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
         if (tensor && !fitsHalf(*tensor))
             markWide(value);
     }
+    seedChosen(kept, SingleReason::Chosen);
     for (const SiteId site : types.order())
-        seed(types.nodeIdAt(site), kept);
+        seed(types.nodeIdAt(site));
     for (const ValueId value : overflows) {
         if (const NodeId producer = index_.definition(value).producer)
             prefer(producer, SingleReason::Overflow);
@@ -106,6 +108,7 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
     }
     seedAuthorsRegions();
     spread();
+    seedChosen(widened, SingleReason::Error);
     std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);
 }
 
@@ -154,26 +157,49 @@ bool PrecisionPlan::hasHalfForm(NodeId id) const
     return takesHalf;
 }
 
-void PrecisionPlan::seed(NodeId id, std::span<const std::string> kept)
+void PrecisionPlan::seedChosen(std::span<const std::string> names, SingleReason reason)
+{
+    const std::set<std::string_view> wanted(std::from_range, names);
+    std::set<std::string_view> missing = wanted;
+    for (const SiteId site : types_.order()) {
+        const NodeId id = types_.nodeIdAt(site);
+        bool isChosen = false;
+        for (const std::string_view name : namesOf(model_, id)) {
+            isChosen = isChosen || wanted.contains(name);
+            missing.erase(name);
+        }
+        if (!isChosen || !computesFloats(id))
+            continue;
+        prefer(id, reason);
+        for (const ValueId input : model_.nodes[id].inputs) {
+            const bool isStored =
+                input && (!index_.definition(input).producer || index_.isStoredConstant(input));
+            if (isStored && reason == SingleReason::Chosen)
+                exact_.insert(input);
+        }
+    }
+    if (!missing.empty())
+        refuse("The model has no operator, node or module called {}", inQuotes(*missing.begin()));
+}
+
+bool PrecisionPlan::computesFloats(NodeId id) const
 {
     const Node& node = model_.nodes[id];
     const auto isSingleFloat = [&](ValueId value) { return isFloat32(value); };
-    if (node.is("Constant") || (std::ranges::none_of(node.inputs, isSingleFloat) &&
-                                std::ranges::none_of(node.outputs, isSingleFloat)))
+    return !node.is("Constant") && (std::ranges::any_of(node.inputs, isSingleFloat) ||
+                                    std::ranges::any_of(node.outputs, isSingleFloat));
+}
+
+void PrecisionPlan::seed(NodeId id)
+{
+    const Node& node = model_.nodes[id];
+    if (!computesFloats(id))
         return;
     const FloatRole role = roleOf(id);
     const ValueId result = node.output(0);
     const DType from = node.input(0) ? typeOf(node.input(0)).dtype : DType::Unknown;
     const bool isCast = isOneOf(node, {"Cast", "CastLike"});
     const Attribute* fill = node.is("ConstantOfShape") ? node.attribute("value") : nullptr;
-    if (std::ranges::any_of(kept,
-                            [&](const std::string& name) { return goesBy(model_, id, name); })) {
-        prefer(id, SingleReason::Chosen);
-        for (const ValueId input : node.inputs) {
-            if (input && !index_.definition(input).producer)
-                exact_.insert(input);
-        }
-    }
     if (!hasHalfForm(id)) {
         prefer(id, SingleReason::NoHalfForm);
     } else if (role == FloatRole::Normalizes) {

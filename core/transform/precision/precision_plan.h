@@ -22,6 +22,7 @@ enum class SingleReason {
     Position,
     WideInput,
     Overflow,
+    Error,
 };
 
 /// "sums or raises to a power, which may overflow".
@@ -41,9 +42,10 @@ struct SinglePreference {
 class PrecisionPlan {
 public:
     /// The model must have no functions. `kept` are names of operators, nodes and modules.
+    /// So are the `widened`, whose weights may still be rounded.
     /// `overflows` are values that a run has seen outside float16's range.
     PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
-                  std::span<const ValueId> overflows);
+                  std::span<const std::string> widened, std::span<const ValueId> overflows);
 
     /// Round by round.
     std::span<const SinglePreference> preferences() const { return preferences_; }
@@ -63,9 +65,11 @@ public:
     const Operator* operatorAt(NodeId node) const;
 
 private:
-    void seed(NodeId id, std::span<const std::string> kept);
+    void seedChosen(std::span<const std::string> names, SingleReason reason);
+    void seed(NodeId id);
     void seedAuthorsRegions();
     FloatRole roleOf(NodeId id) const;
+    bool computesFloats(NodeId id) const;
     bool hasHalfForm(NodeId id) const;
     bool carriesRange(NodeId id) const;
     bool carriesExactness(NodeId id) const;

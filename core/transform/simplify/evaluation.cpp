@@ -11,6 +11,8 @@ namespace {
 /// A constant of this size takes no more room than the nodes that it replaces.
 constexpr double freeBytes = 1024;
 constexpr double mostEvaluatedBytes = 256 << 20U;
+/// A run holds these, their results and copies of both.
+constexpr std::uint64_t mostLoadedBytes = 256U << 20U;
 constexpr std::uint64_t leastLeftOnDisk = 1U << 20U;
 
 double bytesOf(const Type& type)
@@ -108,7 +110,10 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft)
         return {};
     const auto tensors =
         apply(draft.before(), part, draft.context()).and_then([&](const Edited& extracted) {
-            return runModel(extracted.model, {}, draft.context());
+            return runEach(extracted.model, {std::vector<NamedTensors>(1)}, draft.context(),
+                           mostLoadedBytes)
+                .front()
+                .transform([](RunResult result) { return std::move(result.outputs); });
         });
     if (!tensors) {
         draft.note("Constant sub-graphs were left as they are. " + tensors.error().message);

@@ -195,7 +195,7 @@ private slots:
             a = Neg (x)  [shift] b = Add (a, far)  [back] c = Sub (b, far)  y = Tanh (c) })");
         const Float16Search search = must(searchFloat16(model, {}, context()));
         QVERIFY(search.meetsTolerance);
-        QCOMPARE(std::set(std::from_range, search.conversion.keep),
+        QCOMPARE(std::set(std::from_range, search.conversion.widen),
                  (std::set<std::string>{"back", "shift"}));
     }
 

@@ -187,7 +187,10 @@ private slots:
             edited(source, R"({"op": "add_output", "value": "full", "name": "features"})");
         VERIFY_CONTAINS(portsOf(exposed), "-> mask: float32[batch, 1, height, width], features: "
                                           "float32[batch, 2, height, width]");
-        COMPARE_TEXT(comparisonOf(exposed, source), same);
+        VERIFY_CONTAINS(comparisonOf(exposed, source),
+                        "The other model has no value called 'features'");
+        QCOMPARE(judge(exposed, {.against = source}, context()).outputs.at(0).ground,
+                 Ground::Proven);
     }
 
     void typesAndLayout()
