@@ -59,6 +59,24 @@ public:
         return found;
     }
 
+    std::vector<Origin> suspectsBefore(ValueId witness) const
+    {
+        constexpr std::size_t most = 3;
+        std::vector<Origin> found;
+        for (const NodeId node : order()) {
+            const ValueId output = index_.model().nodes[node].output(0);
+            if (output == witness || found.size() == most)
+                break;
+            const Partner* partner = partnerOf(output);
+            if (!partner || partner->error <= bound_ || taken_.contains(partner->other))
+                continue;
+            if (others_.areArrays() ||
+                others_.operatorOf(*partner->other) == index_.model().nodes[node].opType)
+                found.push_back({node, output});
+        }
+        return found;
+    }
+
 private:
     NodeId originOf(ValueId witness) const
     {
@@ -203,6 +221,8 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     const OriginSearch search(run, others, partners,
                               isBelowBound ? std::min(bound, atOutputs / 2) : bound);
     drift.origins = search.origins();
+    if (!drift.origins.empty())
+        drift.earlierSuspects = search.suspectsBefore(drift.origins.front().witness);
     return drift;
 }
 

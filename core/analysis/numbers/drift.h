@@ -35,6 +35,9 @@ struct Drift {
     std::vector<ValueDrift> values;
     /// The first few, in that order.
     std::vector<Origin> origins;
+    /// Before those: values that differ, though what is computed from them looks right. A few huge
+    /// elements there may hide the error of all others, so only a run can tell.
+    std::vector<Origin> earlierSuspects;
 
     /// Null where it has no partner.
     const ValueDrift* find(ValueId value) const;

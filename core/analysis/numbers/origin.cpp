@@ -161,19 +161,29 @@ std::optional<TestedOrigin> testOrigins(const KeptRun& run, const Drift& drift, 
     if (drift.origins.empty())
         return std::nullopt;
     const double before = errorAtOutputs(run, run.result.outputs, drift);
-    for (const Origin& origin : drift.origins) {
+    const auto errorWithout = [&](const Origin& origin) {
         const ValueDrift* witness = drift.find(origin.witness);
         if (!witness || before == 0)
-            break;
-        const Result<double> after = attempt([&] {
-            return errorAtOutputs(run, outputsWithRightNumbers(run, *witness, settings, context),
-                                  drift);
-        });
-        if (!after)
-            break;
-        if (*after < before && (*after <= tolerance || *after <= gone * std::min(before, 1.0)))
+            return HUGE_VAL;
+        return attempt([&] {
+                   return errorAtOutputs(
+                       run, outputsWithRightNumbers(run, *witness, settings, context), drift);
+               })
+            .value_or(HUGE_VAL);
+    };
+    const auto isGone = [&](double after) {
+        return after < before &&
+               after <= std::max(std::min(tolerance, before / 2), gone * std::min(before, 1.0));
+    };
+    for (const Origin& suspect : drift.earlierSuspects) {
+        if (isGone(errorWithout(suspect)))
+            return TestedOrigin{suspect, true};
+    }
+    for (const Origin& origin : drift.origins) {
+        const double after = errorWithout(origin);
+        if (isGone(after))
             return TestedOrigin{origin, true};
-        if (*after < unmoved * before)
+        if (after < unmoved * before)
             break;
     }
     return TestedOrigin{drift.origins.front()};

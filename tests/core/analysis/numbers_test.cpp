@@ -116,6 +116,18 @@ private slots:
         QVERIFY(found.origin->isConfirmed);
     }
 
+    void anOriginIsFoundBesideHugeElements()
+    {
+        const auto withStep = [](const char* step) {
+            return modelFrom(
+                fmt::format(R"(g (float[8] x) => (y) <float[8] huge = {{8000, 0, 0, 0, 0, 0, 0, 0}},
+                float[8] rest = {{0, 1, 1, 1, 1, 1, 1, 1}}, float k = {{{}}}> {{
+                a = Tanh (x)  [step] s = Mul (a, k)  r = Add (s, huge)  m = Mul (r, rest)  y = Sin (m) }})",
+                            step));
+        };
+        QCOMPARE(originIn(withStep("1.02"), {.against = withStep("1")}), "step");
+    }
+
     void anOriginIsFoundInsideABody()
     {
         const auto withStep = [](const char* step) {
