@@ -68,8 +68,9 @@ private:
         const double narrowest = std::max(
             {tolerances_.at(output), toleranceOf(array.dtype), toleranceOf(DType::Float32)});
         const bool isNarrow = narrowest >= toleranceOf(DType::Float16);
-        const Reading reading{
-            "against the arrays", false, actual, {array}, [&] { return noiseOf(output); }};
+        const Reading reading{"against the arrays", TrialKind::Ordinary, actual, {array}, [&] {
+                                  return noiseOf(output);
+                              }};
         const std::string& name = run_.types.model().values[output].name;
         Assessment result =
             assess("the output " + inQuotes(name), {&reading, 1},

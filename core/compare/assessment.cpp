@@ -110,7 +110,7 @@ bool isWithinNoise(const Gap& gap, const Reading& own, std::span<const Reading> 
     constexpr double allNoise = 0.25;
     double noise = own.noise();
     for (const Reading& reading : all) {
-        if (!reading.isExtreme && !own.isExtreme)
+        if (reading.kind == TrialKind::Ordinary && !own.isExtreme())
             noise = std::max(noise, reading.noise());
     }
     return gap.error <= noiseMargin * noise || noise >= allNoise;
@@ -124,31 +124,46 @@ Ground groundOf(const Gap& gap, const Reading& reading, std::span<const Reading>
         return Ground::Ports;
     const bool isOnlyInSmallParts =
         (standard.isNarrow ? gap.lenientError : gap.overall) <= standard.tolerance;
-    const bool mayBeNoise =
-        !standard.judgesRounding || reading.isExtreme || (standard.isNarrow && isOnlyInSmallParts);
+    const bool mayBeNoise = !standard.judgesRounding || reading.isExtreme() ||
+                            (standard.isNarrow && isOnlyInSmallParts);
     if (!mayBeNoise || !isWithinNoise(gap, reading, all))
         return Ground::Numbers;
     return isOnlyInSmallParts ? Ground::Measured : Ground::Noise;
 }
 
-/// Kernels such as Sigmoid's are exact to some units of float32 at 1, however small the result.
-bool isAlmostZero(const Gap& gap)
+/// Such as a Sigmoid's for a photo without any face. The value before it says more.
+bool isAlmostZero(const Reading& reading)
 {
-    constexpr double almostZero = 1e-6;
-    return gap.mismatch.empty() && std::abs(gap.actual) + std::abs(gap.expected) < almostZero;
+    constexpr double almostZero = 1e-3;
+    const auto isSmall = [](const Tensor& tensor) {
+        const Result<Statistics> statistics = statisticsOf(tensor);
+        return statistics && statistics->nans + statistics->infinities == 0 &&
+               std::max(-statistics->least, statistics->greatest) < almostZero;
+    };
+    return std::ranges::all_of(reading.expected, isSmall) &&
+           std::ranges::all_of(reading.actual, isSmall);
 }
 
 /// Kernels lose more digits far from the numbers that they are made for.
 double toleranceIn(const Reading& reading, Standard standard)
 {
     constexpr double inExtremes = 1e-3;
-    return reading.isExtreme ? std::max(standard.tolerance, inExtremes) : standard.tolerance;
+    return reading.isExtreme() ? std::max(standard.tolerance, inExtremes) : standard.tolerance;
 }
 
-/// An extreme trial says nothing where it leaves the range that a side was made for.
-bool isOutOfRange(const Gap& gap, Standard standard)
+bool saysNothing(const Gap& gap, const Reading& reading, Standard standard, bool isWithin)
 {
-    return !std::isfinite(gap.expected) || (standard.isNarrow && !std::isfinite(gap.actual));
+    if (!gap.mismatch.empty())
+        return false;
+    if (reading.kind == TrialKind::Degenerate)
+        return !std::isnan(gap.actual) || std::isnan(gap.expected);
+    if (isWithin)
+        return false;
+    // An extreme trial may leave the range that a side was made for.
+    const bool isOutOfRange =
+        !std::isfinite(gap.expected) || (standard.isNarrow && !std::isfinite(gap.actual));
+    return (reading.isExtreme() && isOutOfRange) ||
+           (standard.isActivation && isAlmostZero(reading));
 }
 
 std::string reasonFor(std::string_view subject, const Gap& gap, const Reading& reading,
@@ -188,16 +203,16 @@ Assessment assess(std::string_view subject, std::span<const Reading> readings, S
         const bool isWithin = gap.error <= (isExact ? 0 : toleranceIn(reading, standard));
         // The first trial that shows a difference is the most ordinary one, and so the best
         // witness.
-        if (result.verdict() == Verdict::Differs && reading.isExtreme)
+        if (result.verdict() == Verdict::Differs && reading.isExtreme())
             continue;
-        if (!isWithin && reading.isExtreme && isOutOfRange(gap, standard))
+        if (saysNothing(gap, reading, standard, isWithin))
             continue;
         const Ground ground =
             isWithin ? Ground::Measured : groundOf(gap, reading, readings, standard);
-        if (ground == Ground::Noise && (reading.isExtreme || isAlmostZero(gap)))
+        if (ground == Ground::Noise && reading.isExtreme())
             continue;
         variety.add(reading.expected);
-        if (ground != Ground::Measured || !reading.isExtreme)
+        if (ground != Ground::Measured || !reading.isExtreme())
             worst =
                 std::max(worst, isWithin || ground != Ground::Measured ? gap.error : gap.overall);
         if (ground <= result.ground)
@@ -226,7 +241,7 @@ double errorBetween(std::span<const Tensor> actual, std::span<const Tensor> expe
 double noiseShareFor(double tolerance)
 {
     // A few units in the last place.
-    constexpr double ofSingle = 5e-7;
+    constexpr double ofSingle = 1e-6;
     constexpr double ofHalf = 2e-3;
     return tolerance >= toleranceOf(DType::Float16) ? ofHalf : ofSingle;
 }

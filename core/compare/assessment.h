@@ -8,14 +8,24 @@
 
 namespace fixpoint {
 
+enum class TrialKind {
+    Ordinary,
+    /// It judges what is computed, but not how that is rounded.
+    Extreme,
+    /// Some of its numbers have no meaning. They only must not turn into NaNs.
+    Degenerate,
+};
+
 /// One tensor on each side, or the items of a container.
 struct Reading {
     std::string trial;
-    bool isExtreme = false;
+    TrialKind kind = TrialKind::Ordinary;
     std::vector<Tensor> actual;
     std::vector<Tensor> expected;
     /// How far rounding alone moves the expected side. It may take a run, so it is asked last.
     std::function<double()> noise;
+
+    bool isExtreme() const { return kind == TrialKind::Extreme; }
 };
 
 struct Standard {
@@ -24,6 +34,8 @@ struct Standard {
     bool judgesRounding = false;
     /// Whether an overflow in an extreme trial is to be expected.
     bool isNarrow = false;
+    /// Whether the value comes from an activation, whose results near 0 have few digits.
+    bool isActivation = false;
 };
 
 struct Assessment : OutputVerdict {

@@ -97,7 +97,7 @@ void Bench::run(std::span<const Trial> trials, const Context& context)
     const auto following = ownLeads ? &TrialInputs::other : &TrialInputs::own;
     std::vector<Bout> bouts;
     for (const Trial& trial : trials)
-        bouts.emplace_back(trial.title, trial.isExtreme).inputs.*leading = trial.inputs;
+        bouts.emplace_back(trial.title, trial.kind).inputs.*leading = trial.inputs;
     if (!followerWaits(pairing_)) {
         for (Bout& bout : bouts)
             bout.inputs.*following = inputsOfFollower(pairing_, bout.inputs.*leading, {});
@@ -194,7 +194,7 @@ Assessment Bench::assess(const ValuePair& pair, std::string_view subject, const 
         if (!bout.isComplete())
             continue;
         readings.push_back(
-            {bout.title, bout.isExtreme,
+            {bout.title, bout.kind,
              tensorsOf(pair.own, pairing_.own.index(), bout.inputs.own, *bout.own),
              tensorsOf(pair.other, pairing_.other.index(), bout.inputs.other, *bout.other),
              [&, position] {
@@ -202,9 +202,10 @@ Assessment Bench::assess(const ValuePair& pair, std::string_view subject, const 
              }});
     }
     const bool judgesRounding = tolerance_ || (isNarrow && ofOwn != ofOther);
-    Assessment result = fixpoint::assess(
-        subject, readings, {tolerance_.value_or(narrowest), judgesRounding, isNarrow});
-    if (isNarrow && result.reading && readings[*result.reading].isExtreme &&
+    Assessment result = fixpoint::assess(subject, readings,
+                                         {tolerance_.value_or(narrowest), judgesRounding, isNarrow,
+                                          comesFromActivation(pairing_.other.types, pair.other)});
+    if (isNarrow && result.reading && readings[*result.reading].isExtreme() &&
         !std::exchange(areExtremesWidened_, true)) {
         widenExtremes(context);
         return assess(pair, subject, context);

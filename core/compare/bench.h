@@ -8,11 +8,12 @@ namespace fixpoint {
 /// What both models gave in one trial.
 struct Bout {
     std::string title;
-    bool isExtreme = false;
+    TrialKind kind = TrialKind::Ordinary;
     TrialInputs inputs;
     Result<RunResult> own;
     Result<RunResult> other;
 
+    bool isExtreme() const { return kind == TrialKind::Extreme; }
     bool isComplete() const { return own && other; }
 };
 

@@ -95,6 +95,18 @@ std::unordered_map<ValueId, double> tolerancesOf(const TypedGraph& types,
     return tolerances;
 }
 
+bool comesFromActivation(const TypedGraph& types, ValueId value)
+{
+    for (std::size_t step = 0; value && step < types.siteCount(); ++step) {
+        const NodeId producer = types.index().definition(value).producer;
+        const Operator* op = producer ? types.at(types.site(mainScope, producer)).op : nullptr;
+        if (!op || (op->traits.data != DataRole::Moved && op->kinds.placement != Placement::Cast))
+            return op && op->purpose == Purpose::Activation;
+        value = types.model().nodes[producer].input(0);
+    }
+    return false;
+}
+
 const Traits& traitsAt(const TypedGraph& types, NodeId node)
 {
     return traitsOf(types.at(types.site(mainScope, node)).op);

@@ -20,6 +20,9 @@ ValueSet dependantsOf(const TypedGraph& types, std::span<const ValueId> sources)
 std::unordered_map<ValueId, double> tolerancesOf(const TypedGraph& types,
                                                  const std::function<bool(ValueId)>& isExact);
 
+/// Whether an activation computes a value of the main graph, or what that is only moved from.
+bool comesFromActivation(const TypedGraph& types, ValueId value);
+
 /// The traits of a node of the main graph.
 const Traits& traitsAt(const TypedGraph& types, NodeId node);
 

@@ -44,7 +44,7 @@ Bout nextStepOf(const Bout& last, int step)
             otherOutputs[name] = tensor;
     }
     return {fmt::format("at step {}", step + 1),
-            false,
+            TrialKind::Ordinary,
             {orRefuse(nextInputs(last.inputs.own, last.own->outputs)),
              orRefuse(nextInputs(last.inputs.other, otherOutputs))}};
 }
@@ -380,7 +380,7 @@ Judgement judgeModels(const Model& model, const VerifyOptions& options, const Co
 }
 
 /// A proof says nothing of a file's form, and the trials run 16-bit floats with Casts around them.
-/// So neither shows that the model loads.
+/// So neither shows that the model works as it is.
 void requireLoading(const Model& model, const VerifyOptions& options, const Context& context,
                     Judgement& judgement)
 {
@@ -391,14 +391,19 @@ void requireLoading(const Model& model, const VerifyOptions& options, const Cont
         return;
     RunSettings settings = options.settings;
     settings.optimisation = isNarrow ? Optimisation::All : Optimisation::None;
-    const auto load = [&](const Model& whole) {
-        const bool fits = weightBytesOf(whole) <= largestWholeRun;
-        return loadInRuntime(fits ? whole : trivialModelLike(whole), settings, context.part(1, 1));
+    const auto load = [&](const Model& whole, const NamedTensors TrialInputs::* side) -> Result<> {
+        const Context quiet = context.part(1, 1);
+        if (weightBytesOf(whole) > largestWholeRun)
+            return loadInRuntime(trivialModelLike(whole), settings, quiet);
+        if (!judgement.inputs)
+            return loadInRuntime(whole, settings, quiet);
+        return runModel(whole, (*judgement.inputs).*side, quiet, settings)
+            .transform([](const auto&) {});
     };
-    const Result<> loaded = load(model);
+    const Result<> loaded = load(model, &TrialInputs::own);
     if (loaded)
         return;
-    const bool didSourceLoad = options.against && load(*options.against);
+    const bool didSourceLoad = options.against && load(*options.against, &TrialInputs::other);
     if (isNarrow && options.against && !didSourceLoad)
         return;
     judgement.reason =

@@ -101,6 +101,7 @@ public:
             } else {
                 huge_.add(x, y);
                 leastHuge_ = std::min(leastHuge_, magnitude);
+                greatestHuge_ = std::max(greatestHuge_, magnitude);
             }
         }
     }
@@ -110,6 +111,10 @@ public:
         return std::abs(expected) >= hugeMagnitude && hasMasks();
     }
     double size() const { return hasMasks() ? usual_.size() : (usual_ + huge_).size(); }
+    double greatest() const
+    {
+        return hasMasks() ? greatestUsual_ : std::max(greatestUsual_, greatestHuge_);
+    }
     double share() const
     {
         if (isInfinite_)
@@ -124,6 +129,7 @@ private:
     Sums huge_;
     double greatestUsual_ = 0;
     double leastHuge_ = HUGE_VAL;
+    double greatestHuge_ = 0;
     bool isInfinite_ = false;
 };
 
@@ -204,6 +210,7 @@ struct Worst {
 Worst worstPartOf(const Blocks& blocks, const Whole& whole)
 {
     const double size = whole.size();
+    const double elementSize = std::max(size, whole.greatest() / partSlack);
     std::vector<Parts> axes = partsOf(blocks.expected);
     Suspect worst;
     blocks([&](std::uint64_t place, Reals xs, Reals ys) {
@@ -211,7 +218,8 @@ Worst worstPartOf(const Blocks& blocks, const Whole& whole)
             const bool hasNumbers = !agreeWithoutNumbers(x, y);
             const double distance = std::abs(x - y);
             if (hasNumbers)
-                worst.consider(std::isfinite(distance) ? distance / (std::abs(y) + size) : HUGE_VAL,
+                worst.consider(std::isfinite(distance) ? distance / (std::abs(y) + elementSize)
+                                                       : HUGE_VAL,
                                place);
             const bool counts = hasNumbers && std::isfinite(distance) && !whole.isMasked(y);
             for (Parts& axis : axes) {

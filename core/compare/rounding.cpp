@@ -5,7 +5,6 @@
 #include "core/edit/draft.h"
 #include "core/edit/type_attributes.h"
 #include "core/tensor/constants.h"
-#include "core/tensor/tensor_data.h"
 
 namespace fixpoint {
 namespace {
@@ -150,11 +149,20 @@ Model withNoise(const TypedGraph& types, const std::unordered_set<ValueId>& vary
             const Operator* op =
                 source.producer ? types.at(types.site(id, source.producer)).op : nullptr;
             const bool isRounded = source.isInput() || (op && op->purpose == Purpose::Layer);
-            if (!isRounded || !type.isTensor() || !isFloat(type.dtype) || bitWidth(type.dtype) < 16)
+            if (!isRounded || !type.isTensor() || !isFloat(type.dtype) ||
+                bitWidth(type.dtype) < 16 || type.dtype == DType::BFloat16)
                 continue;
-            share = -share;
-            const ValueId factor = draft.addConstant(
-                scope.graph, "noise", tensorOfReals(type.dtype, {}, std::array{1 + share}));
+            const auto bound = [](const char* name, double real) {
+                return Attribute::of(name, static_cast<float>(real));
+            };
+            ValueId factor = draft.addOperation(
+                scope.graph, "RandomUniformLike", {value},
+                {Attribute::of("dtype", static_cast<std::int64_t>(DType::Float32)),
+                 bound("low", 1 - share), bound("high", 1 + share), bound("seed", value.index)});
+            if (type.dtype != DType::Float32)
+                factor = draft.addOperation(
+                    scope.graph, "Cast", {factor},
+                    {Attribute::of("to", static_cast<std::int64_t>(type.dtype))});
             const ValueId noisy = draft.addOperation(scope.graph, "Mul", {value, factor});
             for (const Use& use : index.uses(value))
                 draft.rewire(use.node).inputs[use.input] = noisy;

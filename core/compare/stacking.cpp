@@ -126,7 +126,7 @@ std::vector<OutputVerdict> judgeStacked(const Pairing& pairing, const Stacking& 
                                             inQuotes(name))});
             continue;
         }
-        const Reading reading{title, false, actual, {*expected}};
+        const Reading reading{title, TrialKind::Ordinary, actual, {*expected}};
         const double tolerance = options.tolerance.value_or(
             std::max(tolerances.at(pair.own), toleranceOf(DType::Float32)));
         verdicts.push_back(

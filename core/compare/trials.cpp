@@ -49,6 +49,9 @@ public:
         if (isLight || variesWith(Fill::Counts))
             addStyled("on varied integers", {usual, Fill::Counts});
         addSwitches();
+        if (isLight)
+            addSizesOfOne(ordinary);
+        addPaddingInFront(usual);
         if (withExtremes && scalesWith(Fill::Counts)) {
             addStyled("on large numbers", {usual, Fill::Counts, 10});
             addStyled("on small numbers", {usual, Fill::Plain, 1e-3});
@@ -127,7 +130,39 @@ private:
     void addStyled(std::string title, SampleStyle style)
     {
         if (Result<NamedTensors> inputs = attempt([&] { return inputsIn(style); }))
-            add({std::move(title), std::move(*inputs), style.scale != 1});
+            add({std::move(title), std::move(*inputs),
+                 style.scale == 1 ? TrialKind::Ordinary : TrialKind::Extreme});
+    }
+
+    /// A size of 1 broadcasts, which shows only while the others are larger.
+    void addSizesOfOne(SampleStyle ordinary)
+    {
+        constexpr std::size_t mostSizes = 4;
+        const Bindings& fixed = leader_.types.options().bindings;
+        const Model& model = leader_.types.model();
+        ordinary.sparesParameters = sparesParameters_;
+        for (const NamedSize& size : leader_.types.sizes().all() | std::views::take(mostSizes)) {
+            if (size.isFormula || size.dim.isNumber() || leader_.types.sizes().all().size() < 2)
+                continue;
+            Bindings bindings = fixed;
+            bindings[size.name] = 1;
+            const Result<NamedTensors> inputs =
+                sampleSizes(model, bindings, leader_.given, ordinary)
+                    .and_then([&](const Bindings& all) {
+                        return sampleInputs(
+                            inferencer_.types(leader_.index(), {.bindings = all}, {}),
+                            leader_.given, seed_ + trials_.size(), ordinary, uses_);
+                    });
+            if (inputs)
+                add({fmt::format("with {} at 1", inQuotes(size.name)), *inputs});
+        }
+    }
+
+    void addPaddingInFront(Sizes sizes)
+    {
+        NamedTensors inputs = inputsIn({sizes, Fill::PaddedInFront});
+        if (!areSame(inputs, inputsIn({sizes, Fill::Plain})))
+            add({"with the padding in front", std::move(inputs), TrialKind::Degenerate});
     }
 
     /// A single number that the graph compares with others picks what is computed. Each case gets

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compare/assessment.h"
 #include "core/compare/pairing.h"
 #include "core/run/sample_inputs.h"
 
@@ -10,8 +11,7 @@ struct Trial {
     /// Such as "on large numbers".
     std::string title;
     NamedTensors inputs;
-    /// Such a trial judges what is computed, but not how it is rounded.
-    bool isExtreme = false;
+    TrialKind kind = TrialKind::Ordinary;
 };
 
 /// The ordinary trial, in the given style, and then all that differ from it in a way which may show

@@ -39,6 +39,8 @@ struct Promise {
     bool changesNumbers = false;
     PortMap ports;
     std::optional<Part> addedPart;
+    /// A sentence on what the source cannot vouch for. With one, the verdict is never same.
+    std::string beyondSource;
 };
 
 } // namespace fixpoint

@@ -1,7 +1,13 @@
 #include "core/run/input_uses.h"
 
+#include "core/ir/port_roles.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_data.h"
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -85,10 +91,59 @@ std::optional<std::int64_t> indexLimitOf(const TypedGraph& types, ValueId input)
     return limit;
 }
 
+/// The factor by which a node scales its first input: a number, or the length of a usual filter.
+std::optional<double> gainOf(const TypedGraph& types, const Node& node)
+{
+    const std::optional<Tensor> weights =
+        node.input(1) ? storedTensor(types.index(), node.input(1)) : std::nullopt;
+    const bool isScaling = node.is("Mul") || node.is("Div");
+    if (!weights || !(isScaling || node.is("Conv")) || elementCount(*weights) == 0)
+        return std::nullopt;
+    const std::vector<double> reals = realsOf(*weights).value_or(std::vector{1.0});
+    if (isScaling)
+        return node.is("Mul") ? std::abs(reals[0]) : 1 / std::abs(reals[0]);
+    std::vector<double> lengths;
+    for (const auto filter :
+         reals | std::views::chunk(std::max(std::ssize(reals) / weights->dims.at(0), 1L)))
+        lengths.push_back(
+            std::sqrt(std::inner_product(filter.begin(), filter.end(), filter.begin(), 0.0)));
+    std::ranges::sort(lengths);
+    return lengths[lengths.size() / 2];
+}
+
+bool takesRawPixels(const TypedGraph& types, ValueId input)
+{
+    constexpr int farthest = 8;
+    constexpr double steepGain = 1.0 / 16;
+    const Shape shape = types.type(input).shape.value_or(Shape{});
+    if (shape.size() != 4 || shape[channelAxisOf(shape).value()] != 3)
+        return false;
+    ValueId value = input;
+    for (int step = 0; step < farthest && value; ++step) {
+        const auto readsElements = [&](const Use& use) {
+            return types.model().nodes[use.node].graph == Model::mainGraph &&
+                   traitsOf(types.at(types.site(mainScope, use.node)).op).data != DataRole::Unread;
+        };
+        const auto uses = types.index().uses(value);
+        const auto use = std::ranges::find_if(uses, readsElements);
+        if (use == uses.end())
+            return false;
+        const Node& node = types.model().nodes[use->node];
+        if (const std::optional<double> gain = gainOf(types, node))
+            return *gain > 0 && *gain < steepGain;
+        const Traits& traits = traitsOf(types.at(types.site(mainScope, use->node)).op);
+        const bool passesOn = traits.data == DataRole::Moved || traits.axis == AxisRole::Joined ||
+                              node.is("Cast") || node.is("Sub");
+        value = passesOn ? node.output(0) : ValueId{};
+    }
+    return false;
+}
+
 } // namespace
 
 void InputUse::merge(const InputUse& other)
 {
+    takesRawPixels = takesRawPixels || other.takesRawPixels;
     if (other.indexLimit)
         indexLimit = std::min(indexLimit.value_or(INT64_MAX), *other.indexLimit);
     for (const double threshold : other.thresholds) {
@@ -105,7 +160,9 @@ InputUses inputUsesOf(const TypedGraph& types)
             continue;
         InputUse& use = uses[types.model().values[input.value].name];
         use.thresholds = thresholdsOf(types, input.value);
-        if (!isFloat(input.type.dtype))
+        if (isFloat(input.type.dtype))
+            use.takesRawPixels = takesRawPixels(types, input.value);
+        else
             use.indexLimit = indexLimitOf(types, input.value);
     }
     return uses;

@@ -10,6 +10,8 @@ struct InputUse {
     std::optional<std::int64_t> indexLimit;
     /// The numbers that it is compared with, such as a sample rate. The nearest comes first.
     std::vector<double> thresholds;
+    /// An image that is scaled far down at once, and so comes as pixels from 0 to 255.
+    bool takesRawPixels = false;
 
     /// Adds what another graph does with the same input.
     void merge(const InputUse& other);

@@ -137,6 +137,8 @@ private:
         constexpr double shareOfOnes = 0.7;
         if (style_.fill == Fill::Padded && mayBePadded && blank_.dims.size() == 2)
             std::ranges::fill(reals_ | std::views::reverse | std::views::take(row_ / 3), 0);
+        if (style_.fill == Fill::PaddedInFront && mayBePadded && row_ > 1)
+            std::ranges::fill(reals_ | std::views::take((row_ + 1) / 2), 0);
         if (!varies() || reals_.size() < 2)
             return;
         draw(std::bernoulli_distribution(shareOfOnes));
@@ -150,7 +152,9 @@ private:
     {
         if (isSpared())
             return draw(std::uniform_real_distribution(0.5, 1.5));
-        if (style_.fill == Fill::Positive)
+        if (use_.takesRawPixels && style_.scale >= 1)
+            draw(std::uniform_real_distribution(0.0, UINT8_MAX * style_.scale));
+        else if (style_.fill == Fill::Positive)
             draw(std::uniform_real_distribution());
         else
             draw(std::normal_distribution(0.0, style_.scale));

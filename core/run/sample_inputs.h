@@ -16,11 +16,12 @@ struct SampleStyle {
         Prompt,   ///< as Single, with an empty cache
     };
     enum class Fill {
-        Padded,   ///< normal floats, masks with padding, true flags, other integers 1
-        Plain,    ///< the same without padding
-        Positive, ///< the same with floats from 0 to 1
-        Varied,   ///< masks with holes, bools at random, positions that start later
-        Counts,   ///< the same, and integers of no known use vary too
+        Padded,        ///< normal floats, masks with padding, true flags, other integers 1
+        PaddedInFront, ///< the same with the padding first, so that some tokens attend to nothing
+        Plain,         ///< the same without padding
+        Positive,      ///< the same with floats from 0 to 1
+        Varied,        ///< masks with holes, bools at random, positions that start later
+        Counts,        ///< the same, and integers of no known use vary too
     };
 
     Sizes sizes = Sizes::Distinct;

@@ -84,6 +84,10 @@ Attempt Retrial::attemptWith(const Transform& transform, VerifyOptions options) 
         options.ports = promise.addedPart->ports;
         result.judgement = worseOf(std::move(result.judgement), judge(model, options, context_));
     }
+    if (!promise.beyondSource.empty() && result.judgement.verdict() == Verdict::Same) {
+        result.judgement.ground = Ground::NotRun;
+        result.judgement.reason = promise.beyondSource;
+    }
     if (context_.stop.stop_requested())
         refuse("The check was cancelled");
     spdlog::debug("Checked {}: {}", transform.info().name, result.judgement.reason);

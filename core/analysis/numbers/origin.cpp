@@ -181,8 +181,12 @@ std::optional<TestedOrigin> testOrigins(const KeptRun& run, const Drift& drift, 
     }
     for (const Origin& origin : drift.origins) {
         const double after = errorWithout(origin);
+        // A later witness may only be the first that stands for all of a fused group.
+        const NodeId node =
+            std::ranges::max({origin.node, drift.origins.front().node}, {},
+                             [&](NodeId id) { return run.types.index().position(id); });
         if (isGone(after))
-            return TestedOrigin{origin, true};
+            return TestedOrigin{{node, origin.witness}, true};
         if (after < unmoved * before)
             break;
     }

@@ -115,20 +115,18 @@ private:
     void keepWhatMatters()
     {
         // A result at the very edge of the tolerance would pass on the trials' inputs only.
-        constexpr double margin = 0.5;
+        constexpr double margin = 0.75;
         const Narrowings all = narrowingsOf(source_);
         const Names allNodes = namesOf(all.nodes);
         Names kept;
-        if (!passes({}, allNodes, margin)) {
+        if (!passes({}, allNodes, 1)) {
             if (!passes(namesOf(all.weights), allNodes, 1))
                 return;
             kept = leftOutOf(all.weights, (mostRuns_ - runs_) / 2,
                              [&](const Names& some) { return passes(some, allNodes, margin); });
         }
-        // The weights have had their share of the error.
-        constexpr double finalMargin = 0.75;
         leftOutOf(all.nodes, mostRuns_ - runs_,
-                  [&](const Names& some) { return passes(kept, some, finalMargin); });
+                  [&](const Names& some) { return passes(kept, some, margin); });
     }
 
     /// If it stays within that share of the tolerance, it is the best so far.
@@ -166,7 +164,10 @@ private:
             return counts[DType::Float32] /
                    std::max(counts[DType::Float32] + counts[DType::Float16], 1.0);
         };
-        return {best_,          result_.judgement, !result_.isObjected(),
+        // A model that keeps all of its large weights has not been converted.
+        const bool hasNarrowed =
+            best_.keep.size() == given_.keep.size() || weights[DType::Float16] > 0;
+        return {best_,          result_.judgement, hasNarrowed && !result_.isObjected(),
                 shareIn(nodes), shareIn(weights),  runs_};
     }
 

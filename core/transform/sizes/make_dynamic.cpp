@@ -133,6 +133,10 @@ void MakeDynamic::apply(Draft& draft) const
             Stacking& stacking = draft.promise().ports.stacking.emplace(Stacking{.axis = axis});
             for (const ValueId input : inputs)
                 stacking.inputs.push_back(draft.nameOf(input));
+        } else {
+            draft.promise().beyondSource = fmt::format(
+                "The outputs are the same where {} is {}, but the source runs at no other size.",
+                inQuotes(name), dynamic.fixed);
         }
         const std::vector<Pattern> patterns = bakedSizePatterns(dynamic, original);
         // A change inside a body is followed out of it only by the next round's inference.

@@ -125,7 +125,7 @@ private slots:
                 a = Tanh (x)  [step] s = Mul (a, k)  r = Add (s, huge)  m = Mul (r, rest)  y = Sin (m) }})",
                             step));
         };
-        QCOMPARE(originIn(withStep("1.02"), {.against = withStep("1")}), "step");
+        QCOMPARE(originIn(withStep("2.04"), {.against = withStep("2")}), "step");
     }
 
     void anOriginIsFoundInsideABody()

@@ -116,6 +116,15 @@ private slots:
             << behind << "Neg (kept)" << "Abs (kept)" << "undecided";
         QTest::newRow("the same behind an empty list")
             << behind << "Add (kept, kept)" << "Mul (kept, far)" << "same";
+        QTest::newRow("a size of 1 beside a larger one")
+            << "(float[n,4] a, float[m,4] b) => (y) { s = Shape (a) $ }"
+            << "r = Reshape (b, s) y = Add (a, r)" << "y = Add (a, b)"
+            << "differs: It fails with 'm' at 1";
+        QTest::newRow("padding in front")
+            << R"((float[1,s] x, int64[1,s] attention_mask) => (y) <int64 last = {1}, float tiny = {1e-30}> {
+                m = Cast <to = 1> (attention_mask) seen = CumSum (m, last) $ y = Div (x, d) })"
+            << "p = Mul (seen, seen) d = Div (p, seen)" << "d = Add (seen, tiny)"
+            << "differs: With the padding in front";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
@@ -204,6 +213,16 @@ private slots:
                  Ground::Proven);
         VERIFY_CONTAINS(textOf(judge(withWeights(1.01), {.against = withWeights(1)}, context())),
                         "at [1234]");
+    }
+
+    void anImageThatIsScaledFarDownComesAsPixels()
+    {
+        const auto greatestFor = [](const char* divisor) {
+            const Model model =
+                graphWith("(float[1,3,4,4] x) => (y) <float k = {$}> { y = Div (x, k) }", divisor);
+            return std::ranges::max(must(realsOf(judge(model, {}, context()).inputs->own.at("x"))));
+        };
+        QVERIFY(greatestFor("255") > 200 && greatestFor("2") < 6);
     }
 
     void withoutARunnerNothingIsGreen()

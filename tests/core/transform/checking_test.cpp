@@ -116,6 +116,24 @@ private slots:
             "Refused. On three samples at once, the output 'y' differs");
     }
 
+    void anotherAxisThanTheBatchIsNeverCalledChecked()
+    {
+        VERIFY_CONTAINS(
+            sentenceOf(checkedEdits(
+                smallImageModel(),
+                R"({"op": "make_dynamic", "inputs": ["x"], "axis": 3, "name": "width"})")),
+            "not checked. The outputs are the same where 'width' is 4");
+    }
+
+    void float16HasToRunWithoutTheJudgesCasts()
+    {
+        const Model model = modelFrom(R"(g (float[4] x, float[2] u) => (y) <int64[2] i = {1, 1}> {
+            y = ScatterElements <reduction = "add"> (x, i, u) })");
+        const Revision result = checkedEdits(model, R"({"op": "convert_to_float16"})");
+        VERIFY_CONTAINS(sentenceOf(result), "Checked.");
+        QVERIFY(runModel(result.model, result.checks.at(0)->inputs->own, context()));
+    }
+
     void aResultThatMayChangeMustStillRun()
     {
         const Model model =
