@@ -3,6 +3,7 @@
 #include "core/edit/fragment.h"
 #include "core/edit/graph_copy.h"
 #include "core/ir/attribute_text.h"
+#include "core/rewrite/pattern_words.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
@@ -18,8 +19,9 @@
 namespace fixpoint {
 namespace {
 
-/// Operands that commute double the search at each node.
 constexpr std::size_t mostPatternNodes = 64;
+/// Operands that commute can double the search at each node.
+constexpr std::size_t mostMatchSteps = 100'000;
 
 /// What the names of a pattern stand for.
 struct Match {
@@ -39,14 +41,15 @@ public:
 
     Matcher(const ModelIndex& pattern, const LiveGraph& graph) : pattern_(pattern), graph_(graph) {}
 
-    std::optional<Match> matchNode(NodeId wantedId, NodeId foundId, Goals goals, Match match) const
+    std::optional<Match> matchNode(NodeId wantedId, NodeId foundId, Goals goals, Match match)
     {
         const Node& wanted = pattern_.model().nodes[wantedId];
         const Node& found = graph_.node(foundId);
-        if (wanted.opType != found.opType ||
-            canonicalDomain(wanted.domain) != canonicalDomain(found.domain) ||
-            !matchAttributes(wanted, foundId, match))
+        if (!hasOperatorsOf(wantedId, foundId) || !matchAttributes(wanted, foundId, match))
             return std::nullopt;
+        if (++steps_ > mostMatchSteps)
+            refuse("The pattern fits the nodes around {} in too many ways; make it smaller",
+                   inQuotes(found.name));
         for (std::size_t output = 0; output < wanted.outputs.size(); ++output) {
             if (wanted.outputs[output] &&
                 !bind(wanted.outputs[output], found.output(output), match))
@@ -56,19 +59,54 @@ public:
         for (std::size_t input = 0; input < inputs; ++input)
             goals.emplace_back(wanted.input(input), found.input(input));
         std::optional<Match> result = solve(goals, match);
-        if (result || inputs != 2 || !graph_.traits(foundId).commutes)
+        if (result || !maySwap(wanted, foundId))
             return result;
         std::swap(goals.back().second, goals[goals.size() - 2].second);
         return solve(std::move(goals), std::move(match));
     }
 
 private:
+    /// Whether the other order of the operands is another way to match.
+    bool maySwap(const Node& wanted, NodeId foundId) const
+    {
+        const Node& found = graph_.node(foundId);
+        return graph_.traits(foundId).commutes && wanted.inputs.size() == 2 &&
+               found.inputs.size() == 2 && wanted.inputs[0] != wanted.inputs[1] &&
+               found.inputs[0] != found.inputs[1];
+    }
+
+    /// Whether the operators above both nodes agree. This does not depend on what the names stand
+    /// for, so each pair is looked at once, and the search goes down no hopeless path.
+    bool hasOperatorsOf(NodeId wantedId, NodeId foundId)
+    {
+        const Node& wanted = pattern_.model().nodes[wantedId];
+        const Node& found = graph_.node(foundId);
+        if (wanted.opType != found.opType ||
+            canonicalDomain(wanted.domain) != canonicalDomain(found.domain))
+            return false;
+        if (const auto known = agreeing_.find({wantedId, foundId}); known != agreeing_.end())
+            return known->second;
+        const auto agrees = [&](std::size_t own, std::size_t theirs) {
+            const ValueId operand = wanted.input(own);
+            const NodeId source = operand ? pattern_.definition(operand).producer : NodeId{};
+            if (!source || pattern_.isStoredConstant(operand))
+                return true;
+            const NodeId other =
+                found.input(theirs) ? graph_.producer(found.input(theirs)) : NodeId{};
+            return other && hasOperatorsOf(source, other);
+        };
+        const bool inOrder = std::ranges::all_of(std::views::iota(0UZ, wanted.inputs.size()),
+                                                 [&](std::size_t at) { return agrees(at, at); });
+        return agreeing_[{wantedId, foundId}] =
+                   inOrder || (maySwap(wanted, foundId) && agrees(0, 1) && agrees(1, 0));
+    }
+
     static bool bind(ValueId wanted, ValueId found, Match& match)
     {
         return found && match.values.try_emplace(wanted, found).first->second == found;
     }
 
-    std::optional<Match> solve(Goals goals, Match match) const
+    std::optional<Match> solve(Goals goals, Match match)
     {
         while (!goals.empty()) {
             const auto [wanted, found] = goals.back();
@@ -119,6 +157,8 @@ private:
 
     const ModelIndex& pattern_;
     const LiveGraph& graph_;
+    std::map<std::pair<NodeId, NodeId>, bool> agreeing_;
+    std::size_t steps_ = 0;
 };
 
 class TextRule {
@@ -241,6 +281,7 @@ Model parseSide(std::string_view text, std::string_view side, const Model& targe
     Result<Model> nodes = parseNodes(text, target);
     if (!nodes)
         refuse("The {} cannot be read: {}", side, nodes.error().message);
+    checkSpelling({text, side}, *nodes, target);
     return std::move(*nodes);
 }
 
@@ -269,6 +310,7 @@ Result<Pattern> textPattern(std::string name, std::string_view find, std::string
         const bool isOperator = !trimmed(with).empty() && !with.contains('(');
         const Model replacement = parseSide(
             isOperator ? callOf(trimmed(with), wanted) : std::string(with), "replacement", target);
+        checkReferences({with, "replacement"}, replacement, wanted);
         return Pattern{std::move(name), "matches, and is replaced",
                        TextRule{wanted, replacement, std::move(mayReplace)}};
     });

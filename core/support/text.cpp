@@ -144,4 +144,18 @@ std::size_t editDistance(std::string_view from, std::string_view to)
     return row.back();
 }
 
+bool isSlipFor(std::string_view typed, std::string_view meant)
+{
+    if (typed.size() > meant.size() + 1)
+        return false;
+    std::string word = lowerCase(typed);
+    const std::string right = lowerCase(meant);
+    if (editDistance(word, right) <= 1)
+        return true;
+    const auto wrong = std::ranges::mismatch(word, right).in1;
+    if (word.end() - wrong >= 2)
+        std::iter_swap(wrong, wrong + 1);
+    return word == right;
+}
+
 } // namespace fixpoint

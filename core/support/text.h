@@ -27,5 +27,7 @@ std::string elided(std::string_view text, std::size_t length);
 
 /// How many single-character changes turn one text into the other.
 std::size_t editDistance(std::string_view from, std::string_view to);
+/// Whether they differ, case aside, by at most one character, or by a swap of two neighbours.
+bool isSlipFor(std::string_view typed, std::string_view meant);
 
 } // namespace fixpoint

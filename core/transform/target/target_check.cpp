@@ -39,8 +39,10 @@ std::string objectionOf(const Kernel& kernel, const TypedGraph& types, SiteId si
             types.type(slot).dtype == DType::Unknown)
             continue;
         const DType own = types.type(slot).dtype;
+        const std::string& variable =
+            formal->typeVariable.empty() ? formal->name : formal->typeVariable;
         const auto allowed =
-            kernel.types.find(port == 0 && kernel.types.contains("*") ? "*" : formal->typeVariable);
+            kernel.types.find(port == 0 && kernel.types.contains("*") ? "*" : variable);
         if (allowed != kernel.types.end() &&
             !std::ranges::contains(allowed->second, changes.contains(own) ? changes.at(own) : own))
             return fmt::format("has no kernel of it for {}", own);

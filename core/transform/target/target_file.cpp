@@ -1,3 +1,4 @@
+#include "core/ops/misspellings.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/target/target.h"
@@ -5,6 +6,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
 #include <fmt/ranges.h>
 
 #include <ranges>
@@ -32,7 +34,11 @@ int numberOf(std::string_view text)
 OpsetRange rangeOf(std::string_view text)
 {
     const std::string_view last = text.substr(text.find('-') + 1);
-    return {numberOf(text.substr(0, text.find('-'))), last.empty() ? INT32_MAX : numberOf(last)};
+    const OpsetRange range{numberOf(text.substr(0, text.find('-'))),
+                           last.empty() ? INT32_MAX : numberOf(last)};
+    if (range.first > range.last)
+        refuse("the range {} ends before it starts", inQuotes(text));
+    return range;
 }
 
 Kernel kernelOf(std::span<const std::string_view> words)
@@ -57,7 +63,43 @@ Kernel kernelOf(std::span<const std::string_view> words)
     return kernel;
 }
 
-void readLine(std::string_view line, Target& target)
+/// The built-in targets are checked by a test, since that builds the schema of every operator.
+enum class Spelling { Trusted, Checked };
+
+/// A target may list operators that Fixpoint does not know, so only a likely slip is refused.
+void checkUnknownOperator(std::string_view word, bool hasDetails)
+{
+    constexpr auto keywords = std::to_array<std::string_view>(
+        {"version", "title", "opsets", "rank", "static", "expands", "widens"});
+    std::optional<std::string> meant = operatorMeantBy(word);
+    for (const std::string_view keyword : keywords) {
+        if (isSlipFor(word, keyword))
+            meant = keyword;
+    }
+    const bool looksLikeKeyword = hasDetails && absl::ascii_islower(word[0]) && !word.contains('.');
+    if (meant || looksLikeKeyword)
+        refuse("{} is unknown. Write {} or, for an operator of your own, {}", inQuotes(word),
+               meant ? inQuotes(*meant) : fmt::format("one of {}", fmt::join(keywords, ", ")),
+               inQuotes(fmt::format("\"{}\"", word)));
+}
+
+void checkSpelling(std::span<const std::string_view> words, const Kernel& kernel)
+{
+    const std::string_view word = words[0];
+    const std::size_t dot = word.rfind('.');
+    const std::string_view domain = dot == std::string_view::npos ? "" : word.substr(0, dot);
+    const std::vector<const Signature*> versions = signaturesOf(domain, word.substr(dot + 1));
+    if (versions.empty())
+        checkUnknownOperator(word, words.size() > 1);
+    for (const std::string& variable : kernel.types | std::views::keys) {
+        if (variable != "*")
+            checkTypeVariable(versions, variable);
+    }
+    for (const std::string& attribute : kernel.attributes | std::views::keys)
+        checkAttributeName(versions, attribute);
+}
+
+void readLine(std::string_view line, Target& target, Spelling spelling)
 {
     const std::vector<std::string_view> words =
         absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
@@ -80,8 +122,32 @@ void readLine(std::string_view line, Target& target)
     } else if (!std::ranges::all_of(words[0], absl::ascii_isgraph)) {
         refuse("{} has a character outside ASCII, such as a no-break space", inQuotes(words[0]));
     } else {
-        target.kernels[std::string(words[0])].push_back(kernelOf(std::span(words).subspan(1)));
+        std::string_view name = words[0];
+        const bool isQuoted = absl::ConsumePrefix(&name, "\"") && absl::ConsumeSuffix(&name, "\"");
+        Kernel kernel = kernelOf(std::span(words).subspan(1));
+        if (spelling == Spelling::Checked && !isQuoted)
+            checkSpelling(words, kernel);
+        target.kernels[std::string(name)].push_back(std::move(kernel));
     }
+}
+
+Result<Target> readTarget(std::string_view text, Spelling spelling)
+{
+    if (text.contains('\0'))
+        return failure("it is not UTF-8 text");
+    Target target{.title = "the target"};
+    for (int number = 1; const std::string_view whole :
+                         absl::StrSplit(withoutByteOrderMark(text), absl::ByChar('\n'))) {
+        const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
+        if (const Result<> read =
+                line.empty() ? Result<>() : attempt([&] { readLine(line, target, spelling); });
+            !read)
+            return failure("in line {}, {}", number, read.error().message);
+        ++number;
+    }
+    if (target.kernels.empty())
+        return failure("it lists no operator");
+    return target;
 }
 
 } // namespace
@@ -93,28 +159,14 @@ std::vector<std::string> builtInTargets()
 
 Result<Target> parseTarget(std::string_view text)
 {
-    if (text.contains('\0'))
-        return failure("it is not UTF-8 text");
-    Target target{.title = "the target"};
-    for (int number = 1; const std::string_view whole :
-                         absl::StrSplit(withoutByteOrderMark(text), absl::ByChar('\n'))) {
-        const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
-        if (const Result<> read =
-                line.empty() ? Result<>() : attempt([&] { readLine(line, target); });
-            !read)
-            return failure("in line {}, {}", number, read.error().message);
-        ++number;
-    }
-    if (target.kernels.empty())
-        return failure("it lists no operator");
-    return target;
+    return readTarget(text, Spelling::Checked);
 }
 
 Result<Target> loadTarget(const std::string& nameOrFile)
 {
     constexpr std::uint64_t largestFile = 1U << 24U;
     if (const auto found = builtInTexts().find(nameOrFile); found != builtInTexts().end())
-        return parseTarget(found->second);
+        return readTarget(found->second, Spelling::Trusted);
     const Result<std::string> text = readFile(nameOrFile, largestFile);
     if (!text)
         return failure("{}. The built-in targets are {}", text.error().message,
