@@ -104,24 +104,62 @@ struct DropLayers : TransformDefaults {
     void apply(Draft& draft) const
     {
         draft.promise() = {.changesNumbers = true, .ports = {.outputsMayChange = true}};
-        for (const std::string& layer : layers)
-            drop(draft, layer);
+        const TypedGraph& types = draft.types();
+        const ModelIndex& index = types.index();
+        const NodesByLayer members = nodesOfLayers(index);
+        std::unordered_set<NodeId> dropped;
+        for (const auto& [layer, nodes] : members) {
+            bypass(draft, types, layer, nodes);
+            dropped.insert_range(nodes);
+        }
+        std::erase_if(draft.graph(Model::mainGraph).outputs.edit(), [&](const Declaration& output) {
+            return dropped.contains(index.definition(output.value).producer);
+        });
+        draft.settle();
+        removeDeadParts(draft);
         dropUnusedInputs(draft);
     }
 
 private:
-    static void drop(Draft& draft, const std::string& layer)
+    /// A layer's name has no slash at its end.
+    using NodesByLayer = std::map<std::string_view, std::vector<NodeId>>;
+
+    static NodesByLayer::iterator outermostAround(std::string_view name, NodesByLayer& members)
     {
-        const TypedGraph& types = draft.types();
+        for (std::size_t end = name.find('/'); end != std::string_view::npos;
+             end = name.find('/', end + 1)) {
+            if (const auto layer = members.find(name.substr(0, end)); layer != members.end())
+                return layer;
+        }
+        return members.end();
+    }
+
+    /// In topological order. A layer inside another is not listed.
+    NodesByLayer nodesOfLayers(const ModelIndex& index) const
+    {
+        NodesByLayer members;
+        for (const std::string_view layer : layers)
+            members.try_emplace(layer.substr(0, layer.size() - (layer.ends_with('/') ? 1 : 0)));
+        std::erase_if(members, [&](const auto& layer) {
+            return outermostAround(layer.first, members) != members.end();
+        });
+        for (const NodeId node : index.graph(Model::mainGraph).order) {
+            const auto layer = outermostAround(index.model().nodes[node].name, members);
+            if (layer != members.end())
+                layer->second.push_back(node);
+        }
+        return members;
+    }
+
+    static void bypass(Draft& draft, const TypedGraph& types, std::string_view layer,
+                       std::span<const NodeId> nodes)
+    {
         const ModelIndex& index = types.index();
-        const auto isInside = [&](NodeId node) {
-            return node && index.model().nodes[node].name.starts_with(
-                               layer.ends_with('/') ? layer : layer + '/');
-        };
+        const std::unordered_set<NodeId> inside(nodes.begin(), nodes.end());
+        const auto isInside = [&](NodeId node) { return inside.contains(node); };
         std::vector<ValueId> entering;
         std::vector<ValueId> leaving;
-        for (const NodeId node :
-             index.graph(Model::mainGraph).order | std::views::filter(isInside)) {
+        for (const NodeId node : nodes) {
             std::ranges::copy_if(index.reads(node), std::back_inserter(entering),
                                  [&](ValueId input) {
                                      return input && !isInside(index.definition(input).producer) &&
@@ -146,11 +184,6 @@ private:
                            "it gives a second result of the layer, and stays while that is read");
         }
         draft.redirect(leaving.back(), *source);
-        std::erase_if(draft.graph(Model::mainGraph).outputs.edit(), [&](const Declaration& output) {
-            return isInside(index.definition(output.value).producer);
-        });
-        draft.settle();
-        removeDeadParts(draft);
     }
 };
 

@@ -134,6 +134,14 @@ private slots:
         QVERIFY(!portsOf(model).contains("past1") && !portsOf(model).contains("present1"));
         QCOMPARE(model.main().initializers->size(), 2U);
     }
+
+    void neighbouringLayersGoTogether()
+    {
+        const Model model = edited(
+            gatedLayers(4), R"({"op": "drop_layers", "layers": ["/layers.2/", "/layers.1"]})");
+        VERIFY_CONTAINS(wiringOf(model), "p3 = MatMul(x1, w3)");
+        QCOMPARE(model.main().initializers->size(), 2U);
+    }
 };
 
 FIXPOINT_SUITE(AllLayersTest)
