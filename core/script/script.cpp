@@ -194,6 +194,18 @@ Transform transformFromScript(const ModelIndex& index, const Json& json, Transfo
     return transform;
 }
 
+/// Keeps the model's own weights out of the script.
+std::optional<Json> tensorAsChange(const ModelIndex& before, const Edit& edit)
+{
+    if (const auto* set = std::get_if<SetConstant>(&edit))
+        return toScriptAsChangeOf(before, set->tensor, set->value);
+    const auto* connect = std::get_if<ConnectConstant>(&edit);
+    if (!connect || !connect->node)
+        return std::nullopt;
+    return toScriptAsChangeOf(before, connect->tensor,
+                              before.model().nodes[connect->node].input(connect->input));
+}
+
 Json parseJson(std::string_view text)
 {
     if (text.contains('\0'))
@@ -236,6 +248,8 @@ Result<std::string> scriptLine(const ModelIndex& before, const Edit& edit)
                     json[field.key] = std::move(value);
             });
         });
+        if (std::optional<Json> change = tensorAsChange(before, edit))
+            json["tensor"] = std::move(*change);
         return json.dump(-1, ' ', false, Json::error_handler_t::replace);
     });
 }

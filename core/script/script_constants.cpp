@@ -3,6 +3,7 @@
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/number_range.h"
 #include "core/tensor/sparse_tensor.h"
 #include "core/tensor/tensor_data.h"
@@ -181,7 +182,75 @@ Tensor readElements(const ModelIndex& index, const Json& json, DType dtype,
     return tensorOfReals(dtype, std::move(dims), readReals<double>(values, dtype));
 }
 
+/// Nothing for one whose elements are not whole bytes.
+std::optional<Tensor> changeableWeight(const ModelIndex& index, ValueId value)
+{
+    std::optional<Tensor> weight = value ? storedTensor(index, value) : std::nullopt;
+    if (!weight || weight->sparse || bitWidth(weight->dtype) < 8 || faultOf(*weight))
+        return std::nullopt;
+    return weight;
+}
+
+Tensor readChangedWeight(const ModelIndex& index, const Json& json)
+{
+    const std::optional<Tensor> weight =
+        changeableWeight(index, read<ValueId>(index, json["from"]));
+    const auto dims = read<std::vector<std::int64_t>>(index, member(json, "dims"));
+    if (!weight || dims.size() > maxRank || elementCount({.dims = dims}) != elementCount(*weight))
+        refuse("{} is no stored constant that fills dims {}", json["from"].dump(),
+               Json(dims).dump());
+    std::string data = orRefuse(rawData(*weight));
+    if (json.contains("indices") || json.contains("values")) {
+        const auto positions = read<std::vector<std::size_t>>(index, member(json, "indices"));
+        const std::string elements =
+            orRefuse(rawData(readElements(index, json, weight->dtype, {std::ssize(positions)})));
+        const auto width = static_cast<std::size_t>(bitWidth(weight->dtype) / 8);
+        for (std::size_t next = 0; const std::size_t position : positions) {
+            if (position >= data.size() / width)
+                refuse("the constant has no element {}", position);
+            data.replace(position * width, width, elements, next++ * width, width);
+        }
+    }
+    return tensorOfRaw(weight->dtype, dims, std::move(data));
+}
+
 } // namespace
+
+std::optional<Json> toScriptAsChangeOf(const ModelIndex& index, const Tensor& tensor,
+                                       ValueId weight)
+{
+    // Anything shorter is a parameter, such as a shape or the scales of a Resize, and meant whole.
+    constexpr std::uint64_t longestParameter = 16;
+    const std::optional<Tensor> old = changeableWeight(index, weight);
+    const std::uint64_t count = elementCount(tensor).value_or(0);
+    if (!old || tensor.sparse || faultOf(tensor) || old->dtype != tensor.dtype ||
+        elementCount(*old) != count || count < 2 ||
+        (count <= longestParameter && !isFloat(tensor.dtype)))
+        return std::nullopt;
+    const std::string before = orRefuse(rawData(*old));
+    const std::string after = orRefuse(rawData(tensor));
+    const std::size_t width = after.size() / count;
+    const std::uint64_t mostChanged = std::min((count - 1) / longestParameter, mostListedElements);
+    std::vector<std::size_t> positions;
+    std::string elements;
+    for (std::size_t position = 0; position < count; ++position) {
+        if (after.compare(position * width, width, before, position * width, width) == 0)
+            continue;
+        if (positions.size() == mostChanged)
+            return std::nullopt;
+        positions.push_back(position);
+        elements.append(after, position * width, width);
+    }
+    Json json{{"from", toScript(index, weight)}, {"dims", tensor.dims}};
+    if (positions.empty())
+        return old->dims == tensor.dims ? std::nullopt : std::optional(json);
+    json["indices"] = positions;
+    Json changed = toScript(index, tensorOfRaw(tensor.dtype, {std::ssize(positions)}, elements));
+    changed.erase("dtype");
+    changed.erase("dims");
+    json.update(changed);
+    return json;
+}
 
 Json toScript(const ModelIndex& index, const Attribute& attribute)
 {
@@ -236,6 +305,10 @@ Json toScript(const ModelIndex& index, const Tensor& tensor)
 
 void fromScript(const ModelIndex& index, const Json& json, Tensor& tensor)
 {
+    if (json.contains("from")) {
+        tensor = readChangedWeight(index, json);
+        return;
+    }
     const auto dtype = read<DType>(index, member(json, "dtype"));
     if (dtype == DType::Unknown)
         refuse("a tensor needs an element type");

@@ -29,6 +29,11 @@ ScriptJson toScript(const ModelIndex& index, std::int64_t number);
 ScriptJson toScript(const ModelIndex& index, std::size_t number);
 ScriptJson toScript(const ModelIndex& index, bool flag);
 
+/// For a tensor that is a stored weight in another shape, or with a few other elements: a form that
+/// names the weight, and so fits the next export too.
+std::optional<ScriptJson> toScriptAsChangeOf(const ModelIndex& index, const Tensor& tensor,
+                                             ValueId weight);
+
 void fromScript(const ModelIndex& index, const ScriptJson& json, NodeId& node);
 void fromScript(const ModelIndex& index, const ScriptJson& json, ValueId& value);
 void fromScript(const ModelIndex& index, const ScriptJson& json, GraphId& graph);
