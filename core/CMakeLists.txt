@@ -9,7 +9,7 @@ find_library(GRAPHVIZ_CGRAPH cgraph REQUIRED)
 find_library(GRAPHVIZ_GVC gvc REQUIRED)
 find_library(GRAPHVIZ_DOT gvplugin_dot_layout PATH_SUFFIXES graphviz REQUIRED)
 
-foreach(library miniz png turbojpeg sndfile)
+foreach(library miniz png jpeg exif sndfile soxr)
   find_library(${library}_LIBRARY ${library} REQUIRED)
   list(APPEND array_libraries ${${library}_LIBRARY})
 endforeach()
@@ -25,7 +25,7 @@ target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
 target_link_libraries(fixpoint_core
   PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
-          absl::strings ${array_libraries}
+          absl::strings absl::crc32c ${array_libraries}
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.

@@ -15,7 +15,9 @@ dependencies:
   - miniz=3
   - libpng=1.6
   - libjpeg-turbo=3
+  - libexif=0.6
   - libsndfile=1.2
+  - soxr=0.1
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
   - binutils=2

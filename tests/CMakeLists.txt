@@ -40,6 +40,7 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(core_tests core)
+target_link_libraries(core_tests PRIVATE ${miniz_LIBRARY})
 
 # What users bring to a run: a library of custom operators, and a runtime of their own.
 find_package(onnxruntime CONFIG REQUIRED)

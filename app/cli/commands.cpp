@@ -37,8 +37,22 @@ api::Model load(const std::string& path)
                                 .progress = [](double share) { progressBar().show(share); }}));
 }
 
+/// All that the command reads beside its model.
+std::vector<std::filesystem::path> filesOf(const Arguments& arguments)
+{
+    std::vector<std::filesystem::path> files = api::filesOf(arguments.verify);
+    files.append_range(std::array{arguments.script, arguments.other});
+    files.append_range(arguments.references);
+    for (const auto* pairs : {&arguments.inputs, &arguments.references}) {
+        for (const std::string& pair : *pairs)
+            files.emplace_back(pair.substr(pair.find('=') + 1));
+    }
+    return files;
+}
+
 api::Model bound(api::Model model, const Arguments& arguments)
 {
+    model = model.protecting(filesOf(arguments));
     for (const std::string& file : arguments.operatorFiles)
         model = orStop(model.withOperators(file));
     const api::Expected<api::Model> result =

@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "core/support/error.h"
 #include "core/support/overloaded.h"
+#include "core/support/process.h"
 #include "core/support/text.h"
 
 #include <CLI/CLI.hpp>
@@ -114,7 +115,7 @@ private:
         command
             .add_option(
                 freeFlags(command, "input"), arguments_.inputs,
-                "An input: a file (.npy, .pb, .png, .jpg, .wav), numbers, zeros, ones or count")
+                "An input: a file (.npy, .pb, an image, a sound), numbers, zeros, ones or count")
             ->type_name("NAME=VALUE")
             ->allow_extra_args(false);
         command
@@ -132,6 +133,16 @@ private:
             ->allow_extra_args(false)
             ->check(CLI::PositiveNumber);
         command.add_flag("--bgr", request.imageIsBlueFirst, "Give an image with blue first");
+        command
+            .add_option_function<std::string>(
+                "--resize",
+                [&request](const std::string& filter) {
+                    request.imageIsBilinear = filter == "bilinear";
+                },
+                "Pillow's filter for an image; bicubic by default")
+            ->check(CLI::IsMember({"bicubic", "bilinear"}));
+        command.add_option("--sample-rate", request.sampleRate, "Resample a sound to this many Hz")
+            ->check(CLI::PositiveNumber);
         api::Runtime& runtime = request.runtime;
         command.add_option("--provider", runtime.provider, "Such as CUDA");
         command.add_option("--runtime", runtime.library, "Your own ONNX Runtime library")
@@ -346,12 +357,22 @@ private:
 
 int main(int argc, char** argv)
 {
+    surviveFileSizeLimit();
+    std::string cause;
     try {
-        return static_cast<int>(CommandLine().run(argc, argv));
+        const ExitStatus status = CommandLine().run(argc, argv);
+        if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0)
+            return static_cast<int>(status);
     } catch (const Refusal& refusal) {
-        fmt::println(stderr, "fixpoint-cli: {}", refusal.message);
+        cause = refusal.message;
+    } catch (const std::bad_alloc&) {
+        cause = "There is not enough memory";
     } catch (const std::exception& error) {
-        fmt::println(stderr, "fixpoint-cli: {}", printable(error.what()));
+        cause = printable(error.what());
     }
+    if (std::ferror(stdout) != 0)
+        cause = "The report cannot be written to standard output; is the disk full?";
+    // Unlike fmt, this does not throw where standard error is full too.
+    std::fputs(fmt::format("fixpoint-cli: {}\n", cause).c_str(), stderr);
     return static_cast<int>(ExitStatus::CouldNotRun);
 }

@@ -1,3 +1,4 @@
+#include "core/io/output_guard.h"
 #include "core/support/process.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
@@ -9,8 +10,8 @@
 #include "widgets/window/workspace.h"
 
 #include <QApplication>
+#include <QBuffer>
 #include <QLoggingCategory>
-#include <QTemporaryDir>
 #include <QTimer>
 
 #include <CLI/CLI.hpp>
@@ -122,6 +123,7 @@ int main(int argc, char** argv)
     const bool takesPicture = !options.screenshot.empty();
     if (takesPicture && qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
         qputenv("QT_QPA_PLATFORM", "offscreen");
+    surviveFileSizeLimit();
     useBundledData();
     paintOnOneThread();
     const QApplication application(argc, argv);
@@ -129,9 +131,13 @@ int main(int argc, char** argv)
     QApplication::setApplicationVersion(FIXPOINT_VERSION);
     QApplication::setDesktopFileName("fixpoint");
     // A picture must not depend on the user's settings, nor change them.
-    std::optional<QTemporaryDir> scratch;
+    std::optional<TemporaryFolder> scratch;
     if (takesPicture) {
-        settings::keepIn(scratch.emplace().path());
+        if (const Result<> made = attempt([&] { scratch.emplace(); }); !made) {
+            fmt::println(stderr, "fixpoint: {}", made.error().message);
+            return couldNotRun;
+        }
+        settings::keepIn(toQString(*scratch / "settings"));
         // Without a display, Qt warns at each change of a size hint.
         QLoggingCategory::setFilterRules("default.warning=false");
     }
@@ -158,10 +164,15 @@ int main(int argc, char** argv)
                 // Each round of events may post another layout of the panels.
                 for (int round = 0; round < layoutRounds; ++round)
                     QApplication::processEvents();
-                if (window.grab().save(toQString(options.screenshot), "PNG"))
+                QBuffer picture;
+                window.grab().save(&picture, "PNG");
+                const Result<> written = writeOutput(
+                    options.screenshot, picture.data().toStdString(),
+                    window.current() ? window.current()->document().source() : ModelSource());
+                if (written)
                     QApplication::exit();
                 else
-                    giveUp("Cannot write '" + shown(options.screenshot) + "'");
+                    giveUp(shown(written.error().message));
             });
         }
     });

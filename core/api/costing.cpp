@@ -1,5 +1,6 @@
 #include "core/analysis/cost/cost_table.h"
 #include "core/api/model_state.h"
+#include "core/io/output_guard.h"
 #include "core/report/reports.h"
 #include "core/transform/own_operators.h"
 #include "core/transform/target/target.h"
@@ -10,6 +11,7 @@ Expected<Model> Model::withOperators(const std::filesystem::path& file) const
 {
     return tryTo([&] {
         Snapshot snapshot = *state_;
+        recordReading(snapshot.model, file);
         if (holdsFunctions(file))
             snapshot.model =
                 orRefuse(apply(ModelIndex(snapshot.model), AddFunctions{.file = file})).model;
@@ -27,8 +29,10 @@ Report Model::costReport(Format format) const
 
 Expected<> Model::writeCostAsCsv(const std::filesystem::path& path) const
 {
-    return tryTo(
-        [&] { orRefuse(writeFile(path, costAsCsv(costOf(state_->analysis()), state_->model))); });
+    return tryTo([&] {
+        orRefuse(writeOutput(path, costAsCsv(costOf(state_->analysis()), state_->model),
+                             state_->model.header->source));
+    });
 }
 
 Expected<Report> Model::profileReport(const VerifyRequest& request,

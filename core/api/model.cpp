@@ -4,6 +4,7 @@
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
+#include "core/io/output_guard.h"
 #include "core/io/save.h"
 #include "core/run/runner.h"
 #include "core/support/refuse.h"
@@ -53,6 +54,13 @@ Model Model::withStop(std::stop_token stop, std::function<void(double)> progress
 {
     auto state = std::make_shared<State>(*state_);
     state->context = contextOf({state_->context.runner, std::move(stop), std::move(progress)});
+    return Model(std::move(state));
+}
+
+Model Model::protecting(const std::vector<std::filesystem::path>& files) const
+{
+    auto state = std::make_shared<State>(*state_);
+    state->model = havingRead(state->model, files);
     return Model(std::move(state));
 }
 

@@ -60,9 +60,13 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request);
 
 /// As `attempt`, with the interface's kind of error.
 template <class Work>
-auto tryTo(const Work& work)
+auto tryTo(const Work& work) -> Expected<decltype(work())>
 {
-    return attempt(work).transform_error([](Error error) { return std::move(error.message); });
+    try {
+        return attempt(work).transform_error([](Error error) { return std::move(error.message); });
+    } catch (const std::bad_alloc&) {
+        return std::unexpected("There is not enough memory");
+    }
 }
 
 } // namespace fixpoint::api

@@ -1,5 +1,6 @@
 #include "core/api/model_state.h"
 #include "core/io/arrays/tensor_file.h"
+#include "core/io/output_guard.h"
 #include "core/ir/type_text.h"
 #include "core/layout/layout.h"
 #include "core/layout/picture.h"
@@ -56,7 +57,8 @@ Expected<> Model::render(const std::filesystem::path& path, bool collapsed) cons
         if (ending != ".svg" && ending != ".dot")
             refuse("Cannot write {}: its name must end in .svg or .dot", inQuotes(path.string()));
         const auto draw = ending == ".svg" ? svgOf : dotOf;
-        orRefuse(writeFile(path, draw(state_->analysis(), collapsed)));
+        orRefuse(
+            writeOutput(path, draw(state_->analysis(), collapsed), state_->model.header->source));
     });
 }
 

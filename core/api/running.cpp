@@ -1,6 +1,7 @@
 #include "core/api/model_state.h"
 #include "core/infer/types/callee.h"
 #include "core/io/arrays/npz_file.h"
+#include "core/io/output_guard.h"
 #include "core/report/reports.h"
 #include "core/run/given_inputs.h"
 #include "core/run/sample_inputs.h"
@@ -27,7 +28,8 @@ RunSettings settingsOf(const Runtime& runtime)
             .budget = runtime.diskBudget << 20U};
 }
 
-void saveValues(const Verification& verification, const std::filesystem::path& path)
+void saveValues(const Verification& verification, const std::filesystem::path& path,
+                const ModelSource& source)
 {
     NamedTensors values;
     const KeptRun& run = *verification.run;
@@ -36,7 +38,19 @@ void saveValues(const Verification& verification, const std::filesystem::path& p
         if (value.graph == fixpoint::Model::mainGraph && isComparable(trips.back()))
             values[value.name] = trips.back();
     }
-    orRefuse(saveNpz(values, path));
+    orRefuse(saveNpz(values, path, source));
+}
+
+/// Ahead of the run, which may be long.
+void checkSavedArrays(const VerifyRequest& request, const ModelSource& source)
+{
+    for (const std::filesystem::path& path : {request.savedInputs, request.savedValues}) {
+        if (!path.empty())
+            orRefuse(checkOutput(path, source));
+    }
+    if (!request.savedInputs.empty() && isSameFile(request.savedInputs, request.savedValues))
+        refuse("The inputs and the values cannot both go to {}",
+               inQuotes(request.savedInputs.string()));
 }
 
 NamedTensors tensorsOf(const Arrays& arrays)
@@ -84,16 +98,27 @@ LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const 
 
 } // namespace
 
+std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
+{
+    std::vector files{request.inputsFile, request.expectedFile, request.runtime.library};
+    files.append_range(request.inputs | std::views::values);
+    files.append_range(request.runtime.customOperators);
+    std::erase(files, "");
+    return files;
+}
+
 RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
 {
     if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
         refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
-    GivenInputs given =
-        orRefuse(readInputs(snapshot.model, snapshot.options.bindings,
-                            {{request.inputs.begin(), request.inputs.end()},
-                             request.inputsFile,
-                             {request.imageMean, request.imageDeviation, request.imageIsBlueFirst},
-                             tensorsOf(request.arrays)}));
+    GivenInputs given = orRefuse(
+        readInputs(snapshot.model, snapshot.options.bindings,
+                   {{request.inputs.begin(), request.inputs.end()},
+                    request.inputsFile,
+                    {request.imageMean, request.imageDeviation, request.imageIsBlueFirst,
+                     request.imageIsBilinear ? ResizeFilter::Bilinear : ResizeFilter::Bicubic},
+                    tensorsOf(request.arrays),
+                    request.sampleRate}));
     VerifyOptions options{.bindings = snapshot.options.bindings,
                           .inputs = std::move(given.tensors),
                           .seed = request.seed,
@@ -101,7 +126,7 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
                           .settings = settingsOf(request.runtime),
                           .steps = request.steps};
     if (!request.expectedFile.empty())
-        options.arrays = orRefuse(loadNpz(request.expectedFile));
+        options.arrays = orRefuse(loadNpz(request.expectedFile)).arrays;
     if (!request.expectedFile.empty() && options.arrays.empty())
         refuse("{} holds no array to compare with", inQuotes(request.expectedFile.string()));
     options.arrays.merge(tensorsOf(request.expected));
@@ -118,6 +143,8 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
                                      const std::optional<Model>& against, Format format) const
 {
     return tryTo([&] {
+        const ModelSource source = havingRead(state_->model, filesOf(request)).header->source;
+        checkSavedArrays(request, source);
         auto [options, notes] = optionsFor(*state_, request);
         if (against)
             options.against = against->state_->model;
@@ -129,9 +156,9 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
             refuse("Cannot verify {}. {}", inQuotes(state_->path), run.error().message);
         run->notes.append_range(notes);
         if (!request.savedInputs.empty())
-            orRefuse(saveNpz(run->run->inputs, request.savedInputs));
+            orRefuse(saveNpz(run->run->inputs, request.savedInputs, source));
         if (!request.savedValues.empty())
-            saveValues(*run, request.savedValues);
+            saveValues(*run, request.savedValues, source);
         return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
     });
 }
@@ -238,13 +265,9 @@ Expected<Report> Model::reduce(const VerifyRequest& request,
         VerifyOptions options = optionsFor(*state_, request).options;
         if (against)
             options.against = against->state_->model;
-        const auto inputsOut = std::filesystem::path(output).replace_extension(".npz");
-        if (std::error_code ignored;
-            std::filesystem::equivalent(inputsOut, request.inputsFile, ignored))
-            refuse("The result's inputs would replace {}; choose another name for it",
-                   inQuotes(inputsOut.string()));
-        const Reduction reduction =
-            orRefuse(reduceAsAsked(state_->model, options, command, state_->context));
+        const fixpoint::Model model = havingRead(state_->model, filesOf(request));
+        orRefuse(checkReductionOutput(output, model, options));
+        const Reduction reduction = orRefuse(reduceAsAsked(model, options, command, state_->context));
         orRefuse(saveReduction(reduction, output));
         return reduceReport(reduction, format);
     });

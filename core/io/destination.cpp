@@ -7,6 +7,7 @@
 #include "core/support/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -41,24 +42,28 @@ bool mayBeModel(const fs::path& path)
 
 Destination::Destination(const fs::path& path, const ModelSource& source)
     : source_(source),
+      path_(path),
       modelFile_(entryPath(writtenPath(path))),
       folders_{modelFile_.parent_path(), entryPath(path).parent_path()},
       dataFolder_(modelFile_.parent_path())
 {
     const Result<Model> replaced = loadModel(path);
+    holdsModel_ = replaced && mayBeModel(path);
     if (replaced)
         oldData_ = replaced->header->source.dataFiles;
     if (!oldData_.empty() && folders_.contains(resolved(oldData_.front()).parent_path()))
         dataFolder_ = resolved(oldData_.front()).parent_path();
+}
 
-    if (replaced || !hasEntry(modelFile_))
+void Destination::refuseIfWeights()
+{
+    if (holdsModel_ || !hasEntry(modelFile_))
         return;
-    if (std::ranges::contains(source.dataFiles, resolved(modelFile_), resolved))
-        refuse("Cannot write {}: it holds the weights of {}", inQuotes(path.string()),
-               inQuotes(source.file.filename().string()));
+    if (std::ranges::contains(source_.dataFiles, resolved(modelFile_), resolved))
+        refuse("Cannot write {}: it holds the weights of {}", inQuotes(path_.string()),
+               inQuotes(source_.file.filename().string()));
     if (isNeededByOthers(modelFile_))
-        refuse("Cannot write {}: it holds the weights of another model in its folder",
-               inQuotes(path.string()));
+        refuse("Cannot write {}: it holds the weights of another model", inQuotes(path_.string()));
 }
 
 void Destination::findNeedsOfOthers()
@@ -75,13 +80,20 @@ void Destination::findNeedsOfOthers()
     };
     if (!source_.file.empty() && isOther(source_.file))
         addNeedsOf(source_);
+    const auto addIfModel = [&](const fs::path& file) {
+        if (!mayBeModel(file) || !isOther(file))
+            return;
+        if (const Result<Model> other = loadModel(file))
+            addNeedsOf(other->header->source);
+    };
+    for (const fs::path& read :
+         std::set(std::from_range, source_.otherFiles | std::views::transform(&FileStamp::path)))
+        addIfModel(read);
     for (const fs::path& folder : folders_) {
         std::error_code ignored;
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-            if (!entry.is_regular_file(ignored) || !mayBeModel(entry) || !isOther(entry))
-                continue;
-            if (const Result<Model> other = loadModel(entry))
-                addNeedsOf(other->header->source);
+            if (entry.is_regular_file(ignored))
+                addIfModel(entry);
         }
     }
 }

@@ -9,8 +9,11 @@ namespace fixpoint {
 /// The place that a model is saved to: what lies there, and which of it others still need.
 class Destination {
 public:
-    /// Throws a Refusal where `path` holds the weights of a model.
     Destination(const std::filesystem::path& path, const ModelSource& source);
+
+    bool holdsModel() const { return holdsModel_; }
+    /// Throws a Refusal where the place holds the weights of a model.
+    void refuseIfWeights();
 
     /// Beside the model file. Behind a link, it is where the replaced model has its data.
     const std::filesystem::path& dataFolder() const { return dataFolder_; }
@@ -32,10 +35,12 @@ private:
     bool isShadowed(const std::string& name) const;
 
     const ModelSource& source_;
+    std::filesystem::path path_;
     std::filesystem::path modelFile_;
     /// The model file's, and that of a link to it.
     std::set<std::filesystem::path> folders_;
     std::filesystem::path dataFolder_;
+    bool holdsModel_ = false;
     std::vector<std::filesystem::path> oldData_;
     /// Other models and their data, with all links resolved. Finding them reads the whole folder.
     std::optional<std::set<std::filesystem::path>> needed_;

@@ -4,6 +4,7 @@
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/io/output_guard.h"
 #include "core/io/remarks.h"
 #include "core/support/folder_lock.h"
 #include "core/support/output_file.h"
@@ -181,7 +182,7 @@ std::optional<std::string> lossOnSaving(const Model& model, const fs::path& path
 {
     const ModelSource& source = model.header->source;
     const bool isText = isTextModelPath(path);
-    const bool replacesSource = entryPath(writtenPath(source.file)) == entryPath(writtenPath(path));
+    const bool replacesSource = isSameFile(source.file, path);
     std::vector<std::string> losses;
     if (isText && hasComments(readFile(path, largestModelText).value_or("")))
         losses.push_back(
@@ -199,6 +200,8 @@ std::optional<std::string> lossOnSaving(const Model& model, const fs::path& path
 
 Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& options)
 {
+    if (Result<> allowed = checkModelOutput(path, model.header->source); !allowed)
+        return allowed;
     if (isTextModelPath(path))
         return attempt([&] { Saver(model, path, options).saveText(); });
     // onnx picks its parser by these endings, and would fail on the binary form.

@@ -96,6 +96,8 @@ struct ModelSource {
     std::vector<std::filesystem::path> dataFiles;
     /// Only ONNX text has comments, and no save keeps them.
     bool hasComments = false;
+    /// All else that was read to make it, such as a joined model or a script, in that order.
+    std::vector<FileStamp> otherFiles;
 };
 
 /// What a model says about itself.

@@ -1,15 +1,20 @@
 #include "core/run/given_inputs.h"
 
 #include "core/infer/analysis.h"
-#include "core/io/arrays/media_file.h"
+#include "core/infer/sizes/requirements.h"
+#include "core/io/arrays/image_file.h"
 #include "core/io/arrays/npz_file.h"
 #include "core/io/arrays/tensor_file.h"
 #include "core/ir/type_text.h"
 #include "core/run/sample_inputs.h"
+#include "core/run/sound_input.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/number_range.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_text.h"
+
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
@@ -18,87 +23,60 @@
 namespace fixpoint {
 namespace {
 
-bool isFill(std::string_view text)
+/// In the order in which they are read: a sound may need a given rate, and a fill all sizes.
+enum class SourceKind { Numbers, TensorFile, Image, Sound, Fill };
+
+SourceKind kindOfSource(const std::string& text)
 {
-    return text == "zeros" || text == "ones" || text == "count";
+    using enum SourceKind;
+    static const std::map<std::string, SourceKind> byEnding{
+        {".npy", TensorFile}, {".pb", TensorFile}, {".png", Image},  {".jpg", Image},
+        {".jpeg", Image},     {".wav", Sound},     {".flac", Sound}, {".ogg", Sound},
+        {".opus", Sound},     {".mp3", Sound},     {".aiff", Sound}};
+    if (text == "zeros" || text == "ones" || text == "count")
+        return Fill;
+    const auto file = InputFile::open(text);
+    if (file && startsAsImage(Bytes(*file)))
+        return Image;
+    if (const auto known =
+            byEnding.find(lowerCase(std::filesystem::path(text).extension().string()));
+        known != byEnding.end())
+        return known->second;
+    std::error_code ignored;
+    return std::filesystem::exists(text, ignored) ? TensorFile : Numbers;
 }
 
-/// Bilinear, between the centres of the pixels.
-double pixelAt(std::span<const double> pixels, const Tensor& image, double y, double x,
-               std::int64_t channel)
+/// With a number for each size that the model accepts only at that number, as a Conv its channels.
+Type withPinnedSizes(Type type, const TypedGraph& types)
 {
-    const auto at = [&](double row, double column) {
-        const auto place = [](double position, std::int64_t size) {
-            return std::clamp<std::int64_t>(static_cast<std::int64_t>(position), 0, size - 1);
-        };
-        return pixels[static_cast<std::size_t>(
-            (place(row, image.dims[0]) * image.dims[1] + place(column, image.dims[1])) * 3 +
-            channel)];
-    };
-    y = y * static_cast<double>(image.dims[0]) - 0.5;
-    x = x * static_cast<double>(image.dims[1]) - 0.5;
-    const double top = std::floor(y);
-    const double left = std::floor(x);
-    return std::lerp(std::lerp(at(top, left), at(top, left + 1), x - left),
-                     std::lerp(at(top + 1, left), at(top + 1, left + 1), x - left), y - top);
-}
-
-Tensor imageFor(const Type& type, const Tensor& image, const ImageScaling& scaling)
-{
-    const Shape shape = type.shape.value_or(Shape{});
-    const auto holdsColours = [](Dim dim) { return dim == 1 || dim == 3; };
-    if (shape.size() < 3 || (!holdsColours(shape.back()) && !holdsColours(shape.end()[-3])))
-        refuse("it is an image, but the input is {}, without an axis of 1 or 3 channels", type);
-    const bool hasColoursLast = !holdsColours(shape.end()[-3]);
-    const std::size_t rows = shape.size() - (hasColoursLast ? 3 : 2);
-    Tensor result{type.dtype};
-    for (std::size_t axis = 0; axis < shape.size(); ++axis)
-        result.dims.push_back(shape[axis].number().value_or(
-            axis == rows || axis == rows + 1 ? image.dims[axis - rows] : 1));
-    const std::int64_t height = result.dims[rows];
-    const std::int64_t width = result.dims[rows + 1];
-    const std::int64_t channels = hasColoursLast ? result.dims.back() : result.dims[rows - 1];
-    for (const std::vector<double>& numbers : {scaling.mean, scaling.deviation}) {
-        if (numbers.size() != 1 && std::ssize(numbers) != channels)
-            refuse("the mean and the deviation need one number, or {}", channels);
+    if (!type.shape)
+        return type;
+    for (const Asked& asked : openConditions(types)) {
+        const auto& [relation, left, right] = asked.condition;
+        if (relation == Condition::Relation::Equal && right.isNumber())
+            std::ranges::replace(*type.shape, left, right);
+        else if (relation == Condition::Relation::Equal && left.isNumber())
+            std::ranges::replace(*type.shape, right, left);
     }
-    const std::vector<double> pixels = orRefuse(realsOf(image));
-    std::vector<double> reals(elementCount(result).value_or(0));
-    for (std::int64_t index = 0; double& real : reals) {
-        const std::int64_t channel = (hasColoursLast ? index : index / height / width) % channels;
-        const std::int64_t pixel = (hasColoursLast ? index / channels : index) % (height * width);
-        const std::int64_t row = pixel / width;
-        const auto colour = [&](std::int64_t which) {
-            return pixelAt(
-                pixels, image, (static_cast<double>(row) + 0.5) / static_cast<double>(height),
-                (static_cast<double>(pixel % width) + 0.5) / static_cast<double>(width), which);
-        };
-        const auto own = [&](const std::vector<double>& numbers) {
-            return numbers[static_cast<std::size_t>(channel) % numbers.size()];
-        };
-        real = channels == 1 ? 0.299 * colour(0) + 0.587 * colour(1) + 0.114 * colour(2)
-                             : colour(scaling.isBlueFirst ? 2 - channel : channel);
-        real = isFloat(type.dtype) ? (real / 255 - own(scaling.mean)) / own(scaling.deviation)
-                                   : std::round(real);
-        ++index;
-    }
-    return tensorOfReals(type.dtype, result.dims, reals);
+    return type;
 }
 
-/// The samples run along the last open axis, or else the longest, and are cut or padded to fit.
-Tensor soundFor(const Type& type, Sound sound)
+/// Throws a Refusal where a number would wrap or overflow.
+Tensor converted(const Tensor& tensor, DType dtype)
 {
-    const Shape shape = type.shape.value_or(Shape{Dim()});
-    if (shape.empty() || !isFloat(type.dtype))
-        refuse("it is a sound, but the input is {}", type);
-    const auto lengthOf = [](Dim dim) { return dim.number().value_or(INT64_MAX); };
-    const auto reversed = shape | std::views::reverse;
-    const Dim* time = &*std::ranges::max_element(reversed, {}, lengthOf);
-    Tensor result{type.dtype};
-    for (const Dim& dim : shape)
-        result.dims.push_back(dim.number().value_or(&dim == time ? std::ssize(sound.samples) : 1));
-    sound.samples.resize(elementCount(result).value_or(0));
-    return tensorOfReals(type.dtype, result.dims, sound.samples);
+    if (isFloat(dtype)) {
+        const std::vector<double> reals = orRefuse(realsOf(tensor));
+        for (const double real : reals)
+            checkRealFits(real, dtype);
+        return tensorOfReals(dtype, tensor.dims, reals);
+    }
+    const std::vector<std::int64_t> integers = orRefuse(integersOf(tensor));
+    for (const std::int64_t integer : integers) {
+        if (tensor.dtype == DType::UInt64 && integer < 0)
+            refuse("not all of its numbers fit into {}", dtype);
+        checkIntegerFits(integer, dtype);
+    }
+    return tensorOfIntegers(dtype, tensor.dims, integers);
 }
 
 Tensor typedFor(const Type& type, std::string_view text)
@@ -116,6 +94,11 @@ std::string quotedSource(std::string_view text)
     return inQuotes(elided(text, 200));
 }
 
+std::string listOf(std::span<const std::string> names)
+{
+    return names.empty() ? "nothing" : elided(fmt::format("{}", fmt::join(names, ", ")), 200);
+}
+
 class InputReader {
 public:
     InputReader(const Model& model, const Bindings& bindings, const InputSources& sources)
@@ -125,20 +108,13 @@ public:
 
     GivenInputs read() &&
     {
-        for (const auto& [name, text] : sources_.texts) {
-            if (!isFill(text))
-                add(name, quotedSource(text),
-                    [&](const Type& type) { return tensorFor(name, type, text); });
-        }
+        addTexts({SourceKind::Numbers, SourceKind::TensorFile, SourceKind::Image});
         if (!sources_.archive.empty())
             addArchive();
         for (const auto& [name, tensor] : sources_.arrays)
             add(name, "the array", [&](const Type& /*type*/) { return tensor; });
-        for (const auto& [name, text] : sources_.texts) {
-            if (isFill(text))
-                add(name, quotedSource(text),
-                    [&](const Type& /*open*/) { return filled(name, text); });
-        }
+        addTexts({SourceKind::Sound});
+        addTexts({SourceKind::Fill});
         return std::move(given_);
     }
 
@@ -152,17 +128,48 @@ private:
                    : ValueId{};
     }
 
+    void addTexts(std::initializer_list<SourceKind> kinds)
+    {
+        for (const auto& [name, text] : sources_.texts) {
+            if (const SourceKind kind = kindOfSource(text); std::ranges::contains(kinds, kind))
+                add(name, quotedSource(text),
+                    [&](const Type& type) { return tensorFor(name, type, text, kind); });
+        }
+    }
+
     void addArchive()
     {
-        for (const auto& [key, tensor] : orRefuse(loadNpz(sources_.archive))) {
+        const NpzContents contents = orRefuse(loadNpz(sources_.archive));
+        std::vector<std::string> keys(std::from_range, contents.arrays | std::views::keys);
+        keys.append_range(contents.unreadable | std::views::keys);
+        const std::string archive = quotedSource(sources_.archive.string());
+        std::vector<std::string> spare;
+        for (const std::string& key : keys) {
             const std::string name = inputNamed("/" + key) ? "/" + key : key;
             if (!inputNamed(name))
-                given_.notes.push_back(
-                    fmt::format("The array {} is no input, and is left out.", inQuotes(name)));
+                spare.push_back(inQuotes(name));
             else if (!sources_.texts.contains(name))
-                add(name, quotedSource(sources_.archive.string()),
-                    [&](const Type& /*type*/) { return tensor; });
+                add(name, archive, [&](const Type& /*type*/) {
+                    if (contents.unreadable.contains(key))
+                        refuse("{}", contents.unreadable.at(key));
+                    return contents.arrays.at(key);
+                });
         }
+        if (spare.size() == keys.size())
+            refuse("{} feeds no input: it holds {}, but the model takes {}", archive, listOf(spare),
+                   listOf(quotedInputs()));
+        for (const std::string& name : spare)
+            given_.notes.push_back(fmt::format("The array {} is no input, and is left out.", name));
+    }
+
+    std::vector<std::string> quotedInputs() const
+    {
+        std::vector<std::string> names;
+        for (const Declaration& input : *types_.model().main().inputs) {
+            if (!types_.index().initializerOf(input.value))
+                names.push_back(inQuotes(types_.model().values[input.value].name));
+        }
+        return names;
     }
 
     void add(const std::string& name, std::string_view source,
@@ -178,21 +185,49 @@ private:
         given_.tensors[name] = *tensor;
     }
 
-    Tensor tensorFor(const std::string& name, const Type& type, const std::string& text)
+    Tensor tensorFor(const std::string& name, const Type& type, const std::string& text,
+                     SourceKind kind)
     {
-        const std::string ending = lowerCase(std::filesystem::path(text).extension().string());
-        if (ending == ".png" || ending == ".jpg" || ending == ".jpeg")
-            return imageFor(type, orRefuse(loadImage(text)), sources_.images);
-        if (ending == ".wav") {
-            Sound sound = orRefuse(loadSound(text));
-            given_.notes.push_back(fmt::format("{} has {} samples a second, and is not resampled.",
-                                               inQuotes(name), sound.rate));
-            return soundFor(type, std::move(sound));
-        }
-        std::error_code ignored;
-        if (ending == ".npy" || ending == ".pb" || std::filesystem::exists(text, ignored))
+        if (kind == SourceKind::Numbers)
+            return typedFor(type, text);
+        if (kind == SourceKind::Fill)
+            return filled(name, text);
+        if (kind == SourceKind::TensorFile)
             return orRefuse(loadTensor(text));
-        return typedFor(type, text);
+        const Type pinned = withPinnedSizes(type, types_);
+        std::vector<std::string> clauses;
+        Tensor tensor;
+        if (kind == SourceKind::Image) {
+            tensor = imageFor(pinned, orRefuse(loadImage(text)), sources_.images, clauses);
+        } else {
+            const Sound sound = orRefuse(loadSound(text));
+            tensor = soundFor(pinned, sound, settleRate(sound.rate), clauses);
+        }
+        if (!clauses.empty())
+            given_.notes.push_back(fmt::format("The input {} comes from {}: {}.", inQuotes(name),
+                                               quotedSource(text), fmt::join(clauses, "; ")));
+        return tensor;
+    }
+
+    /// The rate that the model wants. An input for the rate gets the same one as the sound.
+    std::optional<std::int64_t> settleRate(std::int64_t ofSound)
+    {
+        const std::optional<std::int64_t> wanted =
+            sources_.sampleRate.or_else([&] { return statedSampleRate(types_.model()); });
+        for (const Declaration& input : *types_.model().main().inputs) {
+            const std::string& name = types_.model().values[input.value].name;
+            const Type& type = types_.type(input.value);
+            if (!namesSampleRate(name) || type.elementCount() != 1)
+                continue;
+            if (!given_.tensors.contains(name)) {
+                const auto rate = static_cast<double>(
+                    wanted.value_or(numberComparedWith(types_, input.value).value_or(ofSound)));
+                given_.tensors[name] = tensorOfReals(
+                    type.dtype, std::vector<std::int64_t>(*type.rank(), 1), std::array{rate});
+            }
+            return std::llround(orRefuse(realsOf(given_.tensors[name])).front());
+        }
+        return wanted;
     }
 
     Tensor filled(const std::string& name, std::string_view fill) const
@@ -217,22 +252,19 @@ private:
         const auto fits = [](Dim dim, std::int64_t size) {
             return dim.number().value_or(size) == size;
         };
-        const bool converts = isFloat(type.dtype)
-                                  ? tensor.dtype != DType::String
-                                  : isInteger(type.dtype) && isInteger(tensor.dtype);
+        const auto isWhole = [](DType dtype) { return isInteger(dtype) || dtype == DType::Bool; };
+        const bool converts =
+            (isWhole(tensor.dtype) && isWhole(type.dtype)) ||
+            ((isWhole(tensor.dtype) || isFloat(tensor.dtype)) && isFloat(type.dtype));
         const bool keepsType = type.dtype == tensor.dtype || type.dtype == DType::Unknown;
         if ((type.shape && !std::ranges::equal(*type.shape, tensor.dims, fits)) ||
             (!keepsType && !converts))
             refuse("it is {}, but the model takes {}", tensor.type(), type);
         if (keepsType)
             return tensor;
-        const std::vector<double> reals = orRefuse(realsOf(tensor));
-        Tensor result = tensorOfReals(type.dtype, tensor.dims, reals);
-        if (isInteger(type.dtype) && orRefuse(realsOf(result)) != reals)
-            refuse("not all of its numbers fit into {}", type.dtype);
         given_.notes.push_back(fmt::format("The input {} is converted from {} to {}.",
                                            inQuotes(name), tensor.dtype, type.dtype));
-        return result;
+        return converted(tensor, type.dtype);
     }
 
     TypedGraph types_;

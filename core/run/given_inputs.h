@@ -1,30 +1,26 @@
 #pragma once
 
 #include "core/infer/types/typed_graph.h"
+#include "core/run/image_input.h"
 
 // The inputs that users give: files, typed numbers and fills.
 
 namespace fixpoint {
 
-/// A float image is divided by 255, and then gets these, one for all channels or one for each.
-struct ImageScaling {
-    std::vector<double> mean{0};
-    std::vector<double> deviation{1};
-    bool isBlueFirst = false;
-};
-
 struct InputSources {
-    /// By input: a file (.npy, .pb, .png, .jpg or .wav), numbers, or `zeros`, `ones` or `count`.
+    /// By input: a file (a tensor, an image or a sound), numbers, or `zeros`, `ones` or `count`.
     std::map<std::string, std::string> texts;
     /// An .npz file, for the inputs that have no text.
     std::filesystem::path archive;
     ImageScaling images;
     NamedTensors arrays;
+    /// That the model wants of a sound. Without one, the model may tell.
+    std::optional<std::int64_t> sampleRate;
 };
 
 struct GivenInputs {
     NamedTensors tensors;
-    /// What had to be converted.
+    /// What had to be converted, and what was left out.
     std::vector<std::string> notes;
 };
 

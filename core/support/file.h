@@ -36,8 +36,21 @@ private:
     std::int64_t modified_ = 0;
 };
 
+/// Tells cheaply whether a file is still what it was. One that is missing has zeros.
+struct FileStamp {
+    std::filesystem::path path;
+    std::uint64_t size = 0;
+    /// In milliseconds since 1970.
+    std::int64_t modified = 0;
+
+    /// With the absolute path.
+    static FileStamp of(const std::filesystem::path& path);
+    bool operator==(const FileStamp&) const = default;
+};
+
 /// Reads a whole file, and refuses one of more than `limit` bytes.
 Result<std::string> readFile(const std::filesystem::path& path, std::uint64_t limit);
+/// For Fixpoint's own files. What a user names goes through core/io/output_guard.h.
 Result<> writeFile(const std::filesystem::path& path, std::string_view bytes);
 
 } // namespace fixpoint

@@ -3,8 +3,10 @@
 #include "core/support/error.h"
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <stop_token>
+#include <vector>
 
 namespace fixpoint {
 
@@ -41,6 +43,9 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
                               std::span<const ScratchFile* const> sharedFiles,
                               const ScratchFile& log, const std::stop_token& stop);
+/// The same for a user's command. All that it has started ends with it,
+/// and with this process, however that ends.
+Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log, const std::stop_token& stop);
 
 std::string processNumber();
 /// Has this process killed when its parent ends, whose `processNumber` it was given.
@@ -57,8 +62,12 @@ void limitMemory(std::uint64_t bytes);
 Result<void*> functionOfLibrary(const std::filesystem::path& library, const char* name);
 
 bool outputIsTerminal();
+/// From now on, a write past the limit of a file's size fails, and does not kill this process.
+void surviveFileSizeLimit();
 
-/// A private folder that goes, with all in it, when this does.
+class Undertaker;
+
+/// A private folder that goes, with all in it, when this does, or when its process is killed.
 class TemporaryFolder {
 public:
     /// Throws a Refusal where none can be made.
@@ -71,6 +80,7 @@ public:
 
 private:
     std::filesystem::path path_;
+    std::unique_ptr<Undertaker> undertaker_;
 };
 
 } // namespace fixpoint

@@ -1,6 +1,6 @@
 #include "core/edit/fragment.h"
 #include "core/edit/graph_copy.h"
-#include "core/io/model_file.h"
+#include "core/io/output_guard.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -36,7 +36,7 @@ struct Join : TransformDefaults {
 
     void apply(Draft& draft) const
     {
-        Model source = orRefuse(loadModel(file));
+        Model source = orRefuse(loadSecondModel(draft.model(), file));
         const ModelIndex other(reconciled(draft, source));
         const Model& added = other.model();
         const std::map<ValueId, ValueId> sources = sourcesFor(other, draft.before());

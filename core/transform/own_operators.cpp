@@ -1,7 +1,7 @@
 #include "core/transform/own_operators.h"
 
 #include "core/edit/fragment.h"
-#include "core/io/model_file.h"
+#include "core/io/output_guard.h"
 #include "core/ops/declared_operators.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -14,7 +14,7 @@ FIXPOINT_TRANSFORM(AddFunctions)
 void AddFunctions::apply(Draft& draft) const
 {
     const std::size_t before = draft.model().functions->size();
-    copyCalledFunctions(orRefuse(loadModel(file)), draft, 0);
+    copyCalledFunctions(orRefuse(loadSecondModel(draft.model(), file)), draft, 0);
     if (draft.model().functions->size() == before)
         refuse("{} defines none of the model's operators", inQuotes(file));
     constexpr std::int64_t firstWithFunctions = 8;

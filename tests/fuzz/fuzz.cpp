@@ -2,8 +2,9 @@
 #include "core/dim/parser.h"
 #include "core/edit/declare.h"
 #include "core/infer/analysis.h"
-#include "core/io/arrays/media_file.h"
+#include "core/io/arrays/image_file.h"
 #include "core/io/arrays/npz_file.h"
+#include "core/io/arrays/sound_file.h"
 #include "core/io/arrays/tensor_file.h"
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
@@ -98,12 +99,11 @@ std::filesystem::path fileWith(std::string_view content, std::string_view name)
 /// All that an input can come from.
 void fuzzInputs(const std::string& input)
 {
-    if (const Result<NamedTensors> arrays = loadNpz(fileWith(input, "in.npz")))
-        check(std::ranges::none_of(*arrays | std::views::values,
+    if (const Result<NpzContents> archive = loadNpz(fileWith(input, "in.npz")))
+        check(std::ranges::none_of(archive->arrays | std::views::values,
                                    [](const Tensor& each) { return faultOf(each).has_value(); }));
-    if (const Result<Tensor> image =
-            loadImage(fileWith(input, input.starts_with("\x89") ? "in.png" : "in.jpg")))
-        check(!faultOf(*image));
+    if (const Result<Image> image = loadImage(fileWith(input, "in.png")))
+        check(resized(*image, 2, 2, ResizeFilter::Bicubic).pixels.size() == 12);
     if (input.starts_with("RIFF"))
         check(loadSound(fileWith(input, "in.wav")).value_or(Sound{.rate = 1}).rate > 0);
     if (const Result<Tensor> typed = parseTensor(input, {DType::Float32, {0}}))

@@ -51,6 +51,33 @@ void putInStateFolder(const QString& name, const QString& text)
     must(writeFile(toPath(settings::recoveryFolder() + "/" + name), text.toStdString()));
 }
 
+/// A file that a release has stored, with FOLDER for the user's folder.
+QString releasedText(const User& user, const std::string& name)
+{
+    return QString::fromStdString(must(readFile(sourcePath("tests/released/" + name), UINT32_MAX)))
+        .replace("FOLDER/", user.pathOf("") + "/");
+}
+
+Model headWith(std::string_view opType)
+{
+    return modelFrom(fmt::format("g (float[100000] y) => (z) {{ z = {} (y) }}", opType));
+}
+
+/// Changes the operator, joins head.onnx, and renames the input.
+void editAroundAJoin(User& user)
+{
+    openWeighted(user);
+    user.enter("Operator", "Mul");
+    user.document().startPreviewOfScript(
+        {fmt::format(R"({{"op": "join", "file": "{}"}})",
+                     user.write("head.onnx", headWith("Relu")).toStdString())});
+    user.settle();
+    user.press(Qt::Key_Return, Qt::ControlModifier);
+    const ModelIndex index(user.document().history().current());
+    must(user.document().apply({RenameValue{index.findValue("x"), "first"}}));
+    user.settle();
+}
+
 } // namespace
 
 class RecoveryTest : public QObject {
@@ -177,6 +204,61 @@ private slots:
         VERIFY_CONTAINS(wiringOf(user.read("model.onnx")), "Softmax");
     }
 
+    void versionTwoStillOpens()
+    {
+        User user;
+        user.crashAndRestart([&] {
+            must(writeFile(toPath(user.pathOf("sample.onnxtxt")),
+                           releasedText(user, "sample.onnxtxt").toStdString()));
+            putInStateFolder("old.json", releasedText(user, "recovery2.json"));
+            must(writeFile(toPath(user.pathOf("settings/settings.ini")),
+                           releasedText(user, "settings2.ini").toStdString()));
+        });
+        QCOMPARE(settings::recentFiles(), QStringList{user.pathOf("sample.onnxtxt")});
+        QVERIFY(user.window().findChild<QAction*>("dark_theme")->isChecked());
+        VERIFY_CONTAINS(user.answer("Recover"), "2 unsaved edits to sample.onnxtxt");
+        QVERIFY(ModelIndex(user.document().history().current()).findNode("activation"));
+        QCOMPARE(user.document().history().position(), 2U);
+        user.crashAndRestart();
+        VERIFY_CONTAINS(user.answer("Recover"), "2 unsaved edits to sample.onnxtxt");
+        VERIFY_CONTAINS(wiringOf(user.document().history().current()), "Neg(c)");
+    }
+
+    void aJoinIsRepeatedWithTheSameFile()
+    {
+        User user;
+        editAroundAJoin(user);
+        user.crashAndRestart([&] { user.write("head.onnx", headWith("Relu")); });
+        user.answer("Recover");
+        COMPARE_TEXT(wiringOf(user.document().history().current()),
+                     "y = Mul(first, w); z = Relu(y)");
+    }
+
+    void allElseComesBackWithoutTheJoinedFile_data()
+    {
+        QTest::addColumn<bool>("isReplaced");
+        QTest::newRow("moved") << false;
+        QTest::newRow("replaced") << true;
+    }
+
+    void allElseComesBackWithoutTheJoinedFile()
+    {
+        QFETCH(bool, isReplaced);
+        User user;
+        editAroundAJoin(user);
+        user.crashAndRestart([&] {
+            QFile::remove(user.pathOf("head.onnx"));
+            if (isReplaced)
+                user.write("head.onnx", headWith("Tanh"));
+        });
+        user.answer("Recover");
+        VERIFY_CONTAINS(user.answer("OK"), "Recovered 2 of 3 edits");
+        COMPARE_TEXT(wiringOf(user.document().history().current()), "y = Mul(first, w)");
+        const auto kept = RecoveryFile::abandoned();
+        QCOMPARE(kept.size(), 1U);
+        QCOMPARE(must(kept[0]->read()).lines.size(), 3U);
+    }
+
     void strayCopiesGoAndUnreadableFilesStay()
     {
         User user;
@@ -184,7 +266,7 @@ private slots:
         user.crashAndRestart([&] {
             putInStateFolder("gone.json.onnx.data", "weights");
             putInStateFolder("cut.json", R"({"version": 2, "title": )");
-            putInStateFolder("newer.json", R"({"version": 3})");
+            putInStateFolder("newer.json", R"({"version": 4})");
             putInStateFolder("odd.json", R"({"version": 2, "title": [], "script": 1})");
         });
         QVERIFY(!QApplication::activeModalWidget());

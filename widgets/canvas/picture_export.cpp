@@ -1,5 +1,6 @@
 #include "widgets/canvas/picture_export.h"
 
+#include "core/io/output_guard.h"
 #include "core/layout/picture.h"
 #include "core/support/refuse.h"
 #include "widgets/canvas/scene_painter.h"
@@ -81,7 +82,8 @@ Result<> exportPicture(const Document& document, const QString& path)
         writePdf(document, bounds, buffer);
     else
         drawn = failure("The name of a picture must end in .svg, .png or .pdf");
-    return drawn.and_then([&] { return writeFile(toPath(path), buffer.data().toStdString()); });
+    return drawn.and_then(
+        [&] { return writeOutput(toPath(path), buffer.data().toStdString(), document.source()); });
 }
 
 } // namespace fixpoint

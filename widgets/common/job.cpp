@@ -149,6 +149,9 @@ void Job::run(const QString& title, std::function<Delivery(const std::stop_token
                        stop = stop_.get_token()]() -> Queue::Outcome {
         try {
             return {stop.stop_requested() && !mustRun ? Delivery() : work(stop), stop};
+        } catch (const std::bad_alloc&) {
+            return {[this, title] { emit failed(title + " failed: there is not enough memory"); },
+                    stop};
         } catch (const std::exception& error) {
             const QString message = title + " failed: " + shown(error.what());
             return {[this, message] { emit failed(message); }, stop};

@@ -83,6 +83,9 @@ public:
     /// Brings the scene up to date after a change of the navigator's viewpoint.
     void requestLayout();
 
+    /// What the model was read from, which no output may replace.
+    const ModelSource& source() const { return history_.current().header->source; }
+
     /// Emits `refused` for a failure, and else announces `success`, if there is one.
     void report(const Result<>& result, const QString& success = {});
 

@@ -3,8 +3,9 @@
 #include "widgets/common/text.h"
 
 #include <QCryptographicHash>
-#include <QDateTime>
-#include <QFileInfo>
+#include <QFile>
+
+#include <ranges>
 
 namespace fixpoint {
 namespace {
@@ -12,10 +13,10 @@ namespace {
 constexpr qint64 mostDigestedBytes = 32 << 20;
 
 /// Empty for files that are too large, or cannot be read.
-QString digestOf(std::span<const Fingerprint::Stamp> files)
+QString digestOf(std::span<const FileStamp> files)
 {
     QCryptographicHash hash(QCryptographicHash::Sha256);
-    for (qint64 total = 0; const Fingerprint::Stamp& stamp : files) {
+    for (qint64 total = 0; const FileStamp& stamp : files) {
         QFile file(stamp.path);
         total += file.size();
         if (total > mostDigestedBytes || !file.open(QIODevice::ReadOnly) || !hash.addData(&file))
@@ -26,17 +27,11 @@ QString digestOf(std::span<const Fingerprint::Stamp> files)
 
 } // namespace
 
-Fingerprint::Stamp Fingerprint::Stamp::of(const QString& path)
-{
-    const QFileInfo file(path);
-    return {path, file.size(), file.lastModified().toMSecsSinceEpoch()};
-}
-
 Fingerprint Fingerprint::of(const QString& path, const ModelSource& source)
 {
-    Fingerprint fingerprint{{Stamp::of(path)}};
+    Fingerprint fingerprint{{FileStamp::of(toPath(path))}};
     for (const std::filesystem::path& file : source.dataFiles)
-        fingerprint.files.push_back(Stamp::of(toQString(file)));
+        fingerprint.files.push_back(FileStamp::of(file));
     return fingerprint;
 }
 
@@ -50,7 +45,19 @@ bool Fingerprint::stillHolds() const
 {
     if (!digest.isEmpty())
         return digest == digestOf(files);
-    return std::ranges::all_of(files, [](const Stamp& was) { return was == Stamp::of(was.path); });
+    return std::ranges::all_of(files,
+                               [](const FileStamp& was) { return was == FileStamp::of(was.path); });
+}
+
+std::vector<Fingerprint> filesReadSince(const Model& before, const Model& after)
+{
+    std::vector<Fingerprint> read;
+    for (const FileStamp& stamp : after.header->source.otherFiles |
+                                      std::views::drop(before.header->source.otherFiles.size())) {
+        if (!std::ranges::contains(read, std::vector{stamp}, &Fingerprint::files))
+            read.push_back({{stamp}});
+    }
+    return read;
 }
 
 } // namespace fixpoint

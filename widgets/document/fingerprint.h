@@ -8,18 +8,8 @@ namespace fixpoint {
 
 /// Tells whether the files of a model are still what they were.
 struct Fingerprint {
-    struct Stamp {
-        QString path;
-        qint64 size = 0;
-        /// In milliseconds since 1970.
-        qint64 modified = 0;
-
-        static Stamp of(const QString& path);
-        bool operator==(const Stamp&) const = default;
-    };
-
     /// The model's file, then its data files.
-    std::vector<Stamp> files;
+    std::vector<FileStamp> files;
     /// The SHA-256 of their contents, in hexadecimal. Where there is one, it alone decides.
     QString digest;
 
@@ -29,5 +19,8 @@ struct Fingerprint {
     Fingerprint withDigest() const;
     bool stillHolds() const;
 };
+
+/// One for each file that the edits between two snapshots have read, as it was then.
+std::vector<Fingerprint> filesReadSince(const Model& before, const Model& after);
 
 } // namespace fixpoint

@@ -11,6 +11,8 @@
 
 #include <QFile>
 
+#include <ranges>
+
 namespace fixpoint {
 namespace {
 
@@ -37,18 +39,43 @@ Opened openBase(const UnsavedWork& work)
             Fingerprint::of(work.path, saved.header->source)};
 }
 
-/// One revision for each edit, so that undo takes them back one by one.
-void replayWork(const UnsavedWork& work, History& history, const std::stop_token& stop)
+/// Whether the file is the one, and the only one, that the edits read under its name.
+bool isAsRead(const std::filesystem::path& file, std::span<const Fingerprint> filesRead)
 {
-    ModelIndex index(history.current());
-    for (const std::string& line : work.lines) {
-        Result<Revision> revision = replayLine(index, line, {findRunner(), stop});
-        if (!revision)
+    auto namesakes = filesRead | std::views::filter([&](const Fingerprint& read) {
+                         return std::ranges::contains(read.files, file, &FileStamp::path);
+                     });
+    return !namesakes.empty() && std::ranges::all_of(namesakes, &Fingerprint::stillHolds);
+}
+
+Revision repeated(const ModelIndex& index, const std::string& line, const UnsavedWork& work,
+                  const std::stop_token& stop)
+{
+    Revision revision = orRefuse(replayLine(index, line, {findRunner(), stop}));
+    for (const Fingerprint& read : filesReadSince(index.model(), revision.model)) {
+        const std::filesystem::path& file = read.files.front().path;
+        if (work.filesRead && !isAsRead(file, *work.filesRead))
+            refuse("{} is not the file that the edit read", inQuotes(file.string()));
+    }
+    return revision;
+}
+
+/// One revision for each edit, so that undo takes them back one by one.
+void replayWork(const UnsavedWork& work, Opened& opened, const std::stop_token& stop)
+{
+    ModelIndex index(opened.history.current());
+    for (const auto& [position, line] : work.lines | std::views::enumerate) {
+        Result<Revision> revision = attempt([&] { return repeated(index, line, work, stop); });
+        if (revision) {
+            index = ModelIndex(revision->model, revision->nearby.value_or(index));
+            opened.history.push(std::move(*revision));
+        } else if (work.mayBePartial && !stop.stop_requested()) {
+            opened.leftOut.push_back(
+                fmt::format("Edit {}: {}", position + 1, revision.error().message));
+        } else {
             refuse("Of the edits to {}, number {} no longer fits: {}",
-                   inQuotes(work.title.toStdString()), history.position() + 1,
-                   revision.error().message);
-        index = ModelIndex(revision->model, revision->nearby.value_or(index));
-        history.push(std::move(*revision));
+                   inQuotes(work.title.toStdString()), position + 1, revision.error().message);
+        }
     }
 }
 
@@ -61,7 +88,7 @@ Result<Opened> openWork(const UnsavedWork& work, const std::stop_token& stop)
         if (!work.fingerprint.stillHolds())
             refuse("{} has changed since these edits were made", inQuotes(work.path.toStdString()));
         if (!work.lines.empty())
-            replayWork(work, opened.history, stop);
+            replayWork(work, opened, stop);
         return opened;
     });
 }

@@ -16,6 +16,8 @@ struct Opened {
     Fingerprint fingerprint;
     /// Unsaved work stays in the file that it was recovered from.
     std::shared_ptr<RecoveryFile> recovery = std::make_shared<RecoveryFile>();
+    /// A sentence for each edit that could not be repeated.
+    std::vector<std::string> leftOut;
 };
 
 /// Loads the base, which may be an example among the resources, and replays the edits on it.

@@ -14,7 +14,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr int recoveryVersion = 2;
+constexpr int recoveryVersion = 3;
 constexpr int deepestRecovery = 200;
 
 QString uniqueName()
@@ -22,7 +22,27 @@ QString uniqueName()
     return QUuid::createUuid().toString(QUuid::Id128);
 }
 
-/// Version 1 is itself an edit script, with the keys "title", "path" and "base".
+Fingerprint fingerprintIn(const nlohmann::json& object)
+{
+    Fingerprint fingerprint{.digest = QString::fromStdString(object.value("sha256", ""))};
+    for (const nlohmann::json& stamp : object.at("files"))
+        fingerprint.files.push_back(
+            {stamp.value("path", ""), stamp.at("size"), stamp.at("modified")});
+    return fingerprint;
+}
+
+nlohmann::ordered_json jsonOf(const Fingerprint& fingerprint)
+{
+    nlohmann::ordered_json object{{"sha256", fingerprint.digest.toStdString()},
+                                  {"files", nlohmann::ordered_json::array()}};
+    for (const auto& [path, size, modified] : fingerprint.files)
+        object["files"].push_back(
+            {{"path", toQString(path).toStdString()}, {"size", size}, {"modified", modified}});
+    return object;
+}
+
+/// Version 1 is itself an edit script, with the keys "title", "path" and "base". Version 2 adds the
+/// model's fingerprint, and version 3 those of the files that the edits "read".
 UnsavedWork parseRecovery(const std::string& text)
 {
     using nlohmann::json;
@@ -36,16 +56,17 @@ UnsavedWork parseRecovery(const std::string& text)
         return QString::fromStdString(object.value(key, ""));
     };
     const int version = file.at("version");
-    if (version != 1 && version != recoveryVersion)
+    if (version < 1 || version > recoveryVersion)
         refuse("it has version {}, but this Fixpoint reads up to {}", version, recoveryVersion);
     UnsavedWork work{textAt(file, "title"), textAt(file, "path"), textAt(file, "base"),
                      orRefuse(splitScript(version == 1 ? text : file.at("script").dump()))};
-    if (version == 1)
-        return work;
-    work.fingerprint.digest = textAt(file, "sha256");
-    for (const json& stamp : file.at("files"))
-        work.fingerprint.files.push_back(
-            {textAt(stamp, "path"), stamp.at("size"), stamp.at("modified")});
+    if (version >= 2)
+        work.fingerprint = fingerprintIn(file);
+    if (version >= 3) {
+        work.filesRead.emplace();
+        for (const json& read : file.at("read"))
+            work.filesRead->push_back(fingerprintIn(read));
+    }
     return work;
 }
 
@@ -55,11 +76,10 @@ std::string recoveryText(const UnsavedWork& work)
                                 {"title", work.title.toStdString()},
                                 {"path", work.path.toStdString()},
                                 {"base", work.base.toStdString()},
-                                {"sha256", work.fingerprint.digest.toStdString()},
-                                {"files", nlohmann::ordered_json::array()}};
-    for (const auto& [path, size, modified] : work.fingerprint.files)
-        file["files"].push_back(
-            {{"path", path.toStdString()}, {"size", size}, {"modified", modified}});
+                                {"read", nlohmann::ordered_json::array()}};
+    file.update(jsonOf(work.fingerprint));
+    for (const Fingerprint& read : work.filesRead.value_or(std::vector<Fingerprint>()))
+        file["read"].push_back(jsonOf(read));
     // The script is JSON already, and may be too long to parse at each edit.
     std::string text = file.dump();
     return text.insert(text.size() - 1, ",\n\"script\":" + joinScript(work.lines));
@@ -131,10 +151,18 @@ Result<> RecoveryFile::write(UnsavedWork work, const std::function<Result<>()>& 
             return copied;
         }
     }
-    if (digested_.files != work.fingerprint.files)
-        digested_ = work.fingerprint.withDigest();
-    work.fingerprint = digested_;
+    work.fingerprint = withDigest(work.fingerprint);
+    if (work.filesRead) {
+        for (Fingerprint& read : *work.filesRead)
+            read = withDigest(read);
+    }
     return writeFile(toPath(path_), recoveryText(work)).transform([&] { removeCopies(work.base); });
+}
+
+Fingerprint RecoveryFile::withDigest(const Fingerprint& fingerprint)
+{
+    const auto known = std::ranges::find(digested_, fingerprint.files, &Fingerprint::files);
+    return known != digested_.end() ? *known : digested_.emplace_back(fingerprint.withDigest());
 }
 
 void RecoveryFile::removeCopies(const QString& keptBase) const

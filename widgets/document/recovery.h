@@ -19,6 +19,10 @@ struct UnsavedWork {
     std::vector<std::string> lines;
     /// Of `path`. Version 1 has none, which always holds.
     Fingerprint fingerprint;
+    /// Of the other files that the edits read. Before version 3 they are unknown, and any will do.
+    std::optional<std::vector<Fingerprint>> filesRead;
+    /// Whether an edit that cannot be repeated is left out, and does not fail the whole.
+    bool mayBePartial = false;
 };
 
 /// A file of unsaved work, locked while a running Fixpoint owns it. All that belongs to it lies
@@ -42,12 +46,13 @@ public:
 
 private:
     explicit RecoveryFile(QString path);
+    Fingerprint withDigest(const Fingerprint& fingerprint);
     void removeCopies(const QString& keptBase = {}) const;
 
     QString path_;
     QLockFile lock_;
-    /// Saves reading the model's files again at each edit.
-    Fingerprint digested_;
+    /// Saves reading the same files again at each edit.
+    std::vector<Fingerprint> digested_;
     std::atomic<bool> isDiscarded_ = false;
 };
 

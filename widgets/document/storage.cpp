@@ -144,9 +144,9 @@ void Storage::write(const QString& path, WeightPlacement weights, bool isExport,
 void Storage::watch(Fingerprint fingerprint)
 {
     fingerprint_ = std::move(fingerprint);
-    for (const Fingerprint::Stamp& file : fingerprint_.files) {
-        watcher_.removePath(file.path);
-        watcher_.addPath(file.path);
+    for (const FileStamp& file : fingerprint_.files) {
+        watcher_.removePath(toQString(file.path));
+        watcher_.addPath(toQString(file.path));
     }
     isChangedOnDisk_ = !fingerprint_.stillHolds();
 }
@@ -169,9 +169,13 @@ void Storage::updateRecovery()
     }
     std::optional<UnsavedWork> work;
     if (isModified() && startsFromFile())
-        work = {title_, path_, path_, history.lines(saved_->position), fingerprint_};
+        work = {title_,       path_,
+                path_,        history.lines(saved_->position),
+                fingerprint_, filesReadSince(saved_->model, history.current())};
     else if (isModified())
-        work = {title_, path_, copyPath_, history.lines(copied_.position), fingerprint_};
+        work = {title_,       path_,
+                copyPath_,    history.lines(copied_.position),
+                fingerprint_, filesReadSince(copied_.model, history.current())};
     recoveryJob_.start(
         "Keeping unsaved edits",
         [work, file = recovery_, opened = history.opened(), base = copied_.model,

@@ -51,8 +51,9 @@ void FailureReducer::start(const std::vector<std::string>& command, bool follows
     }
     deriveByRunning("Reducing the model", [=](const Scene& scene, const Context& context) {
         return attempt([&] {
-            const Reduction reduction = orRefuse(
-                reduceAsAsked(scene.model(), choices.optionsFor(scene.model()), command, context));
+            const VerifyOptions options = choices.optionsFor(scene.model());
+            orRefuse(checkReductionOutput(toPath(path), scene.model(), options));
+            const Reduction reduction = orRefuse(reduceAsAsked(scene.model(), options, command, context));
             orRefuse(saveReduction(reduction, toPath(path)));
             return fmt::format("Wrote {}, and its inputs as .npz: {}",
                                toPath(path).filename().string(), toString(reduction));

@@ -115,7 +115,7 @@ void addTensorDetails(Form& form, Document& document, const Tensor& stored,
                           const QString path = QFileDialog::getSaveFileName(
                               window, "Save the tensor", "tensor.npy", "NumPy arrays (*.npy)");
                           if (!path.isEmpty())
-                              document.report(saveNpy(tensor, toPath(path)));
+                              document.report(saveNpy(tensor, toPath(path), document.source()));
                       }}});
 }
 

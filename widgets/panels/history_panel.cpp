@@ -1,3 +1,4 @@
+#include "core/io/output_guard.h"
 #include "core/script/script.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
@@ -39,7 +40,8 @@ private:
         const QString path = QFileDialog::getSaveFileName(this, "Save the edits as a script",
                                                           "edits.json", "Edit scripts (*.json)");
         if (!path.isEmpty())
-            document().report(writeFile(toPath(path), joinScript(document().history().lines())),
+            document().report(writeOutput(toPath(path), joinScript(document().history().lines()),
+                                          document().source()),
                               "Saved " + path);
     }
 

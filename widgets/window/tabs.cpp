@@ -35,6 +35,19 @@ bool closesUnasked(const Workspace& workspace)
     return !storage.isModified() && !storage.isWriting();
 }
 
+QString partialRecoveryText(std::span<const std::string> leftOut, std::size_t edits)
+{
+    constexpr std::size_t mostListed = 5;
+    QStringList lines{shown(fmt::format("Recovered {} of {}. Left out:", edits - leftOut.size(),
+                                        counted(edits, "edit")))};
+    for (const std::string& cause : leftOut | std::views::take(mostListed))
+        lines << shown(cause);
+    if (leftOut.size() > mostListed)
+        lines << QString("And %1 more.").arg(leftOut.size() - mostListed);
+    lines << "All are offered again at the next start.";
+    return lines.join('\n');
+}
+
 } // namespace
 
 void MainWindow::browse()
@@ -144,6 +157,7 @@ void MainWindow::offer(const std::shared_ptr<RecoveryFile>& file, UnsavedWork wo
     const bool hasChanged = !work.fingerprint.stillHolds();
     if (hasChanged)
         work.fingerprint = {};
+    work.mayBePartial = true;
     QMessageBox* box = showMessage(
         this,
         QString("Fixpoint ended with %1 to %2. %3")
@@ -162,9 +176,15 @@ void MainWindow::offer(const std::shared_ptr<RecoveryFile>& file, UnsavedWork wo
         if (answer == QMessageBox::Discard)
             file->remove();
         if (answer == QMessageBox::Yes)
-            load(work, [this, file](Opened opened) {
-                opened.recovery = file;
+            load(work, [this, file, edits = work.lines.size()](Opened opened) {
+                const std::vector<std::string> leftOut = opened.leftOut;
+                // Otherwise the file stays as it is, since it alone has the edits that are left
+                // out.
+                if (leftOut.empty())
+                    opened.recovery = file;
                 addTab(std::move(opened));
+                if (!leftOut.empty())
+                    emit failed(partialRecoveryText(leftOut, edits));
             });
     });
 }

@@ -4,6 +4,7 @@
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/support/deadline.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -51,21 +52,29 @@ FailureTest failsInRuntime(RunSettings settings, const Context& context)
     };
 }
 
-FailureTest failsInCommand(std::vector<std::string> command, const Context& context)
+FailureTest failsInCommand(std::vector<std::string> command, const RunSettings& settings, const Context& context)
 {
-    return [command = std::move(command),
+    return [command = std::move(command), limit = std::chrono::seconds(settings.seconds),
             context](const Model& model, const NamedTensors& inputs) -> std::optional<Failure> {
         const TemporaryFolder folder;
         orRefuse(saveReduction({model, inputs}, folder / "part.onnx"));
         std::vector<std::string> words;
-        for (const std::string& word : command | std::views::drop(1))
+        for (const std::string& word : command)
             words.push_back(
                 absl::StrReplaceAll(word, {{"{}", (folder / "part.onnx").string()},
                                            {"{inputs}", (folder / "part.npz").string()}}));
-        if (std::ranges::equal(words, command | std::views::drop(1)))
+        if (words == command)
             refuse("The command needs {{}} in place of the model's file");
         const ScratchFile log;
-        const ProcessEnd end = orRefuse(runProcess(command[0], words, {}, log, context.stop));
+        const Deadline deadline(limit, context.stop);
+        const ProcessEnd end = orRefuse(runCommand(words, log, deadline.token()));
+        if (context.stop.stop_requested())
+            refuse("The search was cancelled");
+        if (deadline.token().stop_requested()) {
+            const std::string how = "The command is stopped at its limit of " +
+                                    counted(static_cast<std::size_t>(limit.count()), "second");
+            return Failure{how, how};
+        }
         if (end.signal.empty() && end.status == 0)
             return std::nullopt;
         const std::string how =

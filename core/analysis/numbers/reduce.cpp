@@ -4,6 +4,8 @@
 #include "core/edit/fragment.h"
 #include "core/infer/analysis.h"
 #include "core/io/arrays/npz_file.h"
+#include "core/io/model_file.h"
+#include "core/io/output_guard.h"
 #include "core/io/save.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
@@ -19,6 +21,8 @@ namespace {
 
 using Nodes = std::vector<NodeId>;
 
+constexpr const char* inputsEnding = ".npz";
+constexpr const char* otherPartEnding = ".other.onnx";
 constexpr int mostTries = 200;
 
 class Reducer {
@@ -193,6 +197,18 @@ Model withNamesOfArrays(const Model& part)
     return model;
 }
 
+bool holdsOnlyInputsOf(const std::filesystem::path& archive, const std::filesystem::path& model)
+{
+    const Result<NpzContents> contents = loadNpz(archive);
+    const Result<Model> part = loadModel(model);
+    if (!contents || !part || !contents->unreadable.empty())
+        return false;
+    const ModelIndex index(*part);
+    return std::ranges::all_of(contents->arrays | std::views::keys, [&](const std::string& name) {
+        return index.findValue(name) && index.definition(index.findValue(name)).isInput();
+    });
+}
+
 } // namespace
 
 Result<Reduction> reduce(const Model& model, const VerifyOptions& options, const FailureTest& fails,
@@ -212,7 +228,7 @@ Result<Reduction> reduceAsAsked(const Model& model, const VerifyOptions& options
     if (!command.empty() && options.hasReference())
         return failure("Give a command or something to compare with, but not both");
     if (!command.empty())
-        return reduce(model, options, failsInCommand(command, context), context);
+        return reduce(model, options, failsInCommand(command, options.settings, context), context);
     if (options.against)
         return reduceDifference(model, options, context);
     if (options.otherSettings)
@@ -222,6 +238,36 @@ Result<Reduction> reduceAsAsked(const Model& model, const VerifyOptions& options
     return reduce(model, options, failsInRuntime(options.settings, context), context);
 }
 
+Result<> checkReductionOutput(const std::filesystem::path& path, const Model& model,
+                              const VerifyOptions& options)
+{
+    return attempt([&] {
+        std::vector read{model.header->source.file};
+        if (options.against)
+            read.push_back(options.against->header->source.file);
+        // With no file of its own, it may replace none that was read.
+        ModelSource source = havingRead(model, read).header->source;
+        source.file.clear();
+        const auto inputs = std::filesystem::path(path).replace_extension(inputsEnding);
+        const auto other = std::filesystem::path(path).replace_extension(otherPartEnding);
+        if (isSameFile(path, inputs))
+            refuse("Cannot write {}: the part's inputs get that name", inQuotes(path.string()));
+        orRefuse(checkModelOutput(path, source));
+        orRefuse(checkOutput(inputs, source));
+        std::vector unnamed{inputs};
+        if (options.against) {
+            orRefuse(checkModelOutput(other, source));
+            unnamed.push_back(other);
+        }
+        for (const std::filesystem::path& file : unnamed) {
+            if (std::error_code absent;
+                std::filesystem::exists(file, absent) && !holdsOnlyInputsOf(inputs, path))
+                refuse("The result would replace {}; choose another name for it",
+                       inQuotes(file.string()));
+        }
+    });
+}
+
 Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path)
 {
     const auto beside = [&](const char* ending) {
@@ -229,10 +275,10 @@ Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& 
     };
     return attempt([&] {
         orRefuse(saveModel(withNamesOfArrays(reduction.model), path));
-        if (const Result<> saved = saveNpz(reduction.inputs, beside(".npz")); !saved)
+        if (const Result<> saved = saveNpz(reduction.inputs, beside(inputsEnding), reduction.model.header->source); !saved)
             refuse("The model is written, but not its inputs. {}", saved.error().message);
         if (reduction.other)
-            orRefuse(saveModel(withNamesOfArrays(*reduction.other), beside(".other.onnx")));
+            orRefuse(saveModel(withNamesOfArrays(*reduction.other), beside(otherPartEnding)));
     });
 }
 

@@ -29,6 +29,10 @@ Result<Reduction> reduceDifference(const Model& model, const VerifyOptions& opti
 Result<Reduction> reduceAsAsked(const Model& model, const VerifyOptions& options,
                                 const std::vector<std::string>& command, const Context& context);
 
+/// A part never replaces a whole. The files beside it, which the user has not named, replace only
+/// those of an earlier part.
+Result<> checkReductionOutput(const std::filesystem::path& path, const Model& model,
+                              const VerifyOptions& options);
 /// Writes the model, its inputs with the ending .npz, and any other part with .other.onnx.
 Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& path);
 

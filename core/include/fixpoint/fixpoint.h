@@ -120,8 +120,8 @@ struct Array {
 using Arrays = std::map<std::string, Array>;
 
 struct VerifyRequest {
-    /// For an input: a file (.npy, .pb, .png, .jpg or .wav), numbers as text, or `zeros`, `ones` or
-    /// `count`. Any other input is random.
+    /// For an input: a file (.npy, .pb, an image or a sound), numbers as text, or `zeros`, `ones`
+    /// or `count`. Any other input is random.
     std::map<std::string, std::filesystem::path> inputs;
     std::uint64_t seed = 0;
     /// The error that an output may have, as docs/numbers.md defines it. Nothing picks it by the
@@ -149,6 +149,10 @@ struct VerifyRequest {
     Arrays arrays;
     /// In place of `expectedFile`.
     Arrays expected;
+    /// An image is resized as Pillow does it, by default with its bicubic filter.
+    bool imageIsBilinear = false;
+    /// To which a sound is resampled. Without one, the model may tell.
+    std::optional<std::int64_t> sampleRate;
 };
 
 /// How the result of a transform is held against its source.
@@ -159,6 +163,9 @@ struct CheckRequest {
     /// For its inputs, which are those of the source, its tolerance and its runtime.
     VerifyRequest run;
 };
+
+/// Those that a run with this request reads.
+std::vector<std::filesystem::path> filesOf(const VerifyRequest& request);
 
 struct RepairRequest {
     /// Whether to apply no guess.
@@ -184,6 +191,9 @@ public:
     /// The same model, whose work is cancelled by another token, and tells another function how
     /// far it is.
     Model withStop(std::stop_token stop, std::function<void(double)> progress = {}) const;
+    /// The same model. Nothing that it writes, or a model made from it, replaces these files. Those
+    /// that it reads itself are safe without this.
+    Model protecting(const std::vector<std::filesystem::path>& files) const;
 
     std::vector<std::string> inputs() const;
     std::vector<std::string> outputs() const;

@@ -1,6 +1,7 @@
 #include "core/io/arrays/npz_file.h"
 
 #include "core/io/arrays/tensor_file.h"
+#include "core/io/output_guard.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -23,13 +24,21 @@ struct Archive : mz_zip_archive {
             refuse("it is no sound .npz archive ({})",
                    mz_zip_get_error_string(mz_zip_get_last_error(this)));
     }
+
+    /// An entry's record cuts a long name short.
+    std::string nameAt(mz_uint index)
+    {
+        std::vector<char> name(mz_zip_reader_get_filename(this, index, nullptr, 0) + 1);
+        mz_zip_reader_get_filename(this, index, name.data(), static_cast<mz_uint>(name.size()));
+        return name.data();
+    }
 };
 
-NamedTensors readArchive(const std::filesystem::path& path)
+NpzContents readArchive(const std::filesystem::path& path)
 {
     Archive archive;
     archive.check(mz_zip_reader_init_file(&archive, path.c_str(), 0));
-    NamedTensors tensors;
+    NpzContents contents;
     std::uint64_t total = 0;
     for (mz_uint index = 0; index < mz_zip_reader_get_num_files(&archive); ++index) {
         mz_zip_archive_file_stat entry;
@@ -39,29 +48,30 @@ NamedTensors readArchive(const std::filesystem::path& path)
             refuse("its arrays take more than {} GB", largestArchive >> 30U);
         std::string bytes(entry.m_uncomp_size, '\0');
         archive.check(mz_zip_reader_extract_to_mem(&archive, index, bytes.data(), bytes.size(), 0));
-        std::string name = entry.m_filename;
+        std::string name = archive.nameAt(index);
         name.resize(name.size() - (name.ends_with(".npy") ? 4 : 0));
-        const Result<Tensor> tensor = decodeNpy(Bytes(std::move(bytes)));
-        if (!tensor)
-            refuse("of its array {}, {}", inQuotes(name), tensor.error().message);
-        tensors[name] = *tensor;
+        if (Result<Tensor> tensor = decodeNpy(Bytes(std::move(bytes))))
+            contents.arrays[name] = std::move(*tensor);
+        else
+            contents.unreadable[name] = tensor.error().message;
     }
-    return tensors;
+    return contents;
 }
 
 } // namespace
 
-Result<NamedTensors> loadNpz(const std::filesystem::path& path)
+Result<NpzContents> loadNpz(const std::filesystem::path& path)
 {
-    return InputFile::open(path).and_then([&](const auto& /*readable*/) -> Result<NamedTensors> {
-        Result<NamedTensors> tensors = attempt([&] { return readArchive(path); });
-        if (!tensors)
-            return failure("Cannot read {}: {}", inQuotes(path.string()), tensors.error().message);
-        return tensors;
+    return InputFile::open(path).and_then([&](const auto& /*readable*/) -> Result<NpzContents> {
+        Result<NpzContents> contents = attempt([&] { return readArchive(path); });
+        if (!contents)
+            return failure("Cannot read {}: {}", inQuotes(path.string()), contents.error().message);
+        return contents;
     });
 }
 
-Result<> saveNpz(const NamedTensors& tensors, const std::filesystem::path& path)
+Result<> saveNpz(const NamedTensors& tensors, const std::filesystem::path& path,
+                 const ModelSource& source)
 {
     return attempt([&] {
         Archive archive;
@@ -77,7 +87,7 @@ Result<> saveNpz(const NamedTensors& tensors, const std::filesystem::path& path)
         std::size_t size = 0;
         archive.check(mz_zip_writer_finalize_heap_archive(&archive, &data, &size));
         const std::unique_ptr<void, void (*)(void*)> owner(data, mz_free);
-        orRefuse(writeFile(path, {static_cast<const char*>(data), size}));
+        orRefuse(writeOutput(path, {static_cast<const char*>(data), size}, source));
     });
 }
 

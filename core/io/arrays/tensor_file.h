@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/tensor.h"
+#include "core/ir/model.h"
 
 // Single tensors in files: NumPy's .npy, and .pb for a TensorProto.
 
@@ -10,7 +10,10 @@ namespace fixpoint {
 Result<Tensor> loadTensor(const std::filesystem::path& path);
 /// An error is a clause that starts with "it".
 Result<Tensor> decodeNpy(const Bytes& bytes);
+/// An element type that NumPy lacks becomes the next wider one, which holds the same numbers.
 Result<std::string> encodeNpy(const Tensor& tensor);
-Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path);
+/// `source` is for the guard of core/io/output_guard.h.
+Result<> saveNpy(const Tensor& tensor, const std::filesystem::path& path,
+                 const ModelSource& source);
 
 } // namespace fixpoint

@@ -88,6 +88,17 @@ Result<> InputFile::checkUnchanged() const
     return {};
 }
 
+FileStamp FileStamp::of(const std::filesystem::path& path)
+{
+    std::error_code ignored;
+    FileStamp stamp{std::filesystem::absolute(path, ignored)};
+    if (struct stat status{}; ::stat(path.c_str(), &status) == 0) {
+        stamp.size = static_cast<std::uint64_t>(status.st_size);
+        stamp.modified = modificationTime(status) / 1'000'000;
+    }
+    return stamp;
+}
+
 Result<std::string> readFile(const std::filesystem::path& path, std::uint64_t limit)
 {
     return attempt([&] {

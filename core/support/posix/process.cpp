@@ -1,20 +1,18 @@
 #include "core/support/process.h"
 
 #include "core/support/output_file.h"
+#include "core/support/posix/child.h"
 #include "core/support/posix/system.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstring>
 #include <vector>
 
 namespace fixpoint {
@@ -54,39 +52,21 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
 {
     std::vector<std::string> words{program.string()};
     words.append_range(arguments);
-    std::vector<char*> argv;
-    for (std::string& word : words)
-        argv.push_back(word.data());
-    argv.push_back(nullptr);
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
+    Child::Setup setup;
     for (const ScratchFile* file : sharedFiles)
-        posix_spawn_file_actions_adddup2(&actions, file->descriptor(), file->descriptor());
-    posix_spawn_file_actions_adddup2(&actions, log.descriptor(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0)
-        return failure("Cannot start {}: {}", inQuotes(program.string()),
-                       lowerCase(std::generic_category().message(error)));
-    {
-        // The child is not reaped while it may be killed, so its number cannot go to another.
-        const std::stop_callback onStop(stop, [child] { ::kill(child, SIGKILL); });
-        siginfo_t ended{};
-        while (::waitid(P_PID, static_cast<id_t>(child), &ended, WEXITED | WNOWAIT) != 0 &&
-               errno == EINTR) {
-        }
-    }
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    if (WIFSIGNALED(status))
-        // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc's is safe
-        return ProcessEnd{.signal = ::strsignal(WTERMSIG(status)),
-                          .wasKilled = WTERMSIG(status) == SIGKILL};
-    return ProcessEnd{.status = WEXITSTATUS(status)};
+        setup.descriptors.emplace_back(file->descriptor(), file->descriptor());
+    setup.descriptors.emplace_back(log.descriptor(), STDOUT_FILENO);
+    setup.descriptors.emplace_back(log.descriptor(), STDERR_FILENO);
+    return attempt([&] { return orRefuse(Child(std::move(words), setup).wait(stop)); });
+}
+
+Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log, const std::stop_token& stop)
+{
+    return attempt([&] {
+        const Child command(std::move(words), {{{log.descriptor(), STDOUT_FILENO}, {log.descriptor(), STDERR_FILENO}}, true});
+        const Undertaker undertaker("kill -s KILL --", std::to_string(-command.number()));
+        return orRefuse(command.wait(stop));
+    });
 }
 
 std::string processNumber()
@@ -135,6 +115,12 @@ bool outputIsTerminal()
     return ::isatty(STDOUT_FILENO) != 0;
 }
 
+void surviveFileSizeLimit()
+{
+    // Unlike an ignored signal, a handled one is not passed on to children.
+    ::signal(SIGXFSZ, [](int /*signal*/) {});
+}
+
 TemporaryFolder::TemporaryFolder()
 {
     std::error_code error;
@@ -142,6 +128,12 @@ TemporaryFolder::TemporaryFolder()
     if (error || !::mkdtemp(pattern.data()))
         refuse("Cannot make a temporary folder; check TMPDIR");
     path_ = pattern;
+    try {
+        undertaker_ = std::make_unique<Undertaker>("command -p rm -rf --", pattern);
+    } catch (const Refusal&) {
+        ::rmdir(pattern.c_str());
+        throw;
+    }
 }
 
 TemporaryFolder::~TemporaryFolder()

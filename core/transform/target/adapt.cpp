@@ -4,6 +4,7 @@
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
 #include "core/support/text.h"
+#include "core/io/output_guard.h"
 #include "core/transform/expand_operator.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/opset/opset.h"
@@ -94,6 +95,8 @@ void Adapt::apply(Draft& draft) const
     // A definition may use operators that need theirs.
     constexpr int mostRounds = 4;
     const Target goal = orRefuse(loadTarget(target));
+    if (!std::ranges::contains(builtInTargets(), target))
+        recordReading(draft.model(), target);
     if (goal.needsStaticSizes && !sizes.empty()) {
         Bind bind;
         bind.dims = sizes;

@@ -172,7 +172,7 @@ private slots:
         const NamedTensors inputs = must(verify(model, {}, context())).run->inputs;
         must(saveReduction({model, inputs}, folder / "part.onnx"));
         VERIFY_CONTAINS(portsOf(must(loadModel(folder / "part.onnx"))).left(4), "a/x:");
-        QVERIFY(must(loadNpz(folder / "part.npz")).contains("a/x"));
+        QVERIFY(must(loadNpz(folder / "part.npz")).arrays.contains("a/x"));
     }
 
     void comparesWithItsOptimisedSelf()
@@ -284,7 +284,7 @@ private slots:
     void reducesForACommand()
     {
         const FailureTest fails =
-            failsInCommand({"sh", "-c", "! grep -q Div \"$0\"", "{}"}, context());
+            failsInCommand({"sh", "-c", "! grep -q Div \"$0\"", "{}"}, {}, context());
         COMPARE_TEXT(wiringOf(must(reduce(overflowing(), {}, fails, context())).model),
                      "c = Div(b, large)");
     }

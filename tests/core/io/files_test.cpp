@@ -113,7 +113,7 @@ private slots:
     {
         const TemporaryFolder folder;
         const Tensor matrix = must(parseTensor("int16[2, 3] = 1 2 3 4 5 6", {}));
-        must(saveNpy(matrix, folder / "t.npy"));
+        must(saveNpy(matrix, folder / "t.npy", {}));
         QCOMPARE(must(loadTensor(folder / "t.npy")).dims, matrix.dims);
         const QByteArray bytes = QByteArray::fromStdString(must(readFile(folder / "t.npy", 1000)));
         const auto decoded = [&](const char* from, const char* to) {
@@ -122,7 +122,7 @@ private slots:
         QCOMPARE(must(tensorText(must(decoded("False", "True ")))), "[1, 3, 5, 2, 4, 6]");
         COMPARE_TEXT(errorOf(decoded("(2, 3)", "(2, 4)")),
                      "it has 12 bytes of data, but its shape [2, 4] needs 16");
-        VERIFY_CONTAINS(errorOf(decoded("<i2", "|O8")), "elements of type '|O8'");
+        VERIFY_CONTAINS(errorOf(decoded("<i2", "|O8")), "pickled Python objects");
     }
 
     void typedTensors()

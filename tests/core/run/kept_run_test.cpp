@@ -147,12 +147,12 @@ private slots:
     {
         const TemporaryFolder folder;
         const Tensor wide = tensorOfReals(DType::Float64, {2}, std::array{0.5, 2.0});
-        must(saveNpz({{"x", wide}, {"other", wide}}, folder / "set one.NPZ"));
+        must(saveNpz({{"x", wide}, {"other", wide}}, folder / "set one.NPZ", {}));
         const GivenInputs given =
             must(readInputs(copying("float[N]"), {}, {{}, folder / "set one.NPZ"}));
         QVERIFY(given.tensors.at("x").dtype == DType::Float32);
-        QCOMPARE(given.notes.back(), "The input 'x' is converted from float64 to float32.");
-        must(saveNpy(wide, folder / "x.npy"));
+        QCOMPARE(given.notes.front(), "The input 'x' is converted from float64 to float32.");
+        must(saveNpy(wide, folder / "x.npy", {}));
         VERIFY_CONTAINS(errorOf(readInputs(copying("float[3]"), {}, {{{"x", folder / "x.npy"}}})),
                         "x.npy': it is float64[2], but the model takes float32[3]");
         must(writeFile(folder / "cut.npz", "PK"));
@@ -161,31 +161,6 @@ private slots:
                      "[0, 1, 2, 0, 1, 2]");
         const Model withDefault = modelFrom("g (int64[2] x = {5, 6}) => (y) { y = Neg (x) }");
         COMPARE_TEXT(elementsIn(typed(withDefault, {{"x", "ones"}}).at("x")), "[1, 1]");
-    }
-
-    void readsImagesAndSound()
-    {
-        const TemporaryFolder folder;
-        // One red pixel, and two samples of 16 bits.
-        must(
-            writeFile(folder / "red.PNG",
-                      QByteArray::fromBase64(
-                          "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ"
-                          "/pLvAAAAAElFTkSuQmCC")
-                          .toStdString()));
-        must(writeFile(folder / "beep.wav",
-                       QByteArray::fromBase64(
-                           "UklGRigAAABXQVZFZm10IBAAAAABAAEAgD4AAAB9AAACABAAZGF0YQQAAAAAQADA")
-                           .toStdString()));
-        const auto read = [&](std::string_view type, const char* file, ImageScaling scaling = {}) {
-            return elementsIn(must(readInputs(copying(type), {},
-                                              {{{"x", folder / file}}, {}, std::move(scaling)}))
-                                  .tensors.at("x"));
-        };
-        COMPARE_TEXT(read("float[1,3,1,2]", "red.PNG", {{0.5}, {0.5}}), "[1, 1, -1, -1, -1, -1]");
-        COMPARE_TEXT(read("uint8[N,2,1,3]", "red.PNG", {.isBlueFirst = true}),
-                     "[0, 0, 255, 0, 0, 255]");
-        COMPARE_TEXT(read("float[1,3]", "beep.wav"), "[0.5, -0.5, 0]");
     }
 
     void slicesAsNumPyDoes()

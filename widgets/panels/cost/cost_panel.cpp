@@ -1,3 +1,4 @@
+#include "core/io/output_guard.h"
 #include "core/report/reports.h"
 #include "core/support/text.h"
 #include "widgets/common/text.h"
@@ -206,10 +207,11 @@ private:
         const QString path = QFileDialog::getSaveFileName(this, "Export the cost", "cost.csv",
                                                           "CSV (*.csv);;JSON (*.json)");
         if (const auto costing = coster_.result(); costing && !path.isEmpty())
-            document().report(
-                writeFile(toPath(path), path.endsWith(".json", Qt::CaseInsensitive)
-                                            ? costReport(*scene().analysis, Format::Json).text
-                                            : costAsCsv(costing->cost, scene().model())));
+            document().report(writeOutput(toPath(path),
+                                          path.endsWith(".json", Qt::CaseInsensitive)
+                                              ? costReport(*scene().analysis, Format::Json).text
+                                              : costAsCsv(costing->cost, scene().model()),
+                                          document().source()));
     }
 
     Coster& coster_;

@@ -9,6 +9,7 @@
 #include "widgets/findings/verifier.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QLineEdit>
 
 #include <fmt/ranges.h>
@@ -40,7 +41,7 @@ void saveInputs(QWidget* parent, Document& document)
     const QString path =
         QFileDialog::getSaveFileName(parent, "Save the inputs", "inputs.npz", archiveFilter);
     if (run && !path.isEmpty())
-        document.report(saveNpz(run->run->inputs, toPath(path)));
+        document.report(saveNpz(run->run->inputs, toPath(path), document.source()));
 }
 
 } // namespace
@@ -59,9 +60,10 @@ void askForInputs(QWidget* parent, Document& document)
     for (const Declaration& input : *scene.model().main().inputs) {
         const std::string& name = scene.model().values[input.value].name;
         if (!scene.index().initializerOf(input.value) && fields.size() < mostFields)
-            fields[name] = addPath(*dialog, shown(name), sources.texts[name],
-                                   "Inputs (*.npy *.pb *.png *.jpg *.jpeg *.wav);;All files (*)",
-                                   shown(label(scene.analysis->type(input.value))));
+            fields[name] = addPath(
+                *dialog, shown(name), sources.texts[name],
+                "Inputs (*.npy *.pb *.png *.jpg *.jpeg *.wav *.flac *.ogg *.mp3);;All files (*)",
+                shown(label(scene.analysis->type(input.value))));
     }
     const QLineEdit* archive =
         addPath(*dialog, "Set of inputs", sources.archive, archiveFilter, "An .npz file");
@@ -78,12 +80,20 @@ void askForInputs(QWidget* parent, Document& document)
     const QLineEdit* deviation = addList("Deviation", sources.images.deviation);
     const QCheckBox* blueFirst =
         dialog->addCheck("Blue comes first (BGR)", sources.images.isBlueFirst);
+    QComboBox* filter = dialog->addChoice("Resize", {"Bicubic", "Bilinear"});
+    filter->setCurrentIndex(static_cast<int>(sources.images.filter));
+    QLineEdit* rate = dialog->addField(
+        "Sample rate", sources.sampleRate ? QString::number(*sources.sampleRate) : "");
+    rate->setPlaceholderText("As the model states");
     dialog->ask("Run", [=, &verifier] {
         InputSources chosen{{},
                             toPath(archive->text().trimmed()),
                             {orRefuse(parseReals(mean->text().toStdString())),
                              orRefuse(parseReals(deviation->text().toStdString())),
-                             blueFirst->isChecked()}};
+                             blueFirst->isChecked(),
+                             static_cast<ResizeFilter>(filter->currentIndex())}};
+        if (!rate->text().trimmed().isEmpty())
+            chosen.sampleRate = countIn(rate);
         for (const auto& [name, field] : fields) {
             if (!field->text().trimmed().isEmpty())
                 chosen.texts[name] = field->text().trimmed().toStdString();
@@ -137,11 +147,11 @@ void askForArrays(QWidget* parent, Document& document,
     job->start(
         "Reading the arrays",
         [path](const std::stop_token& /*stop*/) { return loadNpz(toPath(path)); },
-        [=, &document](Result<NamedTensors> arrays) {
+        [=, &document](Result<NpzContents> arrays) {
             job->deleteLater();
             if (!arrays)
                 return document.report(std::unexpected(arrays.error()));
-            document.finding<Verifier>().options().arrays = std::move(*arrays);
+            document.finding<Verifier>().options().arrays = std::move(arrays->arrays);
             chosen(QFileInfo(path).fileName());
         });
 }

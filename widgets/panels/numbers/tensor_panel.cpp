@@ -153,7 +153,7 @@ private:
                                                   "NumPy arrays (*.npy)")
                    : QString();
         if (tensor && !path.isEmpty())
-            document().report(saveNpy(*tensor, toPath(path)));
+            document().report(saveNpy(*tensor, toPath(path), document().source()));
     }
 
     Verifier& verifier_;

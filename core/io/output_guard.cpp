@@ -1,0 +1,81 @@
+#include "core/io/output_guard.h"
+
+#include "core/io/destination.h"
+#include "core/io/external_files.h"
+#include "core/io/model_file.h"
+#include "core/support/output_file.h"
+#include "core/support/refuse.h"
+#include "core/support/text.h"
+
+namespace fixpoint {
+namespace {
+
+void refuseIfRead(const std::filesystem::path& path, const ModelSource& source)
+{
+    for (const FileStamp& read : source.otherFiles) {
+        if (isSameFile(path, read.path))
+            refuse("Cannot write {}: it is read for this result; choose another name",
+                   inQuotes(path.string()));
+    }
+}
+
+} // namespace
+
+void recordReading(Model& model, const std::filesystem::path& file)
+{
+    model.header.edit().source.otherFiles.push_back(FileStamp::of(file));
+}
+
+Model havingRead(Model model, std::span<const std::filesystem::path> paths)
+{
+    for (const std::filesystem::path& path : paths) {
+        if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+            recordReading(model, path);
+    }
+    return model;
+}
+
+Result<Model> loadSecondModel(Model& first, const std::filesystem::path& file)
+{
+    Result<Model> second = loadModel(file);
+    if (second) {
+        recordReading(first, file);
+        for (const std::filesystem::path& data : second->header->source.dataFiles)
+            recordReading(first, data);
+    }
+    return second;
+}
+
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b)
+{
+    return entryPath(writtenPath(a)) == entryPath(writtenPath(b));
+}
+
+Result<> checkModelOutput(const std::filesystem::path& path, const ModelSource& source)
+{
+    return attempt([&] {
+        if (!isSameFile(path, source.file))
+            refuseIfRead(path, source);
+        Destination(path, source).refuseIfWeights();
+    });
+}
+
+Result<> checkOutput(const std::filesystem::path& path, const ModelSource& source)
+{
+    return attempt([&] {
+        refuseIfRead(path, source);
+        Destination destination(path, source);
+        if (isSameFile(path, source.file) || destination.holdsModel())
+            refuse("Cannot write {}: it holds a model; choose another name",
+                   inQuotes(path.string()));
+        destination.refuseIfWeights();
+    });
+}
+
+Result<> writeOutput(const std::filesystem::path& path, std::string_view bytes,
+                     const ModelSource& source)
+{
+    return checkOutput(path, source).and_then([&] { return writeFile(path, bytes); });
+}
+
+} // namespace fixpoint

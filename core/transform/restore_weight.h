@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/edit/transform.h"
+
+namespace fixpoint {
+
+/// It names the weight and does not hold it, so that a script also fits the next export.
+struct RestoreWeight : TransformDefaults {
+    static constexpr TransformInfo info{
+        .name = "restore_weight",
+        .purpose = "Gives a node, in place of a quantised weight, the float model's own.",
+        .example = "--node fc --input 1 --file float.onnx --weight fc.weight",
+        .isWholeModel = false};
+
+    NodeId node;
+    std::int64_t input = 0;
+    std::string file;
+    std::string weight;
+    /// Of both weights when the edit was made. If only one has changed, they do not belong
+    /// together.
+    std::string quantisedChecksum;
+    std::string floatChecksum;
+
+    /// For a weight of a model that has a file.
+    static RestoreWeight of(const ModelIndex& quantised, NodeId node, std::size_t input,
+                            const ModelIndex& floats, ValueId weight);
+
+    std::vector<Parameter> parameters();
+    std::string describe(const Model& before) const;
+    void apply(Draft& draft) const;
+};
+
+} // namespace fixpoint
