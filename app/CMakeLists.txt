@@ -17,10 +17,9 @@ target_link_libraries(fixpoint-cli PRIVATE Fixpoint::core fixpoint_allocator CLI
 fixpoint_reuse_headers(fixpoint-cli fixpoint_core)
 target_compile_definitions(fixpoint-cli PRIVATE FIXPOINT_VERSION="${PROJECT_VERSION}")
 
-find_package(onnxruntime CONFIG REQUIRED)
 add_executable(fixpoint-runner)
 fixpoint_add_sources(fixpoint-runner runner)
-target_link_libraries(fixpoint-runner PRIVATE Fixpoint::core onnxruntime::onnxruntime)
+target_link_libraries(fixpoint-runner PRIVATE Fixpoint::core $<COMPILE_ONLY:onnxruntime::onnxruntime>)
 fixpoint_reuse_headers(fixpoint-runner fixpoint_core)
 add_dependencies(fixpoint-cli fixpoint-runner)
 

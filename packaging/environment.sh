@@ -25,6 +25,17 @@ provide_environment() {
     cp "$file" "$folder/environment.yml"
 }
 
+# provide_runtime ROLE VERSION: ONNX Runtime from its makers' wheel, which is newer than conda-forge's.
+provide_runtime() {
+    local folder=$environment/opt/onnxruntime-$1
+    if [[ ! -e $folder/onnxruntime/capi/libonnxruntime.so.$2 ]]; then
+        echo "==> Installing ONNX Runtime $2" >&2
+        rm -rf "$folder"
+        "$environment/bin/python" -m pip install --quiet --no-deps --no-compile --only-binary=:all: \
+            --target "$folder" "onnxruntime==$2" >&2
+    fi
+}
+
 # Runs the Python of tools-environment.yml.
 tools_python() {
     provide_environment "$environments/tools" "$root/packaging/tools-environment.yml"
@@ -41,5 +52,7 @@ build() {
 }
 
 provide_environment "$environment" "$root/packaging/environment.yml"
+provide_runtime bundled 1.32.0
+provide_runtime oldest 1.19.0
 export CONDA_PREFIX=$environment
 export PATH=$environment/bin:$PATH

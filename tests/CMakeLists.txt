@@ -43,12 +43,12 @@ add_test_program(core_tests core)
 target_link_libraries(core_tests PRIVATE ${miniz_LIBRARY})
 
 # What users bring to a run: a library of custom operators, and a runtime of their own.
-find_package(onnxruntime CONFIG REQUIRED)
+fixpoint_find_runtime(oldest_runtime oldest)
+target_compile_definitions(core_tests PRIVATE FIXPOINT_OLDEST_RUNTIME="${oldest_runtime}")
 foreach(library custom_operators own_runtime)
   add_library(${library} MODULE runtime/${library}.cpp)
   target_include_directories(${library} SYSTEM PRIVATE ${CMAKE_PREFIX_PATH}/include)
-  target_compile_definitions(${library} PRIVATE
-                             FIXPOINT_REAL_RUNTIME="$<TARGET_FILE:onnxruntime::onnxruntime>")
+  target_compile_definitions(${library} PRIVATE FIXPOINT_REAL_RUNTIME="${bundled_runtime}")
   target_compile_definitions(core_tests PRIVATE FIXPOINT_${library}="$<TARGET_FILE:${library}>")
   add_dependencies(core_tests ${library})
 endforeach()

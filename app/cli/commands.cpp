@@ -109,7 +109,7 @@ std::map<std::string, std::filesystem::path> parseFiles(std::string_view flag,
     for (const std::string& pair : pairs) {
         const std::size_t split = pair.find('=');
         if (split == std::string::npos)
-            refuse("{} needs NAME=FILE, not {}", flag, inQuotes(pair));
+            refuse("{} needs NAME=VALUE, not {}", flag, inQuotes(pair));
         files[pair.substr(0, split)] = pair.substr(split + 1);
     }
     return files;
@@ -119,6 +119,8 @@ api::VerifyRequest requestOf(const Arguments& arguments)
 {
     api::VerifyRequest request = arguments.verify;
     request.inputs = parseFiles("--input", arguments.inputs);
+    request.runtime.providerOptions.insert_range(
+        parseFiles("--provider-option", arguments.providerOptions));
     return request;
 }
 

@@ -18,6 +18,7 @@ struct Arguments {
     std::string weights;
     std::vector<std::string> bindings;
     std::vector<std::string> inputs;
+    std::vector<std::string> providerOptions;
     /// The name of a transform, and those of its flags that were given.
     std::string transform;
     std::map<std::string, api::Argument> parameters;

@@ -145,6 +145,11 @@ private:
             ->check(CLI::PositiveNumber);
         api::Runtime& runtime = request.runtime;
         command.add_option("--provider", runtime.provider, "Such as CUDA");
+        command.add_option("--provider-option", arguments_.providerOptions, "Such as device_id=1")
+            ->type_name("KEY=VALUE")
+            ->allow_extra_args(false);
+        command.add_option("--provider-library", runtime.providerLibrary, "A plug-in provider")
+            ->type_name("FILE");
         command.add_option("--runtime", runtime.library, "Your own ONNX Runtime library")
             ->type_name("FILE");
         command

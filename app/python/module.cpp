@@ -119,7 +119,9 @@ void bindRequests(nb::module_& module)
         .value("INSIDE", Weights::Inside)
         .value("BESIDE", Weights::Beside);
     nb::class_<Runtime>(module, "Runtime")
-        .def(nb::init<std::string, Path, std::vector<Path>, std::int64_t>());
+        .def(nb::init<std::string, Path, std::vector<Path>, std::int64_t>())
+        .def_rw("provider_options", &Runtime::providerOptions)
+        .def_rw("provider_library", &Runtime::providerLibrary);
     nb::class_<VerifyRequest>(module, "VerifyRequest")
         .def(nb::init<>())
         .def_rw("arrays", &VerifyRequest::arrays)

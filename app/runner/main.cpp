@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <ranges>
 
-// The only program that links ONNX Runtime. core/run/run_files.h says how it is called.
+// The only program that loads ONNX Runtime. core/run/run_files.h says how it is called.
 
 namespace {
 
@@ -113,8 +113,8 @@ void profile(Ort::Session& session, const Files& files, const RunOrder& order)
 void carryOut(const Files& files, const RunOrder& order)
 {
     const std::string version = useRuntime(order.settings.library);
-    const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
-    Ort::SessionOptions options = optionsFor(order.settings);
+    Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
+    Ort::SessionOptions options = optionsFor(environment, order.settings);
     const MappedFile weights(files.weights);
     if (order.task == RunTask::Run) {
         ResultWriter results(files.result, order.settings.budget, version);

@@ -1,31 +1,15 @@
 #include "app/runner/runtime.h"
 
+#include "app/runner/providers.h"
 #include "core/run/observing.h"
-#include "core/support/process.h"
 #include "core/support/refuse.h"
-#include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
-
-#include <fmt/ranges.h>
 
 namespace fixpoint::runner {
 namespace {
 
-/// The first that takes weights from memory.
-constexpr std::uint32_t oldestApi = 18;
 /// Such a tensor is kept beyond the budget, since it may hold a shape.
 constexpr std::uint64_t smallTensorBytes = 1024;
-
-/// ONNX Runtime takes ONNX's numbers for element types, but gives its own. These lack
-/// float8_e8m0, so the later ones are one less.
-DType fromRuntime(ONNXTensorElementDataType number)
-{
-    if (number == ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2)
-        return DType::UInt2;
-    if (number == ONNX_TENSOR_ELEMENT_DATA_TYPE_INT2)
-        return DType::Int2;
-    return dtypeFromNumber(number);
-}
 
 /// Without the data.
 Tensor headerOf(Ort::ConstValue value)
@@ -34,49 +18,15 @@ Tensor headerOf(Ort::ConstValue value)
     return {fromRuntime(info.GetElementType()), info.GetShape()};
 }
 
-void appendProvider(Ort::SessionOptions& options, const std::string& wanted)
-{
-    std::vector<std::string> names = Ort::GetAvailableProviders();
-    for (std::string& name : names)
-        name.resize(std::min(name.find("ExecutionProvider"), name.size()));
-    const auto found = std::ranges::find(
-        names, lowerCase(wanted.substr(0, wanted.find("ExecutionProvider"))), lowerCase);
-    if (found == names.end())
-        refuse("version {} has no provider {}, but only {}", Ort::GetVersionString(),
-               inQuotes(wanted), fmt::join(names, ", "));
-    if (*found == "CUDA")
-        options.AppendExecutionProvider_CUDA(OrtCUDAProviderOptions{});
-    else if (*found == "Tensorrt")
-        options.AppendExecutionProvider_TensorRT_V2(*Ort::TensorRTProviderOptions());
-    else if (*found != "CPU")
-        options.AppendExecutionProvider(*found + "ExecutionProvider");
-}
-
 } // namespace
 
-std::string useRuntime(const std::filesystem::path& library)
-{
-    const auto entry = library.empty() ? &OrtGetApiBase
-                                       : reinterpret_cast<decltype(&OrtGetApiBase)>(
-                                             orRefuse(functionOfLibrary(library, "OrtGetApiBase")));
-    for (std::uint32_t version = ORT_API_VERSION; version >= oldestApi; --version) {
-        if (const OrtApi* api = entry()->GetApi(version)) {
-            Ort::InitApi(api);
-            return entry()->GetVersionString();
-        }
-    }
-    refuse("{} is version {}, but Fixpoint needs 1.{} or later", inQuotes(library.string()),
-           entry()->GetVersionString(), oldestApi);
-}
-
-Ort::SessionOptions optionsFor(const RunSettings& settings)
+Ort::SessionOptions optionsFor(Ort::Env& environment, const RunSettings& settings)
 {
     constexpr std::array levels{ORT_DISABLE_ALL, ORT_ENABLE_BASIC, ORT_ENABLE_ALL};
     Ort::SessionOptions options;
     options.SetGraphOptimizationLevel(levels.at(static_cast<std::size_t>(settings.optimisation)));
     options.SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL);
-    if (!settings.provider.empty())
-        appendProvider(options, settings.provider);
+    appendProvider(environment, options, settings);
     for (const std::filesystem::path& library : settings.customOperators)
         options.RegisterCustomOpsLibrary(std::filesystem::absolute(library).c_str());
     return options;
@@ -85,9 +35,8 @@ Ort::SessionOptions optionsFor(const RunSettings& settings)
 Ort::Value valueOf(const Tensor& tensor)
 {
     Ort::AllocatorWithDefaultOptions allocator;
-    Ort::Value value =
-        Ort::Value::CreateTensor(allocator, tensor.dims.data(), tensor.dims.size(),
-                                 static_cast<ONNXTensorElementDataType>(tensor.dtype));
+    Ort::Value value = Ort::Value::CreateTensor(allocator, tensor.dims.data(), tensor.dims.size(),
+                                                toRuntime(tensor.dtype));
     if (tensor.dtype != DType::String) {
         const std::string data = orRefuse(rawData(tensor));
         data.copy(value.GetTensorMutableData<char>(), data.size());
@@ -142,7 +91,7 @@ void ResultWriter::addTensor(RecordKind kind, std::int64_t number, Ort::ConstVal
     if (header.dtype != DType::String)
         return writeRecord(
             file_, kind, number, header,
-            std::string_view(value.GetTensorData<char>(), rawSize(header).value_or(0)));
+            std::string_view(dataOf(value), rawSize(header).value_or(0)));
     std::vector<std::string> strings;
     for (std::size_t index = 0; index < elementCount(header); ++index)
         strings.push_back(value.GetStringTensorElement(index));

@@ -1,18 +1,13 @@
 #pragma once
 
+#include "app/runner/library.h"
 #include "core/run/result_file.h"
-
-#define ORT_API_MANUAL_INIT
-#include <onnxruntime/core/session/onnxruntime_cxx_api.h>
 
 #include <fstream>
 
 namespace fixpoint::runner {
 
-/// Comes before any other call of ONNX Runtime. An empty path takes the linked one. Returns the
-/// version.
-std::string useRuntime(const std::filesystem::path& library);
-Ort::SessionOptions optionsFor(const RunSettings& settings);
+Ort::SessionOptions optionsFor(Ort::Env& environment, const RunSettings& settings);
 
 Ort::Value valueOf(const Tensor& tensor);
 

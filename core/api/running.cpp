@@ -25,7 +25,9 @@ RunSettings settingsOf(const Runtime& runtime)
             .customOperators = runtime.customOperators,
             .seconds = runtime.seconds,
             .memory = runtime.memory << 20U,
-            .budget = runtime.diskBudget << 20U};
+            .budget = runtime.diskBudget << 20U,
+            .providerOptions = runtime.providerOptions,
+            .providerLibrary = runtime.providerLibrary};
 }
 
 void saveValues(const Verification& verification, const std::filesystem::path& path,
@@ -100,7 +102,8 @@ LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const 
 
 std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
 {
-    std::vector files{request.inputsFile, request.expectedFile, request.runtime.library};
+    std::vector files{request.inputsFile, request.expectedFile, request.runtime.library,
+                      request.runtime.providerLibrary};
     files.append_range(request.inputs | std::views::values);
     files.append_range(request.runtime.customOperators);
     std::erase(files, "");
@@ -132,7 +135,8 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
     options.arrays.merge(tensorsOf(request.expected));
     if (request.otherOptimisation || request.otherProvider) {
         RunSettings& other = options.otherSettings.emplace(options.settings);
-        other.provider = request.otherProvider.value_or(other.provider);
+        if (request.otherProvider)
+            other = other.onProvider(*request.otherProvider);
         other.optimisation = static_cast<fixpoint::Optimisation>(
             request.otherOptimisation.value_or(Optimisation::None));
     }

@@ -77,7 +77,7 @@ WireWriter encodeInputs(std::span<const NamedTensors> inputs)
 } // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
-                                   seconds, memory, budget)
+                                   seconds, memory, budget, providerOptions, providerLibrary)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs, nodes)
 
 std::string encodeOrder(const RunOrder& order)

@@ -162,7 +162,17 @@ std::vector<Result<RunResult>> runWhole(const Model& model, const RunSeries& ser
 bool RunSettings::isOnCpu() const
 {
     const std::string name = lowerCase(provider);
-    return name.empty() || name == "cpu" || name == "cpuexecutionprovider";
+    return (name.empty() && providerLibrary.empty()) || name == "cpu" || name == "cpuexecutionprovider";
+}
+
+RunSettings RunSettings::onProvider(const std::string& other) const
+{
+    RunSettings settings = *this;
+    settings.provider = other;
+    settings.providerOptions.clear();
+    if (other.empty())
+        settings.providerLibrary.clear();
+    return settings;
 }
 
 const Tensor* RunResult::last(ValueId value) const

@@ -24,8 +24,13 @@ struct RunSettings {
     std::uint64_t memory = 0;
     /// How many bytes of observed values a run keeps on disk. Of the rest it keeps the types.
     std::uint64_t budget = 8ULL << 30U;
+    std::map<std::string, std::string> providerOptions;
+    /// A plug-in, whose provider is taken where none is named.
+    std::filesystem::path providerLibrary;
 
     bool isOnCpu() const;
+    /// The same on another provider, or for "" on the CPU. Its options do not carry over.
+    RunSettings onProvider(const std::string& other) const;
     bool operator==(const RunSettings&) const = default;
 };
 

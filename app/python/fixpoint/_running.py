@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ FilePath = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Runtime:
-    """How a model is run. The default is Fixpoint's own ONNX Runtime, on the CPU."""
+    """How a model is run. By default on the CPU, in your onnxruntime or else in Fixpoint's."""
 
     provider: str = ""
     """Such as "CUDA"."""
@@ -29,6 +29,10 @@ class Runtime:
     custom_operators: Sequence[FilePath] = ()
     seconds: int = 600
     """A run that takes longer is stopped."""
+    provider_options: Mapping[str, str | int] = field(default_factory=dict)
+    """Such as {"device_id": 1}."""
+    provider_library: FilePath = ""
+    """A plug-in provider."""
 
 
 @dataclass(frozen=True)
@@ -92,4 +96,7 @@ def request_for(
         request.runtime = _core.Runtime(
             runtime.provider, runtime.library, runtime.custom_operators, runtime.seconds
         )
+        options = runtime.provider_options
+        request.runtime.provider_options = {key: str(value) for key, value in options.items()}
+        request.runtime.provider_library = runtime.provider_library
     return request

@@ -105,6 +105,10 @@ struct Runtime {
     /// In megabytes. A memory of 0 is nine tenths of the machine's.
     std::uint64_t memory = 0;
     std::uint64_t diskBudget = 8192;
+    /// As the provider names them, such as "device_id".
+    std::map<std::string, std::string> providerOptions;
+    /// The library of a plug-in provider, which is taken where no provider is named.
+    std::filesystem::path providerLibrary;
 };
 
 /// A tensor in memory.

@@ -27,6 +27,26 @@ int countIn(const QLineEdit* field)
     return count;
 }
 
+QString textOfOptions(const std::map<std::string, std::string>& options)
+{
+    QStringList pairs;
+    for (const auto& [key, value] : options)
+        pairs << shown(key + "=" + value);
+    return pairs.join("; ");
+}
+
+std::map<std::string, std::string> optionsIn(const QLineEdit* field)
+{
+    std::map<std::string, std::string> options;
+    for (const QString& pair : field->text().trimmed().split(';', Qt::SkipEmptyParts)) {
+        if (!pair.contains('='))
+            refuse("An option needs the form KEY=VALUE, not '{}'", pair.trimmed().toStdString());
+        options[pair.section('=', 0, 0).trimmed().toStdString()] =
+            pair.section('=', 1).trimmed().toStdString();
+    }
+    return options;
+}
+
 QLineEdit* addPath(FormDialog& dialog, const QString& label, const std::filesystem::path& path,
                    const QString& filter, const QString& otherwise)
 {
@@ -114,6 +134,11 @@ void askForRuntime(QWidget* parent, Document& document)
         addPath(*dialog, "Library", now.library, libraryFilter, "Fixpoint's own");
     QLineEdit* provider = dialog->addField("Provider", shown(now.provider));
     provider->setPlaceholderText("CPU");
+    QLineEdit* providerOptions =
+        dialog->addField("Its options", textOfOptions(now.providerOptions));
+    providerOptions->setPlaceholderText("such as device_id=1; use_tf32=0");
+    const QLineEdit* plugIn =
+        addPath(*dialog, "Plug-in provider", now.providerLibrary, libraryFilter, "None");
     const QLineEdit* custom =
         addPath(*dialog, "Custom operators",
                 now.customOperators.empty() ? "" : now.customOperators[0], libraryFilter, "None");
@@ -123,14 +148,16 @@ void askForRuntime(QWidget* parent, Document& document)
         RunSettings settings{.provider = provider->text().trimmed().toStdString(),
                              .library = toPath(library->text().trimmed()),
                              .seconds = countIn(seconds),
-                             .budget = static_cast<std::uint64_t>(countIn(budget)) << 20U};
+                             .budget = static_cast<std::uint64_t>(countIn(budget)) << 20U,
+                             .providerOptions = optionsIn(providerOptions),
+                             .providerLibrary = toPath(plugIn->text().trimmed())};
         if (!custom->text().trimmed().isEmpty())
             settings.customOperators = {toPath(custom->text().trimmed())};
         options.settings = settings;
         if (options.otherSettings) {
             settings.optimisation = options.otherSettings->optimisation;
             if (settings.optimisation == Optimisation::None)
-                settings.provider.clear();
+                settings = settings.onProvider("");
             options.otherSettings = settings;
         }
     });

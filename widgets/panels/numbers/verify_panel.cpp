@@ -119,7 +119,7 @@ private:
         if (choice == Against::Optimised)
             options.otherSettings.emplace(options.settings).optimisation = Optimisation::All;
         if (choice == Against::Cpu)
-            options.otherSettings.emplace(options.settings).provider.clear();
+            options.otherSettings = options.settings.onProvider("");
         if (choice != Against::Model && choice != Against::Arrays)
             return;
         against_->setCurrentIndex(static_cast<int>(Against::Nothing));
