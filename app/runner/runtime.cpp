@@ -89,9 +89,8 @@ void ResultWriter::addTensor(RecordKind kind, std::int64_t number, Ort::ConstVal
 {
     const Tensor header = headerOf(value);
     if (header.dtype != DType::String)
-        return writeRecord(
-            file_, kind, number, header,
-            std::string_view(dataOf(value), rawSize(header).value_or(0)));
+        return writeRecord(file_, kind, number, header,
+                           std::string_view(dataOf(value), rawSize(header).value_or(0)));
     std::vector<std::string> strings;
     for (std::size_t index = 0; index < elementCount(header); ++index)
         strings.push_back(value.GetStringTensorElement(index));

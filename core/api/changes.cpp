@@ -29,19 +29,21 @@ std::optional<Argument> argumentFor(const Parameter& parameter)
         parameter.field);
 }
 
-std::optional<VerifyOptions> checkingFor(const Snapshot& snapshot, const CheckRequest& check)
+RunPlan planFor(const Snapshot& snapshot, const CheckRequest& check)
 {
-    return check.isOn ? std::optional(optionsFor(snapshot, check.run).options) : std::nullopt;
+    return check.isOn ? optionsFor(snapshot, check.run) : RunPlan();
 }
 
 } // namespace
 
-Snapshot revised(Snapshot snapshot, Revision revision, bool keepsRefused)
+Snapshot revised(Snapshot snapshot, Revision revision, std::vector<std::string> inputNotes,
+                 bool keepsRefused)
 {
     if (revision.refusal && !keepsRefused)
         refuse("The result is refused. {}", *revision.refusal);
     snapshot.model = readyToSave(snapshot.model, revision.model);
     snapshot.change = std::move(revision);
+    snapshot.inputNotes = std::move(inputNotes);
     return snapshot;
 }
 
@@ -75,13 +77,13 @@ Expected<std::vector<std::vector<std::string>>> Model::matches(const std::string
 Expected<Model> Model::edited(const std::string& script, const CheckRequest& check) const
 {
     return tryTo([&] {
-        const std::optional<VerifyOptions> checking = checkingFor(*state_, check);
+        const auto [options, notes] = planFor(*state_, check);
         Result<Revision> revision =
-            replayScript(state_->model, script, state_->context, checking ? &*checking : nullptr);
+            replayScript(state_->model, script, state_->context, check.isOn ? &options : nullptr);
         if (!revision)
             refuse("The script cannot be applied: {}", revision.error().message);
-        return Model(
-            std::make_shared<State>(revised(*state_, std::move(*revision), check.keepsRefused)));
+        return Model(std::make_shared<State>(
+            revised(*state_, std::move(*revision), notes, check.keepsRefused)));
     });
 }
 
@@ -96,11 +98,11 @@ Expected<Model> Model::transformed(const std::string& name,
                 std::visit([](const auto& value) { return nlohmann::json(value); }, argument);
         const std::string line =
             edit.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-        const std::optional<VerifyOptions> checking = checkingFor(*state_, check);
+        const auto [options, notes] = planFor(*state_, check);
         Revision revision = orRefuse(replayLine(ModelIndex(state_->model), line, state_->context,
-                                                checking ? &*checking : nullptr));
-        return Model(
-            std::make_shared<State>(revised(*state_, std::move(revision), check.keepsRefused)));
+                                                check.isOn ? &options : nullptr));
+        return Model(std::make_shared<State>(
+            revised(*state_, std::move(revision), notes, check.keepsRefused)));
     });
 }
 

@@ -39,11 +39,13 @@ Expected<Report> Model::profileReport(const VerifyRequest& request,
                                       const std::filesystem::path& written, Format format) const
 {
     return tryTo([&] {
-        const Profile profile = orRefuse(
-            written.empty()
-                ? profileOf(state_->model, optionsFor(*state_, request).options, state_->context)
-                : loadProfile(state_->model, written));
-        return fixpoint::profileReport(state_->model, profile, format);
+        if (!written.empty())
+            return fixpoint::profileReport(
+                state_->model, orRefuse(loadProfile(state_->model, written)), "", format);
+        const auto [options, notes] = optionsFor(*state_, request);
+        const Profile profile = orRefuse(profileOf(state_->model, options, state_->context));
+        const std::string runtime = runtimeVersion(options.settings, state_->context);
+        return withNotes(fixpoint::profileReport(state_->model, profile, runtime, format), notes);
     });
 }
 

@@ -19,6 +19,8 @@ struct Snapshot {
     InferenceOptions options;
     /// The edits or the repair that made it.
     std::variant<std::monostate, Revision, Repair> change;
+    /// On the inputs of the runs that this change took.
+    std::vector<std::string> inputNotes;
 };
 
 struct Model::State : Snapshot {
@@ -47,7 +49,8 @@ private:
 
 /// The snapshot after a revision of it, ready to save. Throws a Refusal for a refused one, unless
 /// that is to be kept.
-Snapshot revised(Snapshot snapshot, Revision revision, bool keepsRefused = false);
+Snapshot revised(Snapshot snapshot, Revision revision, std::vector<std::string> inputNotes,
+                 bool keepsRefused = false);
 
 struct RunPlan {
     VerifyOptions options;
@@ -57,6 +60,9 @@ struct RunPlan {
 
 /// Reads the request's files. Throws a Refusal where it cannot.
 RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request);
+
+/// Notes on a run's inputs go to standard error, where the report has no place for them.
+Report withNotes(Report report, std::span<const std::string> notes);
 
 /// As `attempt`, with the interface's kind of error.
 template <class Work>

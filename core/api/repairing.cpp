@@ -6,18 +6,17 @@
 namespace fixpoint::api {
 namespace {
 
-VerifyOptions referenceFor(const Snapshot& own, const RepairRequest& request,
-                           const Snapshot* against)
+RunPlan referenceFor(const Snapshot& own, const RepairRequest& request, const Snapshot* against)
 {
     VerifyRequest run = request.run;
     run.inputs.insert_range(request.inputs);
-    VerifyOptions reference = optionsFor(own, run).options;
+    auto [reference, notes] = optionsFor(own, run);
     if (against)
         reference.against = against->model;
     for (const auto& [name, file] : request.outputs)
         reference.arrays[name] = orRefuse(loadTensor(file));
     orRefuse(checkReference(own.model, reference));
-    return reference;
+    return {std::move(reference), std::move(notes)};
 }
 
 } // namespace
@@ -27,14 +26,14 @@ Expected<Model> Model::repaired(const RepairRequest& request,
 {
     return tryTo([&] {
         Snapshot snapshot = *state_;
-        Repair result =
-            repair(snapshot.model, snapshot.options,
-                   {request.onlySure,
-                    referenceFor(snapshot, request, against ? against->state_.get() : nullptr),
-                    snapshot.context});
+        const auto [reference, notes] =
+            referenceFor(snapshot, request, against ? against->state_.get() : nullptr);
+        Repair result = repair(snapshot.model, snapshot.options,
+                               {request.onlySure, reference, snapshot.context});
         if (result.hasVerdict(Verdict::Differs) && !request.keepsRefused)
             refuse("The result is refused. {}", result.judgement->reason);
         snapshot.model = result.model;
+        snapshot.inputNotes = notes;
         snapshot.change = std::move(result);
         return Model(std::make_shared<State>(std::move(snapshot)));
     });
@@ -44,10 +43,10 @@ Expected<Report> Model::fixesReport(const RepairRequest& request,
                                     const std::optional<Model>& against, Format format) const
 {
     return tryTo([&] {
-        return fixpoint::fixesReport(
-            state_->analysis(),
-            referenceFor(*state_, request, against ? against->state_.get() : nullptr),
-            state_->context, format);
+        const auto [reference, notes] =
+            referenceFor(*state_, request, against ? against->state_.get() : nullptr);
+        return withNotes(
+            fixpoint::fixesReport(state_->analysis(), reference, state_->context, format), notes);
     });
 }
 

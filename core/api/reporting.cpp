@@ -105,9 +105,9 @@ Expected<Report> Model::explainReport(const std::string& value, std::optional<st
 Report Model::changesReport(Format format) const
 {
     if (const auto* revision = std::get_if<Revision>(&state_->change))
-        return editReport(state_->analysis(), *revision, format);
+        return withNotes(editReport(state_->analysis(), *revision, format), state_->inputNotes);
     if (const auto* result = std::get_if<Repair>(&state_->change))
-        return repairReport(state_->analysis(), *result, format);
+        return withNotes(repairReport(state_->analysis(), *result, format), state_->inputNotes);
     return problemsReport(format);
 }
 

@@ -90,9 +90,8 @@ ValueId tensorNamed(const TypedGraph& types, const std::string& name)
     return value;
 }
 
-LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const Snapshot& source)
+LayerRanking rankingOf(const Snapshot& own, VerifyOptions options, const Snapshot& source)
 {
-    VerifyOptions options = optionsFor(own, request).options;
     options.against = source.model;
     return orRefuse(rankQuantisedLayers(orRefuse(verify(own.model, options, own.context)),
                                         options.settings, own.context));
@@ -108,6 +107,13 @@ std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
     files.append_range(request.runtime.customOperators);
     std::erase(files, "");
     return files;
+}
+
+Report withNotes(Report report, std::span<const std::string> notes)
+{
+    for (const std::string& note : notes)
+        report.remark += (report.remark.empty() ? "note: " : "\nnote: ") + note;
+    return report;
 }
 
 RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
@@ -220,10 +226,12 @@ Expected<Arrays> Model::completedInputs(const VerifyRequest& request) const
 Expected<Model> Model::narrowed(const VerifyRequest& request, bool keepsRefused) const
 {
     return tryTo([&] {
-        const Float16Search search = orRefuse(
-            searchFloat16(state_->model, optionsFor(*state_, request).options, state_->context));
+        const auto [options, notes] = optionsFor(*state_, request);
+        const Float16Search search =
+            orRefuse(searchFloat16(state_->model, options, state_->context));
         Revision revision = revisionOf(state_->model, search, state_->context);
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision), keepsRefused)));
+        return Model(
+            std::make_shared<State>(revised(*state_, std::move(revision), notes, keepsRefused)));
     });
 }
 
@@ -231,8 +239,11 @@ Expected<Report> Model::harmReport(const VerifyRequest& request, const Model& fl
                                    Format format) const
 {
     return tryTo([&] {
-        return fixpoint::harmReport(state_->model, rankingOf(*state_, request, *floatModel.state_),
-                                    format);
+        const auto [options, notes] = optionsFor(*state_, request);
+        return withNotes(fixpoint::harmReport(state_->model,
+                                              rankingOf(*state_, options, *floatModel.state_),
+                                              format),
+                         notes);
     });
 }
 
@@ -240,7 +251,8 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
                                    std::size_t layers) const
 {
     return tryTo([&] {
-        const LayerRanking ranking = rankingOf(*state_, request, *floatModel.state_);
+        auto [options, inputNotes] = optionsFor(*state_, request);
+        const LayerRanking ranking = rankingOf(*state_, options, *floatModel.state_);
         std::vector<Edit> edits;
         std::vector<std::string> notes;
         for (const LayerHarm& layer : ranking.layers | std::views::take(layers)) {
@@ -249,14 +261,13 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
         }
         Revision revision = orRefuse(revise(ModelIndex(state_->model), edits, state_->context));
         revision.notes = std::move(notes);
-        VerifyOptions options = optionsFor(*state_, request).options;
         options.against = floatModel.state_->model;
         const Judgement judgement =
             judge(readyToSave(state_->model, revision.model), options, state_->context);
         if (judgement.ground == Ground::Fails)
             revision.refusal = judgement.reason;
         revision.notes.push_back("Against the float model: " + judgement.reason);
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
+        return Model(std::make_shared<State>(revised(*state_, std::move(revision), inputNotes)));
     });
 }
 
@@ -266,14 +277,17 @@ Expected<Report> Model::reduce(const VerifyRequest& request,
                                const std::optional<Model>& against) const
 {
     return tryTo([&] {
-        VerifyOptions options = optionsFor(*state_, request).options;
+        auto [options, notes] = optionsFor(*state_, request);
         if (against)
             options.against = against->state_->model;
         const fixpoint::Model model = havingRead(state_->model, filesOf(request));
         orRefuse(checkReductionOutput(output, model, options));
-        const Reduction reduction = orRefuse(reduceAsAsked(model, options, command, state_->context));
+        const Reduction reduction =
+            orRefuse(reduceAsAsked(model, options, command, state_->context));
         orRefuse(saveReduction(reduction, output));
-        return reduceReport(reduction, format);
+        const std::string runtime =
+            command.empty() ? runtimeVersion(options.settings, state_->context) : "";
+        return withNotes(reduceReport(reduction, runtime, format), notes);
     });
 }
 

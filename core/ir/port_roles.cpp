@@ -23,13 +23,18 @@ SizeRole roleOfSize(std::string_view name)
                                                        {Sequence, "seq"},
                                                        {Height, "height", "Hh"},
                                                        {Width, "width", "Ww"},
-                                                       {Channels, "channel"}});
+                                                       {Channels, "channel", "Cc"}});
     const std::string lower = lowerCase(name);
     for (const auto& [role, word, letters] : clues) {
         if (lower.contains(word) || (name.size() == 1 && letters.contains(name)))
             return role;
     }
     return Other;
+}
+
+SizeRole roleOfDim(Dim dim)
+{
+    return dim.symbol() ? roleOfSize(dim.symbol()->name) : SizeRole::Other;
 }
 
 PortRole roleOfPort(std::string_view name)
@@ -46,6 +51,13 @@ PortRole roleOfPort(std::string_view name)
     if (lower.contains("input_ids"))
         return PortRole::Tokens;
     return lower == "logits" ? PortRole::Logits : PortRole::Data;
+}
+
+bool namesSampleRate(std::string_view name)
+{
+    constexpr auto names =
+        std::to_array<std::string_view>({"sr", "sample_rate", "samplerate", "sampling_rate"});
+    return std::ranges::contains(names, lowerCase(name));
 }
 
 bool comesFromEncoder(std::string_view input)
@@ -81,13 +93,16 @@ std::optional<std::size_t> channelAxisOf(const Shape& shape)
     constexpr std::int64_t mostColours = 4;
     if (shape.size() < 3)
         return std::nullopt;
-    const auto couldHoldColours = [&](Dim dim) {
-        return dim.isNumber() && dim.number() <= mostColours;
+    enum class Evidence { None, Short, Named, Three };
+    const auto evidenceOf = [&](Dim dim) {
+        if (dim == 3)
+            return Evidence::Three;
+        if (roleOfDim(dim) == SizeRole::Channels)
+            return Evidence::Named;
+        return dim.isNumber() && dim.number() <= mostColours ? Evidence::Short : Evidence::None;
     };
     const std::size_t first = shape.size() - 3;
-    if (couldHoldColours(shape.back()) && !couldHoldColours(shape[first]))
-        return shape.size() - 1;
-    return first;
+    return evidenceOf(shape.back()) > evidenceOf(shape[first]) ? shape.size() - 1 : first;
 }
 
 } // namespace fixpoint

@@ -9,6 +9,8 @@ namespace fixpoint {
 enum class SizeRole { Other, Batch, Past, Sequence, Height, Width, Channels };
 
 SizeRole roleOfSize(std::string_view name);
+/// Other for a number or a formula.
+SizeRole roleOfDim(Dim dim);
 
 enum class PortRole {
     Data,
@@ -21,6 +23,8 @@ enum class PortRole {
 };
 
 PortRole roleOfPort(std::string_view name);
+/// Whether an input or an entry of the metadata holds the rate of a model's sound.
+bool namesSampleRate(std::string_view name);
 /// Whether a decoder's input comes from its encoder, and so stays the same at each step.
 bool comesFromEncoder(std::string_view input);
 
@@ -33,8 +37,8 @@ bool isNextStateOf(std::string_view output, std::string_view input);
 std::optional<std::size_t> batchAxisOf(const Shape& shape);
 /// Whether an axis with this place and name counts samples.
 bool holdsSamples(std::int64_t axis, std::string_view size);
-/// Of an image: the third axis from the end, unless only the last can hold colours. Nothing for
-/// fewer than three axes.
+/// Of an image: the third axis from the end, unless the last is likelier to hold colours. Nothing
+/// for fewer than three axes.
 std::optional<std::size_t> channelAxisOf(const Shape& shape);
 
 } // namespace fixpoint

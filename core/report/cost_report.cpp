@@ -116,10 +116,12 @@ Report costReport(const TypedGraph& types, Format format)
     return report.finish(!types.hasErrors());
 }
 
-Report profileReport(const Model& model, const Profile& profile, Format format)
+Report profileReport(const Model& model, const Profile& profile, std::string_view runtime,
+                     Format format)
 {
     constexpr std::size_t mostLines = 20;
     ReportWriter report(format);
+    report.nameRuntime(runtime);
     double total = 0;
     for (const auto& [name, opType, provider, microseconds, node, origin] : profile) {
         total += microseconds;

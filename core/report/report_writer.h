@@ -25,6 +25,13 @@ public:
         if (hasText())
             text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
     }
+    /// The version of ONNX Runtime that ran; empty where none did.
+    void nameRuntime(std::string_view version)
+    {
+        json_["runtime"] = version.empty() ? Json() : Json(version);
+        if (!version.empty())
+            line("Run in ONNX Runtime {}.", version);
+    }
     /// Writes its lines, and gives its entry for the list of problems.
     Json problem(const TypedGraph& types, const Cause& cause, const Diagnosis& diagnosis);
 

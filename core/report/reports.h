@@ -34,10 +34,12 @@ Report diffReport(const TypedGraph& first, const TypedGraph& second, Format form
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
                     Format format);
 Report costReport(const TypedGraph& types, Format format);
-Report profileReport(const Model& model, const Profile& profile, Format format);
+/// `runtime` is the version that ran, or empty; here and in `reduceReport`.
+Report profileReport(const Model& model, const Profile& profile, std::string_view runtime,
+                     Format format);
 Report targetReport(const Model& model, std::span<const Warning> unsupported, Format format);
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format);
-Report reduceReport(const Reduction& reduction, Format format);
+Report reduceReport(const Reduction& reduction, std::string_view runtime, Format format);
 /// For a model whose errors keep it from running.
 Report failedRunReport(const TypedGraph& types, const Error& error, Format format);
 

@@ -102,6 +102,7 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format)
 {
     ReportWriter report(format);
+    report.nameRuntime(ranking.runtime);
     report["error"] = ranking.error;
     report.line("The error of the outputs is {}. With one layer in float it is:",
                 asPercent(ranking.error));
@@ -113,9 +114,10 @@ Report harmReport(const Model& model, const LayerRanking& ranking, Format format
     return report.finish(true);
 }
 
-Report reduceReport(const Reduction& reduction, Format format)
+Report reduceReport(const Reduction& reduction, std::string_view runtime, Format format)
 {
     ReportWriter report(format);
+    report.nameRuntime(runtime);
     report["nodes"] = Json::array();
     for (const NodeId node : *reduction.model.main().nodes) {
         report["nodes"].push_back(reduction.model.nameOf(node));

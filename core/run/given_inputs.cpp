@@ -5,7 +5,9 @@
 #include "core/io/arrays/image_file.h"
 #include "core/io/arrays/npz_file.h"
 #include "core/io/arrays/tensor_file.h"
+#include "core/ir/port_roles.h"
 #include "core/ir/type_text.h"
+#include "core/run/input_uses.h"
 #include "core/run/sample_inputs.h"
 #include "core/run/sound_input.h"
 #include "core/support/refuse.h"
@@ -220,8 +222,10 @@ private:
             if (!namesSampleRate(name) || type.elementCount() != 1)
                 continue;
             if (!given_.tensors.contains(name)) {
-                const auto rate = static_cast<double>(
-                    wanted.value_or(numberComparedWith(types_, input.value).value_or(ofSound)));
+                const std::vector<double> tested = inputUsesOf(types_)[name].thresholds;
+                const double rate = wanted || tested.empty()
+                                        ? static_cast<double>(wanted.value_or(ofSound))
+                                        : tested.front();
                 given_.tensors[name] = tensorOfReals(
                     type.dtype, std::vector<std::int64_t>(*type.rank(), 1), std::array{rate});
             }

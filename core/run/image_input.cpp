@@ -1,7 +1,7 @@
 #include "core/run/image_input.h"
 
+#include "core/ir/port_roles.h"
 #include "core/ir/type_text.h"
-#include "core/run/axis_names.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 
@@ -20,29 +20,16 @@ struct ImageAxes {
 
 std::optional<ImageAxes> imageAxesOf(const Shape& shape)
 {
-    if (shape.size() < 3)
+    const std::optional<std::size_t> axis = channelAxisOf(shape);
+    if (!axis)
         return std::nullopt;
-    const ImageAxes first{shape.size() - 3, shape.size() - 2};
-    const ImageAxes last{shape.size() - 1, shape.size() - 3};
-    const auto isColour = [](Dim dim) { return dim == 3; };
-    const auto isGrey = [](Dim dim) { return dim == 1; };
-    for (const auto holdsChannels : {+isColour, &namesChannels, +isGrey}) {
-        for (const ImageAxes axes : {first, last}) {
-            if (holdsChannels(shape[axes.channels]))
-                return axes;
-        }
-    }
-    // Where nothing tells, an open axis of a batch of images does, and ONNX's order comes first.
-    constexpr std::int64_t mostChannels = 4;
-    const bool endsInChannels = shape.back().number().value_or(INT64_MAX) <= mostChannels;
-    if (shape.size() != 4 || endsInChannels)
+    const Dim channels = shape[*axis];
+    // Without a name, an open axis of anything but a batch of images may well be the batch.
+    const bool isOpenForColours =
+        !channels.isNumber() && (shape.size() == 4 || roleOfDim(channels) == SizeRole::Channels);
+    if (channels != 1 && channels != 3 && !isOpenForColours)
         return std::nullopt;
-    if (!shape[first.channels].isNumber())
-        return first;
-    const bool startsInChannels = *shape[first.channels].number() <= mostChannels;
-    if (!startsInChannels && !shape.back().isNumber())
-        return last;
-    return std::nullopt;
+    return ImageAxes{*axis, *axis + 1 == shape.size() ? shape.size() - 3 : *axis + 1};
 }
 
 /// What each of a channel's 256 levels becomes.

@@ -9,6 +9,7 @@
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/tensor_data.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -162,7 +163,8 @@ std::vector<Result<RunResult>> runWhole(const Model& model, const RunSeries& ser
 bool RunSettings::isOnCpu() const
 {
     const std::string name = lowerCase(provider);
-    return (name.empty() && providerLibrary.empty()) || name == "cpu" || name == "cpuexecutionprovider";
+    return (name.empty() && providerLibrary.empty()) || name == "cpu" ||
+           name == "cpuexecutionprovider";
 }
 
 RunSettings RunSettings::onProvider(const std::string& other) const
@@ -235,6 +237,18 @@ bool isBeyondRuntime(const Error& failure, const Model& model, const RunSettings
         settings.customOperators.empty() &&
         std::ranges::contains(types.problems(), ProblemKind::UnknownOperator, &Problem::kind);
     return lacksLibrary || !loadInRuntime(trivialModelLike(model), settings, context);
+}
+
+std::string runtimeVersion(const RunSettings& settings, const Context& context)
+{
+    Model old;
+    old.header.edit().irVersion = 7;
+    const RunRequest request{{{"x", tensorOfReals(DType::Float32, {1}, std::array{0.0})}},
+                             {},
+                             {.library = settings.library}};
+    return run(trivialModelLike(old), request, {context.runner, context.stop})
+        .value_or(RunResult{})
+        .runtime;
 }
 
 Model trivialModelLike(const Model& model)

@@ -82,6 +82,8 @@ std::vector<Result<RunResult>> runEach(const Model& model, const RunSeries& seri
 /// Only the outputs.
 Result<NamedTensors> runModel(const Model& model, const NamedTensors& inputs,
                               const Context& context, const RunSettings& settings = {});
+/// Of the library that the settings lead to; empty where there is none.
+std::string runtimeVersion(const RunSettings& settings, const Context& context);
 /// Only loads it.
 Result<> loadInRuntime(const Model& model, const RunSettings& settings, const Context& context);
 /// Whether a failure says nothing about the model: there is no runtime, or it lacks an operator, an

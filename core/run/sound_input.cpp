@@ -1,7 +1,7 @@
 #include "core/run/sound_input.h"
 
+#include "core/ir/port_roles.h"
 #include "core/ir/type_text.h"
-#include "core/run/axis_names.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -29,9 +29,12 @@ std::size_t timeAxisOf(const Type& type, const Shape& shape)
 {
     std::vector<std::size_t> roomy;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        const Dim dim = shape[axis];
-        if (dim.isNumber() ? *dim.number() > mostSoundChannels
-                           : !namesBatch(dim) && !namesChannels(dim))
+        const SizeRole role = roleOfDim(shape[axis]);
+        // At the end, a mere N counts the samples of the sound.
+        const bool isBatch = role == SizeRole::Batch &&
+                             (axis + 1 < shape.size() || shape[axis].symbol()->name != "N");
+        if (shape[axis].number().value_or(INT64_MAX) > mostSoundChannels && !isBatch &&
+            role != SizeRole::Channels)
             roomy.push_back(axis);
     }
     // An open first axis is the batch, whatever its name, if the time has another.
@@ -54,7 +57,8 @@ SoundAxes soundAxesOf(const Type& type, const Shape& shape, std::size_t channels
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         const std::int64_t size = shape[axis].number().value_or(1);
         const bool mayBeBatch = axis == 0 && std::cmp_not_equal(size, channels);
-        if (axis != axes.time && (namesChannels(shape[axis]) || (size > 1 && !mayBeBatch)))
+        if (axis != axes.time &&
+            (roleOfDim(shape[axis]) == SizeRole::Channels || (size > 1 && !mayBeBatch)))
             axes.channels = axis;
     }
     return axes;
@@ -105,13 +109,6 @@ std::optional<std::int64_t> rateInPreprocessor(const std::filesystem::path& fold
 }
 
 } // namespace
-
-bool namesSampleRate(std::string_view name)
-{
-    constexpr auto names =
-        std::to_array<std::string_view>({"sr", "sample_rate", "samplerate", "sampling_rate"});
-    return std::ranges::contains(names, lowerCase(name));
-}
 
 std::optional<std::int64_t> statedSampleRate(const Model& model)
 {

@@ -5,8 +5,6 @@
 
 namespace fixpoint {
 
-/// Whether an input or an entry of that name holds the rate of a model's sound.
-bool namesSampleRate(std::string_view name);
 /// From the model's metadata, or from the preprocessor_config.json that Hugging Face puts beside
 /// it.
 std::optional<std::int64_t> statedSampleRate(const Model& model);

@@ -45,7 +45,8 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               const ScratchFile& log, const std::stop_token& stop);
 /// The same for a user's command. All that it has started ends with it,
 /// and with this process, however that ends.
-Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log, const std::stop_token& stop);
+Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log,
+                              const std::stop_token& stop);
 
 std::string processNumber();
 /// Has this process killed when its parent ends, whose `processNumber` it was given.

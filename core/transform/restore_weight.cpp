@@ -65,6 +65,7 @@ std::string RestoreWeight::describe(const Model& before) const
 
 void RestoreWeight::apply(Draft& draft) const
 {
+    draft.promise() = {.changesNumbers = true};
     const auto port = static_cast<std::size_t>(input);
     const Tensor quantised = quantisedWeightOf(draft.before(), node, port);
     const ModelIndex floats(orRefuse(loadSecondModel(draft.model(), file)));

@@ -53,7 +53,8 @@ void FailureReducer::start(const std::vector<std::string>& command, bool follows
         return attempt([&] {
             const VerifyOptions options = choices.optionsFor(scene.model());
             orRefuse(checkReductionOutput(toPath(path), scene.model(), options));
-            const Reduction reduction = orRefuse(reduceAsAsked(scene.model(), options, command, context));
+            const Reduction reduction =
+                orRefuse(reduceAsAsked(scene.model(), options, command, context));
             orRefuse(saveReduction(reduction, toPath(path)));
             return fmt::format("Wrote {}, and its inputs as .npz: {}",
                                toPath(path).filename().string(), toString(reduction));

@@ -1,10 +1,10 @@
 #include "core/analysis/numbers/failure_tests.h"
 
 #include "core/analysis/numbers/reduce.h"
+#include "core/support/deadline.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
-#include "core/support/deadline.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
@@ -52,7 +52,8 @@ FailureTest failsInRuntime(RunSettings settings, const Context& context)
     };
 }
 
-FailureTest failsInCommand(std::vector<std::string> command, const RunSettings& settings, const Context& context)
+FailureTest failsInCommand(std::vector<std::string> command, const RunSettings& settings,
+                           const Context& context)
 {
     return [command = std::move(command), limit = std::chrono::seconds(settings.seconds),
             context](const Model& model, const NamedTensors& inputs) -> std::optional<Failure> {

@@ -20,7 +20,8 @@ using FailureTest =
 FailureTest failsInRuntime(RunSettings settings, const Context& context);
 /// In its words, {} stands for the model's file and {inputs} for an .npz file of its inputs. Of the
 /// settings it takes the limit of time.
-FailureTest failsInCommand(std::vector<std::string> command, const RunSettings& settings, const Context& context);
+FailureTest failsInCommand(std::vector<std::string> command, const RunSettings& settings,
+                           const Context& context);
 /// Its outputs differ between the options' two settings.
 FailureTest differsBetweenSettings(const VerifyOptions& options, const Context& context);
 

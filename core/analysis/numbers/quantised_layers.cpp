@@ -2,9 +2,12 @@
 
 #include "core/compare/ports.h"
 #include "core/infer/types/callee.h"
+#include "core/io/model_file.h"
 #include "core/repair/fix.h"
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
+#include "core/tensor/tensor_statistics.h"
+#include "core/transform/restore_weight.h"
 
 namespace fixpoint {
 namespace {
@@ -15,7 +18,10 @@ public:
         : drift_(comparison.drift),
           types_(comparison.run->types),
           own_(types_.index()),
-          source_(comparison.otherRun->types.index())
+          source_(comparison.otherRun->types.index()),
+          onDisk_(loadModel(source_.model().header->source.file).transform([](const Model& model) {
+              return ModelIndex(model);
+          }))
     {
     }
 
@@ -34,7 +40,7 @@ public:
                     : std::nullopt;
             if (weight && isDequantised(node.inputs[input]) &&
                 weight->type() == types_.type(node.inputs[input]).withoutContents()) {
-                edits.emplace_back(ConnectConstant{id, input, *weight});
+                edits.push_back(restoring(id, input, original->input(input), *weight));
                 if (own_.uses(node.inputs[input]).size() == 1)
                     edits.emplace_back(DeleteNodes{{own_.definition(node.inputs[input]).producer}});
             }
@@ -44,6 +50,17 @@ public:
     }
 
 private:
+    /// Where the float model's file has the weight, a script can name it there.
+    Edit restoring(NodeId node, std::size_t input, ValueId value, const Tensor& weight) const
+    {
+        const ValueId saved =
+            onDisk_ ? onDisk_->findValue(source_.model().values[value].name) : ValueId{};
+        const std::optional<Tensor> tensor = saved ? storedTensor(*onDisk_, saved) : std::nullopt;
+        if (tensor && sameTensor(*tensor, weight))
+            return RestoreWeight::of(own_, node, input, *onDisk_, saved);
+        return ConnectConstant{node, input, weight};
+    }
+
     bool isDequantised(ValueId value) const
     {
         const NodeId producer = value ? own_.definition(value).producer : NodeId{};
@@ -106,6 +123,7 @@ private:
     const TypedGraph& types_;
     const ModelIndex& own_;
     const ModelIndex& source_;
+    Result<ModelIndex> onDisk_;
 };
 
 double errorAgainst(const Model& model, const VerifyOptions& options, const Context& context)
@@ -150,7 +168,7 @@ Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
                                     .loadsByDefault = false,
                                     .ports = {.outputsMayChange = true}};
         const Context quiet{context.runner, context.stop};
-        LayerRanking ranking{errorAgainst(index.model(), options, quiet)};
+        LayerRanking ranking{errorAgainst(index.model(), options, quiet), {}, run.result.runtime};
         for (const NodeId node : index.graph(Model::mainGraph).order) {
             if (std::vector<Edit> edits = finder.editsFor(node); !edits.empty())
                 ranking.layers.push_back({node, 0, std::move(edits)});

@@ -20,6 +20,8 @@ struct LayerRanking {
     double error = 0;
     /// The most harmful first.
     std::vector<LayerHarm> layers;
+    /// The version that ran.
+    std::string runtime;
 };
 
 /// Takes one run for each layer. `comparison` must have run both models.

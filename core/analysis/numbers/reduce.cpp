@@ -275,7 +275,9 @@ Result<> saveReduction(const Reduction& reduction, const std::filesystem::path& 
     };
     return attempt([&] {
         orRefuse(saveModel(withNamesOfArrays(reduction.model), path));
-        if (const Result<> saved = saveNpz(reduction.inputs, beside(inputsEnding), reduction.model.header->source); !saved)
+        if (const Result<> saved =
+                saveNpz(reduction.inputs, beside(inputsEnding), reduction.model.header->source);
+            !saved)
             refuse("The model is written, but not its inputs. {}", saved.error().message);
         if (reduction.other)
             orRefuse(saveModel(withNamesOfArrays(*reduction.other), beside(otherPartEnding)));

@@ -60,10 +60,13 @@ Result<ProcessEnd> runProcess(const std::filesystem::path& program,
     return attempt([&] { return orRefuse(Child(std::move(words), setup).wait(stop)); });
 }
 
-Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log, const std::stop_token& stop)
+Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log,
+                              const std::stop_token& stop)
 {
     return attempt([&] {
-        const Child command(std::move(words), {{{log.descriptor(), STDOUT_FILENO}, {log.descriptor(), STDERR_FILENO}}, true});
+        const Child command(
+            std::move(words),
+            {{{log.descriptor(), STDOUT_FILENO}, {log.descriptor(), STDERR_FILENO}}, true});
         const Undertaker undertaker("kill -s KILL --", std::to_string(-command.number()));
         return orRefuse(command.wait(stop));
     });

@@ -245,7 +245,7 @@ private slots:
         const FailureTest fails = failsInCommand(
             {"sh", "-c", "grep -q Softsign $0 && echo no Softsign && exit 1; ! grep -q Relu $0",
              "{}"},
-            context());
+            {}, context());
         const Model model = withNodes("a = Relu (x) c = Softsign (a) y = Neg (c)");
         COMPARE_TEXT(wiringOf(must(reduce(model, {}, fails, context())).model), "c = Softsign(a)");
     }

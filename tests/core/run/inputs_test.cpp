@@ -242,6 +242,8 @@ private slots:
         QTest::newRow("open channels") << "float[batch,channels,t]" << stereo << "[1, 2, 2]";
         QTest::newRow("mono for stereo") << "float[1,2,t]" << mono << "[0.5, -0.5, 0.5, -0.5]";
         QTest::newRow("other channels") << "float[1,6,t]" << stereo << "but the input takes 6";
+        QTest::newRow("N samples") << "float[1,N]" << mono << "[1, 2]: [0.5, -0.5]";
+        QTest::newRow("the batch last") << "float[t,batch]" << mono << "[2, 1]";
         QTest::newRow("int16") << "int16[t]" << mono << "[16384, -16384]";
         QTest::newRow("only a batch") << "float[batch,1]" << mono << "without an axis for its";
         QTest::newRow("mel bands") << "float[1,80,3000]" << mono << "like a spectrogram";
