@@ -17,7 +17,7 @@ enum class PortRole {
     Tokens,
     Mask,
     Positions,
-    Cache, ///< a decoder's keys and values, as an input or an output
+    Cache,       ///< a decoder's keys and values, as an input or an output
     CacheSwitch, ///< whether a merged decoder reads its cache
     Logits,
 };

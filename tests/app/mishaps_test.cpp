@@ -167,6 +167,8 @@ private slots:
         QTest::addColumn<QString>("command");
         QTest::newRow("verify") << "verify m.onnx --inputs in.npz";
         QTest::newRow("narrow") << "narrow m.onnx --inputs in.npz -o half.onnx";
+        QTest::newRow("a transform") << "simplify m.onnx --inputs in.npz -o new.onnx";
+        QTest::newRow("fix") << "fix m.onnx --inputs in.npz";
         QTest::newRow("profile") << "profile m.onnx --inputs in.npz";
         QTest::newRow("reduce") << "reduce m.onnx --inputs in.npz -o part.onnx" + failingOnAdd;
     }

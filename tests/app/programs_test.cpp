@@ -78,6 +78,7 @@ private slots:
                                 << "The outputs are the same";
         QTest::newRow("verify against what cannot run")
             << QStringList{"verify", unet, "--against", broken} << 1 << "The other model";
+        QTest::newRow("profile") << QStringList{"profile", unet} << 0 << "Run in ONNX Runtime 1.";
         QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
                                        << "height 30 is refused; the nearest that fit: 28, 32";
         const QString out = folder_.filePath("transformed.onnx");

@@ -66,6 +66,8 @@ private slots:
         user.click("Rank the layers");
         QVERIFY(user.rowsOf("Quantised layers").startsWith("MatMul 'coarse'"));
         user.click("Take the selected back to float");
+        const QString script = QString::fromStdString(user.document().history().lines().at(0));
+        VERIFY_CONTAINS(script, R"("op":"restore_weight","node":"coarse")");
         user.press(Qt::Key_R, Qt::ControlModifier);
         QVERIFY(errorOfOutput() < before / 5);
     }
