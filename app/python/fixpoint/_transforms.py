@@ -277,6 +277,38 @@ class Transforms(ABC):
             check,
         )
 
+    def restore_weight(
+        self,
+        node: Text,
+        input: int,
+        file: Text,
+        weight: Text,
+        quantised_checksum: Text = "",
+        float_checksum: Text = "",
+        check: bool | Check = True,
+    ) -> Self:
+        """Gives a node, in place of a quantised weight, the float model's own.
+
+        node: The node
+        input: Its input, from 0
+        file: The float model's file
+        weight: The weight's name there
+        quantised_checksum: Of the weight that it replaced
+        float_checksum: Of the weight that it put in
+        """
+        return self._transformed(
+            "restore_weight",
+            {
+                "node": _text(node),
+                "input": operator.index(input),
+                "file": _text(file),
+                "weight": _text(weight),
+                "quantised_checksum": _text(quantised_checksum),
+                "float_checksum": _text(float_checksum),
+            },
+            check,
+        )
+
     def set_opset(self, version: int, ir_version: int = 0, check: bool | Check = True) -> Self:
         """Writes every node in the form of another opset, from 7 up, so that it computes the same.
         The IR version follows the opset, unless one above 0 is given.

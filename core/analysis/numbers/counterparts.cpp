@@ -4,9 +4,36 @@
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 
+#include <cmath>
 #include <ranges>
 
 namespace fixpoint {
+namespace {
+
+/// How many counterparts are looked at to each side of the likeliest.
+constexpr std::ptrdiff_t reach = 200;
+
+double finiteSumOf(std::span<const double> sample)
+{
+    double sum = 0;
+    for (const double number : sample)
+        sum += std::isfinite(number) ? number : 0;
+    return sum;
+}
+
+double sumOfSample(const Counterpart* counterpart)
+{
+    return finiteSumOf(counterpart->sample);
+}
+
+Counterparts::Group withinReach(const Counterparts::Group& all,
+                                Counterparts::Group::const_iterator likeliest)
+{
+    const auto centre = std::clamp(likeliest, all.begin() + reach, all.end() - reach);
+    return {centre - reach, centre + reach};
+}
+
+} // namespace
 
 Counterparts::Counterparts(const KeptRun& run) : run_(&run)
 {
@@ -20,13 +47,24 @@ Counterparts::Counterparts(const KeptRun& run) : run_(&run)
 
 Counterparts::Counterparts(const NamedTensors& arrays)
 {
+    std::unordered_map<double, std::vector<Counterpart*>> bySum;
     for (const auto& [name, tensor] : arrays) {
-        const auto equal = std::ranges::find_if(
-            all_, [&](const Counterpart& earlier) { return sameTensor(earlier.tensor, tensor); });
-        if (equal == all_.end())
+        if (!isComparable(tensor))
+            continue;
+        std::vector<Counterpart*>& alike = bySum[finiteSumOf(sampleOf(tensor))];
+        auto equal = std::ranges::find_if(
+            alike, [&](const Counterpart* earlier) { return sameTensor(earlier->tensor, tensor); });
+        if (equal == alike.end()) {
             add(name, tensor, {});
-        else
-            equal->aliases.push_back(name);
+            equal = alike.insert(equal, &all_.back());
+        } else {
+            (*equal)->aliases.push_back(name);
+        }
+        byName_[name] = *equal;
+    }
+    for (Group& group : bySize_ | std::views::values) {
+        if (std::ssize(group) > 2 * reach)
+            std::ranges::stable_sort(group, {}, sumOfSample);
     }
 }
 
@@ -45,23 +83,40 @@ void Counterparts::add(std::string name, const Tensor& tensor, ValueId value)
 
 Counterparts::Group Counterparts::ofSize(std::uint64_t count, const Group& around) const
 {
-    constexpr std::ptrdiff_t reach = 200;
     const auto found = bySize_.find(count);
     if (found == bySize_.end())
         return {};
     const Group& all = found->second;
-    if (!run_ || std::ssize(all) <= 2 * reach)
+    if (std::ssize(all) <= 2 * reach)
         return all;
     const std::size_t latest =
         around.empty() ? 0 : std::ranges::max(around, {}, &Counterpart::position)->position;
-    const std::ptrdiff_t centre =
-        std::clamp(std::ranges::lower_bound(all, latest, {}, &Counterpart::position) - all.begin(),
-                   reach, std::ssize(all) - reach);
-    Group near(all.begin() + centre - reach, all.begin() + centre + reach);
+    Group near =
+        withinReach(all, std::ranges::lower_bound(all, latest, {}, &Counterpart::position));
     const std::size_t first = near.front()->position;
     std::ranges::copy_if(around, std::back_inserter(near), [&](const Counterpart* each) {
         return each->position < first && elementCount(each->tensor) == count;
     });
+    return near;
+}
+
+Counterparts::Group Counterparts::arraysLike(std::uint64_t count, std::span<const double> sample,
+                                             std::span<const std::string> names) const
+{
+    const auto found = bySize_.find(count);
+    if (found == bySize_.end())
+        return {};
+    const Group& all = found->second;
+    if (std::ssize(all) <= 2 * reach)
+        return all;
+    Group near =
+        withinReach(all, std::ranges::lower_bound(all, finiteSumOf(sample), {}, sumOfSample));
+    for (const std::string& name : names) {
+        const auto named = byName_.find(name);
+        if (named != byName_.end() && elementCount(named->second->tensor) == count &&
+            !std::ranges::contains(near, named->second))
+            near.push_back(named->second);
+    }
     return near;
 }
 

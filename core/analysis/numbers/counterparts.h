@@ -31,8 +31,13 @@ public:
     /// Arrays say nothing of how their values are wired.
     bool areArrays() const { return !run_; }
     const std::deque<Counterpart>& all() const { return all_; }
-    /// Those with this many elements. Of very many, only those near `around`, which are among them.
+    /// The values with this many elements. Of very many, only those near `around`, which are among
+    /// them.
     Group ofSize(std::uint64_t count, const Group& around) const;
+    /// The arrays with this many elements. Of very many, only those with one of the names, or with
+    /// numbers near the sample.
+    Group arraysLike(std::uint64_t count, std::span<const double> sample,
+                     std::span<const std::string> names) const;
     /// What nodes make of the sources, also behind nodes that only move or requantise elements.
     Group resultsOf(const Group& sources) const;
     /// Empty where no node computes it.
@@ -43,7 +48,9 @@ private:
 
     const KeptRun* run_ = nullptr;
     std::deque<Counterpart> all_;
+    /// Values are in the order of their positions, and very many arrays in that of their sums.
     std::unordered_map<std::uint64_t, Group> bySize_;
+    std::unordered_map<std::string, const Counterpart*> byName_;
     std::unordered_map<ValueId, const Counterpart*> byValue_;
 };
 

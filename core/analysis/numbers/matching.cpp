@@ -86,17 +86,25 @@ private:
         double score() const { return std::min(distance, 1.0) + doubt; }
     };
 
-    /// An array that was dumped from PyTorch has the name of its module.
-    bool goesBy(ValueId value, NodeId producer, const Counterpart& other) const
+    /// An array that was dumped from PyTorch has the name of its module, or the end of that.
+    std::vector<std::string> namesOf(ValueId value, NodeId producer) const
     {
-        const std::string node = producer ? types_.model().nodes[producer].name : "";
+        std::vector names{types_.model().values[value].name};
+        if (!producer || !others_.areArrays())
+            return names;
+        const std::string& node = types_.model().nodes[producer].name;
         const std::string module =
             absl::StrReplaceAll(node.substr(0, node.rfind('/')), {{"/", "."}});
-        const auto fits = [&](const std::string& name) {
-            return name == types_.model().values[value].name ||
-                   (!other.value && module.ends_with("." + name));
-        };
-        return fits(other.name) || std::ranges::any_of(other.aliases, fits);
+        for (std::size_t dot = module.find('.'); dot != std::string::npos;
+             dot = module.find('.', dot + 1))
+            names.push_back(module.substr(dot + 1));
+        return names;
+    }
+
+    static bool goesBy(std::span<const std::string> names, const Counterpart& other)
+    {
+        return std::ranges::contains(names, other.name) ||
+               std::ranges::find_first_of(other.aliases, names) != other.aliases.end();
     }
 
     std::vector<Option> optionsFor(ValueId value, NodeId producer, const Tensor& tensor,
@@ -108,12 +116,16 @@ private:
         const Group results = others_.resultsOf(sources);
         const std::string_view opType =
             producer ? types_.model().nodes[producer].opType : std::string_view();
+        const std::vector<std::string> names = namesOf(value, producer);
+        const std::uint64_t count = elementCount(tensor).value_or(0);
+        const Group candidates = others_.areArrays()
+                                     ? others_.arraysLike(count, sample, names)
+                                     : others_.ofSize(count, results.empty() ? sources : results);
         std::vector<Option> options;
-        for (const Counterpart* other : others_.ofSize(elementCount(tensor).value_or(0),
-                                                       results.empty() ? sources : results)) {
+        for (const Counterpart* other : candidates) {
             const double distance = overallError(sample, other->sample);
             const bool isResult = std::ranges::contains(results, other);
-            const bool isNamed = goesBy(value, producer, *other);
+            const bool isNamed = goesBy(names, *other);
             if (!isResult && !isNamed && distance > (isTelling ? nearEnough : tolerance_) &&
                 !(other->value && std::ranges::contains(sources, other)))
                 continue;

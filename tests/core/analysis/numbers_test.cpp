@@ -240,6 +240,24 @@ private slots:
             "does not fail");
     }
 
+    void aValueFindsItsArrayAmongVeryMany()
+    {
+        const auto arrayOf = [](double number) {
+            return tensorOfReals(DType::Float32, {1}, std::array{number});
+        };
+        const Model model =
+            modelFrom("g (float[1] x) => (y) { a = Neg (x)  b = Add (a, a)  y = Abs (b) }");
+        VerifyOptions options{
+            .inputs = {{"x", arrayOf(3)}},
+            .arrays = {{"renamed", arrayOf(-3)}, {"b", arrayOf(1e6)}, {"y", arrayOf(6)}}};
+        for (int other = -1000; other < 1000; ++other)
+            options.arrays[std::to_string(other)] = arrayOf(100 * other + 50);
+        const Verification run = must(verify(model, options, context()));
+        const ModelIndex index(model);
+        QCOMPARE(run.drift.find(index.findValue("a"))->partner, "renamed");
+        QCOMPARE(run.drift.find(index.findValue("b"))->partner, "b");
+    }
+
     void reduceFollowsOneFailure()
     {
         const FailureTest fails = failsInCommand(
