@@ -248,6 +248,10 @@ private slots:
         const QString second = folder_.filePath("second.onnx");
         must(saveModel(modelFrom("g (float[1,3,4] y) => (float[1,3,4] z) { z = Neg (y) }"),
                        second.toStdString()));
+        const QString quantised = folder_.filePath("quantised.onnx");
+        const QString floats = folder_.filePath("floats.onnx");
+        must(saveModel(twoLayers(true), quantised.toStdString()));
+        must(saveModel(twoLayers(false), floats.toStdString()));
         const std::map<std::string, QStringList> flags{
             {"adapt", {"--target", "onnxruntime-cpu"}},
             {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
@@ -269,6 +273,9 @@ private slots:
             if (transform.name == "add_functions")
                 words = {"add_functions", modelWithFunction(false), "--file",
                          modelWithFunction(true)};
+            else if (transform.name == "restore_weight")
+                words = QStringList{"restore_weight", quantised, "--file", floats} +
+                        QString("--node coarse --input 1 --weight w").split(' ');
             else if (flags.contains(transform.name))
                 words << flags.at(transform.name);
             QTest::newRow(transform.name.c_str()) << words;

@@ -108,3 +108,8 @@ def test_a_transform_that_differs_is_refused(proto_of):
     assert not forced.changes()
     assert model.simplify().changes()["check"]["verdict"] == "same"
     assert model.simplify(check=False).changes()["check"]["verdict"] == "undecided"
+
+
+def test_a_provider_gets_its_options(dense):
+    with pytest.raises(fixpoint.Error, match="takes no options"):
+        fixpoint.open(dense).verify(runtime=fixpoint.Runtime(provider_options={"device_id": 1}))

@@ -22,7 +22,8 @@ namespace {
 void compare(User& user, const Model& model, const Model& other)
 {
     user.open(user.write("model.onnx", model));
-    user.document().finding<Verifier>().options().against = other;
+    user.write("other.onnx", other);
+    user.document().finding<Verifier>().options().against = user.read("other.onnx");
     user.press(Qt::Key_R, Qt::ControlModifier);
 }
 
