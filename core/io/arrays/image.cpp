@@ -3,6 +3,7 @@
 #include "core/support/refuse.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace fixpoint {
