@@ -134,8 +134,13 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
                           .tolerance = request.tolerance,
                           .settings = settingsOf(request.runtime),
                           .steps = request.steps};
-    if (!request.expectedFile.empty())
-        options.arrays = orRefuse(loadNpz(request.expectedFile)).arrays;
+    if (!request.expectedFile.empty()) {
+        NpzContents expected = orRefuse(loadNpz(request.expectedFile));
+        options.arrays = std::move(expected.arrays);
+        for (const auto& [name, cause] : expected.unreadable)
+            given.notes.push_back(
+                fmt::format("The array {} is not compared, since {}.", inQuotes(name), cause));
+    }
     if (!request.expectedFile.empty() && options.arrays.empty())
         refuse("{} holds no array to compare with", inQuotes(request.expectedFile.string()));
     options.arrays.merge(tensorsOf(request.expected));
