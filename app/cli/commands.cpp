@@ -37,8 +37,22 @@ api::Model load(const std::string& path)
                                 .progress = [](double share) { progressBar().show(share); }}));
 }
 
+/// All that the command reads beside its model.
+std::vector<std::filesystem::path> filesOf(const Arguments& arguments)
+{
+    std::vector<std::filesystem::path> files = api::filesOf(arguments.verify);
+    files.append_range(std::array{arguments.script, arguments.other});
+    files.append_range(arguments.references);
+    for (const auto* pairs : {&arguments.inputs, &arguments.references}) {
+        for (const std::string& pair : *pairs)
+            files.emplace_back(pair.substr(pair.find('=') + 1));
+    }
+    return files;
+}
+
 api::Model bound(api::Model model, const Arguments& arguments)
 {
+    model = model.protecting(filesOf(arguments));
     for (const std::string& file : arguments.operatorFiles)
         model = orStop(model.withOperators(file));
     const api::Expected<api::Model> result =
@@ -95,7 +109,7 @@ std::map<std::string, std::filesystem::path> parseFiles(std::string_view flag,
     for (const std::string& pair : pairs) {
         const std::size_t split = pair.find('=');
         if (split == std::string::npos)
-            refuse("{} needs NAME=FILE, not {}", flag, inQuotes(pair));
+            refuse("{} needs NAME=VALUE, not {}", flag, inQuotes(pair));
         files[pair.substr(0, split)] = pair.substr(split + 1);
     }
     return files;
@@ -105,6 +119,8 @@ api::VerifyRequest requestOf(const Arguments& arguments)
 {
     api::VerifyRequest request = arguments.verify;
     request.inputs = parseFiles("--input", arguments.inputs);
+    request.runtime.providerOptions.insert_range(
+        parseFiles("--provider-option", arguments.providerOptions));
     return request;
 }
 

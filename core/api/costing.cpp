@@ -1,5 +1,6 @@
 #include "core/analysis/cost/cost_table.h"
 #include "core/api/model_state.h"
+#include "core/io/output_guard.h"
 #include "core/report/reports.h"
 #include "core/transform/own_operators.h"
 #include "core/transform/target/target.h"
@@ -10,6 +11,7 @@ Expected<Model> Model::withOperators(const std::filesystem::path& file) const
 {
     return tryTo([&] {
         Snapshot snapshot = *state_;
+        recordReading(snapshot.model, file);
         if (holdsFunctions(file))
             snapshot.model =
                 orRefuse(apply(ModelIndex(snapshot.model), AddFunctions{.file = file})).model;
@@ -27,19 +29,23 @@ Report Model::costReport(Format format) const
 
 Expected<> Model::writeCostAsCsv(const std::filesystem::path& path) const
 {
-    return tryTo(
-        [&] { orRefuse(writeFile(path, costAsCsv(costOf(state_->analysis()), state_->model))); });
+    return tryTo([&] {
+        orRefuse(writeOutput(path, costAsCsv(costOf(state_->analysis()), state_->model),
+                             state_->model.header->source));
+    });
 }
 
 Expected<Report> Model::profileReport(const VerifyRequest& request,
                                       const std::filesystem::path& written, Format format) const
 {
     return tryTo([&] {
-        const Profile profile = orRefuse(
-            written.empty()
-                ? profileOf(state_->model, optionsFor(*state_, request).options, state_->context)
-                : loadProfile(state_->model, written));
-        return fixpoint::profileReport(state_->model, profile, format);
+        if (!written.empty())
+            return fixpoint::profileReport(
+                state_->model, orRefuse(loadProfile(state_->model, written)), "", format);
+        const auto [options, notes] = optionsFor(*state_, request);
+        const Profile profile = orRefuse(profileOf(state_->model, options, state_->context));
+        const std::string runtime = runtimeVersion(options.settings, state_->context);
+        return withNotes(fixpoint::profileReport(state_->model, profile, runtime, format), notes);
     });
 }
 

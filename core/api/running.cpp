@@ -1,6 +1,7 @@
 #include "core/api/model_state.h"
 #include "core/infer/types/callee.h"
 #include "core/io/arrays/npz_file.h"
+#include "core/io/output_guard.h"
 #include "core/report/reports.h"
 #include "core/run/given_inputs.h"
 #include "core/run/sample_inputs.h"
@@ -24,10 +25,13 @@ RunSettings settingsOf(const Runtime& runtime)
             .customOperators = runtime.customOperators,
             .seconds = runtime.seconds,
             .memory = runtime.memory << 20U,
-            .budget = runtime.diskBudget << 20U};
+            .budget = runtime.diskBudget << 20U,
+            .providerOptions = runtime.providerOptions,
+            .providerLibrary = runtime.providerLibrary};
 }
 
-void saveValues(const Verification& verification, const std::filesystem::path& path)
+void saveValues(const Verification& verification, const std::filesystem::path& path,
+                const ModelSource& source)
 {
     NamedTensors values;
     const KeptRun& run = *verification.run;
@@ -36,7 +40,19 @@ void saveValues(const Verification& verification, const std::filesystem::path& p
         if (value.graph == fixpoint::Model::mainGraph && isComparable(trips.back()))
             values[value.name] = trips.back();
     }
-    orRefuse(saveNpz(values, path));
+    orRefuse(saveNpz(values, path, source));
+}
+
+/// Ahead of the run, which may be long.
+void checkSavedArrays(const VerifyRequest& request, const ModelSource& source)
+{
+    for (const std::filesystem::path& path : {request.savedInputs, request.savedValues}) {
+        if (!path.empty())
+            orRefuse(checkOutput(path, source));
+    }
+    if (!request.savedInputs.empty() && isSameFile(request.savedInputs, request.savedValues))
+        refuse("The inputs and the values cannot both go to {}",
+               inQuotes(request.savedInputs.string()));
 }
 
 NamedTensors tensorsOf(const Arrays& arrays)
@@ -74,9 +90,8 @@ ValueId tensorNamed(const TypedGraph& types, const std::string& name)
     return value;
 }
 
-LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const Snapshot& source)
+LayerRanking rankingOf(const Snapshot& own, VerifyOptions options, const Snapshot& source)
 {
-    VerifyOptions options = optionsFor(own, request).options;
     options.against = source.model;
     return orRefuse(rankQuantisedLayers(orRefuse(verify(own.model, options, own.context)),
                                         options.settings, own.context));
@@ -84,30 +99,55 @@ LayerRanking rankingOf(const Snapshot& own, const VerifyRequest& request, const 
 
 } // namespace
 
+std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
+{
+    std::vector files{request.inputsFile, request.expectedFile, request.runtime.library,
+                      request.runtime.providerLibrary};
+    files.append_range(request.inputs | std::views::values);
+    files.append_range(request.runtime.customOperators);
+    std::erase(files, "");
+    return files;
+}
+
+Report withNotes(Report report, std::span<const std::string> notes)
+{
+    for (const std::string& note : notes)
+        report.remark += (report.remark.empty() ? "note: " : "\nnote: ") + note;
+    return report;
+}
+
 RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
 {
     if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
         refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
-    GivenInputs given =
-        orRefuse(readInputs(snapshot.model, snapshot.options.bindings,
-                            {{request.inputs.begin(), request.inputs.end()},
-                             request.inputsFile,
-                             {request.imageMean, request.imageDeviation, request.imageIsBlueFirst},
-                             tensorsOf(request.arrays)}));
+    GivenInputs given = orRefuse(
+        readInputs(snapshot.model, snapshot.options.bindings,
+                   {{request.inputs.begin(), request.inputs.end()},
+                    request.inputsFile,
+                    {request.imageMean, request.imageDeviation, request.imageIsBlueFirst,
+                     request.imageIsBilinear ? ResizeFilter::Bilinear : ResizeFilter::Bicubic},
+                    tensorsOf(request.arrays),
+                    request.sampleRate}));
     VerifyOptions options{.bindings = snapshot.options.bindings,
                           .inputs = std::move(given.tensors),
                           .seed = request.seed,
                           .tolerance = request.tolerance,
                           .settings = settingsOf(request.runtime),
                           .steps = request.steps};
-    if (!request.expectedFile.empty())
-        options.arrays = orRefuse(loadNpz(request.expectedFile));
+    if (!request.expectedFile.empty()) {
+        NpzContents expected = orRefuse(loadNpz(request.expectedFile));
+        options.arrays = std::move(expected.arrays);
+        for (const auto& [name, cause] : expected.unreadable)
+            given.notes.push_back(
+                fmt::format("The array {} is not compared, since {}.", inQuotes(name), cause));
+    }
     if (!request.expectedFile.empty() && options.arrays.empty())
         refuse("{} holds no array to compare with", inQuotes(request.expectedFile.string()));
     options.arrays.merge(tensorsOf(request.expected));
     if (request.otherOptimisation || request.otherProvider) {
         RunSettings& other = options.otherSettings.emplace(options.settings);
-        other.provider = request.otherProvider.value_or(other.provider);
+        if (request.otherProvider)
+            other = other.onProvider(*request.otherProvider);
         other.optimisation = static_cast<fixpoint::Optimisation>(
             request.otherOptimisation.value_or(Optimisation::None));
     }
@@ -118,6 +158,8 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
                                      const std::optional<Model>& against, Format format) const
 {
     return tryTo([&] {
+        const ModelSource source = havingRead(state_->model, filesOf(request)).header->source;
+        checkSavedArrays(request, source);
         auto [options, notes] = optionsFor(*state_, request);
         if (against)
             options.against = against->state_->model;
@@ -129,9 +171,9 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
             refuse("Cannot verify {}. {}", inQuotes(state_->path), run.error().message);
         run->notes.append_range(notes);
         if (!request.savedInputs.empty())
-            orRefuse(saveNpz(run->run->inputs, request.savedInputs));
+            orRefuse(saveNpz(run->run->inputs, request.savedInputs, source));
         if (!request.savedValues.empty())
-            saveValues(*run, request.savedValues);
+            saveValues(*run, request.savedValues, source);
         return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
     });
 }
@@ -189,10 +231,12 @@ Expected<Arrays> Model::completedInputs(const VerifyRequest& request) const
 Expected<Model> Model::narrowed(const VerifyRequest& request, bool keepsRefused) const
 {
     return tryTo([&] {
-        const Float16Search search = orRefuse(
-            searchFloat16(state_->model, optionsFor(*state_, request).options, state_->context));
+        const auto [options, notes] = optionsFor(*state_, request);
+        const Float16Search search =
+            orRefuse(searchFloat16(state_->model, options, state_->context));
         Revision revision = revisionOf(state_->model, search, state_->context);
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision), keepsRefused)));
+        return Model(
+            std::make_shared<State>(revised(*state_, std::move(revision), notes, keepsRefused)));
     });
 }
 
@@ -200,8 +244,11 @@ Expected<Report> Model::harmReport(const VerifyRequest& request, const Model& fl
                                    Format format) const
 {
     return tryTo([&] {
-        return fixpoint::harmReport(state_->model, rankingOf(*state_, request, *floatModel.state_),
-                                    format);
+        const auto [options, notes] = optionsFor(*state_, request);
+        return withNotes(fixpoint::harmReport(state_->model,
+                                              rankingOf(*state_, options, *floatModel.state_),
+                                              format),
+                         notes);
     });
 }
 
@@ -209,7 +256,8 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
                                    std::size_t layers) const
 {
     return tryTo([&] {
-        const LayerRanking ranking = rankingOf(*state_, request, *floatModel.state_);
+        auto [options, inputNotes] = optionsFor(*state_, request);
+        const LayerRanking ranking = rankingOf(*state_, options, *floatModel.state_);
         std::vector<Edit> edits;
         std::vector<std::string> notes;
         for (const LayerHarm& layer : ranking.layers | std::views::take(layers)) {
@@ -218,14 +266,13 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
         }
         Revision revision = orRefuse(revise(ModelIndex(state_->model), edits, state_->context));
         revision.notes = std::move(notes);
-        VerifyOptions options = optionsFor(*state_, request).options;
         options.against = floatModel.state_->model;
         const Judgement judgement =
             judge(readyToSave(state_->model, revision.model), options, state_->context);
         if (judgement.ground == Ground::Fails)
             revision.refusal = judgement.reason;
         revision.notes.push_back("Against the float model: " + judgement.reason);
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision))));
+        return Model(std::make_shared<State>(revised(*state_, std::move(revision), inputNotes)));
     });
 }
 
@@ -235,18 +282,17 @@ Expected<Report> Model::reduce(const VerifyRequest& request,
                                const std::optional<Model>& against) const
 {
     return tryTo([&] {
-        VerifyOptions options = optionsFor(*state_, request).options;
+        auto [options, notes] = optionsFor(*state_, request);
         if (against)
             options.against = against->state_->model;
-        const auto inputsOut = std::filesystem::path(output).replace_extension(".npz");
-        if (std::error_code ignored;
-            std::filesystem::equivalent(inputsOut, request.inputsFile, ignored))
-            refuse("The result's inputs would replace {}; choose another name for it",
-                   inQuotes(inputsOut.string()));
+        const fixpoint::Model model = havingRead(state_->model, filesOf(request));
+        orRefuse(checkReductionOutput(output, model, options));
         const Reduction reduction =
-            orRefuse(reduceAsAsked(state_->model, options, command, state_->context));
+            orRefuse(reduceAsAsked(model, options, command, state_->context));
         orRefuse(saveReduction(reduction, output));
-        return reduceReport(reduction, format);
+        const std::string runtime =
+            command.empty() ? runtimeVersion(options.settings, state_->context) : "";
+        return withNotes(reduceReport(reduction, runtime, format), notes);
     });
 }
 

@@ -78,6 +78,7 @@ private slots:
                                 << "The outputs are the same";
         QTest::newRow("verify against what cannot run")
             << QStringList{"verify", unet, "--against", broken} << 1 << "The other model";
+        QTest::newRow("profile") << QStringList{"profile", unet} << 0 << "Run in ONNX Runtime 1.";
         QTest::newRow("nearest sizes") << QStringList{"infer", unet, "--bind", "height=30"} << 1
                                        << "height 30 is refused; the nearest that fit: 28, 32";
         const QString out = folder_.filePath("transformed.onnx");
@@ -247,6 +248,10 @@ private slots:
         const QString second = folder_.filePath("second.onnx");
         must(saveModel(modelFrom("g (float[1,3,4] y) => (float[1,3,4] z) { z = Neg (y) }"),
                        second.toStdString()));
+        const QString quantised = folder_.filePath("quantised.onnx");
+        const QString floats = folder_.filePath("floats.onnx");
+        must(saveModel(twoLayers(true), quantised.toStdString()));
+        must(saveModel(twoLayers(false), floats.toStdString()));
         const std::map<std::string, QStringList> flags{
             {"adapt", {"--target", "onnxruntime-cpu"}},
             {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
@@ -268,6 +273,9 @@ private slots:
             if (transform.name == "add_functions")
                 words = {"add_functions", modelWithFunction(false), "--file",
                          modelWithFunction(true)};
+            else if (transform.name == "restore_weight")
+                words = QStringList{"restore_weight", quantised, "--file", floats} +
+                        QString("--node coarse --input 1 --weight w").split(' ');
             else if (flags.contains(transform.name))
                 words << flags.at(transform.name);
             QTest::newRow(transform.name.c_str()) << words;

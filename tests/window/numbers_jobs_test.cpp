@@ -22,7 +22,8 @@ namespace {
 void compare(User& user, const Model& model, const Model& other)
 {
     user.open(user.write("model.onnx", model));
-    user.document().finding<Verifier>().options().against = other;
+    user.write("other.onnx", other);
+    user.document().finding<Verifier>().options().against = user.read("other.onnx");
     user.press(Qt::Key_R, Qt::ControlModifier);
 }
 
@@ -66,6 +67,8 @@ private slots:
         user.click("Rank the layers");
         QVERIFY(user.rowsOf("Quantised layers").startsWith("MatMul 'coarse'"));
         user.click("Take the selected back to float");
+        const QString script = QString::fromStdString(user.document().history().lines().at(0));
+        VERIFY_CONTAINS(script, R"("op":"restore_weight","node":"coarse")");
         user.press(Qt::Key_R, Qt::ControlModifier);
         QVERIFY(errorOfOutput() < before / 5);
     }

@@ -172,7 +172,7 @@ private slots:
         const NamedTensors inputs = must(verify(model, {}, context())).run->inputs;
         must(saveReduction({model, inputs}, folder / "part.onnx"));
         VERIFY_CONTAINS(portsOf(must(loadModel(folder / "part.onnx"))).left(4), "a/x:");
-        QVERIFY(must(loadNpz(folder / "part.npz")).contains("a/x"));
+        QVERIFY(must(loadNpz(folder / "part.npz")).arrays.contains("a/x"));
     }
 
     void comparesWithItsOptimisedSelf()
@@ -240,12 +240,30 @@ private slots:
             "does not fail");
     }
 
+    void aValueFindsItsArrayAmongVeryMany()
+    {
+        const auto arrayOf = [](double number) {
+            return tensorOfReals(DType::Float32, {1}, std::array{number});
+        };
+        const Model model =
+            modelFrom("g (float[1] x) => (y) { a = Neg (x)  b = Add (a, a)  y = Abs (b) }");
+        VerifyOptions options{
+            .inputs = {{"x", arrayOf(3)}},
+            .arrays = {{"renamed", arrayOf(-3)}, {"b", arrayOf(1e6)}, {"y", arrayOf(6)}}};
+        for (int other = -1000; other < 1000; ++other)
+            options.arrays[std::to_string(other)] = arrayOf(100 * other + 50);
+        const Verification run = must(verify(model, options, context()));
+        const ModelIndex index(model);
+        QCOMPARE(run.drift.find(index.findValue("a"))->partner, "renamed");
+        QCOMPARE(run.drift.find(index.findValue("b"))->partner, "b");
+    }
+
     void reduceFollowsOneFailure()
     {
         const FailureTest fails = failsInCommand(
             {"sh", "-c", "grep -q Softsign $0 && echo no Softsign && exit 1; ! grep -q Relu $0",
              "{}"},
-            context());
+            {}, context());
         const Model model = withNodes("a = Relu (x) c = Softsign (a) y = Neg (c)");
         COMPARE_TEXT(wiringOf(must(reduce(model, {}, fails, context())).model), "c = Softsign(a)");
     }
@@ -284,7 +302,7 @@ private slots:
     void reducesForACommand()
     {
         const FailureTest fails =
-            failsInCommand({"sh", "-c", "! grep -q Div \"$0\"", "{}"}, context());
+            failsInCommand({"sh", "-c", "! grep -q Div \"$0\"", "{}"}, {}, context());
         COMPARE_TEXT(wiringOf(must(reduce(overflowing(), {}, fails, context())).model),
                      "c = Div(b, large)");
     }

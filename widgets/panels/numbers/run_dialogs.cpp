@@ -9,6 +9,7 @@
 #include "widgets/findings/verifier.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QLineEdit>
 
 #include <fmt/ranges.h>
@@ -26,6 +27,26 @@ int countIn(const QLineEdit* field)
     return count;
 }
 
+QString textOfOptions(const std::map<std::string, std::string>& options)
+{
+    QStringList pairs;
+    for (const auto& [key, value] : options)
+        pairs << shown(key + "=" + value);
+    return pairs.join("; ");
+}
+
+std::map<std::string, std::string> optionsIn(const QLineEdit* field)
+{
+    std::map<std::string, std::string> options;
+    for (const QString& pair : field->text().trimmed().split(';', Qt::SkipEmptyParts)) {
+        if (!pair.contains('='))
+            refuse("An option needs the form KEY=VALUE, not '{}'", pair.trimmed().toStdString());
+        options[pair.section('=', 0, 0).trimmed().toStdString()] =
+            pair.section('=', 1).trimmed().toStdString();
+    }
+    return options;
+}
+
 QLineEdit* addPath(FormDialog& dialog, const QString& label, const std::filesystem::path& path,
                    const QString& filter, const QString& otherwise)
 {
@@ -40,7 +61,7 @@ void saveInputs(QWidget* parent, Document& document)
     const QString path =
         QFileDialog::getSaveFileName(parent, "Save the inputs", "inputs.npz", archiveFilter);
     if (run && !path.isEmpty())
-        document.report(saveNpz(run->run->inputs, toPath(path)));
+        document.report(saveNpz(run->run->inputs, toPath(path), document.source()));
 }
 
 } // namespace
@@ -59,9 +80,10 @@ void askForInputs(QWidget* parent, Document& document)
     for (const Declaration& input : *scene.model().main().inputs) {
         const std::string& name = scene.model().values[input.value].name;
         if (!scene.index().initializerOf(input.value) && fields.size() < mostFields)
-            fields[name] = addPath(*dialog, shown(name), sources.texts[name],
-                                   "Inputs (*.npy *.pb *.png *.jpg *.jpeg *.wav);;All files (*)",
-                                   shown(label(scene.analysis->type(input.value))));
+            fields[name] = addPath(
+                *dialog, shown(name), sources.texts[name],
+                "Inputs (*.npy *.pb *.png *.jpg *.jpeg *.wav *.flac *.ogg *.mp3);;All files (*)",
+                shown(label(scene.analysis->type(input.value))));
     }
     const QLineEdit* archive =
         addPath(*dialog, "Set of inputs", sources.archive, archiveFilter, "An .npz file");
@@ -78,12 +100,20 @@ void askForInputs(QWidget* parent, Document& document)
     const QLineEdit* deviation = addList("Deviation", sources.images.deviation);
     const QCheckBox* blueFirst =
         dialog->addCheck("Blue comes first (BGR)", sources.images.isBlueFirst);
+    QComboBox* filter = dialog->addChoice("Resize", {"Bicubic", "Bilinear"});
+    filter->setCurrentIndex(static_cast<int>(sources.images.filter));
+    QLineEdit* rate = dialog->addField(
+        "Sample rate", sources.sampleRate ? QString::number(*sources.sampleRate) : "");
+    rate->setPlaceholderText("As the model states");
     dialog->ask("Run", [=, &verifier] {
         InputSources chosen{{},
                             toPath(archive->text().trimmed()),
                             {orRefuse(parseReals(mean->text().toStdString())),
                              orRefuse(parseReals(deviation->text().toStdString())),
-                             blueFirst->isChecked()}};
+                             blueFirst->isChecked(),
+                             static_cast<ResizeFilter>(filter->currentIndex())}};
+        if (!rate->text().trimmed().isEmpty())
+            chosen.sampleRate = countIn(rate);
         for (const auto& [name, field] : fields) {
             if (!field->text().trimmed().isEmpty())
                 chosen.texts[name] = field->text().trimmed().toStdString();
@@ -104,6 +134,11 @@ void askForRuntime(QWidget* parent, Document& document)
         addPath(*dialog, "Library", now.library, libraryFilter, "Fixpoint's own");
     QLineEdit* provider = dialog->addField("Provider", shown(now.provider));
     provider->setPlaceholderText("CPU");
+    QLineEdit* providerOptions =
+        dialog->addField("Its options", textOfOptions(now.providerOptions));
+    providerOptions->setPlaceholderText("such as device_id=1; use_tf32=0");
+    const QLineEdit* plugIn =
+        addPath(*dialog, "Plug-in provider", now.providerLibrary, libraryFilter, "None");
     const QLineEdit* custom =
         addPath(*dialog, "Custom operators",
                 now.customOperators.empty() ? "" : now.customOperators[0], libraryFilter, "None");
@@ -113,14 +148,16 @@ void askForRuntime(QWidget* parent, Document& document)
         RunSettings settings{.provider = provider->text().trimmed().toStdString(),
                              .library = toPath(library->text().trimmed()),
                              .seconds = countIn(seconds),
-                             .budget = static_cast<std::uint64_t>(countIn(budget)) << 20U};
+                             .budget = static_cast<std::uint64_t>(countIn(budget)) << 20U,
+                             .providerOptions = optionsIn(providerOptions),
+                             .providerLibrary = toPath(plugIn->text().trimmed())};
         if (!custom->text().trimmed().isEmpty())
             settings.customOperators = {toPath(custom->text().trimmed())};
         options.settings = settings;
         if (options.otherSettings) {
             settings.optimisation = options.otherSettings->optimisation;
             if (settings.optimisation == Optimisation::None)
-                settings.provider.clear();
+                settings = settings.onProvider("");
             options.otherSettings = settings;
         }
     });
@@ -137,11 +174,11 @@ void askForArrays(QWidget* parent, Document& document,
     job->start(
         "Reading the arrays",
         [path](const std::stop_token& /*stop*/) { return loadNpz(toPath(path)); },
-        [=, &document](Result<NamedTensors> arrays) {
+        [=, &document](Result<NpzContents> arrays) {
             job->deleteLater();
             if (!arrays)
                 return document.report(std::unexpected(arrays.error()));
-            document.finding<Verifier>().options().arrays = std::move(*arrays);
+            document.finding<Verifier>().options().arrays = std::move(arrays->arrays);
             chosen(QFileInfo(path).fileName());
         });
 }
