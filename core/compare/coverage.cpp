@@ -129,6 +129,16 @@ std::vector<ValueId> Coverage::probes() const
     return probes;
 }
 
+std::vector<ValuePair> Coverage::hiddenRewirings() const
+{
+    std::vector<ValuePair> pairs;
+    for (const auto& [reader, pair] : twins_.rewired) {
+        if (hides(reader, pair.own))
+            pairs.push_back(pair);
+    }
+    return pairs;
+}
+
 std::vector<ValueId> Coverage::unshown(const ValueSet& confirmed) const
 {
     std::vector<ValueId> values;

@@ -18,6 +18,8 @@ public:
 
     /// The fewest inner twins which, with the outputs, would show every change.
     std::vector<ValueId> probes() const;
+    /// What nodes read in place of each other, where that may not show in their results.
+    std::vector<ValuePair> hiddenRewirings() const;
     /// The twins that the outputs depend on, and whose errors would not reach one of `confirmed`.
     /// They are in topological order.
     std::vector<ValueId> unshown(const ValueSet& confirmed) const;

@@ -103,6 +103,8 @@ private:
         Watched watched;
         for (const ValueId value : twins)
             watched.add(coverage_.pairOf(value));
+        for (const ValuePair& pair : coverage_.hiddenRewirings())
+            watched.add(pair);
         branches_.watch(watched);
         return watched;
     }
@@ -245,13 +247,24 @@ private:
         }
     }
 
+    /// It fails where a run has not kept the value.
+    Result<Assessment> assessInner(Bench& bench, const ValuePair& pair) const
+    {
+        const std::string subject = "the value " + inQuotes(pairing_.own.nameOf(pair.own));
+        return attempt([&] { return bench.assess(pair, subject, context_); });
+    }
+
+    void doubtHidden(ValueId value, const Assessment& found)
+    {
+        result_.inputs = found.inputs;
+        doubt(value, Ground::Hidden, found.reason + " No output has shown that.");
+    }
+
     void judgeTwins(Bench& bench, std::span<const ValueId> twins)
     {
         for (const ValueId value : twins) {
             const ValuePair pair = coverage_.pairOf(value);
-            const std::string subject = "the value " + inQuotes(pairing_.own.nameOf(value));
-            const Result<Assessment> found =
-                attempt([&] { return bench.assess(pair, subject, context_); });
+            const Result<Assessment> found = assessInner(bench, pair);
             if (found && isConfirmed(pair, *found))
                 confirmed_.insert(value);
             else if (found && found->verdict() != Verdict::Same)
@@ -269,6 +282,11 @@ private:
 
     void lookInside()
     {
+        for (const ValuePair& pair : coverage_.hiddenRewirings()) {
+            const Result<Assessment> found = assessInner(bench_, pair);
+            if (found && found->verdict() != Verdict::Same)
+                return doubtHidden(pair.own, *found);
+        }
         judgeTwins(bench_, probes_);
         if (!unshownRegions().empty()) {
             const std::vector<ValueId> twins = coverage_.unshown(confirmed_);
@@ -278,11 +296,8 @@ private:
         }
         const std::vector<ValueId> ends = unshownRegions();
         const auto differs = [&](ValueId end) { return differing_.contains(end); };
-        if (const auto end = std::ranges::find_if(ends, differs); end != ends.end()) {
-            result_.inputs = differing_[*end].inputs;
-            return doubt(*end, Ground::Hidden,
-                         differing_[*end].reason + " No output has shown that.");
-        }
+        if (const auto end = std::ranges::find_if(ends, differs); end != ends.end())
+            return doubtHidden(*end, differing_[*end]);
         if (const ValueId end = firstUnsureAlone(ends))
             doubt(end, Ground::Unshown,
                   fmt::format("The models differ on the way to {}, which no trial gave telling "
@@ -326,7 +341,8 @@ private:
     {
         const ValueSet reached = dependantsOf(pairing_.own.types, {&value, 1});
         for (std::size_t position = 0; position < outputs().size(); ++position) {
-            if (reached.contains(outputs()[position].own))
+            const ValuePair& pair = outputs()[position];
+            if (reached.contains(pair.own) && !pairing_.isProven(pair))
                 note(position, {result_.outputs[position].name, ground, reason});
         }
     }

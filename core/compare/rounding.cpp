@@ -148,7 +148,9 @@ Model withNoise(const TypedGraph& types, const std::unordered_set<ValueId>& vary
             const Type& type = types.type(types.slot(id, value));
             const Operator* op =
                 source.producer ? types.at(types.site(id, source.producer)).op : nullptr;
-            const bool isRounded = source.isInput() || (op && op->purpose == Purpose::Layer);
+            const Purpose purpose = op ? op->purpose : Purpose::Other;
+            const bool isRounded =
+                source.isInput() || purpose == Purpose::Layer || purpose == Purpose::Normalization;
             if (!isRounded || !type.isTensor() || !isFloat(type.dtype) ||
                 bitWidth(type.dtype) < 16 || type.dtype == DType::BFloat16)
                 continue;

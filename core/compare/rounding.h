@@ -21,9 +21,9 @@ bool computeIn(Draft& draft, const TypedGraph& types, SiteId site, DType from, D
 /// them. This gives each such node Casts of its own, which stay. All ids keep their meaning.
 Model withRealRounding(const TypedGraph& types);
 
-/// Each input and each layer's result among `varying` is off at random, by up to this share. How
-/// far that moves the outputs shows how much the model magnifies rounding. All ids keep their
-/// meaning.
+/// Each input and each result of a layer or a normalisation among `varying` is off at random, by up
+/// to this share. How far that moves the outputs shows how much the model magnifies rounding. All
+/// ids keep their meaning.
 Model withNoise(const TypedGraph& types, const std::unordered_set<ValueId>& varying, double share);
 
 } // namespace fixpoint

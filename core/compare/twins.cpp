@@ -74,8 +74,10 @@ private:
             if (pairing_.isProven({own, other}))
                 continue;
             const bool standsForAnother = pairing_.own.proven.contains(own);
-            if (standsForAnother || twins_.of.try_emplace(own, other).first->second != other)
+            if (standsForAnother || twins_.of.try_emplace(own, other).first->second != other) {
+                twins_.rewired.emplace_back(node, ValuePair{own, other});
                 areTwins = false;
+            }
         }
         return areTwins;
     }

@@ -11,6 +11,8 @@ struct Twins {
     std::unordered_map<ValueId, ValueId> of;
     /// Those that the two models do not compute in one way from twins or proven values.
     ValueSet regionEnds;
+    /// Where nodes that are alike read values which stand for others already, by the own node.
+    std::vector<std::pair<NodeId, ValuePair>> rewired;
 };
 
 /// Follows nodes that are alike up from the outputs. Behind a change it goes on by name.

@@ -28,6 +28,7 @@ Report editReport(const TypedGraph& types, const Revision& revision, Format form
     report["check"] = check.judgement
                           ? toJson(*check.judgement)
                           : Json{{"verdict", toString(check.verdict)}, {"reason", check.reason}};
+    report.nameRuntime(check.judgement ? check.judgement->runtime : "");
     report["refusal"] = revision.refusal ? Json(*revision.refusal) : Json();
     Report finished = report.finish(types, check.sentence);
     finished.passed = finished.passed && !revision.refusal;

@@ -79,6 +79,7 @@ Report repairReport(const TypedGraph& types, const Repair& repair, Format format
     if (repair.judgement) {
         report["run"] = {{"failed", hasFailed}, {"message", repair.judgement->reason}};
         report["check"] = toJson(*repair.judgement);
+        report.nameRuntime(repair.judgement->runtime);
         report.line("{}", repair.judgement->reason);
     }
     if (types.hasErrors() && repair.hasLeftGuesses)

@@ -71,6 +71,7 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
                         statistics ? ", " + toString(*statistics) : "",
                         drift ? ", error " + asPercent(drift->error) : "");
     }
+    report.nameRuntime(verification.run->result.runtime);
     const std::vector<std::string> summary = summaryOf(model, verification);
     report["summary"] = summary;
     report.line("{}", fmt::join(summary, "\n"));
@@ -92,10 +93,9 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
     }
     if (verification.judgement) {
         const Json judgement = toJson(*verification.judgement);
-        for (const auto& [key, value] : judgement.items())
-            report[key] = value;
+        for (const char* key : {"verdict", "reason", "outputs"})
+            report[key] = judgement[key];
     }
-    report["runtime"] = verification.run->result.runtime;
     return report.finish(verification.passed());
 }
 

@@ -132,10 +132,14 @@ void Document::startPreview(const std::vector<Edit>& edits, const QString& title
         [=, current = history_.current(), choices = choicesAtSizes(),
          progress = editJob_.progressReporter()](const std::stop_token& stop) {
             const Context context{findRunner(), stop, progress};
-            const VerifyOptions checking = choices.checkingFor(current);
-            return titled(seen ? reviseFrom(*seen, current, edits, context, &checking)
-                               : revise(ModelIndex(current), edits, context, &checking),
-                          title);
+            const Result<VerifyOptions> checking = std::ranges::any_of(edits, isWholeModelEdit)
+                                                       ? choices.checkingFor(current)
+                                                       : VerifyOptions{};
+            return checking.and_then([&](const VerifyOptions& options) {
+                return titled(seen ? reviseFrom(*seen, current, edits, context, &options)
+                                   : revise(ModelIndex(current), edits, context, &options),
+                              title);
+            });
         },
         [this](Result<Revision> revision) { showPreview(std::move(revision)); });
 }
@@ -146,9 +150,11 @@ void Document::startPreviewOfScript(const std::vector<std::string>& lines)
         "Replaying",
         [lines, current = history_.current(), choices = choicesAtSizes(),
          progress = editJob_.progressReporter()](const std::stop_token& stop) -> Result<Revision> {
-            const VerifyOptions checking = choices.checkingFor(current);
+            const Result<VerifyOptions> checking = choices.checkingFor(current);
+            if (!checking)
+                return std::unexpected(checking.error());
             Result<Revision> revision =
-                replay(current, lines, {findRunner(), stop, progress}, &checking);
+                replay(current, lines, {findRunner(), stop, progress}, &*checking);
             return revision ? revision
                             : failure("The script cannot be applied: {}", revision.error().message);
         },

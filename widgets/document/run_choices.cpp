@@ -1,5 +1,7 @@
 #include "widgets/document/run_choices.h"
 
+#include "core/support/refuse.h"
+
 namespace fixpoint {
 
 VerifyOptions RunChoices::optionsFor(const Model& model, std::vector<std::string>* notes) const
@@ -12,12 +14,15 @@ VerifyOptions RunChoices::optionsFor(const Model& model, std::vector<std::string
     return filled;
 }
 
-VerifyOptions RunChoices::checkingFor(const Model& model) const
+Result<VerifyOptions> RunChoices::checkingFor(const Model& model) const
 {
-    return {.bindings = options.bindings,
-            .inputs = readInputs(model, options.bindings, inputs).value_or(GivenInputs{}).tensors,
-            .seed = options.seed,
-            .settings = options.settings};
+    const Result<GivenInputs> given = readInputs(model, options.bindings, inputs);
+    if (!given)
+        return failure("The check cannot use Verify's inputs. {}", given.error().message);
+    return VerifyOptions{.bindings = options.bindings,
+                         .inputs = given->tensors,
+                         .seed = options.seed,
+                         .settings = options.settings};
 }
 
 } // namespace fixpoint

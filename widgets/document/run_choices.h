@@ -12,9 +12,8 @@ struct RunChoices {
 
     /// With the inputs read, which takes time. Throws a Refusal where one cannot be.
     VerifyOptions optionsFor(const Model& model, std::vector<std::string>* notes = nullptr) const;
-    /// The same for the check of an edit, with nothing to compare with yet. Inputs that an earlier
-    /// edit has made unfit are left out.
-    VerifyOptions checkingFor(const Model& model) const;
+    /// The same for the check of an edit, with nothing to compare with yet.
+    Result<VerifyOptions> checkingFor(const Model& model) const;
 };
 
 } // namespace fixpoint

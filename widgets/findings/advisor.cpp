@@ -44,7 +44,8 @@ void Advisor::diagnose(std::size_t cause)
                                     const Scene& scene, const std::stop_token& stop) {
         Witnesses known = witnesses;
         if (known.reference.against)
-            known.reference.inputs = choices.checkingFor(scene.model()).inputs;
+            known.reference.inputs =
+                choices.checkingFor(scene.model()).value_or(VerifyOptions{}).inputs;
         return fixpoint::diagnose(*scene.analysis, scene.analysis->problems()[problem], known,
                                   {findRunner(), stop});
     });

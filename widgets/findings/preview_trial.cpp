@@ -14,9 +14,11 @@ void PreviewTrial::follow()
         [opened = document().history().opened(), before = document().history().current(),
          stale = document().options().staleBeforeEdits,
          choices = document().choicesAtSizes()](const Scene& scene, const Context& context) {
-            VerifyOptions options = choices.checkingFor(before);
-            options.against = readyToSave(opened, before, stale);
-            return judge(readyToSave(opened, scene.model(), stale), options, context);
+            Result<VerifyOptions> options = choices.checkingFor(before);
+            if (!options)
+                return Judgement{Ground::NotRun, options.error().message};
+            options->against = readyToSave(opened, before, stale);
+            return judge(readyToSave(opened, scene.model(), stale), *options, context);
         });
 }
 

@@ -239,7 +239,7 @@ class Model(Transforms):
     ) -> Report:
         """Writes the smallest part on which the command, with "{}" for the file, still fails.
 
-        Without a command, the part must differ from that of `against`, or else fail in ONNX Runtime.
+        Without a command, it must differ from the part of `against`, or else fail in ONNX Runtime.
         """
         request = request_for(inputs, runtime)
         return Report(self._core.reduce(request, command, output, BOTH, _core_of(against)))

@@ -114,19 +114,32 @@ private:
     /// Starts with every node in float32, and gives up first on the weights and then on the nodes.
     void keepWhatMatters()
     {
-        // A result at the very edge of the tolerance would pass on the trials' inputs only.
-        constexpr double margin = 0.75;
         const Narrowings all = narrowingsOf(source_);
         const Names allNodes = namesOf(all.nodes);
         Names kept;
         if (!passes({}, allNodes, 1)) {
             if (!passes(namesOf(all.weights), allNodes, 1))
                 return;
+            const double share = shareToUse();
             kept = leftOutOf(all.weights, (mostRuns_ - runs_) / 2,
-                             [&](const Names& some) { return passes(some, allNodes, margin); });
+                             [&](const Names& some) { return passes(some, allNodes, share); });
         }
+        const double share = shareToUse();
         leftOutOf(all.nodes, mostRuns_ - runs_,
-                  [&](const Names& some) { return passes(kept, some, margin); });
+                  [&](const Names& some) { return passes(kept, some, share); });
+    }
+
+    /// Most of the tolerance that is left. A result at its very edge would pass on the trials'
+    /// inputs only.
+    double shareToUse() const
+    {
+        constexpr double usable = 0.75;
+        double used = 0;
+        for (const OutputVerdict& output : result_.judgement.outputs) {
+            if (output.tolerance > 0)
+                used = std::max(used, output.error.value_or(0) / output.tolerance);
+        }
+        return std::lerp(used, 1.0, usable);
     }
 
     /// If it stays within that share of the tolerance, it is the best so far.

@@ -119,12 +119,16 @@ private slots:
         QTest::newRow("a size of 1 beside a larger one")
             << "(float[n,4] a, float[m,4] b) => (y) { s = Shape (a) $ }"
             << "r = Reshape (b, s) y = Add (a, r)" << "y = Add (a, b)"
-            << "differs: It fails with 'm' at 1";
+            << "differs: It fails with 'n' at 1";
         QTest::newRow("padding in front")
             << R"((float[1,s] x, int64[1,s] attention_mask) => (y) <int64 last = {1}, float tiny = {1e-30}> {
                 m = Cast <to = 1> (attention_mask) seen = CumSum (m, last) $ y = Div (x, d) })"
             << "p = Mul (seen, seen) d = Div (p, seen)" << "d = Add (seen, tiny)"
             << "differs: With the padding in front";
+        QTest::newRow("another value beside large ones")
+            << "(float[2,2] x) => (y) <float k = {1e5}> { t = Tanh (x) s = Sin (t) h = Mul (x, k) "
+               "y = Concat <axis = 1> (h, $) }"
+            << "t" << "s" << "undecided: .*the value 't' differs";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
