@@ -294,11 +294,12 @@ private:
             bench.run(bench_.completeBouts(), context_.part(0.9, 0.95));
             judgeTwins(bench, twins);
         }
-        const std::vector<ValueId> ends = unshownRegions();
-        const auto differs = [&](ValueId end) { return differing_.contains(end); };
-        if (const auto end = std::ranges::find_if(ends, differs); end != ends.end())
-            return doubtHidden(*end, differing_[*end]);
-        if (const ValueId end = firstUnsureAlone(ends))
+        // A value that averages a difference away clears only the way through itself.
+        for (const ValueId value : coverage_.unshown(confirmed_)) {
+            if (differing_.contains(value))
+                return doubtHidden(value, differing_[value]);
+        }
+        if (const ValueId end = firstUnsureAlone(unshownRegions()))
             doubt(end, Ground::Unshown,
                   fmt::format("The models differ on the way to {}, which no trial gave telling "
                               "numbers.",

@@ -126,9 +126,15 @@ private slots:
             << "p = Mul (seen, seen) d = Div (p, seen)" << "d = Add (seen, tiny)"
             << "differs: With the padding in front";
         QTest::newRow("another value beside large ones")
-            << "(float[2,2] x) => (y) <float k = {1e5}> { t = Tanh (x) s = Sin (t) h = Mul (x, k) "
+            << "(float[2,2] x) => (y) <float k = {8e3}> { t = Tanh (x) s = Sin (t) h = Add (x, k) "
                "y = Concat <axis = 1> (h, $) }"
             << "t" << "s" << "undecided: .*the value 't' differs";
+        QTest::newRow("a difference that one reader averages away")
+            << "(float[2,4] x) => (y) <float k = {1e3}, float f = {$}> { s = Sin (x) u = "
+               "ReduceMean <axes = "
+               "[0]> (s) c = Sub (s, u) m = Mul (c, f) t = Add (m, u) w = ReduceMean <axes = [0]> "
+               "(t) v = Sub (t, w) h = Add (x, k) y = Concat <axis = 1> (h, v) }"
+            << "1.5" << "1.505" << "undecided: .*the value 'v' differs";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
