@@ -129,6 +129,30 @@ std::vector<ValueId> Coverage::probes() const
     return probes;
 }
 
+bool Coverage::onlyRounds(const ValuePair& pair) const
+{
+    const auto isCast = [](const Party& party, ValueId value) {
+        const NodeId producer = party.index().definition(value).producer;
+        return producer && party.types.model().nodes[producer].is("Cast");
+    };
+    const bool isRoundedWeight =
+        types_.index().isStoredConstant(pair.own) &&
+        types_.type(pair.own).dtype != pairing_.other.types.type(pair.other).dtype;
+    return isRoundedWeight || isCast(pairing_.own, pair.own) || isCast(pairing_.other, pair.other);
+}
+
+std::vector<ValueId> Coverage::fewChanges() const
+{
+    // Each is kept from every trial.
+    constexpr std::size_t most = 8;
+    std::vector<ValueId> ends;
+    for (const ValueId end : twins_.regionEnds) {
+        if (!isOnlyRounding_ && !onlyRounds(pairOf(end)))
+            ends.push_back(end);
+    }
+    return ends.size() <= most ? ends : std::vector<ValueId>{};
+}
+
 std::vector<ValuePair> Coverage::hiddenRewirings() const
 {
     std::vector<ValuePair> pairs;

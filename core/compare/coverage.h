@@ -18,6 +18,8 @@ public:
 
     /// The fewest inner twins which, with the outputs, would show every change.
     std::vector<ValueId> probes() const;
+    /// The ends of the regions that differ in more than rounding, where there are only a few.
+    std::vector<ValueId> fewChanges() const;
     /// What nodes read in place of each other, where that may not show in their results.
     std::vector<ValuePair> hiddenRewirings() const;
     /// The twins that the outputs depend on, and whose errors would not reach one of `confirmed`.
@@ -30,6 +32,7 @@ private:
     /// Whether the result of a Concat is only moved on its way to an output.
     bool joinsOutput(NodeId id) const;
     bool hides(NodeId node, ValueId input) const;
+    bool onlyRounds(const ValuePair& pair) const;
     void findGates();
 
     const Pairing& pairing_;

@@ -62,6 +62,7 @@ public:
           coverage_(pairing, isOnlyRounding_),
           branches_(pairing),
           probes_(coverage_.probes()),
+          changes_(coverage_.fewChanges()),
           bench_(pairing, watchedFor(probes_), options.tolerance)
     {
     }
@@ -77,6 +78,8 @@ public:
             forceBranches();
         if (isStillSame())
             lookInside();
+        if (isStillSame())
+            doubtLoneChange();
         if (options_.ports.stacking && !hasDiffering())
             judgeBatch(*options_.ports.stacking);
         result_.sumUp(trials_);
@@ -102,6 +105,8 @@ private:
     {
         Watched watched;
         for (const ValueId value : twins)
+            watched.add(coverage_.pairOf(value));
+        for (const ValueId value : changes_)
             watched.add(coverage_.pairOf(value));
         for (const ValuePair& pair : coverage_.hiddenRewirings())
             watched.add(pair);
@@ -306,6 +311,27 @@ private:
                               inQuotes(pairing_.own.nameOf(end))));
     }
 
+    /// A change may be made up for by another, beside it or after it. One that stands alone is only
+    /// damped on its way, and other inputs may bring it out.
+    void doubtLoneChange()
+    {
+        constexpr double beyondRounding = 10;
+        std::map<ValueId, Assessment> differing;
+        for (const ValueId end : changes_) {
+            if (const auto found = assessInner(bench_, coverage_.pairOf(end));
+                found && found->verdict() == Verdict::Differs)
+                differing[end] = *found;
+        }
+        if (differing.size() != 1)
+            return;
+        const auto& [lone, found] = *differing.begin();
+        const ValueSet later = dependantsOf(pairing_.own.types, {&lone, 1});
+        const auto follows = [&](ValueId end) { return end != lone && later.contains(end); };
+        if (found.error > beyondRounding * found.tolerance &&
+            std::ranges::none_of(changes_, follows))
+            doubtHidden(lone, found);
+    }
+
     /// Runs regions on inputs of their own. The whole model may never give them such, so a
     /// difference there only leaves the doubt.
     ValueId firstUnsureAlone(std::span<const ValueId> ends) const
@@ -366,6 +392,7 @@ private:
     Coverage coverage_;
     Branches branches_;
     std::vector<ValueId> probes_;
+    std::vector<ValueId> changes_;
     Bench bench_;
     /// Its outputs start with one for each pair.
     Judgement result_;

@@ -4,6 +4,7 @@
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 #include "core/transform/checking.h"
@@ -171,8 +172,13 @@ private:
             if (output && types.nodeIdAt(site).index < source_.nodes.size())
                 ++nodes[types.type(output).dtype];
         }
-        for (const auto& [value, tensor] : *types.model().main().initializers)
-            weights[tensor->dtype] += static_cast<double>(elementCount(*tensor).value_or(0));
+        for (const GraphId graph : types.index().graphs()) {
+            for (const ValueId value : types.index().graph(graph).values) {
+                if (const std::optional<Tensor> tensor = storedTensor(types.index(), value))
+                    weights[tensor->dtype] +=
+                        static_cast<double>(elementCount(*tensor).value_or(0));
+            }
+        }
         const auto shareIn = [](std::map<DType, double>& counts) {
             return counts[DType::Float32] /
                    std::max(counts[DType::Float32] + counts[DType::Float16], 1.0);

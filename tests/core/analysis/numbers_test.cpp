@@ -11,6 +11,8 @@
 #include "tests/support/numbers.h"
 #include "tests/support/suite.h"
 
+#include <fmt/ranges.h>
+
 using namespace fixpoint;
 using namespace fixpoint::test;
 
@@ -209,6 +211,21 @@ private slots:
         QVERIFY(search.meetsTolerance);
         QCOMPARE(std::set(std::from_range, search.conversion.widen),
                  (std::set<std::string>{"back", "shift"}));
+    }
+
+    void theSearchCountsWeightsInConstantNodes()
+    {
+        const auto constant = [](double real) {
+            return fmt::format("Constant <value = float[256] {{{}}}> ()",
+                               fmt::join(std::vector(256, real), ", "));
+        };
+        const Model model = modelFrom(fmt::format(
+            R"(g (float[256] x) => (y) <float far = {{3000}}> {{ fine = {}  plain = {}
+                a = Add (x, fine)  b = Sub (a, far)  y = Mul (b, plain) }})",
+            constant(3000.7), constant(1.5)));
+        const Float16Search search = must(searchFloat16(model, {}, context()));
+        QVERIFY(search.meetsTolerance);
+        QCOMPARE(std::round(100 * search.singleWeights), 50);
     }
 
     void ranksQuantisedLayersAndRestoresThem()

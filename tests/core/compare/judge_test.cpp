@@ -135,6 +135,14 @@ private slots:
                "[0]> (s) c = Sub (s, u) m = Mul (c, f) t = Add (m, u) w = ReduceMean <axes = [0]> "
                "(t) v = Sub (t, w) h = Add (x, k) y = Concat <axis = 1> (h, v) }"
             << "1.5" << "1.505" << "undecided: .*the value 'v' differs";
+        QTest::newRow("a change that is damped on its way")
+            << "(float[n,4] x) => (y) <float k = {1e-6}> { t = Tanh (x) a = $ (t) d = Mul (a, k) "
+               "c = Cos (t) y = Add (d, c) }"
+            << "Neg" << "Abs" << "undecided: .*the value 'a' differs";
+        QTest::newRow("two changes that make up for each other")
+            << "(float[n,4] x) => (y) { $ y = Mul (a, b) }" << "a = Neg (x) s = Sin (x) b = Neg (s)"
+            << "a = Add (x, x) s = Sin (x) h = Constant <value_float = 0.5> () b = Mul (s, h)"
+            << "same";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
