@@ -85,7 +85,8 @@ std::optional<std::size_t> batchAxisOf(const Shape& shape)
 
 bool holdsSamples(std::int64_t axis, std::string_view size)
 {
-    return axis == 0 || roleOfSize(size) == SizeRole::Batch;
+    const SizeRole role = roleOfSize(size);
+    return role == SizeRole::Batch || (axis == 0 && role == SizeRole::Other);
 }
 
 std::optional<std::size_t> channelAxisOf(const Shape& shape)

@@ -8,13 +8,6 @@ namespace {
 /// Ends the search in a graph with a cycle.
 constexpr int longestTrace = 1000;
 
-Dim atNumber(Dim dim, std::string_view size, std::int64_t number)
-{
-    return substitute(dim, [&](const Symbol& symbol) {
-        return symbol.name == size ? std::optional(Dim(number)) : std::nullopt;
-    });
-}
-
 Dim productBefore(const Shape& shape, std::size_t axis)
 {
     return product(std::span(shape).first(axis));
@@ -45,14 +38,14 @@ Dim blocksOutside(const LiveGraph& graph, ValueId value, const Symbol& size)
     return outside;
 }
 
-std::int64_t axisAttribute(const TypedGraph& types, SiteId site)
-{
-    const Attribute* axis =
-        types.at(site).op->signature->attributeOrDefault(types.nodeAt(site).attributes, "axis");
-    return axis && axis->get<std::int64_t>() ? *axis->get<std::int64_t>() : -1;
-}
-
 } // namespace
+
+Dim atNumber(Dim dim, std::string_view size, std::int64_t number)
+{
+    return substitute(dim, [&](const Symbol& symbol) {
+        return symbol.name == size ? std::optional(Dim(number)) : std::nullopt;
+    });
+}
 
 bool mentions(Dim dim, std::string_view size)
 {
@@ -87,38 +80,6 @@ std::optional<AxisGuess> axisAfterReshape(const LiveGraph& graph, ValueId value,
     // A size of 1 between two axes could join either. The last axis holds features, not samples.
     const bool joinsLater = fitting.size() == 1 || fitting.back() + 1 < target.size();
     return AxisGuess{joinsLater ? fitting.back() : fitting.front(), fitting.size() == 1};
-}
-
-bool mixesSlices(const TypedGraph& types, SiteId site, std::string_view size)
-{
-    const Node& node = types.nodeAt(site);
-    const Operator* op = types.at(site).op;
-    if (!op || !node.input(0) || !node.output(0) || op->traits.data == DataRole::Unread)
-        return false;
-    const Type& input = types.type(types.input(site, 0));
-    const Type& output = types.type(types.output(site, 0));
-    const auto axis = axisWith(input, size);
-    if (!axis || !output.isComplete())
-        return false;
-    const auto kept = axisWith(output, size);
-    const auto isProportional = [&](Dim dim) {
-        return atNumber(dim, size, 6) == 3 * atNumber(dim, size, 2);
-    };
-    if (!kept || (isProportional((*input.shape)[*axis]) && !isProportional((*output.shape)[*kept])))
-        return true;
-    const auto rank = std::ssize(*input.shape);
-    const auto along = static_cast<std::size_t>((axisAttribute(types, site) + rank) % rank);
-    switch (op->traits.axis) {
-    case AxisRole::None:
-        return false;
-    case AxisRole::Joined:
-        return along == *axis && node.inputs.size() > 1;
-    case AxisRole::Mixed:
-        return along == *axis;
-    case AxisRole::MixedOnwards:
-        return along <= *axis;
-    }
-    std::unreachable();
 }
 
 } // namespace fixpoint

@@ -6,6 +6,7 @@
 
 namespace fixpoint {
 
+Dim atNumber(Dim dim, std::string_view size, std::int64_t number);
 bool mentions(Dim dim, std::string_view size);
 /// The first axis whose dimension depends on the size.
 std::optional<std::size_t> axisWith(const Type& type, std::string_view size);
@@ -21,8 +22,5 @@ struct AxisGuess {
 std::optional<AxisGuess> axisAfterReshape(const LiveGraph& graph, ValueId value,
                                           const Shape& target, const Symbol& size,
                                           std::int64_t fixed);
-
-/// Whether the node makes one slice along the size depend on another.
-bool mixesSlices(const TypedGraph& types, SiteId site, std::string_view size);
 
 } // namespace fixpoint

@@ -80,16 +80,14 @@ public:
         const auto steps = node_.input(4) ? parameter(4, "steps") : Integers(starts->size(), 1);
         if (!axes || !steps || axes->size() != starts->size() || steps->size() != starts->size())
             return false;
-        const auto entry = static_cast<std::size_t>(
-            std::ranges::find_if(*axes, [&](std::int64_t axis) { return isDynamicAxis(axis); }) -
-            axes->begin());
-        const bool tookAll = entry < axes->size() && (*starts)[entry] == 0 &&
-                             (*steps)[entry] == 1 && (*ends)[entry] >= dynamic_.fixed &&
-                             (*ends)[entry] < INT32_MAX;
-        if (!tookAll)
-            return false;
         const DType dtype = node_.input(2) ? rewriter_.type(node_.input(2)).dtype : DType::Int64;
-        (*ends)[entry] = dtype == DType::Int32 ? INT32_MAX : INT64_MAX;
+        const Integers oldEnds = *ends;
+        for (std::size_t entry = 0; entry < axes->size(); ++entry) {
+            if ((*steps)[entry] > 0 && reachedTheEnd((*axes)[entry], oldEnds[entry]))
+                (*ends)[entry] = dtype == DType::Int32 ? INT32_MAX : INT64_MAX;
+        }
+        if (*ends == oldEnds)
+            return false;
         if (node_.input(2)) {
             rewriter_.setInput(id_, 2, tensorOfIntegers(dtype, {std::ssize(*ends)}, *ends));
         } else {
@@ -97,30 +95,6 @@ public:
             *std::ranges::find(attributes, "ends", &Attribute::name) = Attribute::of("ends", *ends);
             rewriter_.setAttributes(id_, std::move(attributes));
         }
-        return true;
-    }
-
-    bool inIndexTuples()
-    {
-        const bool takesTuples =
-            node_.is("ScatterND") || (node_.is("GatherND") && intAttribute("batch_dims") == 0);
-        const Type& indices = rewriter_.type(node_.input(1));
-        if (!axis_ || !takesTuples || dynamic_.fixed != 1 || indices.rank() < 2 ||
-            axisWith(indices, name_))
-            return false;
-        const auto columns = static_cast<std::size_t>(indices.shape->back().number().value_or(0));
-        if (indices.shape->front() != 1 || *axis_ >= columns ||
-            (*input_.shape)[*axis_] != Dim(dynamic_.size))
-            return false;
-        setInput(1, [&](SizeBuilder build) {
-            return build.forEachSample(node_.inputs[1], *indices.rank(), columns, *axis_);
-        });
-        dynamic_.indexed.insert(id_);
-        const Type& updates = rewriter_.type(node_.input(2));
-        if (updates.rank() > 0 && !axisWith(updates, name_))
-            setInput(2, [&](SizeBuilder build) {
-                return build.repeated(node_.inputs[2], *updates.rank(), 0);
-            });
         return true;
     }
 
@@ -165,6 +139,17 @@ private:
     bool isDynamicAxis(std::int64_t axis) const
     {
         return std::cmp_equal(axis < 0 ? axis + std::ssize(*input_.shape) : axis, *axis_);
+    }
+
+    /// Whether a Slice's end is the old length of an axis that now follows the size, or beyond it.
+    bool reachedTheEnd(std::int64_t axis, std::int64_t end) const
+    {
+        const auto index =
+            static_cast<std::size_t>(axis < 0 ? axis + std::ssize(*input_.shape) : axis);
+        if (index >= input_.shape->size() || !mentions((*input_.shape)[index], name_))
+            return false;
+        const auto length = atNumber((*input_.shape)[index], name_, dynamic_.fixed).number();
+        return length && end >= *length && end < INT32_MAX;
     }
 
     std::int64_t intAttribute(std::string_view name) const
@@ -338,9 +323,8 @@ std::vector<Pattern> bakedSizePatterns(DynamicAxis& dynamic, const TypedGraph& o
         {"reshape instead", "only reshaped, and becomes a Reshape",
          at(&BakedSize::inImpliedReshape)},
         {"open slice end", "now runs to the end of the axis", at(&BakedSize::inSliceEnd)},
-        {"index every sample", "gets indices for every sample", at(&BakedSize::inIndexTuples)},
         {"scale target size", "gets a target that follows the size", at(&BakedSize::inTargetSizes)},
-        {"repeat inputs", "gets its fixed inputs once for every sample",
+        {"repeat inputs", "gets its fixed inputs once for every slice",
          at(&BakedSize::inFixedInputs)}};
 }
 

@@ -6,7 +6,7 @@
 
 namespace fixpoint {
 
-/// The axis that becomes dynamic.
+/// The axis that becomes dynamic, where that is no batch.
 struct DynamicAxis {
     Symbol size;
     /// The number that it was.
@@ -18,8 +18,6 @@ struct DynamicAxis {
 
     /// The nodes that were changed for it.
     std::set<NodeId> mended;
-    /// Those of them whose indices now cover every sample.
-    std::set<NodeId> indexed;
 
     /// Whether a node fails, or would at the next larger size.
     bool isRestrictedBy(const Outcome& outcome) const

@@ -1,7 +1,5 @@
 #include "core/transform/sizes/size_builder.h"
 
-#include "core/tensor/tensor_data.h"
-
 namespace fixpoint {
 
 ValueId SizeBuilder::constant(std::span<const std::int64_t> integers)
@@ -54,27 +52,6 @@ ValueId SizeBuilder::repeated(ValueId value, std::size_t rank, std::size_t axis)
     const bool hasExpand = defaultOpset(draft_.model(), graph_) >= 8;
     return draft_.addOperation(graph_, hasExpand ? "Expand" : "Tile",
                                {value, onesWithSize(rank, axis)});
-}
-
-ValueId SizeBuilder::forEachSample(ValueId indices, std::size_t rank, std::size_t columns,
-                                   std::size_t column)
-{
-    const auto scalar = [&](std::int64_t number) {
-        return draft_.addConstant(graph_, dynamic_.size.name + "_constant",
-                                  tensorOfIntegers(DType::Int64, {}, std::array{number}));
-    };
-    const ValueId count = draft_.addOperation(graph_, "Gather", {size(), scalar(0)});
-    const ValueId samples = draft_.addOperation(graph_, "Range", {scalar(0), count, scalar(1)});
-    std::vector<std::int64_t> upright(rank, 1);
-    upright[0] = -1;
-    std::vector<std::int64_t> only(columns, 0);
-    std::vector<std::int64_t> others(columns, 1);
-    std::swap(only[column], others[column]);
-    const ValueId numbers = draft_.addOperation(graph_, "Reshape", {samples, constant(upright)});
-    // The old column may say 0 or -1 for the one sample.
-    return draft_.addOperation(graph_, "Add",
-                               {draft_.addOperation(graph_, "Mul", {indices, constant(others)}),
-                                draft_.addOperation(graph_, "Mul", {numbers, constant(only)})});
 }
 
 } // namespace fixpoint

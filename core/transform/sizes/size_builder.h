@@ -16,9 +16,6 @@ public:
     ValueId scaled(ValueId shape, std::size_t length, std::size_t entry);
     /// A value whose slices along an axis are all the same, with as many of them as the size says.
     ValueId repeated(ValueId value, std::size_t rank, std::size_t axis);
-    /// Index tuples for one sample, repeated along axis 0 with each sample's number in one column.
-    ValueId forEachSample(ValueId indices, std::size_t rank, std::size_t columns,
-                          std::size_t column);
 
 private:
     ValueId constant(std::span<const std::int64_t> integers);
