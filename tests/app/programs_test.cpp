@@ -205,16 +205,16 @@ private slots:
 
     void aRefusedResultIsWrittenOnlyByForce()
     {
-        const QString source = folder_.filePath("mixing.onnx");
-        must(saveModel(
-            modelFrom("g (float[1,3] x) => (float[1,3] y) { y = Softmax <axis = 0> (x) }"),
-            source.toStdString()));
-        const QString out = folder_.filePath("batch.onnx");
-        const QStringList words{"make_dynamic", source, "--name", "batch", "--axis", "0",
-                                "--inputs",     "x",    "-o",     out,     "--json"};
+        const QString source = folder_.filePath("sine.onnx");
+        must(saveModel(modelFrom("g (float[3] x) => (float[3] y) { y = Sin (x) }"),
+                       source.toStdString()));
+        const QString target = folder_.filePath("relu.txt");
+        must(writeFile(target.toStdString(), "Relu\n"));
+        const QString out = folder_.filePath("adapted.onnx");
+        const QStringList words{"adapt", source, "--target", target, "-o", out};
         const Run refused = run(words);
         QCOMPARE(refused.status, 1);
-        QCOMPARE(refused.json()["check"]["verdict"].toString(), "differs");
+        VERIFY_CONTAINS(refused.out, "Refused. The target still cannot run the model");
         QVERIFY(!QFile::exists(out));
         QCOMPARE(run(words + QStringList{"--force"}).status, 1);
         QVERIFY(QFile::exists(out));

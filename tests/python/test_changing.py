@@ -44,7 +44,7 @@ def test_a_refusal_is_an_exception(dense):
 
 def test_a_doubt_is_a_warning_at_the_line_that_asked(proto_of):
     model = fixpoint.open(
-        proto_of("g (float[1, 4] x) => (float[1, 4] y) { [mix] y = Softmax <axis = 0> (x) }")
+        proto_of("g (float[1, 4] x) => (float[1, 1] y) { [mix] y = ReduceMean (x) }")
     )
     with pytest.warns(fixpoint.ModelWarning, match="mix") as caught:
         model.make_dynamic("batch", 0, ["x"], check=False)

@@ -96,14 +96,14 @@ def test_arrays_to_compare_with_come_as_a_dict_or_a_file(dense, tmp_path):
         model.verify(inputs, against={})
 
 
-def test_a_transform_that_differs_is_refused(proto_of):
-    model = fixpoint.open(
-        proto_of("g (float[1, 3] x) => (float[1, 3] y) { y = Softmax <axis = 0> (x) }")
-    )
-    with pytest.raises(fixpoint.Error, match="three samples at once"):
-        model.make_dynamic("batch", 0, "x")
+def test_a_transform_that_misses_its_goal_is_refused(proto_of, tmp_path):
+    model = fixpoint.open(proto_of("g (float[3] x) => (float[3] y) { y = Sin (x) }"))
+    target = tmp_path / "relu.txt"
+    target.write_text("Relu\n")
+    with pytest.raises(fixpoint.Error, match="still cannot run"):
+        model.adapt(target)
     with pytest.warns(fixpoint.ModelWarning) as given:
-        forced = model.make_dynamic("batch", 0, "x", check=fixpoint.Check(force=True))
+        forced = model.adapt(target, check=fixpoint.Check(force=True))
     assert "is refused" in str(given[-1].message)
     assert not forced.changes()
     assert model.simplify().changes()["check"]["verdict"] == "same"

@@ -28,14 +28,16 @@ private slots:
     void aWarningStaysUntilItIsDismissed()
     {
         User user;
-        user.open(user.write("centre.onnx", modelFrom(R"(g (float[2,3] x) => (float[2,3] y) {
-            [centre] m = ReduceMean <axes = [0]> (x)  y = Sub (x, m) })")));
+        user.open(user.write("sine.onnx",
+                             modelFrom("g (float[3] x) => (float[3] y) { [wave] y = Sin (x) }")));
+        const std::string target = user.pathOf("relu.txt").toStdString();
+        must(writeFile(target, "title Small\nRelu\n"));
         user.document().startPreviewOfScript(
-            {R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"});
+            {fmt::format(R"({{"op": "adapt", "target": "{}"}})", target)});
         user.settle();
-        const QString warning = "warning | Check ReduceMean 'centre': it mixes";
+        const QString warning = "warning | Check Sin 'wave': Small";
         VERIFY_CONTAINS(user.rowsOf("Problems"), warning);
-        VERIFY_CONTAINS(user.textOf("Trial"), "Refused. On three samples at once, the output 'y'");
+        VERIFY_CONTAINS(user.textOf("Trial"), "Refused. The target still cannot run the model");
         user.press(Qt::Key_Return, Qt::ControlModifier);
         QCOMPARE(user.document().history().position(), 0U);
         user.click("Apply the refused preview");

@@ -84,7 +84,7 @@ Lanes axesWhere(const LaneQuery& node, std::size_t inputs,
 /// An axis of the output, and of the first `inputs` inputs as broadcasting aligns them.
 Lane aligned(const LaneQuery& node, std::size_t axis, std::size_t inputs)
 {
-    Lane lane{.outputs = {axis}, .broadcasts = true};
+    Lane lane{.outputs = {axis}, .firstBroadcast = 0};
     for (std::size_t input = 0; input < inputs; ++input) {
         if (axis + node.rank(input) >= node.outputRank)
             lane.inputs[input] = axis + node.rank(input) - node.outputRank;
@@ -106,6 +106,19 @@ Lanes elementWise(const LaneQuery& node)
     if (node.integer("broadcast") != 0)
         return {};
     return alignedBefore(node, node.outputRank, node.inputs.size());
+}
+
+/// The other inputs are broadcast to input 0, but never that to them.
+Lanes ontoFirstInput(Lanes lanes)
+{
+    for (Lane& lane : lanes)
+        lane.firstBroadcast = 1;
+    return lanes;
+}
+
+Lanes withParameters(const LaneQuery& node)
+{
+    return ontoFirstInput(elementWise(node));
 }
 
 Lanes elementsOfFirstInput(const LaneQuery& node)
@@ -139,7 +152,7 @@ Lanes besideAxis(const LaneQuery& node)
 
 Lanes beforeAxis(const LaneQuery& node)
 {
-    return alignedBefore(node, node.axis(), node.inputs.size());
+    return ontoFirstInput(alignedBefore(node, node.axis(), node.inputs.size()));
 }
 
 Lanes softmax(const LaneQuery& node)
@@ -233,8 +246,8 @@ Lanes integerMatMul(const LaneQuery& node)
 
 Lanes gemm(const LaneQuery& node)
 {
-    Lane rows{{{0, node.integer("transA") != 0 ? 1 : 0}}, {0}, true};
-    Lane columns{{{1, node.integer("transB") != 0 ? 0 : 1}}, {1}, true};
+    Lane rows{{{0, node.integer("transA") != 0 ? 1 : 0}}, {0}, 2};
+    Lane columns{{{1, node.integer("transB") != 0 ? 0 : 1}}, {1}, 2};
     if (node.rank(2) == 2)
         rows.inputs[2] = 0;
     if (node.rank(2) > 0)
@@ -382,8 +395,14 @@ Lanes resize(const LaneQuery& node)
     if (node.attribute<std::string>("coordinate_transformation_mode").starts_with("tf_") ||
         node.attribute<std::string>("keep_aspect_ratio_policy", "stretch") != "stretch")
         return {};
-    if (node.hasInput(3))
-        return {{first.inputs, first.outputs, false, Lane::Baked::TargetSize, *entry}};
+    if (node.hasInput(3) && node.input(3).elementCount() != 0) {
+        if (!node.input(3).elementCount().isNumber())
+            return {};
+        return {{.inputs = {{0, 0}},
+                 .outputs = {0},
+                 .baked = Lane::Baked::TargetSize,
+                 .entry = *entry}};
+    }
     const std::optional<Contents>& scales = node.input(node.hasInput(2) ? 2 : 1).contents;
     const auto listed = node.attribute<std::vector<float>>("scales");
     const bool keepsLength = scales && *entry < scales->size() ? (*scales)[*entry].real == 1.0
@@ -400,7 +419,7 @@ struct LaneRule {
 
 constexpr auto laneRules = std::to_array<LaneRule>({
     {elementWise, "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater "
-                  "GreaterOrEqual Less LessOrEqual Max Mean Min Mod Mul Or Pow PRelu StringConcat "
+                  "GreaterOrEqual Less LessOrEqual Max Mean Min Mod Mul Or Pow StringConcat "
                   "Sub Sum Where Xor"},
     {elementsOfFirstInput,
      "Abs Acos Acosh Asin Asinh Atan Atanh Bernoulli BitwiseNot Cast CastLike Ceil Celu Clip Cos "
@@ -411,6 +430,7 @@ constexpr auto laneRules = std::to_array<LaneRule>({
                     "GlobalLpPool GlobalMaxPool GroupNormalization InstanceNormalization LRN "
                     "QLinearConv SpaceToDepth STFT"},
     {leadingAxis<2>, "GridSample"},
+    {withParameters, "PRelu"},
     {pooling, "AveragePool LpPool MaxPool"},
     {batchNormalization, "BatchNormalization"},
     {besideAxis<>, "LpNormalization Split TopK"},
@@ -445,7 +465,7 @@ constexpr auto laneRules = std::to_array<LaneRule>({
      "Imputer LinearClassifier LinearRegressor Normalizer Scaler SVMClassifier SVMRegressor "
      "TreeEnsemble TreeEnsembleClassifier TreeEnsembleRegressor ZipMap",
      "ai.onnx.ml"},
-    {elementWise, "BiasGelu FastGelu Gelu QuickGelu", "com.microsoft"},
+    {withParameters, "BiasGelu FastGelu Gelu QuickGelu", "com.microsoft"},
     {rowsTimesWeights, "MatMulNBits", "com.microsoft"},
 });
 

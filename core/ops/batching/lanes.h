@@ -22,8 +22,8 @@ struct Lane {
     std::map<std::size_t, std::size_t> inputs;
     /// By output, its axis. The last entry also serves the later outputs.
     std::vector<std::size_t> outputs;
-    /// Whether an input of length 1 serves all slices.
-    bool broadcasts = false;
+    /// From this input on, one of length 1 serves all slices.
+    std::size_t firstBroadcast = SIZE_MAX;
     Baked baked = Baked::Nothing;
     std::size_t entry = 0;
 

@@ -244,7 +244,7 @@ private:
             return std::nullopt;
         for (const auto& [input, axis] : lane.inputs) {
             const ValueId value = at.inputs[input];
-            if (!isBatched(value) && lane.broadcasts && shape(value)[axis] == 1)
+            if (!isBatched(value) && input >= lane.firstBroadcast && shape(value)[axis] == 1)
                 continue;
             if (shape(value)[axis] != *length)
                 return std::nullopt;

@@ -1,5 +1,6 @@
 #include "core/transform/batch/vectorise.h"
 
+#include "core/edit/declare.h"
 #include "core/infer/types/callee.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -39,6 +40,7 @@ public:
         }
         for (const ValueId output : unplaced_ | std::views::keys)
             build_.moved(batched(output), plan_.outputs.at(output), output);
+        declareBatch();
         draft_.settle();
         removeLeftovers(draft_, std::move(replaced_));
         if (plan_.unit != batch_.fixed)
@@ -101,6 +103,31 @@ private:
     {
         draft_.record({std::string(pattern), id,
                        fmt::format("{} {}", describeNode(source_.model(), id), did)});
+    }
+
+    /// Inference cannot renew a declaration that follows an unknown operator.
+    void declareBatch()
+    {
+        const Dim count = Dim::named(batch_.name) / (batch_.fixed / plan_.unit);
+        for (const auto list : {&Graph::outputs, &Graph::valueInfo}) {
+            for (Declaration& entry : (draft_.graph(Model::mainGraph).*list).edit()) {
+                const ValueId value = entry.value;
+                if (!plan_.placements.contains(value) || !entry.type.shape ||
+                    !source_.type(value).shape)
+                    continue;
+                const std::size_t axis =
+                    (plan_.outputs.contains(value) ? plan_.outputs.at(value)
+                                                   : plan_.placements.at(value))
+                        .axis;
+                const Dim old = shape(value).empty() ? Dim(1) : shape(value)[axis];
+                Type type = entry.type;
+                type.shape->resize(std::max(type.shape->size(), axis + 1));
+                (*type.shape)[axis] = plan_.ragged.contains(value)
+                                          ? Dim::unknown()
+                                          : asDimParam(old / plan_.unit * count);
+                entry.setType(std::move(type));
+            }
+        }
     }
 
     void carryOut(const AlongLane& step)

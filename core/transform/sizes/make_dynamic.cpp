@@ -5,6 +5,7 @@
 #include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/transform/batch/known_choices.h"
 #include "core/transform/batch/vectorise.h"
 #include "core/transform/constant_inputs.h"
 #include "core/transform/inline_functions.h"
@@ -138,9 +139,10 @@ void openBatch(Draft& draft, BatchInputs batch, std::int64_t axis)
     for (const auto& input : batch.inputs)
         stacking.inputs.push_back(draft.nameOf(input.first));
     setAxes(draft, batch, batch.fixed);
-    const TypedGraph source = draft.types();
-    if (source.hasErrors())
+    if (draft.types().hasErrors())
         refuse("The model has errors, so its samples cannot be followed. Mend them first");
+    settleKnownChoices(draft);
+    const TypedGraph source = draft.types();
     nameAxes(draft, batch);
     vectorise(draft, source, batch);
 }

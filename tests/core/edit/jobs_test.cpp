@@ -79,7 +79,7 @@ private slots:
         VERIFY_CONTAINS(portsOf(dynamic), "y: float32[batch, ");
     }
 
-    void dynamicBatchNamesWhatMixesSamples()
+    void dynamicBatchNamesWhatRunsInALoop()
     {
         const Model model =
             modelFrom("g (float[1,4] x) => (y) { [centre] m = ReduceMean (x) y = Sub (x, m) }");
@@ -87,8 +87,9 @@ private slots:
             must(tryEdits(model,
                           R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"))
                 .remarks(),
-            std::vector<std::string>{
-                "Check ReduceMean 'centre': it mixes or drops samples along 'batch'."});
+            std::vector<std::string>{"Check Loop 'for_each_sample': it runs 1 node once for each "
+                                     "sample, which is slower, "
+                                     "since ReduceMean 'centre' cannot take a batch."});
     }
 
     void aDynamicAxisNamesWhatStillFixesIt()

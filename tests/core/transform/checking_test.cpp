@@ -106,14 +106,16 @@ private slots:
         VERIFY_CONTAINS(QString::fromStdString(result.lines.at(0)), R"("overflows":["b"])");
     }
 
-    void aBatchThatMixesSamplesIsRefused()
+    void aBatchThatMixesSamplesDiffers()
     {
-        const Model model =
-            modelFrom(R"(g (float[1,3] x) => (y) <int64 first = {0}> { y = CumSum (x, first) })");
-        VERIFY_CONTAINS(
-            sentenceOf(checkedEdits(
-                model, R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})")),
-            "Refused. On three samples at once, the output 'y' differs");
+        const std::string rest = "x) => (y) <int64 first = {0}> { y = CumSum (x, first) }";
+        const Judgement found = judge(
+            modelFrom("g (float[batch,3] " + rest),
+            {.against = modelFrom("g (float[1,3] " + rest), .ports = {.stacking = Stacking{{"x"}}}},
+            context());
+        QVERIFY(found.verdict() == Verdict::Differs);
+        VERIFY_CONTAINS(QString::fromStdString(found.reason),
+                        "On three samples at once, the output 'y' differs");
     }
 
     void anotherAxisThanTheBatchIsNeverCalledChecked()

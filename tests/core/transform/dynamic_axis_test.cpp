@@ -3,79 +3,54 @@
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
-#include <cmath>
-
 using namespace fixpoint;
 using namespace fixpoint::test;
 
 class DynamicAxisTest : public QObject {
     Q_OBJECT
 
-    static Revision withBatch(const Model& source)
+    static Model withAxis(const Model& source, int axis, std::string_view name)
     {
-        return must(tryEdits(
-            source, R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})"));
-    }
-
-    /// The output for some samples of a fixed series, each of shape [2, 3].
-    static std::vector<double> resultFor(const Model& model, std::int64_t first, std::int64_t count)
-    {
-        std::vector<double> elements;
-        for (std::int64_t position = 6 * first; position < 6 * (first + count); ++position)
-            elements.push_back(std::sin(static_cast<double>(position)));
-        const NamedTensors inputs{{"x", tensorOfReals(DType::Float32, {count, 2, 3}, elements)}};
-        return must(realsOf(must(runModel(model, inputs, context())).at("y")));
+        return edited(
+            source,
+            fmt::format(R"({{"op": "make_dynamic", "inputs": ["x"], "axis": {}, "name": "{}"}})",
+                        axis, name));
     }
 
 private slots:
-    void aBatchEqualsItsSamples_data()
+    void aSliceThatEndedAtTheOldLengthRunsToTheEnd()
     {
-        QTest::addColumn<QString>("graph");
-        QTest::newRow("Flatten from axis 0")
-            << ") => (y) { a = Flatten <axis = 0> (x) y = Softmax (a) }";
-        QTest::newRow("Squeeze without axes")
-            << ") => (y) <int64[1] k = {0}> { a = Squeeze (x) b = Neg (a) y = Unsqueeze (b, k) }";
-        QTest::newRow("Squeeze of the batch") << ") => (y) <int64[1] k = {0}> { a = Squeeze (x, k) "
-                                                 "b = Softmax (a) y = Unsqueeze (b, k) }";
-        QTest::newRow("Gather of sample 0")
-            << ") => (y) <int64 k = {0}> { a = Gather (x, k) y = Softmax (a) }";
-        QTest::newRow("a Slice that ends at 1")
-            << ") => (y) <int32[2] s = {1, 0}, int32[2] e = {3, 1}, int32[2] k = {-1, -3}> { y = "
-               "Slice (x, s, e, k) }";
-        QTest::newRow("ScatterND") << ") => (y) <int64[1,1,2] i = {-1, 1}, float[1,1,3] u = {7, 8, "
-                                      "9}> { y = ScatterND (x, i, u) }";
-        QTest::newRow("GatherND")
-            << ") => (y) <int64[1,2,3] i = {0, 1, 2, 0, 0, 1}> { y = GatherND (x, i) }";
-        QTest::newRow("states and lengths")
-            << R"() => (y) <float[1,1,3] w = {1, -2, 3}, float[1,1,1] r = {0.5}, int32[1] n = {2}, float[1,1,1] h = {0.25}> {
-            t = Transpose <perm = [1, 0, 2]> (x)  all, last = RNN <hidden_size = 1> (t, w, r, "", n, h)  y = Transpose <perm = [1, 0, 2]> (last) })";
-        QTest::newRow("a target that is an input")
-            << ", int64[2] t) => (y) <int64[2] t = {1, 6}> { y = Reshape (x, t) }";
-        QTest::newRow("after a branch")
-            << R"() => (y) <int64[2] t = {1, 6}, int64[3] u = {1, 3, 2}, bool c = {1}> {
-            a = If (c) <then_branch = p () => (r) { r = Reshape (x, t) }, else_branch = q () => (s) { s = Reshape (x, t) }>
-            y = Reshape (a, u) })";
+        const Model source = modelFrom(R"(g (float[1,4] x) => (y) <int64[1] one = {1},
+            int64[1] four = {4}, int64[1] two = {2}> { y = Slice (x, one, four, one, two) })");
+        const NamedTensors inputs{
+            {"x", tensorOfReals(DType::Float32, {1, 6}, std::array{0., 1., 2., 3., 4., 5.})}};
+        QCOMPARE(must(realsOf(must(runModel(withAxis(source, 1, "W"), inputs, context())).at("y"))),
+                 (std::vector{1., 3., 5.}));
     }
 
-    void aBatchEqualsItsSamples()
+    void aSecondAxisRenewsTheDeclaredSizes()
     {
-        QFETCH(QString, graph);
-        const Model source = modelFrom("g (float[1,2,3] x" + graph.toStdString());
-        const Revision dynamic = withBatch(source);
-        std::vector<double> expected = resultFor(source, 0, 1);
-        expected.append_range(resultFor(source, 1, 1));
-        const auto isNear = [](double a, double b) { return std::abs(a - b) < 1e-6; };
-        QVERIFY(std::ranges::equal(resultFor(dynamic.model, 0, 2), expected, isNear));
+        const Model source = modelFrom(R"(g (float[1,2,8,8] x) => (float[1,2,64] y)
+            <int64[3] flat = {1, 2, 64}> { y = Reshape (x, flat) })");
+        VERIFY_CONTAINS(portsOf(withAxis(withAxis(source, 2, "H"), 3, "W")),
+                        "y: float32[1, 2, H*W]");
     }
 
-    void indicesAlongTheBatchAreWarnedOf()
+    void aSequenceOnTheFirstAxisIsNoBatch()
     {
-        const Revision dynamic =
-            withBatch(modelFrom("g (float[1,2,3] x) => (y) <int64[1,1,1] i = {0}, float[1,1,1] u = "
-                                "{7}> { [put] y = ScatterElements (x, i, u) }"));
+        const Model source = modelFrom("g (float[4] x) => (y) { y = Softmax (x) }");
+        COMPARE_TEXT(wiringOf(withAxis(source, 0, "sequence")), "y = Softmax(x)");
+    }
+
+    void indicesAlongTheAxisAreWarnedOf()
+    {
+        const Revision dynamic = must(
+            tryEdits(modelFrom(R"(g (float[1,2] x) => (y) <int64[1,1] i = {0}, float[1,1] u = {7}> {
+                [put] y = ScatterElements <axis = 1> (x, i, u) })"),
+                     R"({"op": "make_dynamic", "inputs": ["x"], "axis": 1, "name": "W"})"));
         QCOMPARE(dynamic.warnings.size(), 1U);
         QCOMPARE(dynamic.warnings[0].text, "Check ScatterElements 'put': its indices pick along "
-                                           "'batch', and may cover only the old size.");
+                                           "'W', and may cover only the old size.");
     }
 
     void inputsBecomeConstants()

@@ -114,8 +114,15 @@ private slots:
             const Revision result = must(
                 tryEdits(exportedModel(nodes, 2),
                          R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "N"})"));
-            QVERIFY2(result.warnings.empty() != nodes.contains("ReduceMax"), qPrintable(nodes));
-            VERIFY_CONTAINS(nodes + trialOf(exportedModel(nodes), result.model, {{"N", 5}}),
+            // A Loop, or a maximum over the samples, keeps the source's two samples together.
+            const bool staysInPairs = nodes.contains("Loop (") || nodes.contains("ReduceMax");
+            const auto saysSo = [](const std::string& note) {
+                return note.contains("multiple of 2");
+            };
+            QVERIFY2(std::ranges::any_of(result.notes, saysSo) == staysInPairs, qPrintable(nodes));
+            const int count = nodes.contains("ReduceMax") ? 2 : 6;
+            VERIFY_CONTAINS(nodes + trialOf(exportedModel(nodes), result.model,
+                                            {{"N", staysInPairs ? count : 5}}),
                             "same: ");
         }
     }
