@@ -4,9 +4,9 @@
 
 namespace fixpoint {
 
-/// Where the samples lie in a value of the batched model. The value keeps its rank, and one axis
-/// grows: read in row-major order, that is `outer` blocks, each of which has all samples in turn.
-/// A scalar becomes a vector.
+/// A *placement*: where the samples lie in a value of the batched model. The value keeps its rank,
+/// and one axis grows: read in row-major order, that is `outer` blocks, each of which has all
+/// samples in turn. A scalar becomes a vector.
 struct SampleAxis {
     std::size_t axis = 0;
     std::int64_t outer = 1;
