@@ -4,6 +4,7 @@
 #include "core/compare/measure.h"
 #include "core/compare/rounding.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
 
@@ -200,6 +201,11 @@ Assessment Bench::assess(const ValuePair& pair, std::string_view subject, const 
              [&, position] {
                  return noiseOf(pair.other, position, noiseShareFor(narrowest), context);
              }});
+        Reading& reading = readings.back();
+        if (pairing_.ports.gainsBatch && reading.expected.size() == 1 &&
+            reading.actual.size() == 1 && reading.expected[0].dims.empty() &&
+            reading.actual[0].dims.size() == 1)
+            reading.expected[0].dims = {1};
     }
     const bool judgesRounding = tolerance_ || (isNarrow && ofOwn != ofOther);
     Assessment result = fixpoint::assess(subject, readings,

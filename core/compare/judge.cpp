@@ -23,7 +23,7 @@ enum class Subject { WholeModels, RegionAlone };
 Judgement judgeModels(const Model& model, const VerifyOptions& options, const Context& context,
                       Subject subject);
 
-std::string asSentence(std::string text)
+std::string asSentence(const std::string& text)
 {
     return text.ends_with('.') ? text : text + '.';
 }
@@ -170,7 +170,7 @@ private:
 
     bool end(Ground ground, std::string reason)
     {
-        reason = asSentence(std::move(reason));
+        reason = asSentence(reason);
         for (auto [pair, output] : std::views::zip(outputs(), result_.outputs)) {
             if (!pairing_.isProven(pair) || ground == Ground::Fails)
                 output = {output.name, ground, reason};

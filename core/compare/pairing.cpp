@@ -79,7 +79,7 @@ Pairing::Pairing(const Model& model, const VerifyOptions& options)
 {
 }
 
-Pairing::Pairing(std::pair<ModelIndex, ModelIndex> seeded, const VerifyOptions& options)
+Pairing::Pairing(const std::pair<ModelIndex, ModelIndex>& seeded, const VerifyOptions& options)
     : ports(pairPorts(seeded.first, seeded.second, options.ports)),
       own{ownTypes(seeded.first, seeded.second, ports, options.bindings), options.settings},
       other{otherTypes(own.types, seeded.second, ports),

@@ -47,7 +47,7 @@ public:
     bool ownLeads = false;
 
 private:
-    Pairing(std::pair<ModelIndex, ModelIndex> seeded, const VerifyOptions& options);
+    Pairing(const std::pair<ModelIndex, ModelIndex>& seeded, const VerifyOptions& options);
 
     void takeGiven(const NamedTensors& inputs);
     /// The own model's numbers come first.

@@ -24,6 +24,7 @@ public:
         if (!namesOutputs)
             pairOutputs();
         noteStrays();
+        ports_.gainsBatch = map_.stacking.has_value();
         return std::move(ports_);
     }
 

@@ -24,6 +24,8 @@ struct PairedPorts {
     bool hasNewParts = false;
     /// Whether it reads an input for which the other has nothing.
     bool hasOwnInputs = false;
+    /// Whether it takes batches anew, so that it gives a list where the other gives one number.
+    bool gainsBatch = false;
 };
 
 /// By the map, then by name, and then by position where both have as many.

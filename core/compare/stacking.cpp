@@ -118,6 +118,10 @@ std::vector<OutputVerdict> judgeStacked(const Pairing& pairing, const Stacking& 
         std::vector<Tensor> parts;
         for (const auto& [inputs, result] : std::views::zip(samples, singles))
             parts.append_range(tensorsOf(pair.other, other.index(), inputs, result));
+        for (Tensor& part : parts) {
+            if (part.dims.empty() && actual.size() == 1 && !actual[0].dims.empty())
+                part.dims = {1};
+        }
         const std::optional<Tensor> expected =
             actual.size() == 1 && !parts.empty() ? expectedOf(parts, actual.front()) : std::nullopt;
         if (!expected) {

@@ -118,6 +118,16 @@ private slots:
                         "On three samples at once, the output 'y' differs");
     }
 
+    void aSingleNumberBecomesOneForEachSample()
+    {
+        const Model model =
+            modelFrom("g (float[1,3] x) => (y) { y = ReduceSum <keepdims = 0> (x) }");
+        VERIFY_CONTAINS(
+            sentenceOf(checkedEdits(
+                model, R"({"op": "make_dynamic", "inputs": ["x"], "axis": 0, "name": "batch"})")),
+            "Checked.");
+    }
+
     void anotherAxisThanTheBatchIsNeverCalledChecked()
     {
         VERIFY_CONTAINS(
