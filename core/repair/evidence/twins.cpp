@@ -166,8 +166,8 @@ std::map<NodeId, Looks::OfNode> Looks::after(const Proposal& proposal, ScopeId s
     return changed;
 }
 
-Twins::Twins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
-             const Looks* otherLooks)
+LayerTwins::LayerTwins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
+                       const Looks* otherLooks)
     : index_(types.index()), looks_(looks)
 {
     const auto count = [&](const ModelIndex& index, const Looks& source, bool isOwn) {
@@ -189,13 +189,13 @@ Twins::Twins(const TypedGraph& types, const Looks& looks, const TypedGraph* othe
         count(other->index(), *otherLooks, false);
 }
 
-int Twins::countOf(std::size_t look) const
+int LayerTwins::countOf(std::size_t look) const
 {
     const auto found = holders_.find(look);
     return found == holders_.end() ? 0 : found->second.count;
 }
 
-bool Twins::isOdd(NodeId node) const
+bool LayerTwins::isOdd(NodeId node) const
 {
     return countOf(looks_.exact(node, 3)) == 1 &&
            std::ranges::all_of(index_.ports().inputs(node), [&](ValueId input) {
@@ -204,12 +204,12 @@ bool Twins::isOdd(NodeId node) const
            });
 }
 
-Twins::Support Twins::supportFor(const Proposal& proposal, ScopeId scope) const
+LayerTwins::Support LayerTwins::supportFor(const Proposal& proposal, ScopeId scope) const
 {
     return weigh(looks_.after(proposal, scope));
 }
 
-Twins::Support Twins::supportFor(const Looks& after, std::vector<NodeId> changed) const
+LayerTwins::Support LayerTwins::supportFor(const Looks& after, std::vector<NodeId> changed) const
 {
     std::map<NodeId, Looks::OfNode> looks;
     for (const NodeId node : after.below(std::move(changed))) {
@@ -219,7 +219,7 @@ Twins::Support Twins::supportFor(const Looks& after, std::vector<NodeId> changed
     return weigh(looks);
 }
 
-Twins::Support Twins::weigh(const std::map<NodeId, Looks::OfNode>& after) const
+LayerTwins::Support LayerTwins::weigh(const std::map<NodeId, Looks::OfNode>& after) const
 {
     constexpr int leastClearGain = 8;
     std::unordered_map<std::size_t, int> givenUp;

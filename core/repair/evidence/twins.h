@@ -32,7 +32,7 @@ private:
 };
 
 /// What the repetition in a model, and in one to compare it with, says about changes.
-class Twins {
+class LayerTwins {
 public:
     struct Support {
         /// How many more looks have a twin after the change.
@@ -47,8 +47,8 @@ public:
     };
 
     /// `other` may be null.
-    Twins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
-          const Looks* otherLooks);
+    LayerTwins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
+               const Looks* otherLooks);
 
     Support supportFor(const Proposal& proposal, ScopeId scope) const;
     /// The same for the result of an edit, which changed these nodes.
