@@ -3,8 +3,10 @@
 #include "core/infer/types/callee.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_statistics.h"
 
 #include <algorithm>
 
@@ -130,6 +132,10 @@ void Draft::importDomain(GraphId graph, std::string_view domain)
 
 ValueId Draft::addConstant(GraphId graph, std::string_view name, Tensor tensor)
 {
+    // A body can capture what it has no way to hold.
+    if (!holdsInitializers(model_, graph) && !hasConstantNodeFor(model_, graph, tensor.dtype) &&
+        !model_.functionAround(graph))
+        graph = Model::mainGraph;
     const ValueId value = addValue(graph, name);
     defineConstant(value, std::move(tensor));
     return value;
@@ -166,15 +172,29 @@ void Draft::defineConstant(ValueId value, Tensor tensor)
     const GraphId owner = model_.values[value].graph;
     tensor = stored(std::move(tensor));
     tensor.name.clear();
-    // A function has no initializers, and an old model would have to list one as an input.
-    const bool isFunction = owner != Model::mainGraph && !model_.graphs[owner].parent;
-    if (isFunction || (model_.listsConstantsAsInputs() && owner != Model::mainGraph)) {
-        addOperation(owner, "Constant", {}, {constantAttribute(std::move(tensor))}, value);
+    if (!holdsInitializers(model_, owner)) {
+        defineByNode(value, std::move(tensor));
         return;
     }
     if (model_.listsConstantsAsInputs())
         graph(owner).inputs.edit().push_back({value, tensor.type()});
     graph(owner).initializers.edit().push_back({value, std::move(tensor)});
+}
+
+void Draft::defineByNode(ValueId value, Tensor tensor)
+{
+    const GraphId owner = model_.values[value].graph;
+    if (hasConstantNodeFor(model_, owner, tensor.dtype)) {
+        addOperation(owner, "Constant", {}, {constantAttribute(std::move(tensor))}, value);
+        return;
+    }
+    const Tensor reals = orRefuse(castTensor(tensor, DType::Float64));
+    if (!sameTensor(orRefuse(castTensor(reals, tensor.dtype)), tensor))
+        refuse("Before opset 9, a Constant cannot hold the numbers of {}", inQuotes(nameOf(value)));
+    const ValueId asReals = addValue(owner, nameOf(value) + "_float64");
+    defineByNode(asReals, reals);
+    addOperation(owner, "Cast", {asReals},
+                 {Attribute::of("to", static_cast<std::int64_t>(tensor.dtype))}, value);
 }
 
 ValueId Draft::addOperation(GraphId graph, std::string_view opType, std::vector<ValueId> inputs,
@@ -397,6 +417,19 @@ ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_vi
 int defaultOpset(const Model& model, GraphId graph)
 {
     return opsetVersion(model.opsetsOf(graph), "").value_or(1);
+}
+
+bool holdsInitializers(const Model& model, GraphId graph)
+{
+    // A function has none, and the body of an old model would have to list them as inputs.
+    return graph == Model::mainGraph ||
+           (model.graphs[graph].parent && !model.listsConstantsAsInputs());
+}
+
+bool hasConstantNodeFor(const Model& model, GraphId graph, DType dtype)
+{
+    constexpr int firstWithAllTypes = 9;
+    return isFloat(dtype) || defaultOpset(model, graph) >= firstWithAllTypes;
 }
 
 Tensor integerVector(std::span<const std::int64_t> integers)

@@ -41,6 +41,8 @@ public:
     ValueId addConstantFor(NodeId reader, std::size_t input, Tensor tensor);
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, Tensor tensor);
+    /// The same with a Constant node, and a Cast where the opset's Constant lacks the type.
+    void defineByNode(ValueId value, Tensor tensor);
     /// The same tensor, for the model to hold. Beyond a budget, its data moves to a temporary file.
     Tensor stored(Tensor tensor);
     /// Adds a standard operator with one output: `output`, or a new value named after the input.
@@ -118,6 +120,10 @@ bool isVisible(const Model& model, ValueId value, GraphId graph);
 ValueId visibleValueNamed(const ModelIndex& index, GraphId graph, std::string_view name);
 /// The version of the default domain in force in a graph.
 int defaultOpset(const Model& model, GraphId graph);
+/// Whether a constant of that graph can be an initializer.
+bool holdsInitializers(const Model& model, GraphId graph);
+/// Whether a Constant node in that graph can have that element type.
+bool hasConstantNodeFor(const Model& model, GraphId graph, DType dtype);
 
 Tensor integerVector(std::span<const std::int64_t> integers);
 

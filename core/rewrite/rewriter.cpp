@@ -173,6 +173,13 @@ ValueId Rewriter::addConstant(NodeId reader, std::string_view name, Tensor tenso
     });
 }
 
+bool Rewriter::canBecomeConstant(ValueId value, DType dtype) const
+{
+    const GraphId graph = model().values[value].graph;
+    return hasConstantNodeFor(model(), graph, dtype) ||
+           (holdsInitializers(model(), graph) && !isOutput(value));
+}
+
 void Rewriter::defineConstant(ValueId value, const Tensor& given)
 {
     const Tensor tensor = draft_.stored(given);
@@ -180,8 +187,7 @@ void Rewriter::defineConstant(ValueId value, const Tensor& given)
     const std::size_t nodeCount = model().nodes.size();
     // Not every runtime takes an initializer for an output.
     if (isOutput(value))
-        draft_.addOperation(model().values[value].graph, "Constant", {},
-                            {constantAttribute(tensor)}, value);
+        draft_.defineByNode(value, tensor);
     else
         draft_.defineConstant(value, tensor);
     if (model().nodes.size() == nodeCount)

@@ -53,6 +53,8 @@ public:
                  std::vector<Attribute> attributes = {});
     /// A new constant in the graph of a node.
     ValueId addConstant(NodeId reader, std::string_view name, Tensor tensor);
+    /// False where that would take more than an initializer or a Constant node.
+    bool canBecomeConstant(ValueId value, DType dtype) const;
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, const Tensor& given);
     /// Removes a node whose first output is `source`. False, with nothing changed, where that is an

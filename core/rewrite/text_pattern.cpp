@@ -47,6 +47,8 @@ public:
         const Node& found = graph_.node(foundId);
         if (!hasOperatorsOf(wantedId, foundId) || !matchAttributes(wanted, foundId, match))
             return std::nullopt;
+        if (dependsOnOutputCount(foundId) && wanted.outputs.size() != found.outputs.size())
+            return std::nullopt;
         if (++steps_ > mostMatchSteps)
             refuse("The pattern fits the nodes around {} in too many ways; make it smaller",
                    inQuotes(found.name));
@@ -66,6 +68,13 @@ public:
     }
 
 private:
+    /// A Split in three gives other parts than a Split in two.
+    bool dependsOnOutputCount(NodeId id) const
+    {
+        const Operator* op = graph_.op(id);
+        return op && !greatestCount(op->signature->outputs);
+    }
+
     /// Whether the other order of the operands is another way to match.
     bool maySwap(const Node& wanted, NodeId foundId) const
     {

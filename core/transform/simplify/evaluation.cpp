@@ -152,7 +152,8 @@ Pattern foldByRunning(Draft* draft)
                 // A node may have taken over the name of an output since the run.
                 if (found == byNode.end() ||
                     std::ranges::any_of(found->second, [&](const auto& result) {
-                        return rewriter.producer(result.first) != id;
+                        return rewriter.producer(result.first) != id ||
+                               !rewriter.canBecomeConstant(result.first, result.second.dtype);
                     }))
                     return false;
                 rewriter.remove(id);

@@ -6,12 +6,6 @@
 namespace fixpoint {
 namespace {
 
-bool holdsInitializers(const Model& model, GraphId graph)
-{
-    return graph == Model::mainGraph ||
-           (model.graphs[graph].parent && !model.listsConstantsAsInputs());
-}
-
 bool foldNode(Rewriter& rewriter, NodeId id)
 {
     const Node& node = rewriter.node(id);
@@ -29,7 +23,7 @@ bool foldNode(Rewriter& rewriter, NodeId id)
             continue;
         const auto tensor =
             isConstant ? rewriter.constant(output) : tensorOfContents(rewriter.type(output));
-        if (!tensor || tensor->sparse)
+        if (!tensor || tensor->sparse || !rewriter.canBecomeConstant(output, tensor->dtype))
             return false;
         constants.emplace_back(output, *tensor);
     }

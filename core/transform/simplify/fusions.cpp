@@ -170,6 +170,12 @@ ValueId withoutFactor(const Rewriter& graph, ValueId value, double& scale)
     return value;
 }
 
+/// The nodes then give zeros, and the operator fails. Only the queries are taken to be there.
+bool mayHaveNoKeys(Dim queries, Dim keys)
+{
+    return keys.range().low < 1 && (keys - queries).range().low < 0;
+}
+
 bool fuseAttention(Rewriter& rewriter, NodeId id)
 {
     const Spelling spelling(rewriter);
@@ -198,6 +204,8 @@ bool fuseAttention(Rewriter& rewriter, NodeId id)
     if (all.size() != 4 || !std::ranges::all_of(all, &Dim::isKnown) || !(scale > 0) ||
         shapeOf(product) != all ||
         !std::ranges::all_of(std::array{queries, keys, node.input(1)}, hasSameHeads))
+        return false;
+    if (mayHaveNoKeys(all[2], all[3]))
         return false;
     if (const Shape shape = shapeOf(mask);
         mask && (shape.size() < 2 || shape.back() != all[3] || shape.end()[-2] != all[2]))

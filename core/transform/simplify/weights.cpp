@@ -44,8 +44,10 @@ std::optional<Tensor> ownWeights(const Rewriter& graph, ValueId value)
     return tensor;
 }
 
-/// Chunk by chunk, so that only the result is in memory.
-Tensor scaled(const Tensor& weights, const std::function<double(std::size_t)>& factorAt)
+/// Chunk by chunk, so that only the result is in memory. Nothing where a number comes near the end
+/// of its range, as a mask's does.
+std::optional<Tensor> scaled(const Tensor& weights,
+                             const std::function<double(std::size_t)>& factorAt)
 {
     constexpr std::size_t chunk = 1U << 16U;
     std::string bytes;
@@ -54,6 +56,8 @@ Tensor scaled(const Tensor& weights, const std::function<double(std::size_t)>& f
         Reals reals = orRefuse(realsOf(weights, position, chunk));
         for (double& real : reals)
             real *= factorAt(position++);
+        if (!areFinite(reals))
+            return std::nullopt;
         bytes += orRefuse(rawData(tensorOfReals(weights.dtype, {std::ssize(reals)}, reals)));
     }
     return tensorOfRaw(weights.dtype, weights.dims, std::move(bytes));
@@ -144,8 +148,12 @@ bool applyToLayer(Rewriter& rewriter, NodeId id, const Affine& affine)
     const auto factorAt = [&](std::size_t position) {
         return cyclic(affine.scale, channelAt(position));
     };
-    if (affine.scale != Reals{1})
-        rewriter.setInput(id, 1, scaled(*weights, factorAt));
+    if (affine.scale != Reals{1}) {
+        std::optional<Tensor> product = scaled(*weights, factorAt);
+        if (!product)
+            return false;
+        rewriter.setInput(id, 1, std::move(*product));
+    }
     if (!bias && affine.shift == Reals{0})
         return true;
     const Reals old = bias ? orRefuse(realsOf(*bias)) : Reals{0};
@@ -202,6 +210,61 @@ std::vector<Use> constantsScaling(const Rewriter& graph, ValueId value, int dept
                              : std::vector<Use>{};
 }
 
+/// Whether the last digit of the input can decide what the node gives: a size, an index, a choice.
+bool hangsOnLastDigit(const Rewriter& graph, Use use)
+{
+    const Operator* op = graph.op(use.node);
+    const Node& node = graph.node(use.node);
+    if (!op || hasBodies(node.attributes))
+        return true;
+    const DType result = graph.type(node.output(0)).dtype;
+    const Lifting& lifting = op->kinds.lifting;
+    return op->traits.floats == FloatRole::Rounds || op->traits.floats == FloatRole::Counts ||
+           result == DType::Bool ||
+           ((node.is("Cast") || node.is("CastLike")) && !isFloat(result)) ||
+           (lifting.role == Lifting::Role::Parameter && lifting.covers(use.input));
+}
+
+/// Follows a value through the arithmetic that hands its digits on.
+bool isRoundedLater(const Rewriter& graph, ValueId start)
+{
+    std::unordered_set<ValueId> seen{start};
+    for (std::vector open{start}; !open.empty();) {
+        const ValueId value = open.back();
+        open.pop_back();
+        if (graph.isOutput(value) && graph.model().values[value].graph != Model::mainGraph)
+            return true;
+        for (const Use& use : graph.uses(value)) {
+            if (hangsOnLastDigit(graph, use))
+                return true;
+            const Node& reader = graph.node(use.node);
+            const bool handsOn = graph.traits(use.node).floats != FloatRole::Tolerant ||
+                                 reader.is("Cast") || reader.is("Relu");
+            for (const ValueId output : reader.outputs) {
+                if (handsOn && isFloat(graph.type(output).dtype) && seen.insert(output).second)
+                    open.push_back(output);
+            }
+        }
+    }
+    return false;
+}
+
+/// False, with nothing changed, where one of the constants cannot take the factor.
+bool scaleConstants(Rewriter& rewriter, std::span<const Use> uses, double factor)
+{
+    std::vector<Tensor> products;
+    for (const auto [reader, input] : uses) {
+        const Tensor old = ownWeights(rewriter, rewriter.node(reader).input(input)).value();
+        std::optional<Tensor> product = scaled(old, [&](std::size_t) { return factor; });
+        if (!product)
+            return false;
+        products.push_back(std::move(*product));
+    }
+    for (auto [use, product] : std::views::zip(uses, products))
+        rewriter.setInput(use.node, use.input, std::move(product));
+    return true;
+}
+
 bool foldFactor(Rewriter& rewriter, NodeId id)
 {
     constexpr int farthest = 6;
@@ -215,11 +278,8 @@ bool foldFactor(Rewriter& rewriter, NodeId id)
         if ((node.is("Div") && data == 1) || !(std::abs(factor) > 1e-4 && std::abs(factor) < 1e3))
             continue;
         const std::vector<Use> uses = constantsScaling(rewriter, value, farthest);
-        for (const auto [reader, input] : uses) {
-            const Tensor old = ownWeights(rewriter, rewriter.node(reader).input(input)).value();
-            rewriter.setInput(reader, input, scaled(old, [&](std::size_t) { return factor; }));
-        }
-        if (!uses.empty())
+        if (!uses.empty() && !isRoundedLater(rewriter, node.output(0)) &&
+            scaleConstants(rewriter, uses, factor))
             return rewriter.bypass(id, value);
     }
     return false;
