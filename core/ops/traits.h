@@ -75,6 +75,8 @@ struct Traits {
     bool hasLoopControl = false;
     /// Null where the signatures tell all that ever changed.
     OpsetSteps steps = nullptr;
+    /// Replaces a node by simpler ones. Null where the standard's own definition is sound.
+    OpsetSteps definition = nullptr;
     /// Left out where `data` is Moved, which passes.
     FloatRole floats = FloatRole::Tolerant;
     /// Output 0 is input 0 in another shape, with the elements in the same order.

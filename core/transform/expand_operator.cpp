@@ -9,6 +9,7 @@
 #include "core/transform/inline_functions.h"
 #include "core/transform/no_ops.h"
 #include "core/transform/onnx_definition.h"
+#include "core/transform/opset/conversion.h"
 
 namespace fixpoint {
 namespace {
@@ -74,6 +75,26 @@ struct ExpandOperator : TransformDefaults {
 FIXPOINT_TRANSFORM(ExpandOperator)
 
 Result<Model> definitionOf(const TypedGraph& types, NodeId node)
+{
+    const Node& original = types.model().nodes[node];
+    if (!traitsOf(operatorOf(types.model(), original)).definition)
+        return standardDefinitionOf(types, node);
+    return attempt([&] {
+               Draft draft(ModelIndex(fragmentOf(types, std::array{node})));
+               const Conversion conversion = conversionToDefinition(
+                   LiveGraph(draft), draft.before(), draft.model().main().nodes->back());
+               if (!conversion.doubts.empty())
+                   refuse("it {}", conversion.doubts.front());
+               carryOut(draft, conversion);
+               return std::move(draft).finish().model;
+           })
+        .transform_error([&](const Error& error) {
+            return Error{fmt::format("{} cannot be replaced by its definition: {}",
+                                     describeNode(types.model(), node), error.message)};
+        });
+}
+
+Result<Model> standardDefinitionOf(const TypedGraph& types, NodeId node)
 {
     return attempt([&] {
         Draft draft(

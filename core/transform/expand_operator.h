@@ -4,7 +4,10 @@
 
 namespace fixpoint {
 
-/// A node's fragment, with the node replaced by the simpler ones that the standard defines it by.
+/// A node's fragment, with the node replaced by simpler ones: those of the operator's own
+/// `definition`, or else the standard's.
 Result<Model> definitionOf(const TypedGraph& types, NodeId node);
+/// Always the standard's, which is what a runtime without a kernel runs.
+Result<Model> standardDefinitionOf(const TypedGraph& types, NodeId node);
 
 } // namespace fixpoint

@@ -150,4 +150,20 @@ void swiGlu(OpsetStep& node)
     node.replaceBy({node.add("Mul", {swish, node.input(1)})});
 }
 
+// The standard's log(exp(x) + 1) overflows. This is max(x, 0) + log1p(exp(-|x|)).
+void defineSoftplus(OpsetStep& node)
+{
+    const ValueId x = node.input(0);
+    const DType dtype = node.inputType(0).dtype;
+    const ValueId one = dtype == DType::Unknown
+                            ? node.add("CastLike", {node.scalar(1, DType::Float32), x})
+                            : node.scalar(1, dtype);
+    const ValueId small = node.add("Exp", {node.add("Neg", {node.add("Abs", {x})})});
+    const ValueId sum = node.add("Add", {small, one});
+    // What the sum has rounded away is all of the result where x is far below 0.
+    const ValueId lost = node.add("Sub", {small, node.add("Sub", {sum, one})});
+    const ValueId tail = node.add("Add", {node.add("Log", {sum}), node.add("Div", {lost, sum})});
+    node.replaceBy({node.add("Add", {node.add("Relu", {x}), tail})});
+}
+
 } // namespace fixpoint::steps

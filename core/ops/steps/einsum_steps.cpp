@@ -70,6 +70,23 @@ ValueId arranged(OpsetStep& node, const Operand& operand, const std::string& axe
     return missing.empty() ? value : node.add("Unsqueeze", {value, node.list(missing)});
 }
 
+/// An open size along the summed axis may turn out to be 1, and is then stretched to the other.
+ValueId broadcastingMatMul(OpsetStep& node, ValueId left, ValueId right)
+{
+    const Dim ofLeft = node.size(left, -1);
+    const Dim ofRight = node.size(right, -2);
+    if (ofLeft.isKnown() && ofLeft == ofRight)
+        return node.add("MatMul", {left, right});
+    if (!ofLeft.isNumber())
+        left = node.add("Expand", {left, node.measure(right, -2)});
+    if (!ofRight.isNumber()) {
+        const ValueId column =
+            node.add("Concat", {node.measure(left, -1), node.list({1})}, {{"axis", 0}});
+        right = node.add("Expand", {right, column});
+    }
+    return node.add("MatMul", {left, right});
+}
+
 Operand productOf(OpsetStep& node, const Operand& a, const Operand& b, const std::string& kept)
 {
     const auto isSingle = [&](const Operand& operand, char axis) {
@@ -92,7 +109,7 @@ Operand productOf(OpsetStep& node, const Operand& a, const Operand& b, const std
         axesWhere(all, [&](char axis) { return axis != inner && axis != rows && axis != columns; });
     const ValueId left = arranged(node, a, batch + rows + inner);
     const ValueId right = arranged(node, b, batch + inner + columns);
-    return {node.add("MatMul", {left, right}), batch + rows + columns};
+    return {broadcastingMatMul(node, left, right), batch + rows + columns};
 }
 
 std::vector<Operand> operandsOf(const OpsetStep& node, std::string_view terms)

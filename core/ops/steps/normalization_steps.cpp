@@ -1,6 +1,7 @@
 #include "core/ops/steps/opset_step.h"
 #include "core/ops/steps/steps.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 
 #include <algorithm>
 
@@ -17,7 +18,8 @@ DType stashType(const OpsetStep& node)
     // As in ONNX Runtime, float64 is not narrowed to compute the statistics.
     if (node.inputType(0).dtype == DType::Float64)
         return DType::Float64;
-    return dtypeFromNumber(node.integer("stash_type"));
+    const std::int64_t stated = node.integer("stash_type");
+    return stated == 0 ? DType::Float32 : dtypeFromNumber(stated);
 }
 
 ValueId axesOnwards(OpsetStep& node)
@@ -49,23 +51,6 @@ void spreadOverChannels(OpsetStep& node)
         node.setInput(input,
                       node.add("Reshape", {node.add("Tile", {column, repeats}), node.list({-1})}));
     }
-}
-
-void normalizeGroups(OpsetStep& node)
-{
-    const ValueId x = node.input(0);
-    const DType dtype = stashType(node);
-    const ValueId last = node.list({2});
-    const ValueId groups =
-        node.add("Reshape", {node.cast(x, dtype), node.list({0, node.integer("num_groups"), -1})});
-    const ValueId centred = node.add("Sub", {groups, node.add("ReduceMean", {groups, last})});
-    const ValueId normal = node.add("Div", {centred, rootMeanSquare(node, centred, last, dtype)});
-    const ValueId restored =
-        node.cast(node.add("Reshape", {normal, node.add("Shape", {x})}), node.elementType(0));
-    const auto perChannel = [&](std::size_t input) {
-        return withTrailingAxes(node, node.input(input), 1, node.rank(0) - 2);
-    };
-    node.replaceBy({node.add("Add", {node.add("Mul", {restored, perChannel(1)}), perChannel(2)})});
 }
 
 } // namespace
@@ -104,16 +89,46 @@ void groupNormalization(OpsetStep& node)
         spreadOverChannels(node);
         node.become("GroupNormalization", 21);
     } else if (node.leaves(21)) {
-        normalizeGroups(node);
+        defineGroupNormalization(node);
     }
 }
 
-// The standard's definition takes the variance as a difference of two large numbers, which loses
-// the digits of data that lies far from zero.
 void layerNormalization(OpsetStep& node)
 {
-    if (!node.leaves(17))
-        return;
+    if (node.leaves(17))
+        defineLayerNormalization(node);
+}
+
+void rmsNormalization(OpsetStep& node)
+{
+    if (node.leaves(23))
+        defineRmsNormalization(node);
+}
+
+// The standard's definitions take the variance as a difference of two large numbers, which loses
+// the digits of data that lies far from zero.
+
+void defineGroupNormalization(OpsetStep& node)
+{
+    if (node.opset() < 21)
+        spreadOverChannels(node);
+    const ValueId x = node.input(0);
+    const DType dtype = stashType(node);
+    const ValueId last = node.list({2});
+    const ValueId groups =
+        node.add("Reshape", {node.cast(x, dtype), node.list({0, node.integer("num_groups"), -1})});
+    const ValueId centred = node.add("Sub", {groups, node.add("ReduceMean", {groups, last})});
+    const ValueId normal = node.add("Div", {centred, rootMeanSquare(node, centred, last, dtype)});
+    const ValueId restored =
+        node.cast(node.add("Reshape", {normal, node.add("Shape", {x})}), node.elementType(0));
+    const auto perChannel = [&](std::size_t input) {
+        return withTrailingAxes(node, node.input(input), 1, node.rank(0) - 2);
+    };
+    node.replaceBy({node.add("Add", {node.add("Mul", {restored, perChannel(1)}), perChannel(2)})});
+}
+
+void defineLayerNormalization(OpsetStep& node)
+{
     const DType dtype = stashType(node);
     const ValueId axes = axesOnwards(node);
     const ValueId x = node.cast(node.input(0), dtype);
@@ -129,14 +144,28 @@ void layerNormalization(OpsetStep& node)
         {y, node.cast(average, stored), node.cast(node.add("Reciprocal", {deviation}), stored)});
 }
 
-void rmsNormalization(OpsetStep& node)
+void defineRmsNormalization(OpsetStep& node)
 {
-    if (!node.leaves(23))
-        return;
     const DType dtype = stashType(node);
     const ValueId x = node.cast(node.input(0), dtype);
     const ValueId normal = node.add("Div", {x, rootMeanSquare(node, x, axesOnwards(node), dtype)});
     node.replaceBy({node.add("Mul", {node.cast(normal, node.elementType(1)), node.input(1)})});
+}
+
+void defineMeanVarianceNormalization(OpsetStep& node)
+{
+    constexpr double epsilon = 1e-9;
+    if (node.opset() < 9 || node.signature().attribute("epsilon"))
+        refuse("Fixpoint does not have the definition that {} has in opset {}",
+               inQuotes(node.signature().name), node.opset());
+    const DType dtype = stashType(node);
+    const ValueId axes = node.list(node.integers("axes"));
+    const ValueId x = node.cast(node.input(0), dtype);
+    const ValueId centred = node.add("Sub", {x, node.add("ReduceMean", {x, axes})});
+    const ValueId variance = node.add("ReduceMean", {node.add("Mul", {centred, centred}), axes});
+    const ValueId deviation =
+        node.add("Add", {node.add("Sqrt", {variance}), node.scalar(epsilon, dtype)});
+    node.replaceBy({node.cast(node.add("Div", {centred, deviation}), node.elementType(0))});
 }
 
 } // namespace fixpoint::steps

@@ -5,6 +5,7 @@
 #include "core/tensor/tensor_data.h"
 
 #include <algorithm>
+#include <limits>
 #include <ranges>
 
 namespace fixpoint {
@@ -193,6 +194,20 @@ void computeInFloats(OpsetStep& node)
     if (bits > 32)
         node.warn("now computes in float64, which rounds integers above 2^53");
     computeIn(node, bits <= 16 ? DType::Float32 : DType::Float64);
+}
+
+double lowestOf(DType dtype)
+{
+    switch (dtype) {
+    case DType::Float16:
+        return -0x1.ffcp15;
+    case DType::BFloat16:
+        return -0x1.fep127;
+    case DType::Float64:
+        return std::numeric_limits<double>::lowest();
+    default:
+        return std::numeric_limits<float>::lowest();
+    }
 }
 
 bool takesIntegers(const OpsetStep& node)

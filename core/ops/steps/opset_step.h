@@ -150,6 +150,8 @@ ValueId withTrailingAxes(OpsetStep& node, ValueId value, std::int64_t rank, std:
 void computeIn(OpsetStep& node, DType dtype);
 /// The same for integers and bools, in a float type that holds them; for 64 bits with a warning.
 void computeInFloats(OpsetStep& node);
+/// The lowest finite number of a float type.
+double lowestOf(DType dtype);
 /// Whether the element type of input 0 is known to be an integer or bool.
 bool takesIntegers(const OpsetStep& node);
 

@@ -79,15 +79,30 @@ bool mayCountOverhang(const OpsetStep& node)
     return !extra || !isAllZero(*extra);
 }
 
+/// Overhangs that serve at every size: the most by which a window can reach beyond the end.
+OpsetStep::Integers greatestOverhangs(const OpsetStep& node)
+{
+    OpsetStep::Integers found = node.integers("kernel_shape");
+    OpsetStep::Integers strides = node.integers("strides");
+    strides.resize(found.size(), 1);
+    for (std::size_t axis = 0; axis < found.size(); ++axis)
+        found[axis] = std::min(found[axis], strides[axis]) - 1;
+    return found;
+}
+
 /// Zeros that are part of the input count, and nothing else does.
 void padBeforePooling(OpsetStep& node)
 {
     const OpsetStep::Integers pads = explicitPads(node);
-    node.remove("count_include_pad");
+    node.set("count_include_pad", 0);
     if (isAllZero(pads))
         return;
     const ValueId axes = node.list(integersFrom(2, 2 + std::ssize(pads) / 2));
-    node.remove("pads");
+    // ONNX Runtime merges a Pad into a pool, unless that has padding which does not count.
+    OpsetStep::Integers uncounted(pads.size() / 2);
+    uncounted.append_range(overhangs(node).value_or(greatestOverhangs(node)));
+    node.set("pads", uncounted);
+    node.remove("ceil_mode");
     const ValueId result =
         node.addCopy({node.add("Pad", {node.input(0), node.list(pads), {}, axes})})[0];
     if (!node.type(result).isComplete() || node.shape(result) != node.shape(node.output(0)))

@@ -74,4 +74,27 @@ void topK(OpsetStep& node)
     }
 }
 
+// The standard's definition overflows, since it does not take the greatest element off first.
+void defineReduceLogSumExp(OpsetStep& node)
+{
+    const DType own = node.elementType(0);
+    const DType dtype = isFloat(own) && own != DType::Float64 ? DType::Float32 : DType::Float64;
+    const ValueId axes = node.has("axes") ? node.list(node.integers("axes")) : node.input(1);
+    const auto reduced = [&](const char* opType, ValueId value, std::int64_t keepsAxes) {
+        return node.add(opType, axes ? std::vector{value, axes} : std::vector{value},
+                        {{"keepdims", keepsAxes},
+                         {"noop_with_empty_axes", node.integer("noop_with_empty_axes")}});
+    };
+    const ValueId x = node.cast(node.input(0), dtype);
+    // An infinite shift would give NaN.
+    const ValueId shift =
+        node.add("Clip", {reduced("ReduceMax", x, 1), node.scalar(lowestOf(dtype), dtype),
+                          node.scalar(-lowestOf(dtype), dtype)});
+    const std::int64_t keepsAxes = node.integer("keepdims");
+    const ValueId sum =
+        reduced("ReduceSum", node.add("Exp", {node.add("Sub", {x, shift})}), keepsAxes);
+    const ValueId offset = keepsAxes ? shift : reduced("ReduceMax", shift, 0);
+    node.replaceBy({node.cast(node.add("Add", {node.add("Log", {sum}), offset}), own)});
+}
+
 } // namespace fixpoint::steps

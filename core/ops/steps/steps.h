@@ -1,7 +1,8 @@
 #pragma once
 
 // How operators changed between opsets, for the `steps` of their traits. Each group is one file
-// of this folder, and opset_step.h says how to write one.
+// of this folder, and opset_step.h says how to write one. Those that start with "define" are for
+// the trait `definition`.
 
 namespace fixpoint {
 
@@ -32,6 +33,7 @@ void parametricRelu(OpsetStep& node);
 void thresholdedRelu(OpsetStep& node);
 void dropout(OpsetStep& node);
 void swiGlu(OpsetStep& node);
+void defineSoftplus(OpsetStep& node);
 
 // data_steps.cpp
 void cast(OpsetStep& node);
@@ -46,6 +48,7 @@ void reduce(OpsetStep& node);
 void reduceToExtreme(OpsetStep& node);
 void indexOfExtreme(OpsetStep& node);
 void topK(OpsetStep& node);
+void defineReduceLogSumExp(OpsetStep& node);
 
 // shape_steps.cpp
 /// For an operator whose `axis` or `axes` may count from the back only since opset 11.
@@ -72,6 +75,13 @@ void batchNormalization(OpsetStep& node);
 void groupNormalization(OpsetStep& node);
 void layerNormalization(OpsetStep& node);
 void rmsNormalization(OpsetStep& node);
+void defineGroupNormalization(OpsetStep& node);
+void defineLayerNormalization(OpsetStep& node);
+void defineRmsNormalization(OpsetStep& node);
+void defineMeanVarianceNormalization(OpsetStep& node);
+
+// attention_definition.cpp
+void defineAttention(OpsetStep& node);
 
 // pooling_steps.cpp
 void maxPool(OpsetStep& node);

@@ -60,6 +60,16 @@ public:
         return std::move(result_);
     }
 
+    Conversion define(const Operator& op) &&
+    {
+        LooseNode node{original_.opType, op.opset, original_.inputs, original_.outputs,
+                       original_.attributes};
+        OpsetStep step(*this, node, *op.signature, op.opset);
+        op.traits.definition(step);
+        replace(node, step.results().value());
+        return std::move(result_);
+    }
+
     int target() const override { return target_; }
 
     const Type& type(ValueId value) const override
@@ -308,6 +318,12 @@ Result<std::optional<Conversion>> conversionOf(const LiveGraph& graph, const Mod
     if (!op || !canonicalDomain(graph.node(node).domain).empty())
         return std::nullopt;
     return attempt([&] { return NodeConverter(graph, index, node, opset).run(*op); });
+}
+
+Conversion conversionToDefinition(const LiveGraph& graph, const ModelIndex& index, NodeId node)
+{
+    const Operator& op = *graph.op(node);
+    return NodeConverter(graph, index, node, op.opset).define(op);
 }
 
 void carryOut(Draft& draft, const Conversion& conversion)

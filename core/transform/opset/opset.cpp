@@ -21,7 +21,6 @@
 namespace fixpoint {
 namespace {
 
-constexpr int oldestOpset = 7;
 constexpr std::size_t mostNamedObstacles = 5;
 
 struct Obstacle {

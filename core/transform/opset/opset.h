@@ -4,6 +4,9 @@
 
 namespace fixpoint {
 
+/// The oldest that a model can be converted to.
+inline constexpr int oldestOpset = 7;
+
 struct SetOpset : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "set_opset",

@@ -232,7 +232,10 @@ Family attentionFamily()
             Purpose::Layer,
             "",
             {
-                counting(attends<4>, {"Attention", attention, {.steps = steps::attention}}),
+                counting(attends<4>,
+                         {"Attention",
+                          attention,
+                          {.steps = steps::attention, .definition = steps::defineAttention}}),
                 {"LinearAttention",
                  linearAttention,
                  {},

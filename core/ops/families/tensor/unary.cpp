@@ -157,7 +157,7 @@ Family activationFamily()
                 {"Shrink", keepShape},
                 {"Sigmoid", keepShape},
                 {"Softmax", softmax, alongAxis},
-                {"Softplus", keepShape},
+                {"Softplus", keepShape, {.definition = steps::defineSoftplus}},
                 {"Softsign", keepShape},
                 {"SwiGLU",
                  gated,
