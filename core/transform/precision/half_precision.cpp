@@ -11,6 +11,7 @@
 #include "core/transform/constant_inputs.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/no_ops.h"
+#include "core/transform/opset/opset.h"
 #include "core/transform/precision/precision_plan.h"
 
 #include <fmt/ranges.h>
@@ -20,6 +21,8 @@
 
 namespace fixpoint {
 namespace {
+
+constexpr int firstWithCasts = 6;
 
 Attribute castTo(DType dtype)
 {
@@ -230,6 +233,14 @@ void ConvertToFloat16::apply(Draft& draft) const
         refuse("Mend the model's errors first: a conversion needs every element type");
     if (!draft.model().functions->empty())
         InlineFunctions::apply(draft);
+    if (const int opset = defaultOpset(draft.model(), Model::mainGraph);
+        opset > 0 && opset < firstWithCasts) {
+        SetOpset{.version = oldestOpset}.apply(draft);
+        draft.settle();
+        draft.note(
+            fmt::format("The opset rises from {} to {}, since ONNX Runtime has no older Cast.",
+                        opset, oldestOpset));
+    }
     // ONNX Runtime 1.26 crashes on a float16 weight that callers may override.
     if (const std::size_t count = makeWeightsConstant(draft, DType::Float32))
         draft.note(fmt::format("The list of inputs loses {}, which callers could override.",

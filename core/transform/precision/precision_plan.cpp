@@ -1,13 +1,14 @@
 #include "core/transform/precision/precision_plan.h"
 
 #include "core/compare/rounding.h"
+#include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
+#include "core/transform/precision/half_range.h"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 namespace fixpoint {
@@ -18,16 +19,24 @@ bool isOneOf(const Node& node, std::initializer_list<std::string_view> names)
     return std::ranges::any_of(names, [&](std::string_view name) { return node.is(name); });
 }
 
-/// Whether rounding would cost more than float16's usual share of the largest element.
-bool fitsHalf(const Tensor& tensor)
+/// Floats that say where, or how many, though their operator takes float16 there.
+bool isCoordinate(const Node& node, std::size_t input)
 {
-    constexpr double largest = 65504;
-    constexpr double smallestNormal = 0x1p-14;
-    const Result<Statistics> statistics = statisticsOf(tensor);
-    if (!statistics)
-        return false;
-    const double magnitude = std::max(std::abs(statistics->least), std::abs(statistics->greatest));
-    return magnitude == 0 || (magnitude >= smallestNormal && magnitude <= largest);
+    return (node.is("OneHot") && input <= 1) ||
+           (isOneOf(node, {"GridSample", "MaxRoiPool", "RoiAlign"}) && input == 1);
+}
+
+/// The input that the node magnifies without bound near 0; or no id.
+ValueId divisorOf(const ModelIndex& index, const Node& node)
+{
+    if (isOneOf(node, {"Div", "Mod"}))
+        return node.input(1);
+    if (node.is("Pow") && node.input(1)) {
+        const std::optional<Tensor> stored = storedTensor(index, node.input(1));
+        const Result<Statistics> exponents = stored ? statisticsOf(*stored) : failure("");
+        return exponents && exponents->least < 1 ? node.input(0) : ValueId{};
+    }
+    return isOneOf(node, {"Log", "Reciprocal", "Sqrt"}) ? node.input(0) : ValueId{};
 }
 
 /// ONNX Runtime 1.26 crashes on loading where it moves its own Cast across such a Transpose.
@@ -65,9 +74,10 @@ std::string_view toString(SingleReason reason)
         "lies where the author cast up to float32",
         "normalises",
         "sums or raises to a power, which may overflow",
-        "has a constant outside float16's range",
+        "has a constant that float16 cannot hold",
         "makes floats of integers, which float16 holds only up to 2048",
         "computes a position, a size or an index",
+        "takes a large offset off its input",
         "reads a value that may be outside float16's range",
         "overflowed float16 in a run",
         "cost the outputs too many digits in a run"};
@@ -87,7 +97,8 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
     : types_(types),
       index_(types.index()),
       model_(types.model()),
-      scopeOfGraph_(model_.graphs.size())
+      scopeOfGraph_(model_.graphs.size()),
+      cpu_(orRefuse(loadTarget("onnxruntime-cpu")))
 {
     for (std::size_t scope = types.scopes().size(); scope-- > 0;)
         scopeOfGraph_[types.scopes()[scope].graph.index] = ScopeId{scope};
@@ -98,6 +109,12 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
         if (tensor && !fitsHalf(*tensor))
             markWide(value);
     }
+    // A caller may hide a key with the lowest float32.
+    for (const Declaration& input : *model_.main().inputs) {
+        if (roleOfPort(model_.values[input.value].name) == PortRole::Mask)
+            markWide(input.value);
+    }
+    seedDivisors();
     seedChosen(kept, SingleReason::Chosen);
     for (const SiteId site : types.order())
         seed(types.nodeIdAt(site));
@@ -108,6 +125,7 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
     }
     seedAuthorsRegions();
     spread();
+    protectConstants();
     seedChosen(widened, SingleReason::Error);
     std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);
 }
@@ -117,10 +135,16 @@ const Type& PrecisionPlan::typeOf(ValueId value) const
     return types_.type(types_.slot(scopeOfGraph_[model_.values[value].graph.index], value));
 }
 
+SiteId PrecisionPlan::siteOf(NodeId id) const
+{
+    const ScopeId scope = scopeOfGraph_[model_.nodes[id].graph.index];
+    return scope ? types_.site(scope, id) : SiteId{};
+}
+
 const Operator* PrecisionPlan::operatorAt(NodeId node) const
 {
-    const ScopeId scope = scopeOfGraph_[model_.nodes[node].graph.index];
-    return scope ? types_.at(types_.site(scope, node)).op : nullptr;
+    const SiteId site = siteOf(node);
+    return site ? types_.at(site).op : nullptr;
 }
 
 FloatRole PrecisionPlan::roleOf(NodeId id) const
@@ -142,7 +166,9 @@ bool PrecisionPlan::hasHalfForm(NodeId id) const
     if (!op || roleOf(id) == FloatRole::NeedsFull || hasBodies(node.attributes) ||
         std::ranges::any_of(node.inputs, isContainer))
         return false;
-    if (isFusedIntoProduct(index_, node))
+    // ONNX Runtime 1.26 cannot add a mask to float16 scores that it also hands out.
+    const bool givesScores = node.is("Attention") && node.output(3);
+    if (givesScores || isFusedIntoProduct(index_, node) || failsInHalf(types_, siteOf(id), cpu_))
         return false;
     // A runtime that lacks a float16 kernel casts the inputs up, which a generator does not have.
     bool takesHalf = isOneOf(node, {"Cast", "CastLike", "ConstantOfShape"});
@@ -199,7 +225,6 @@ void PrecisionPlan::seed(NodeId id)
     const ValueId result = node.output(0);
     const DType from = node.input(0) ? typeOf(node.input(0)).dtype : DType::Unknown;
     const bool isCast = isOneOf(node, {"Cast", "CastLike"});
-    const Attribute* fill = node.is("ConstantOfShape") ? node.attribute("value") : nullptr;
     if (!hasHalfForm(id)) {
         prefer(id, SingleReason::NoHalfForm);
     } else if (role == FloatRole::Normalizes) {
@@ -207,7 +232,7 @@ void PrecisionPlan::seed(NodeId id)
     } else if (role == FloatRole::Accumulates) {
         prefer(id, SingleReason::Accumulation);
         markWide(result);
-    } else if (fill && fill->tensor() && !fitsHalf(*fill->tensor())) {
+    } else if (hasUnfitAttribute(id)) {
         prefer(id, SingleReason::UnfitConstant);
         markWide(result);
     }
@@ -215,17 +240,109 @@ void PrecisionPlan::seed(NodeId id)
         prefer(id, SingleReason::Integers);
         markWide(result);
     }
-    const bool makesIntegers = isCast && result && isInteger(typeOf(result).dtype);
+    seedPositions(id);
+    seedOffsets(id);
+}
+
+bool PrecisionPlan::hasUnfitAttribute(NodeId id) const
+{
+    return std::ranges::any_of(model_.nodes[id].attributes, [](const Attribute& attribute) {
+        if (const float* number = attribute.get<float>())
+            return !fitsHalf(*number);
+        return attribute.tensor() && !fitsHalf(*attribute.tensor());
+    });
+}
+
+void PrecisionPlan::seedPositions(NodeId id)
+{
+    const Node& node = model_.nodes[id];
+    const FloatRole role = roleOf(id);
+    const bool makesIntegers = isOneOf(node, {"Cast", "CastLike"}) && node.output(0) &&
+                               isInteger(typeOf(node.output(0)).dtype);
     if (makesIntegers || role == FloatRole::Periodic || role == FloatRole::Rounds) {
         prefer(id, SingleReason::Position);
         markExact(node.input(0), id);
     }
-    // Such as Resize's scales.
-    for (std::size_t input = 0; operatorAt(id) && input < node.inputs.size(); ++input) {
-        const Lifting& lifting = operatorAt(id)->kinds.lifting;
-        const bool isParameter = lifting.role == Lifting::Role::Parameter && lifting.covers(input);
-        if (isParameter && !allowsHalf(formalAt(operatorAt(id)->signature->inputs, input)))
+    const Operator* op = operatorAt(id);
+    for (std::size_t input = 0; op && input < node.inputs.size(); ++input) {
+        if (isCoordinate(node, input) && isFloat32(node.inputs[input])) {
+            prefer(id, SingleReason::Position);
             markExact(node.inputs[input], id);
+        }
+        // Such as Resize's scales.
+        const Lifting& lifting = op->kinds.lifting;
+        const bool isParameter = lifting.role == Lifting::Role::Parameter && lifting.covers(input);
+        if (isParameter && !allowsHalf(formalAt(op->signature->inputs, input)))
+            markExact(node.inputs[input], id);
+    }
+}
+
+/// Data near 2000, less its mean, has only the digits that float16 would drop.
+void PrecisionPlan::seedOffsets(NodeId id)
+{
+    constexpr std::size_t meanOfBatch = 3;
+    const Node& node = model_.nodes[id];
+    const auto isOffset = [&](ValueId value) {
+        const auto tensor = isFloat32(value) ? storedTensor(index_, value) : std::nullopt;
+        return tensor && isLargeOffset(*tensor);
+    };
+    if (node.is("BatchNormalization") && isOffset(node.input(meanOfBatch))) {
+        markExact(node.input(0), id);
+    } else if (isOneOf(node, {"Add", "Sub"}) && std::ranges::any_of(node.inputs, isOffset)) {
+        prefer(id, SingleReason::Offset);
+        for (const ValueId input : node.inputs)
+            markExact(input, id);
+    }
+}
+
+/// Follows each divisor back to its constants, and holds those to float16 element by element.
+void PrecisionPlan::seedDivisors()
+{
+    for (const SiteId site : types_.order() | std::views::reverse) {
+        const Node& node = types_.nodeAt(site);
+        const FloatRole role = roleOf(types_.nodeIdAt(site));
+        if (const ValueId divisor = divisorOf(index_, node); isFloat32(divisor))
+            divisors_.insert(divisor);
+        const bool handsOn =
+            role == FloatRole::Passes || (node.is("Mul") && role == FloatRole::Scales);
+        if (!handsOn || !divisors_.contains(node.output(0)))
+            continue;
+        for (const ValueId input : node.inputs) {
+            if (isFloat32(input))
+                divisors_.insert(input);
+        }
+    }
+    // Sorted, so that the preferences come in the same order each time.
+    for (const ValueId value : std::set(std::from_range, divisors_)) {
+        const std::optional<Tensor> tensor = storedTensor(index_, value);
+        if (tensor && !eachFitsHalf(*tensor))
+            markWide(value);
+    }
+}
+
+/// Whether rounding the input costs the result no more than its own last digits.
+bool PrecisionPlan::takesAsWeights(const Use& use) const
+{
+    const Node& node = model_.nodes[use.node];
+    const Operator* op = operatorAt(use.node);
+    if (!op)
+        return false;
+    if (node.is("BatchNormalization"))
+        return use.input == 1 || use.input == 2;
+    return op->purpose == Purpose::Layer || op->purpose == Purpose::Normalization ||
+           op->traits.data != DataRole::Computed || isOneOf(node, {"Add", "Concat", "Mul"}) ||
+           std::ranges::contains(op->traits.lookups, use.input, &Lookup::table);
+}
+
+/// Of what a float32 node reads, only weights may be stored in float16.
+void PrecisionPlan::protectConstants()
+{
+    for (const SinglePreference& preference : preferences_) {
+        const std::vector<ValueId>& inputs = model_.nodes[preference.node].inputs;
+        for (std::uint32_t input = 0; input < inputs.size(); ++input) {
+            if (isFloat32(inputs[input]) && !takesAsWeights({preference.node, input}))
+                exact_.insert(inputs[input]);
+        }
     }
 }
 
@@ -260,18 +377,16 @@ void PrecisionPlan::seedAuthorsRegions()
     }
 }
 
-/// A product comes back into range where a computed value meets the factor that scales it.
+/// A product comes back into range where a computed value meets the computed factor that scales it.
 bool PrecisionPlan::carriesRange(NodeId id) const
 {
     const Node& node = model_.nodes[id];
     if (!isOneOf(node, {"Mul", "Div"}))
         return roleOf(id) == FloatRole::Passes || roleOf(id) == FloatRole::Rounds;
-    const auto isWideOrFixed = [&](ValueId input) {
-        return wide_.contains(input) || index_.isStoredConstant(input);
-    };
+    const auto isWide = [&](ValueId input) { return wide_.contains(input); };
     const auto isConstant = [&](ValueId input) { return index_.isStoredConstant(input); };
-    return node.is("Mul") ? std::ranges::all_of(node.inputs, isWideOrFixed)
-                          : std::ranges::any_of(node.inputs, isConstant);
+    return std::ranges::any_of(node.inputs, isConstant) || divisors_.contains(node.output(0)) ||
+           (node.is("Mul") && std::ranges::all_of(node.inputs, isWide));
 }
 
 bool PrecisionPlan::carriesExactness(NodeId id) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/infer/types/typed_graph.h"
+#include "core/transform/target/target.h"
 
 #include <deque>
 #include <unordered_set>
@@ -20,6 +21,7 @@ enum class SingleReason {
     UnfitConstant,
     Integers,
     Position,
+    Offset,
     WideInput,
     Overflow,
     Error,
@@ -67,7 +69,14 @@ public:
 private:
     void seedChosen(std::span<const std::string> names, SingleReason reason);
     void seed(NodeId id);
+    void seedPositions(NodeId id);
+    void seedOffsets(NodeId id);
+    void seedDivisors();
     void seedAuthorsRegions();
+    void protectConstants();
+    bool takesAsWeights(const Use& use) const;
+    bool hasUnfitAttribute(NodeId id) const;
+    SiteId siteOf(NodeId id) const;
     FloatRole roleOf(NodeId id) const;
     bool computesFloats(NodeId id) const;
     bool hasHalfForm(NodeId id) const;
@@ -83,12 +92,16 @@ private:
     const Model& model_;
     /// `firstScopeOf` for each graph, which would search all scopes for every value.
     std::vector<ScopeId> scopeOfGraph_;
+    /// It says which kernels there are.
+    Target cpu_;
     std::vector<SinglePreference> preferences_;
     std::unordered_map<NodeId, std::size_t> rounds_;
     /// Values that may lie outside float16's range. This spreads to their readers.
     std::unordered_set<ValueId> wide_;
     /// Values of which every digit counts. This spreads to their producers.
     std::unordered_set<ValueId> exact_;
+    /// What ends up as a divisor or in a logarithm, where a tiny number counts like any other.
+    std::unordered_set<ValueId> divisors_;
     std::deque<ValueId> newlyWide_;
     /// Each with the node that needs it so.
     std::deque<std::pair<ValueId, NodeId>> newlyExact_;

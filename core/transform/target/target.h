@@ -48,5 +48,8 @@ using TypeChanges = std::map<DType, DType>;
 /// Whether a kernel takes the node once its element types are changed so.
 bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
                const TypeChanges& changes);
+/// Whether the target would give the node in float16 to a kernel that rejects its attributes. It
+/// widens only where there is no float16 kernel at all.
+bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target);
 
 } // namespace fixpoint

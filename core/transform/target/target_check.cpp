@@ -60,7 +60,7 @@ std::string objectionOf(const Kernel& kernel, const TypedGraph& types, SiteId si
 
 bool runsByDefinition(const TypedGraph& types, SiteId site, const Target& target)
 {
-    const Result<Model> definition = definitionOf(types, types.nodeIdAt(site));
+    const Result<Model> definition = standardDefinitionOf(types, types.nodeIdAt(site));
     Target anySizes = target;
     anySizes.needsStaticSizes = false;
     return definition && unsupportedIn(Inferencer().types(*definition), anySizes).empty();
@@ -85,7 +85,7 @@ public:
         }
         const bool isCall = !types_.at(site).op && !types_.scopesInside(site).empty();
         if (isCall || node.is("Constant") || hasKernel(types_, site, target_, {}) ||
-            (target_.widens &&
+            (target_.widens && !failsInHalf(types_, site, target_) &&
              hasKernel(types_, site, target_, {{DType::Float16, DType::Float32}})))
             return {};
         if (target_.expands && types_.at(site).op) {
@@ -141,6 +141,17 @@ bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
     return std::ranges::any_of(kernelsFor(types.nodeAt(site), target), [&](const Kernel& kernel) {
         return objectionOf(kernel, types, site, changes).empty();
     });
+}
+
+bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target)
+{
+    const TypeChanges halved{{DType::Float32, DType::Float16}};
+    const auto takesTypes = [&](const Kernel& kernel) {
+        return objectionOf({kernel.versions, kernel.types}, types, site, halved).empty();
+    };
+    return !hasKernel(types, site, target, halved) &&
+           (!target.widens ||
+            std::ranges::any_of(kernelsFor(types.nodeAt(site), target), takesTypes));
 }
 
 std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target)

@@ -203,7 +203,7 @@ private slots:
 
     void theSearchKeepsWhatCancels()
     {
-        const Model model = modelFrom(R"(g (float[64] x) => (float[64] y) <float far = {3000}> {
+        const Model model = modelFrom(R"(g (float[64] x) => (float[64] y) <float far = {250}> {
             a = Neg (x)  [shift] b = Add (a, far)  [back] c = Sub (b, far)  y = Tanh (c) })");
         const Float16Search search = must(searchFloat16(model, {}, context()));
         QVERIFY(search.meetsTolerance);

@@ -131,7 +131,7 @@ private slots:
             y = ScatterElements <reduction = "add"> (x, i, u) })");
         const Revision result = checkedEdits(model, R"({"op": "convert_to_float16"})");
         VERIFY_CONTAINS(sentenceOf(result), "Checked.");
-        QVERIFY(runModel(result.model, result.checks.at(0)->inputs->own, context()));
+        QVERIFY(runModel(result.model, judge(model, {}, context()).inputs->own, context()));
     }
 
     void aResultThatMayChangeMustStillRun()

@@ -68,6 +68,26 @@ private slots:
                                   << "f scaled";
         QTest::newRow("a generator")
             << "noise = RandomUniform <shape = [4], high = 1e-6> () y = Add (x, noise)" << "noise";
+        QTest::newRow("a mask that is a product")
+            << "m = Relu (x) hidden = Mul (m, huge) masked = Add (x, hidden) p = Softmax (masked) "
+               "y = Relu (p)"
+            << "hidden masked p";
+        QTest::newRow("one tiny divisor")
+            << "root = Sqrt (spread) unit = Div (x, root) y = Tanh (unit)" << "root unit";
+        QTest::newRow("one tiny weight") << "y = Mul (x, spread)" << "";
+        QTest::newRow("one tiny weight before a square")
+            << "a = Mul (x, spread) y = Pow (a, two)" << "y";
+        QTest::newRow("a bound just below 1")
+            << "p = Min (x, nearly) q = Sub (one, p) odds = Div (x, q) y = Tanh (odds)"
+            << "p q odds";
+        QTest::newRow("a tiny attribute")
+            << "a = LeakyRelu <alpha = 1e-9> (x) y = Tanh (a)" << "a y";
+        QTest::newRow("a large offset")
+            << "raised = Add (x, far) back = Sub (raised, far) y = Tanh (back)" << "raised back";
+        QTest::newRow("a depth") << "hot = OneHot (order, two, pair) y = MatMul (x, hot)" << "hot";
+        QTest::newRow("a Scatter that adds")
+            << R"(y = ScatterElements <reduction = "add"> (x, order, x))" << "y";
+        QTest::newRow("a Scatter that only writes") << "y = ScatterElements (x, order, x)" << "";
         QTest::newRow("the author's region")
             << "h = Cast <to = 10> (x) up = Cast <to = 1> (h) inner = Tanh (up) down = Cast <to = "
                "10> (inner) back = Cast <to = 1> (down) y = Relu (back)"
@@ -77,10 +97,12 @@ private slots:
     void whatStaysFloat32()
     {
         QFETCH(QString, nodes);
-        const Model source =
-            modelFrom("g (float[4] x, int64[4] i) => (float[4] y) <float two = {2}, float[4] low = "
-                      "{0, 0, 0, -3e38}, float tiny = {1e-12}> { " +
-                      nodes.toStdString() + " }");
+        const Model source = modelFrom(
+            "g (float[4] x, int64[4] i) => (y) <float two = {2}, float[4] low = "
+            "{0, 0, 0, -3e38}, float tiny = {1e-12}, float huge = {-1e9}, float one = {1}, "
+            "float nearly = {0.9999}, float far = {2000}, float[2] pair = {0, 1}, "
+            "float[4] spread = {1.5, 1e-8, 0.7, 2}, int64[4] order = {1, 0, 3, 2}> { " +
+            nodes.toStdString() + " }");
         const Revision half = must(tryEdits(source, R"({"op": "convert_to_float16"})"));
         QStringList kept;
         for (const Rewrite& rewrite : half.rewrites) {
@@ -89,6 +111,49 @@ private slots:
         }
         QTEST(kept.join(' '), "expected");
         COMPARE_TEXT(comparisonOf(half.model, source), "same");
+    }
+
+    void aFloat32NodeRoundsOnlyItsWeights()
+    {
+        const std::string numbers = fmt::format("{{{}}}", fmt::join(std::vector(256, 0.3), ", "));
+        const ModelIndex half(
+            edited(modelFrom(fmt::format(
+                       R"(g (float[2,256] x) => (y) <float[256] scale = {0}, float[256] bias = {0},
+               float[256] mean = {0}, float[256] variance = {0}> {{
+               y = BatchNormalization (x, scale, bias, mean, variance) }})",
+                       numbers)),
+                   R"({"op": "convert_to_float16"})"));
+        const auto storedAs = [&](const char* name) {
+            return half.initializerOf(half.findValue(name))->dtype;
+        };
+        QVERIFY(storedAs("scale") == DType::Float16);
+        QVERIFY(storedAs("mean") == DType::Float32);
+        QVERIFY(storedAs("variance") == DType::Float32);
+    }
+
+    void anAttentionThatGivesItsScoresStaysFloat32()
+    {
+        const Model source = modelFrom(R"(g (float[1,2,3,4] x, float[3,3] m) => (y, s) {
+            y, "", "", s = Attention (x, x, x, m) })",
+                                       23);
+        COMPARE_TEXT(wiringOf(edited(source, R"({"op": "convert_to_float16"})")), wiringOf(source));
+    }
+
+    void aMaskInputMayHoldTheLowestFloat()
+    {
+        const Model source =
+            modelFrom("g (float[4] x, float[4] mask) => (y) { s = Add (x, mask) y = Softmax (s) }");
+        VERIFY_CONTAINS(wiringOf(edited(source, R"({"op": "convert_to_float16"})")),
+                        "s = Add(x, mask)");
+    }
+
+    void anOpsetWithoutCastsRises()
+    {
+        const Model source = modelFrom(R"(<ir_version: 4, opset_import: ["" : 5]>
+            g (float[2] x) => (float[4] y) <float[2] w = {1, 2}> { y = Concat <axis = 0> (x, w) })");
+        const Model half = edited(source, R"({"op": "convert_to_float16"})");
+        QCOMPARE(opsetVersion(half.header->opsets, ""), 7);
+        COMPARE_TEXT(comparisonOf(half, source), "same");
     }
 
     void usersKeepOperatorsNodesAndModules()
