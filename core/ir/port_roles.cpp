@@ -88,6 +88,22 @@ bool holdsSamples(std::int64_t axis, std::string_view size)
     return axis == 0 || roleOfSize(size) == SizeRole::Batch;
 }
 
+namespace {
+
+/// As [224, 224, 6] does: the last axis is short, and far shorter than the two before it.
+bool endsInBands(const Shape& shape)
+{
+    constexpr std::int64_t mostBands = 32;
+    constexpr std::int64_t leastRatio = 4;
+    const std::optional<std::int64_t> bands = shape.back().number();
+    const auto isSide = [&](Dim side) {
+        return !side.isNumber() || side.number() >= leastRatio * *bands;
+    };
+    return bands && *bands <= mostBands && isSide(shape.end()[-3]) && isSide(shape.end()[-2]);
+}
+
+} // namespace
+
 std::optional<std::size_t> channelAxisOf(const Shape& shape)
 {
     constexpr std::int64_t mostColours = 4;
@@ -102,6 +118,8 @@ std::optional<std::size_t> channelAxisOf(const Shape& shape)
         return dim.isNumber() && dim.number() <= mostColours ? Evidence::Short : Evidence::None;
     };
     const std::size_t first = shape.size() - 3;
+    if (evidenceOf(shape[first]) == Evidence::None && endsInBands(shape))
+        return shape.size() - 1;
     return evidenceOf(shape.back()) > evidenceOf(shape[first]) ? shape.size() - 1 : first;
 }
 

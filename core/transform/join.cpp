@@ -1,3 +1,4 @@
+#include "core/edit/changes.h"
 #include "core/edit/fragment.h"
 #include "core/edit/graph_copy.h"
 #include "core/io/output_guard.h"
@@ -5,8 +6,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/transform/inline_functions.h"
-#include "core/transform/opset/ir_version.h"
-#include "core/transform/opset/opset.h"
+#include "core/transform/join_opsets.h"
 
 #include <ranges>
 
@@ -16,8 +16,10 @@ struct Join : TransformDefaults {
     static constexpr TransformInfo info{
         .name = "join",
         .title = "Join Another Model",
-        .purpose = "Feeds this model's outputs into another. Ports of the same name are connected, "
-                   "and so is a single output with a single input. The later opset wins.",
+        .purpose = "Feeds this model's outputs into another. An output is connected to the input "
+                   "of its name, "
+                   "and a single output to a single input. Inputs are shared only where you "
+                   "connect them. The later opset wins.",
         .example = "--file decoder.onnx --connect hidden=encoder_states"};
 
     std::string file;
@@ -37,42 +39,130 @@ struct Join : TransformDefaults {
     void apply(Draft& draft) const
     {
         Model source = orRefuse(loadSecondModel(draft.model(), file));
-        const ModelIndex other(reconciled(draft, source));
-        const Model& added = other.model();
-        const std::map<ValueId, ValueId> sources = sourcesFor(other, draft.before());
+        const ModelIndex alike(reconciled(draft, source));
+        const Sources sources = sourcesFor(alike, draft.before());
         if (std::ranges::none_of(sources,
                                  [&](const auto& pair) { return draft.isOutput(pair.second); }))
             refuse(
                 "No output has the name of an input of the other model; give pairs OUTPUT=INPUT");
+        const ModelIndex other(withSizesApart(draft, alike, sources));
+        const Model& added = other.model();
         GraphCopy copy(added, draft);
-        for (Declaration input : *added.main().inputs) {
-            const auto feed = sources.find(input.value);
-            if (feed != sources.end()) {
+        for (const Declaration& input : *added.main().inputs) {
+            if (const auto feed = sources.find(input.value); feed != sources.end()) {
                 checkTypes(draft, feed->second, input.type);
                 copy.map(input.value, feed->second);
-            } else if (!other.initializerOf(input.value)) {
-                input.value = copy.value(input.value, Model::mainGraph);
-                draft.graph(Model::mainGraph).inputs.edit().push_back(std::move(input));
             }
         }
         const std::size_t first = draft.model().nodes.size();
         copy.contents(Model::mainGraph, Model::mainGraph);
         copyCalledFunctions(added, draft, first);
+        const auto copyOf = [&](ValueId value) { return copy.value(value, Model::mainGraph); };
+        for (Declaration input : *added.main().inputs) {
+            if (sources.contains(input.value) || other.isStoredConstant(input.value))
+                continue;
+            input.value = copyOf(input.value);
+            draft.graph(Model::mainGraph).inputs.edit().push_back(std::move(input));
+        }
         std::vector<Declaration> results = *added.main().outputs;
         for (Declaration& result : results)
-            result.value = copy.value(result.value, Model::mainGraph);
-        PortMap ports{.outputsMayChange = true};
-        for (const auto list : {&Graph::inputs, &Graph::outputs}) {
-            for (const Declaration& port : *(added.main().*list))
-                ports.joints.push_back({draft.nameOf(copy.value(port.value, Model::mainGraph)),
-                                        added.values[port.value].name});
-        }
-        draft.promise() = {.ports = {.outputsMayChange = true},
-                           .addedPart = Promise::Part{std::move(source), std::move(ports)}};
+            result.value = copyOf(result.value);
         replaceOutputs(draft, {std::from_range, sources | std::views::values}, results);
+
+        std::vector<Declaration> ports = *added.main().inputs;
+        ports.append_range(*added.main().outputs);
+        for (const Declaration& port : ports) {
+            if (!sources.contains(port.value) && !other.isStoredConstant(port.value))
+                restoreName(draft, copyOf(port.value), added.values[port.value].name);
+        }
+        PortMap toOther{.outputsMayChange = true};
+        for (const Declaration& port : ports)
+            toOther.joints.push_back(
+                {draft.nameOf(copyOf(port.value)), added.values[port.value].name});
+        draft.promise() = {.ports = portsToFirst(draft),
+                           .addedPart = Promise::Part{std::move(source), std::move(toOther)}};
     }
 
 private:
+    /// For an input of the other model, the value that feeds it.
+    using Sources = std::map<ValueId, ValueId>;
+
+    /// A former output may have given up its name.
+    static PortMap portsToFirst(const Draft& draft)
+    {
+        const Model& first = draft.before().model();
+        PortMap ports{.outputsMayChange = true};
+        for (const Declaration& output : *first.main().outputs)
+            ports.joints.push_back({draft.nameOf(output.value), first.values[output.value].name});
+        return ports;
+    }
+
+    /// Callers know a port by its name, so any value inside the first model gives way.
+    static void restoreName(Draft& draft, ValueId port, const std::string& name)
+    {
+        const std::string spare = draft.nameOf(port);
+        if (spare == name)
+            return;
+        const auto hasName = [&](const Declaration& each) {
+            return draft.nameOf(each.value) == name;
+        };
+        if (std::ranges::any_of(*draft.model().main().inputs, hasName) ||
+            std::ranges::any_of(*draft.model().main().outputs, hasName)) {
+            draft.note(fmt::format("Both models have a port {}, so the other's is now {}.",
+                                   inQuotes(name), inQuotes(spare)));
+            return;
+        }
+        for (std::size_t position = 0; position < draft.model().values.size(); ++position) {
+            const ValueId value{position};
+            if (draft.model().values[value].name == name &&
+                !draft.model().functionAround(draft.model().values[value].graph))
+                draft.model().values.edit(value).name = spare;
+        }
+        draft.model().values.edit(port).name = name;
+    }
+
+    /// The names of the sizes that a connection shows to be the same in both models.
+    static std::set<std::string> sharedSizes(Draft& draft, const Model& other,
+                                             const Sources& sources)
+    {
+        std::set<std::string> shared;
+        for (const Declaration& input : *other.main().inputs) {
+            const auto feed = sources.find(input.value);
+            if (feed == sources.end())
+                continue;
+            const Shape given = draft.types().type(feed->second).shape.value_or(Shape{});
+            const Shape wanted = input.type.shape.value_or(Shape{});
+            for (const auto [ours, theirs] : std::views::zip(given, wanted)) {
+                if (theirs.symbol() && toString(ours) == theirs.symbol()->name)
+                    shared.insert(theirs.symbol()->name);
+            }
+        }
+        return shared;
+    }
+
+    /// The other model, with a new name for each size that only happens to be called like one here.
+    static Model withSizesApart(Draft& draft, const ModelIndex& other, const Sources& sources)
+    {
+        const InputSizes ours(draft.before(), {});
+        const InputSizes theirs(other, {});
+        const std::set<std::string> shared = sharedSizes(draft, other.model(), sources);
+        std::map<std::string, std::string> renamed;
+        Draft apart(other);
+        rewriteSizes(apart, [&](const Symbol& symbol) -> std::optional<Dim> {
+            const NamedSize* size = ours.find(symbol.name);
+            if (!size || size->isFormula || size->placeholder || shared.contains(symbol.name))
+                return std::nullopt;
+            std::string& name = renamed[symbol.name];
+            for (int number = 2; name.empty() || ours.find(name) || theirs.find(name); ++number)
+                name = fmt::format("{}_{}", symbol.name, number);
+            return Dim::named(name);
+        });
+        for (const auto& [old, name] : renamed)
+            draft.note(fmt::format("Both models have a size {}, so the other's is now {}.",
+                                   inQuotes(old), inQuotes(name)));
+        return std::move(apart).finish().model;
+    }
+
     /// The new ones stand where the first used one stood, since callers take outputs by position.
     static void replaceOutputs(Draft& draft, const std::set<ValueId>& used,
                                std::span<const Declaration> results)
@@ -92,38 +182,14 @@ private:
         Draft other(ModelIndex{source}, draft.context());
         if (!draft.model().functions->empty() && !other.model().functions->empty())
             InlineFunctions::apply(other);
-        const auto opsetOf = [](const Draft& each) {
-            return defaultOpset(each.model(), Model::mainGraph);
-        };
-        const int opset = std::max(opsetOf(draft), opsetOf(other));
-        for (Draft* each : {&draft, &other}) {
-            if (opsetOf(*each) < opset)
-                SetOpset{.version = opset}.apply(*each);
-            each->settle();
-        }
+        shareOpsets(draft, other);
         const Edited result = std::move(other).finish();
         for (const Warning& warning : result.warnings)
             draft.note("In the other model: " + warning.text);
-        constexpr std::int64_t firstWithUnlistedWeights = 4;
-        setIrVersion(draft, std::max({draft.model().header->irVersion.value_or(0),
-                                      result.model.header->irVersion.value_or(0),
-                                      firstWithUnlistedWeights}));
-        draft.settle();
-        ModelHeader& header = draft.model().header.edit();
-        for (const OpsetImport& wanted : result.model.header->opsets) {
-            const std::optional<int> own =
-                opsetVersion(header.opsets, canonicalDomain(wanted.domain));
-            if (!own)
-                header.opsets.push_back(wanted);
-            else if (*own != wanted.version)
-                draft.note(fmt::format("The models import {} in different versions; {} is kept.",
-                                       inQuotes(wanted.domain), *own));
-        }
         return result.model;
     }
 
-    /// By the other model's inputs.
-    std::map<ValueId, ValueId> sourcesFor(const ModelIndex& other, const ModelIndex& own) const
+    Sources sourcesFor(const ModelIndex& other, const ModelIndex& own) const
     {
         const auto portOf = [](const ModelIndex& index, std::string_view name) {
             const ValueId value = index.findValue(trimmed(name));
@@ -131,7 +197,7 @@ private:
                        ? value
                        : ValueId{};
         };
-        std::map<ValueId, ValueId> sources;
+        Sources sources;
         for (const std::string_view pair : connect) {
             const ValueId output = portOf(own, pair.substr(0, pair.find('=')));
             const ValueId input = portOf(other, pair.substr(pair.find('=') + 1));
@@ -145,7 +211,7 @@ private:
             sources.try_emplace(inputs[0].value, own.model().main().outputs->front().value);
         for (const Declaration& input : inputs) {
             const ValueId same = portOf(own, other.model().values[input.value].name);
-            if (same && !other.initializerOf(input.value))
+            if (same && own.definition(same).isOutput && !other.initializerOf(input.value))
                 sources.try_emplace(input.value, same);
         }
         return sources;

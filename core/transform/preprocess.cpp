@@ -37,7 +37,8 @@ struct Preprocess : TransformDefaults {
 
     static std::string suggest(const Situation& /*now*/)
     {
-        return "Give one number, or one for each of the model's channels.";
+        return "Give one number, or one for each of the model's channels. For uint8, they may be "
+               "meant for pixels from 0 to 1 or from 0 to 255.";
     }
 
     std::string describe(const Model& before) const
@@ -54,37 +55,31 @@ struct Preprocess : TransformDefaults {
         if (!isFedByCaller || type.rank() != 4 || !isFloat(type.dtype))
             refuse("{} is no input of floats with four axes", inQuotes(draft.nameOf(input)));
         const Shape shape = type.shape.value_or(Shape{});
-        const bool hasChannelsLast = channelAxisOf(shape) == 3;
+        const bool hasChannelsLast = !feedsConvolution(draft.before()) && channelAxisOf(shape) == 3;
         const std::int64_t axis = hasChannelsLast ? 3 : 1;
-        const Dim channels = shape[static_cast<std::size_t>(axis)];
+        const Normalization normalization = normalizationFor(draft);
+        fitChannels(draft, shape[static_cast<std::size_t>(axis)], static_cast<std::size_t>(axis),
+                    normalization);
 
         constexpr GraphId main = Model::mainGraph;
         ValueId value = input;
-        if (swapsColours && channels != 3)
-            refuse("Colours can be swapped only among 3 channels, but {} has {}",
-                   inQuotes(draft.nameOf(input)), channels);
         if (swapsColours)
             value = draft.addOperation(
                 main, "Gather",
                 {value, draft.addConstant(main, "colour_order",
                                           integerVector(std::array<std::int64_t, 3>{2, 1, 0}))},
                 {Attribute::of("axis", axis)});
-        for (const auto& [opType, name, text] :
-             {std::tuple("Sub", "mean", mean), std::tuple("Div", "deviation", deviation)}) {
-            const std::vector<double> numbers = orRefuse(parseReals(text));
+        for (const auto& [opType, name, numbers] :
+             {std::tuple("Sub", "mean", normalization.means),
+              std::tuple("Div", "deviation", normalization.deviations)}) {
             if (numbers.empty())
                 continue;
-            if (numbers.size() > 1 && channels != std::ssize(numbers))
-                refuse("The {} has {}, but the image has {} channels", name,
-                       counted(numbers.size(), "number"), channels);
             std::vector<std::int64_t> dims(static_cast<std::size_t>(4 - axis), 1);
             dims[0] = std::ssize(numbers);
             value = draft.addOperation(
                 main, opType,
                 {value, draft.addConstant(main, name, tensorOfReals(type.dtype, dims, numbers))});
         }
-        if (std::ranges::contains(orRefuse(parseReals(deviation)), 0.0))
-            refuse("The deviation must not be 0");
         const std::vector<Use> readers(std::from_range, draft.before().uses(input));
         for (const Use& use : readers)
             draft.rewire(use.node).inputs[use.input] = value;
@@ -99,6 +94,74 @@ struct Preprocess : TransformDefaults {
             const ValueId prepared = draft.model().nodes[readers[0].node].inputs[readers[0].input];
             draft.promise().ports.joints.push_back({draft.nameOf(prepared), draft.nameOf(input)});
         }
+    }
+
+private:
+    struct Normalization {
+        std::vector<double> means;
+        std::vector<double> deviations;
+    };
+
+    bool feedsConvolution(const ModelIndex& index) const
+    {
+        return std::ranges::any_of(index.uses(input), [&](const Use& use) {
+            return use.input == 0 && index.model().nodes[use.node].is("Conv");
+        });
+    }
+
+    /// In the units in which the pixels come.
+    Normalization normalizationFor(Draft& draft) const
+    {
+        constexpr double brightest = 255;
+        Normalization given{orRefuse(parseReals(mean)), orRefuse(parseReals(deviation))};
+        if (std::ranges::contains(given.deviations, 0.0))
+            refuse("The deviation must not be 0");
+        std::vector<double> all = given.means;
+        all.append_range(given.deviations);
+        const auto isFraction = [](double number) { return number > 0 && number < 1; };
+        if (!takesBytes || std::ranges::none_of(all, isFraction))
+            return given;
+        if (std::ranges::max(all) > 1)
+            refuse("Some of the numbers are for pixels from 0 to 1, and some for 0 to 255; give "
+                   "the mean and the deviation for the same range");
+        if (given.deviations.empty())
+            given.deviations = {1};
+        for (std::vector<double>* numbers : {&given.means, &given.deviations}) {
+            for (double& number : *numbers)
+                number *= brightest;
+        }
+        draft.note("The mean and the deviation are for pixels from 0 to 1, so the bytes are "
+                   "divided by 255 first.");
+        return given;
+    }
+
+    /// Refuses a count of channels that the image does not have. An open one becomes that count.
+    void fitChannels(Draft& draft, Dim channels, std::size_t axis,
+                     const Normalization& normalization) const
+    {
+        const bool wasOpen = !channels.isNumber();
+        const auto need = [&](std::size_t count, std::string_view user) {
+            if (!channels.isNumber())
+                channels = static_cast<std::int64_t>(count);
+            if (channels != static_cast<std::int64_t>(count))
+                refuse("{} needs {}, but the image has {}", user, counted(count, "channel"),
+                       channels);
+        };
+        if (swapsColours)
+            need(3, "Swapping colours");
+        if (normalization.means.size() > 1)
+            need(normalization.means.size(), "The mean");
+        if (normalization.deviations.size() > 1)
+            need(normalization.deviations.size(), "The deviation");
+        if (!wasOpen || !channels.isNumber())
+            return;
+        const std::size_t errors = draft.types().count(Severity::Error);
+        Type declared = (*draft.model().main().inputs)[draft.before().definition(input).input].type;
+        declared.shape.value()[axis] = channels;
+        change(draft, SetType{input, declared});
+        draft.settle();
+        if (draft.types().count(Severity::Error) > errors)
+            refuse("The model does not take an image of {} channels", channels);
     }
 };
 

@@ -185,8 +185,9 @@ class Transforms(ABC):
         return self._transformed("inline_functions", {}, check)
 
     def join(self, file: Text, connect: Sequence[str] = (), check: bool | Check = True) -> Self:
-        """Feeds this model's outputs into another. Ports of the same name are connected, and so is
-        a single output with a single input. The later opset wins.
+        """Feeds this model's outputs into another. An output is connected to the input of its
+        name, and a single output to a single input. Inputs are shared only where you connect
+        them. The later opset wins.
 
         file: The other's file
         connect: OUTPUT=INPUT

@@ -57,8 +57,8 @@ private slots:
         row("an operator in another case", "g (float[4] x) => (y) { y = HardSwish (x) }",
             R"({"op": "expand_operator", "operator": "Hardswish"})", "is spelled 'HardSwish'");
         row("a layer with two results",
-            R"(g (float[4] x) => (y) { ["/l.0/a"] h0 = Relu (x)  ["/l.0/b"] r0 = Neg (x)
-               ["/l.1/a"] r1 = Add (h0, r0)  ["/l.1/b"] h1 = Abs (r1)  y = Add (h1, r1) })",
+            R"(g (float[4] x) => (y) { ["/l.0/a"] h0 = Relu (x)  ["/l.1/a"] r1 = Neg (h0)
+               ["/l.1/b"] h1 = Abs (r1)  y = Add (h1, r1) })",
             R"({"op": "drop_layers", "layers": ["/l.1"]})", "a second result of the layer");
         row("an image that is a body's input",
             R"(g (float[1,3,8,8] x, int64 n) => (y) { y = Loop (n, "", x) <body = b
