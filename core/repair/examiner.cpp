@@ -47,7 +47,7 @@ bool areOnPar(const Examined& a, const Examined& b)
     return progressOf(a) == progressOf(b);
 }
 
-double weightOf(const LayerTwins::Support& support)
+double weightOf(const TwinLayers::Support& support)
 {
     // Nodes of a small model resemble each other by chance.
     constexpr int chance = 7;
@@ -121,8 +121,8 @@ bool Examiner::collapsesAxis(const TypedGraph& after) const
         });
 }
 
-std::optional<Examined> Examiner::examine(Candidate candidate, const LayerTwins& twins,
-                                          std::optional<LayerTwins::Support> support)
+std::optional<Examined> Examiner::examine(Candidate candidate, const TwinLayers& twins,
+                                          std::optional<TwinLayers::Support> support)
 {
     const Result<Edited> edited = applyTogether(types_.index(), candidate.edits);
     if (!edited)

@@ -10,7 +10,7 @@ namespace fixpoint {
 /// A candidate that resolves the problem and breaks nothing, with what speaks for and against it.
 struct Examined {
     Candidate candidate;
-    LayerTwins::Support twins;
+    TwinLayers::Support twins;
     /// Of its result, at the tried sizes and without them.
     TypedGraph types;
     std::optional<TypedGraph> unbound;
@@ -50,7 +50,7 @@ std::partial_ordering compareMerit(const Examined& a, const Examined& b);
 bool areOnPar(const Examined& a, const Examined& b);
 
 /// By how much the evidence of twins lowers a cost.
-double weightOf(const LayerTwins::Support& support);
+double weightOf(const TwinLayers::Support& support);
 
 struct Excerpt;
 
@@ -63,8 +63,8 @@ public:
 
     std::span<const ValueId> orphans() const { return orphans_; }
     /// Without `support`, the twins are asked about the result.
-    std::optional<Examined> examine(Candidate candidate, const LayerTwins& twins,
-                                    std::optional<LayerTwins::Support> support);
+    std::optional<Examined> examine(Candidate candidate, const TwinLayers& twins,
+                                    std::optional<TwinLayers::Support> support);
     /// The sites that all inferences so far have had.
     std::size_t work() const { return work_; }
 

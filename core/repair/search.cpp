@@ -30,7 +30,7 @@ constexpr double hopelessLead = 2.5;
 
 struct Screened {
     Candidate candidate;
-    std::optional<LayerTwins::Support> support;
+    std::optional<TwinLayers::Support> support;
     double prospect = 0;
 };
 
@@ -95,7 +95,7 @@ public:
 private:
     using Generator = Candidates (*)(const Clues&, SiteId);
 
-    void keep(Candidate candidate, std::optional<LayerTwins::Support> support, double handicap)
+    void keep(Candidate candidate, std::optional<TwinLayers::Support> support, double handicap)
     {
         const auto adopts = [&](const Edit& edit) {
             const auto* connect = std::get_if<Connect>(&edit);
@@ -206,7 +206,7 @@ private:
             return;
         candidate.title = fmt::format("{}, and likewise in {}", titleOf(types_, single),
                                       counted(candidate.edits.size() - 1, "other place"));
-        keep(std::move(candidate), LayerTwins::Support{}, 1);
+        keep(std::move(candidate), TwinLayers::Support{}, 1);
     }
 
     void examineScreened()
@@ -265,7 +265,7 @@ private:
     Looks looks_;
     std::optional<TypedGraph> reference_;
     std::optional<Looks> referenceLooks_;
-    LayerTwins twins_;
+    TwinLayers twins_;
     Habits habits_;
     Examiner examiner_;
     Clues clues_;

@@ -58,7 +58,7 @@ Candidate atItsOwnNode(Candidate candidate)
 
 class Spreader {
 public:
-    Spreader(const TypedGraph& types, const Looks& looks, const LayerTwins& twins,
+    Spreader(const TypedGraph& types, const Looks& looks, const TwinLayers& twins,
              Examiner& examiner, const Examined& single)
         : types_(types),
           twins_(twins),
@@ -128,7 +128,7 @@ private:
         candidate.title = fmt::format("{}, and likewise in {}", titleOf(types_, atOneNode_),
                                       counted(places - 1, "other place"));
         std::optional<Examined> examined =
-            examiner_.examine(std::move(candidate), twins_, LayerTwins::Support{});
+            examiner_.examine(std::move(candidate), twins_, TwinLayers::Support{});
         if (examined)
             examined->places = places;
         return examined;
@@ -199,7 +199,7 @@ private:
     }
 
     const TypedGraph& types_;
-    const LayerTwins& twins_;
+    const TwinLayers& twins_;
     Examiner& examiner_;
     const Examined& single_;
     Candidate atOneNode_;
@@ -251,7 +251,7 @@ bool areAlike(const TypedGraph& types, const Looks& looks, SiteId a, SiteId b)
     return true;
 }
 
-std::optional<Examined> spread(const TypedGraph& types, const Looks& looks, const LayerTwins& twins,
+std::optional<Examined> spread(const TypedGraph& types, const Looks& looks, const TwinLayers& twins,
                                Examiner& examiner, const Examined& single)
 {
     if (!single.candidate.site || single.places > 1)

@@ -16,7 +16,7 @@ bool areAlike(const TypedGraph& types, const Looks& looks, SiteId a, SiteId b);
 
 /// Repeats a change that leaves errors at those nodes like its own where that gets further. Nothing
 /// where no repetition does.
-std::optional<Examined> spread(const TypedGraph& types, const Looks& looks, const LayerTwins& twins,
+std::optional<Examined> spread(const TypedGraph& types, const Looks& looks, const TwinLayers& twins,
                                Examiner& examiner, const Examined& single);
 
 } // namespace fixpoint

@@ -166,7 +166,7 @@ std::map<NodeId, Looks::OfNode> Looks::after(const Proposal& proposal, ScopeId s
     return changed;
 }
 
-LayerTwins::LayerTwins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
+TwinLayers::TwinLayers(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
                        const Looks* otherLooks)
     : index_(types.index()), looks_(looks)
 {
@@ -189,13 +189,13 @@ LayerTwins::LayerTwins(const TypedGraph& types, const Looks& looks, const TypedG
         count(other->index(), *otherLooks, false);
 }
 
-int LayerTwins::countOf(std::size_t look) const
+int TwinLayers::countOf(std::size_t look) const
 {
     const auto found = holders_.find(look);
     return found == holders_.end() ? 0 : found->second.count;
 }
 
-bool LayerTwins::isOdd(NodeId node) const
+bool TwinLayers::isOdd(NodeId node) const
 {
     return countOf(looks_.exact(node, 3)) == 1 &&
            std::ranges::all_of(index_.ports().inputs(node), [&](ValueId input) {
@@ -204,12 +204,12 @@ bool LayerTwins::isOdd(NodeId node) const
            });
 }
 
-LayerTwins::Support LayerTwins::supportFor(const Proposal& proposal, ScopeId scope) const
+TwinLayers::Support TwinLayers::supportFor(const Proposal& proposal, ScopeId scope) const
 {
     return weigh(looks_.after(proposal, scope));
 }
 
-LayerTwins::Support LayerTwins::supportFor(const Looks& after, std::vector<NodeId> changed) const
+TwinLayers::Support TwinLayers::supportFor(const Looks& after, std::vector<NodeId> changed) const
 {
     std::map<NodeId, Looks::OfNode> looks;
     for (const NodeId node : after.below(std::move(changed))) {
@@ -219,7 +219,7 @@ LayerTwins::Support LayerTwins::supportFor(const Looks& after, std::vector<NodeI
     return weigh(looks);
 }
 
-LayerTwins::Support LayerTwins::weigh(const std::map<NodeId, Looks::OfNode>& after) const
+TwinLayers::Support TwinLayers::weigh(const std::map<NodeId, Looks::OfNode>& after) const
 {
     constexpr int leastClearGain = 8;
     std::unordered_map<std::size_t, int> givenUp;

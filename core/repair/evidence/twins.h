@@ -32,7 +32,7 @@ private:
 };
 
 /// What the repetition in a model, and in one to compare it with, says about changes.
-class LayerTwins {
+class TwinLayers {
 public:
     struct Support {
         /// How many more looks have a twin after the change.
@@ -47,7 +47,7 @@ public:
     };
 
     /// `other` may be null.
-    LayerTwins(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
+    TwinLayers(const TypedGraph& types, const Looks& looks, const TypedGraph* other,
                const Looks* otherLooks);
 
     Support supportFor(const Proposal& proposal, ScopeId scope) const;
