@@ -147,7 +147,8 @@ std::vector<ValueId> Coverage::fewChanges() const
     constexpr std::size_t most = 8;
     std::vector<ValueId> ends;
     for (const ValueId end : twins_.regionEnds) {
-        if (!isOnlyRounding_ && !onlyRounds(pairOf(end)))
+        // Integers such as a Reshape's target have several ways to say the same.
+        if (!isOnlyRounding_ && holdsFloats(types_.type(end)) && !onlyRounds(pairOf(end)))
             ends.push_back(end);
     }
     return ends.size() <= most ? ends : std::vector<ValueId>{};

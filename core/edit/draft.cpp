@@ -61,9 +61,9 @@ const TypedGraph& Draft::types()
     return *types_;
 }
 
-void Draft::allowEmptyInputs()
+void Draft::allowEmptyInputs(bool allows)
 {
-    options_.allowsEmptyInputs = true;
+    options_.allowsEmptyInputs = allows;
     types_.reset();
 }
 

@@ -20,7 +20,7 @@ public:
     /// The types of `before`, inferred on the first call. They hold until the next `settle`.
     const TypedGraph& types();
     /// From now on the types also hold for empty inputs.
-    void allowEmptyInputs();
+    void allowEmptyInputs(bool allows);
     const Model& model() const { return model_; }
     Model& model() { return model_; }
     const Context& context() const { return context_; }

@@ -252,13 +252,21 @@ Result<Bindings> sampleSizes(const Model& model, Bindings bindings, const NamedT
         };
         const InputSizes atFirst = sizesSoFar();
         const std::set<std::string> tied = partsOfBoundFormulas(types.sizes(), bindings);
+        std::optional<std::string> previous;
         const auto choose = [&](const std::string& name, std::int64_t wanted) {
             if (atFirst.find(name)->dim.isNumber() ||
                 (tied.contains(name) && sizesSoFar().find(name)->dim.isNumber()))
                 return;
             bindings[name] = wanted;
-            if (const NearestSizes nearest = accepted.nearest(bindings, name); !nearest.fits)
+            const NearestSizes nearest = accepted.nearest(bindings, name);
+            if (!nearest.fits)
                 bindings[name] = nearest.above.value_or(nearest.below.value_or(wanted));
+            // The choice before may have left no way, as a height may for a fixed count of patches.
+            if (!nearest.fits && !nearest.above && !nearest.below && previous) {
+                if (const auto side = accepted.leastForBoth(bindings, *previous, name))
+                    bindings[*previous] = bindings[name] = *side;
+            }
+            previous = name;
         };
         const std::set<std::string> batches = batchSizesOf(index);
         for (std::size_t position = 0; const NamedSize& size : types.sizes().all()) {

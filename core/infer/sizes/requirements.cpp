@@ -335,6 +335,23 @@ std::vector<Condition> AcceptedSizes::conditionsOn(std::string_view name,
     return conditions;
 }
 
+std::optional<std::int64_t> AcceptedSizes::leastForBoth(Bindings sizes, const std::string& first,
+                                                        const std::string& second) const
+{
+    constexpr std::int64_t largestSide = 2048;
+    const auto fits = [&](const std::string& name) {
+        return std::ranges::all_of(conditionsOn(name, sizes), [&](const Condition& condition) {
+            return allowsSize(condition, name, sizes.at(name));
+        });
+    };
+    for (std::int64_t side = 1; side <= largestSide; ++side) {
+        sizes[first] = sizes[second] = side;
+        if (fits(first) && fits(second))
+            return side;
+    }
+    return std::nullopt;
+}
+
 NearestSizes AcceptedSizes::nearest(const Bindings& sizes, std::string_view name) const
 {
     const std::int64_t size = sizes.find(name)->second;

@@ -46,6 +46,9 @@ public:
     /// The numbers next to that of `name` in `sizes` that meet all requirements, given the other
     /// sizes.
     NearestSizes nearest(const Bindings& sizes, std::string_view name) const;
+    /// The least number that two sizes can both be, such as the sides of a square image.
+    std::optional<std::int64_t> leastForBoth(Bindings sizes, const std::string& first,
+                                             const std::string& second) const;
 
 private:
     std::vector<Condition> conditionsOn(std::string_view name, const Bindings& others) const;

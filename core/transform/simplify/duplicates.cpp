@@ -10,11 +10,9 @@
 namespace fixpoint {
 namespace {
 
-constexpr std::uint64_t largestMergedConstant = 1024;
-
 std::optional<std::string> keyOf(const Tensor& tensor)
 {
-    if (tensor.sparse || rawSize(tensor).value_or(UINT64_MAX) > largestMergedConstant)
+    if (tensor.sparse || rawSize(tensor).value_or(UINT64_MAX) > largestSmallConstant)
         return std::nullopt;
     const auto data = rawData(tensor);
     return data ? std::optional(fmt::format("{}{}{}", tensor.dtype, tensor.dims, *data))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/rewrite/rewriter.h"
+#include "core/rewrite/equation.h"
 
 // The patterns of `simplify`. Those that remember what they saw serve one Rewriter only.
 
@@ -9,6 +9,7 @@ namespace fixpoint {
 // folding.cpp
 Pattern foldKnownContents();
 Pattern foldReshapeTargets();
+Pattern removeNeutralOperations();
 /// For a Reshape between these shapes, where numbers can say it at every size.
 std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, const Shape& output);
 
@@ -18,8 +19,12 @@ std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, cons
 Pattern foldByRunning(Draft* draft);
 
 // duplicates.cpp
+/// In bytes. Larger ones count as weights.
+inline constexpr std::uint64_t largestSmallConstant = 1024;
 Pattern mergeEqualConstants();
 Pattern mergeEqualNodes();
+// equal_weights.cpp
+Pattern mergeEqualWeights();
 
 // weights.cpp
 std::vector<Pattern> weightPatterns();
@@ -28,7 +33,9 @@ std::vector<Pattern> movePatterns();
 // sizes.cpp
 std::vector<Pattern> sizePatterns();
 // fusions.cpp
-std::vector<Pattern> fusionPatterns();
+std::vector<Equation> fusionEquations();
+// attention.cpp
+std::vector<Equation> attentionEquations();
 
 /// A pattern that is tried only on sound nodes of these standard operators, or with none, of any.
 Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern);

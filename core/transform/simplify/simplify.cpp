@@ -33,8 +33,21 @@ bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-/// The first that matches a node wins.
-std::vector<Pattern> simplifyingPatterns(Pattern evaluating)
+template <std::vector<Equation> (*Group)()>
+std::vector<Pattern> patternsOf(Misses& misses)
+{
+    static const std::vector<CompiledEquation> equations(
+        std::from_range, Group() | std::views::transform([](const Equation& each) {
+                             return CompiledEquation(each);
+                         }));
+    std::vector<Pattern> patterns;
+    for (const CompiledEquation& equation : equations)
+        patterns.push_back(equation.pattern(misses));
+    return patterns;
+}
+
+/// Those that hold for empty inputs too. The first that matches a node wins.
+std::vector<Pattern> generalPatterns(Pattern evaluating, Misses& misses)
 {
     std::vector<Pattern> patterns{
         {"remove unused", "has no reader, and is removed", &Rewriter::removeIfUnused},
@@ -45,48 +58,137 @@ std::vector<Pattern> simplifyingPatterns(Pattern evaluating)
         removeNoOps(),
         foldReshapeTargets(),
         mergeEqualConstants(),
-        mergeEqualNodes()};
-    for (const auto group : {sizePatterns, movePatterns, fusionPatterns, weightPatterns})
-        patterns.append_range(group());
+        mergeEqualNodes(),
+        removeNeutralOperations()};
+    patterns.append_range(sizePatterns());
+    patterns.append_range(movePatterns());
+    patterns.append_range(patternsOf<fusionEquations>(misses));
+    patterns.append_range(weightPatterns());
+    patterns.push_back(mergeEqualWeights());
+    return patterns;
+}
+
+/// To be listed, not applied.
+std::vector<Pattern> allPatterns()
+{
+    static Misses unused;
+    std::vector<Pattern> patterns = generalPatterns(foldByRunning(nullptr), unused);
+    patterns.append_range(patternsOf<attentionEquations>(unused));
     return patterns;
 }
 
 std::vector<std::string> patternNames()
 {
-    return {std::from_range,
-            simplifyingPatterns(foldByRunning(nullptr)) | std::views::transform(&Pattern::name)};
+    return {std::from_range, allPatterns() | std::views::transform(&Pattern::name)};
 }
 
-/// Returns how often each pattern applied.
-std::map<std::string, std::size_t> simplify(Draft& draft, const std::set<std::string>& skip)
+void noteMisses(Draft& draft, const Misses& misses)
 {
-    // A guard against an empty input would look like a branch that is never taken.
-    draft.allowEmptyInputs();
-    std::map<std::string, std::size_t> counts;
-    for (int round = 0; round < mostRounds; ++round) {
-        // A run is slow, so it waits for what inference can fold.
-        const bool runs = round > 0 && !skip.contains(foldByRunning(nullptr).name);
-        std::vector<Pattern> patterns = simplifyingPatterns(foldByRunning(runs ? &draft : nullptr));
-        std::erase_if(patterns, [&](const Pattern& each) { return skip.contains(each.name); });
+    std::map<Miss, std::vector<NodeId>> places;
+    for (const auto& [node, miss] : misses)
+        places[miss].push_back(node);
+    for (const auto& [miss, nodes] : places) {
+        const std::string others =
+            nodes.size() > 1 ? " and " + counted(nodes.size() - 1, "other node") : "";
+        draft.note(fmt::format("The pattern {} leaves {}{}, since {}.", inQuotes(miss.pattern),
+                               describeNode(draft.model(), nodes.front()), others, miss.reason));
+    }
+}
+
+class Simplifier {
+public:
+    Simplifier(Draft& draft, std::set<std::string> skip) : draft_(draft), skip_(std::move(skip)) {}
+
+    void run()
+    {
+        simplifyInGeneral();
+        if (fuseAttention())
+            simplifyInGeneral();
+        noteCounts();
+        noteMisses(draft_, misses_);
+        noteMisses(draft_, missedAttention_);
+    }
+
+private:
+    void simplifyInGeneral()
+    {
+        // A guard against an empty input would look like a branch that is never taken.
+        draft_.allowEmptyInputs(true);
+        for (int round = 0; round < mostRounds; ++round) {
+            // A run is slow, so it waits for what inference can fold.
+            const bool runs = round > 0 && !skip_.contains(foldByRunning(nullptr).name);
+            misses_.clear();
+            std::vector<Pattern> patterns =
+                generalPatterns(foldByRunning(runs ? &draft_ : nullptr), misses_);
+            // Nothing can be folded into weights that are shared, so folding comes first.
+            if (round == 0)
+                std::erase_if(patterns, [](const Pattern& each) {
+                    return each.name == mergeEqualWeights().name;
+                });
+            if (!rewriteWith(std::move(patterns)) && round > 0)
+                break;
+        }
+    }
+
+    /// Attention needs a sample and a query, and its sizes are plain only where there are some.
+    bool fuseAttention()
+    {
+        const ModelIndex& index = draft_.before();
+        const bool hasAttention = std::ranges::any_of(index.graphs(), [&](GraphId graph) {
+            return std::ranges::any_of(index.graph(graph).order, [&](NodeId id) {
+                const Node& node = index.model().nodes[id];
+                return node.is("Softmax") || node.is("Attention");
+            });
+        });
+        if (!hasAttention)
+            return false;
+        draft_.allowEmptyInputs(false);
+        return rewriteWith(patternsOf<attentionEquations>(missedAttention_));
+    }
+
+    /// Whether any of them applied.
+    bool rewriteWith(std::vector<Pattern> patterns)
+    {
+        std::erase_if(patterns, [&](const Pattern& each) { return skip_.contains(each.name); });
         for (Pattern& pattern : patterns) {
-            pattern.apply = [&, name = pattern.name, &count = counts[pattern.name],
+            pattern.apply = [this, name = pattern.name,
                              apply = std::move(pattern.apply)](Rewriter& rewriter, NodeId id) {
                 const bool isSpared =
-                    !skip.empty() &&
-                    skip.contains(patternAtNode(name, rewriter.model().nameOf(id)));
+                    !skip_.empty() &&
+                    skip_.contains(patternAtNode(name, rewriter.model().nameOf(id)));
                 if (isSpared || !apply(rewriter, id))
                     return false;
-                ++count;
+                ++counts_[name];
                 return true;
             };
         }
-        if (rewrite(draft, patterns) == 0 && round > 0)
-            break;
-        removeDeadParts(draft);
+        const bool hasChanged = rewrite(draft_, patterns) > 0;
+        if (hasChanged || !std::exchange(hasRemovedDeadParts_, true))
+            removeDeadParts(draft_);
+        return hasChanged;
     }
-    std::erase_if(counts, [](const auto& entry) { return entry.second == 0; });
-    return counts;
-}
+
+    void noteCounts()
+    {
+        std::size_t total = 0;
+        std::vector<std::string> entries;
+        for (const auto& [name, count] : counts_) {
+            entries.push_back(fmt::format("{} {}", name, count));
+            total += count;
+        }
+        if (total > 0)
+            draft_.note(
+                fmt::format("{}: {}.", counted(total, "rewrite"), fmt::join(entries, ", ")));
+    }
+
+    Draft& draft_;
+    std::set<std::string> skip_;
+    std::map<std::string, std::size_t> counts_;
+    /// Of the last round.
+    Misses misses_;
+    Misses missedAttention_;
+    bool hasRemovedDeadParts_ = false;
+};
 
 } // namespace
 
@@ -128,14 +230,7 @@ void Simplify::apply(Draft& draft) const
                    fmt::join(patternNames(), ", "));
     }
     const ModelIndex original = draft.before();
-    std::size_t total = 0;
-    std::vector<std::string> entries;
-    for (const auto& [name, count] : simplify(draft, {std::from_range, skip})) {
-        entries.push_back(fmt::format("{} {}", name, count));
-        total += count;
-    }
-    if (total > 0)
-        draft.note(fmt::format("{}: {}.", counted(total, "rewrite"), fmt::join(entries, ", ")));
+    Simplifier(draft, {std::from_range, skip}).run();
     if (std::ranges::any_of(*original.model().main().initializers, [&](const Initializer& each) {
             return !original.isStoredConstant(each.value);
         }))
@@ -152,9 +247,39 @@ std::string patternReference()
         "in this order until none matches, and `--skip` leaves one out. `--skip 'PATTERN at "
         "NODE'`\nleaves it out at one node.\n\n"
         "| Pattern | The node |\n|---|---|\n";
-    for (const Pattern& pattern : simplifyingPatterns(foldByRunning(nullptr)))
+    for (const Pattern& pattern : allPatterns())
         text += fmt::format("| {} | {} |\n", pattern.name, pattern.did);
-    return text;
+    return text + R"(
+The last four are for a model with a Softmax or an Attention, and wait until the others are done. They
+take each input size but a cache's to be at least 1; all others hold for empty inputs too.
+
+Where the nodes of a fusion are there and it does not apply, a note of the report says why. Below
+opset 23 attention stays as nodes, in a form that ONNX Runtime's transformer optimiser may not
+recognise; run that optimiser first.
+
+## Your own patterns
+
+`replace` takes nodes in ONNX text, and the fusions above are written in the same way. The last node
+is the one that is replaced.
+
+    factor = Constant <value_float = @factor> ()
+    scaled = Mul (x, factor)
+    scaled = Identity (x)
+    y = Relu (scaled)
+
+| You write | It matches |
+|---|---|
+| A name that no line defines | Any value, and the same one wherever the name stands |
+| `@name` for an attribute | Any value of it, which the replacement can use |
+| A Constant with a value | An equal constant or weight |
+| A Constant with `value = @name` | Any constant or weight |
+| A Constant with `value_float = @name` | Any constant of one number |
+| A name that several lines define | The first of these *alternatives* that fits |
+| An Identity among alternatives | No node at all, so that the others are optional |
+
+Operands that commute match in either order. A match counts only if it has every name that the
+replacement reads.
+)";
 }
 
 } // namespace fixpoint

@@ -96,6 +96,15 @@ private slots:
         QVERIFY(analyse(relabelled).problems().empty());
     }
 
+    void aFixedCountOfPatchesGetsASquareImage()
+    {
+        const Model model =
+            modelFrom(R"(g (float[1,1,height,width] x, float[1,49] positions) => (y) {
+            p = MaxPool <kernel_shape = [32, 32], strides = [32, 32]> (x)
+            f = Flatten (p)  y = Concat <axis = 0> (f, positions) })");
+        QCOMPARE(must(sampleSizes(model, {}, {})), (Bindings{{"height", 224}, {"width", 224}}));
+    }
+
     void aTrueLabelIsBelieved()
     {
         const Model model = attention("past + S");

@@ -41,6 +41,24 @@ private slots:
                                            << timesTwo << "z = Add (a, a)" << "y = Add(x, x)";
         QTest::newRow("another constant") << "c = Constant <value_float = 3.0> () y = Mul (c, x)"
                                           << timesTwo << "z = Add (a, a)" << none;
+        const QString anyNumber = "k = Constant <value_float = @k> () z = Mul (a, k)";
+        QTest::newRow("a captured constant")
+            << "c = Constant <value = float[1] {3}> () y = Mul (c, x)" << anyNumber << "z = Neg (a)"
+            << "y = Neg(x)";
+        QTest::newRow("no constant to capture") << "y = Mul (w, x)" << anyNumber << relu << none;
+        const QString optional = "m = Neg (a) m = Abs (a) m = Identity (a) z = Tanh (m)";
+        QTest::newRow("alternatives")
+            << "n = Neg (x) t = Tanh (n) b = Abs (t) u = Tanh (b) y = Tanh (u)" << optional << relu
+            << "t = Relu(x); u = Relu(t); y = Relu(u)";
+        QTest::newRow("alternatives for the last node")
+            << "t = Sin (x) y = Cos (t)" << "z = Sin (a) z = Cos (a)" << relu
+            << "t = Relu(x); y = Relu(t)";
+        QTest::newRow("an alternative without what the replacement reads")
+            << "y = Tanh (x)" << "m = Add (a, b) m = Identity (a) z = Tanh (m)" << "z = Sub (a, b)"
+            << none;
+        QTest::newRow("a cycle through an alternative")
+            << "y = Tanh (x)" << "m = Neg (a) m = Identity (m) z = Tanh (m)" << relu
+            << "has a cycle";
         QTest::newRow("a default attribute")
             << "y = Elu <alpha = 1.0> (x)" << "z = Elu (a)" << relu << "y = Relu(x)";
         QTest::newRow("another attribute")

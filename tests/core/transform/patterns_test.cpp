@@ -3,6 +3,8 @@
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
 
+#include <fmt/ranges.h>
+
 using namespace fixpoint;
 using namespace fixpoint::test;
 
@@ -23,6 +25,18 @@ const char* const someConstants = R"(
     float root = {1.4142135}, float tiny = {0.001}, int64 first = {0}, int64[1] at0 = {0},
     int64[1] at1 = {1}, int64[1] at2 = {2}, int64[1] last = {-1}, int64[8] pads = {0,0,1,0,0,0,2,1},
     bool yes = {1})";
+
+const std::string tiedEmbedding = [] {
+    std::vector<int> byRow;
+    std::vector<int> byColumn;
+    for (int place = 0; place < 7 * 40; ++place) {
+        byRow.push_back(place);
+        byColumn.push_back(place % 7 * 40 + place / 7);
+    }
+    return fmt::format("e = Constant <value = float[7,40] {{{}}}> () g = Gather (e, x) "
+                       "t = Constant <value = float[40,7] {{{}}}> () y = MatMul (g, t)",
+                       fmt::join(byRow, ","), fmt::join(byColumn, ","));
+}();
 
 std::vector<PatternCase> patternCases()
 {
@@ -80,6 +94,31 @@ std::vector<PatternCase> patternCases()
          "bias) "
          "n = Softmax (s) y = MatMul (n, k)",
          "Attention", 23},
+        {"fuse attention", "float[N,2,S,4] x, float[N,2,4,S] k, float[N,1,S,S] bias",
+         "q = Mul (half, x) t = Mul (k, half) p = MatMul (q, t) s = Add (bias, p) n = Softmax (s) "
+         "i = IsNaN (n) z = Sub (one, one) g = Where (i, z, n) y = MatMul (g, x)",
+         "Transpose Attention", 23},
+        {"group heads", "float[1,4,S,4] x, float[1,2,S,4] k",
+         "u = Unsqueeze (k, at2) twice = Constant <value_ints = [2,1,1]> () e = Expand (u, twice) "
+         "all = Constant <value_ints = [1,4,-1,4]> () r = Reshape (e, all) "
+         "t = Transpose <perm = [0,1,3,2]> (r) p = MatMul (x, t) n = Softmax (p) y = MatMul (n, r)",
+         "Attention", 23},
+        {"unfold transpose", "float[2,3,4,5] x",
+         "three = Constant <value_ints = [6,4,5]> () four = Constant <value_ints = [2,3,5,4]> () "
+         "f = Reshape (x, three) t = Transpose <perm = [0,2,1]> (f) r = Reshape (t, four) y = "
+         "Softmax (r)",
+         "Transpose Softmax"},
+        {"fuse rotary embedding", "float[N,2,S,4] x, float[N,S,2] angles",
+         "t = Concat <axis = -1> (angles, angles) co = Cos (t) si = Sin (t) cu = Unsqueeze (co, "
+         "at1) "
+         "su = Unsqueeze (si, at1) end = Constant <value_ints = [9]> () l = Slice (x, at0, at2, "
+         "last) "
+         "h = Slice (x, at2, end, last) n = Neg (h) r = Concat <axis = 3> (n, l) p = Mul (x, cu) "
+         "q = Mul (su, r) s = Add (p, q) y = Softmax (s)",
+         "Cos Sin RotaryEmbedding Softmax", 23},
+        {"remove neutral operation", rows,
+         "n = Neg (x) z = Sub (one, one) s = Add (z, n) p = Mul (one, s) y = Pow (p, one)", "Neg"},
+        {"merge weights", "int64[N] x", tiedEmbedding.c_str(), "Gather Transpose MatMul"},
         {"fold batch normalization", image,
          "v = Conv (x, w) y = BatchNormalization (v, a, b, b, a)", "Conv"},
         {"fold batch normalization", "float[N,2,3,3] x",
@@ -92,6 +131,18 @@ std::vector<PatternCase> patternCases()
         {"fold padding", image, "p = Pad (x, pads) y = Conv (p, w)", "Conv"},
         {"make gemm", rows, "p = MatMul (x, m) s = Add (b, p) y = Mul (s, a)", "Gemm"},
         // What only looks like a match.
+        {"", rows, "z = Sub (one, one) s = Add (x, z) y = Reciprocal (s)", "Add Reciprocal"},
+        {"", "float[2,3,4,5] x",
+         "three = Constant <value_ints = [2,12,5]> () four = Constant <value_ints = [2,3,5,4]> () "
+         "f = Reshape (x, three) t = Transpose <perm = [0,2,1]> (f) r = Reshape (t, four) y = "
+         "Softmax (r)",
+         "Reshape Transpose Reshape Softmax"},
+        {"", "float[1,4,3,4] x, float[1,2,3,4] k",
+         "u = Unsqueeze (k, at1) twice = Constant <value_ints = [2,1,1,1]> () e = Expand (u, "
+         "twice) "
+         "all = Constant <value_ints = [1,4,3,4]> () r = Reshape (e, all) "
+         "y = Attention <scale = 0.5> (x, r, r)",
+         "Unsqueeze Expand Reshape Attention", 23},
         {"", image, "v = Conv (x, w) s = Mul (v, c) y = Max (s, v)", "Conv Mul Max"},
         {"", "float[N,2,2,2] x", "v = Conv (x, w) y = Mul (v, a)", "Conv Mul"},
         {"", image, "v = Conv (x, w) y = Div (c, v)", "Conv Div"},
@@ -153,6 +204,44 @@ private slots:
         for (const std::string& name : parameters[0].exclusions)
             QVERIFY2(std::ranges::contains(patternCases(), name, &PatternCase::pattern),
                      name.c_str());
+    }
+
+    void aFusionThatDoesNotApplySaysWhy_data()
+    {
+        QTest::addColumn<int>("opset");
+        QTest::addColumn<int>("axis");
+        QTest::addColumn<QString>("reason");
+        QTest::newRow("an old opset") << 17 << 3 << "it needs opset 23";
+        QTest::newRow("another axis") << 23 << 2 << "its Softmax is not over the keys";
+    }
+
+    void aFusionThatDoesNotApplySaysWhy()
+    {
+        QFETCH(int, opset);
+        QFETCH(int, axis);
+        QFETCH(QString, reason);
+        const std::string nodes = fmt::format(
+            "p = MatMul (x, x) n = Softmax <axis = {}> (p) [mix] y = MatMul (n, x)", axis);
+        const Model model = modelOfCase({"", "float[N,2,4,4] x", nodes.c_str(), "", opset});
+        COMPARE_TEXT(
+            QString::fromStdString(must(tryEdits(model, R"({"op": "simplify"})")).notes.back()),
+            "The pattern 'fuse attention' leaves MatMul 'mix', since " + reason + ".");
+    }
+
+    void weightsThatOnlyLookAlikeStayApart()
+    {
+        const auto weightsLeft = [](double second) {
+            std::vector<double> numbers(300, 1.0);
+            const std::string first = fmt::to_string(fmt::join(numbers, ","));
+            numbers[1] = second;
+            const Model model = modelFrom(fmt::format(
+                "g (float[300] x) => (y) <float[300] a = {{{}}}, float[300] b = {{{}}}> "
+                "{{ m = Max (x, a) y = PRelu (m, b) }}",
+                first, fmt::join(numbers, ",")));
+            return edited(model, R"({"op": "simplify"})").main().initializers->size();
+        };
+        QCOMPARE(weightsLeft(1), 1U);
+        QCOMPARE(weightsLeft(2), 2U);
     }
 
     void aPatternCanBeSkippedAndIsCounted()

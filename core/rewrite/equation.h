@@ -1,0 +1,75 @@
+#pragma once
+
+#include "core/rewrite/matcher.h"
+#include "core/rewrite/rewriter.h"
+
+// A built-in pattern in three parts: the nodes as text, a guard, and what takes their place.
+
+namespace fixpoint {
+
+/// A match, read by the names of its equation.
+class Terms {
+public:
+    Terms(const LiveGraph& graph, const NodePattern& pattern, const Match& match)
+        : graph_(graph), pattern_(pattern), match_(match)
+    {
+    }
+
+    const LiveGraph& graph() const { return graph_; }
+    /// No id for a name in an alternative that was not taken.
+    ValueId operator[](std::string_view name) const;
+    NodeId producer(std::string_view name) const { return graph_.producer((*this)[name]); }
+    const Type& type(std::string_view name) const { return graph_.type((*this)[name]); }
+    /// Empty where the rank or one of the sizes is unknown.
+    Shape shape(std::string_view name) const;
+    std::optional<double> number(std::string_view name) const;
+    /// Whether the constant is that number, to float32's digits. True where the match lacks it.
+    bool is(std::string_view name, double wanted) const;
+    /// Whether an axis of the value, counted from either end, is its last.
+    bool isLastAxis(std::int64_t axis, std::string_view name) const;
+
+private:
+    const LiveGraph& graph_;
+    const NodePattern& pattern_;
+    const Match& match_;
+};
+
+/// Why nodes that match must stay, as a clause: "the keys may be empty".
+using Objection = std::optional<std::string>;
+
+struct Equation {
+    std::string name;
+    std::string did;
+    /// A NodePattern in ONNX text.
+    std::string find;
+    Objection (*guard)(const Terms& terms);
+    void (*replace)(Rewriter& rewriter, NodeId root, const Terms& terms);
+    /// The first that has the replacement's operators.
+    int opset = 1;
+};
+
+/// An equation that matches at a node, but does not apply.
+struct Miss {
+    std::string pattern;
+    std::string reason;
+
+    auto operator<=>(const Miss&) const = default;
+};
+using Misses = std::map<NodeId, Miss>;
+
+/// Reads the text once, for any number of patterns.
+class CompiledEquation {
+public:
+    explicit CompiledEquation(Equation equation);
+
+    /// It notes in `misses` the first miss at each node. Both this and they must outlive it.
+    Pattern pattern(Misses& misses) const;
+
+private:
+    bool apply(Rewriter& rewriter, NodeId id, Misses& misses) const;
+
+    Equation equation_;
+    NodePattern find_;
+};
+
+} // namespace fixpoint
