@@ -107,6 +107,10 @@ public:
         noteCounts();
         noteMisses(draft_, misses_);
         noteMisses(draft_, missedAttention_);
+        if (!missedAttention_.empty() && !counts_.empty())
+            draft_.note(
+                "ONNX Runtime's transformer optimiser may not recognise simplified attention. If "
+                "you use that optimiser, run it first.");
     }
 
 private:
@@ -253,9 +257,7 @@ std::string patternReference()
 The last four are for a model with a Softmax or an Attention, and wait until the others are done. They
 take each input size but a cache's to be at least 1; all others hold for empty inputs too.
 
-Where the nodes of a fusion are there and it does not apply, a note of the report says why. Below
-opset 23 attention stays as nodes, in a form that ONNX Runtime's transformer optimiser may not
-recognise; run that optimiser first.
+Where the nodes of a fusion are there and it does not apply, a note of the report says why.
 
 ## Your own patterns
 
