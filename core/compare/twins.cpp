@@ -61,6 +61,12 @@ private:
             return false;
         const std::vector<ValueId> ownReads = readsInOrder(own_, node);
         const std::vector<ValueId> otherReads = readsInOrder(other_, source.producer);
+        // Values of one shape need not have one another's numbers.
+        if (traitsAt(pairing_.own.types, node).data == DataRole::Unread)
+            return std::ranges::equal(ownReads, otherReads, [&](ValueId own, ValueId other) {
+                return pairing_.isProven({own, other}) ||
+                       mainValueNamed(other_, pairing_.own.nameOf(own)) == other;
+            });
         const auto couldBeTwins = [&](ValueId own, ValueId other) {
             const ValueId namesake = mainValueNamed(other_, pairing_.own.nameOf(own));
             const bool hasMoved = namesake != other && std::ranges::contains(otherReads, namesake);

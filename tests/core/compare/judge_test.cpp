@@ -143,6 +143,10 @@ private slots:
             << "(float[n,4] x) => (y) { $ y = Mul (a, b) }" << "a = Neg (x) s = Sin (x) b = Neg (s)"
             << "a = Add (x, x) s = Sin (x) h = Constant <value_float = 0.5> () b = Mul (s, h)"
             << "same";
+        QTest::newRow("a shape that is taken from another value")
+            << "(float[n,4] x) => (y, z) { $ b = Sin (a) y = ArgMax (b) }"
+            << "a = Add (x, x) z = Shape (a)" << "a = Sum (x, x) t = Neg (a) z = Shape (t)"
+            << "same";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
