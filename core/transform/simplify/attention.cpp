@@ -46,6 +46,31 @@ double scaleOf(const Terms& terms)
     return factor("queryFactor") * factor("keyFactor") * factor("factor") / factor("divisor");
 }
 
+/// The shapes of a match that runs, and so has as many keys as values. An export may call their
+/// count "total" here and "past + sequence" there.
+class RunningShapes {
+public:
+    RunningShapes(const Terms& terms, Dim keys, Dim values)
+        : terms_(terms), keys_(keys), values_(values)
+    {
+    }
+
+    Shape of(std::string_view name) const
+    {
+        Shape shape = terms_.shape(name);
+        for (Dim& dim : shape)
+            dim = substitute(dim, [&](const Symbol& symbol) {
+                return Dim(symbol) == keys_ ? std::optional(values_) : std::nullopt;
+            });
+        return shape;
+    }
+
+private:
+    const Terms& terms_;
+    Dim keys_;
+    Dim values_;
+};
+
 /// The nodes then give zeros, and the operator fails. Only the queries are taken to be there.
 bool mayHaveNoKeys(Dim queries, Dim keys)
 {
@@ -55,9 +80,10 @@ bool mayHaveNoKeys(Dim queries, Dim keys)
 Objection guardAttention(const Terms& terms)
 {
     const LiveGraph& graph = terms.graph();
-    const Shape all = terms.shape("weights");
-    if (all.size() != 4)
+    if (terms.shape("weights").size() != 4 || terms.shape("v").size() != 4)
         return "its scores are not known to have a batch, heads, queries and keys";
+    const RunningShapes shapes(terms, terms.shape("weights")[3], terms.shape("v")[2]);
+    const Shape all = shapes.of("weights");
     if (!terms.isLastAxis(graph.attribute<std::int64_t>(terms.producer("weights"), "axis"),
                           "weights"))
         return "its Softmax is not over the keys";
@@ -69,12 +95,12 @@ Objection guardAttention(const Terms& terms)
         return "its constants are not those of attention";
     // The operator broadcasts less than the nodes do.
     for (const std::string_view name : {"q", "k", "v"}) {
-        const Shape shape = terms.shape(name);
+        const Shape shape = shapes.of(name);
         if (shape.size() != 4 || shape[0] != all[0] || shape[1] != all[1])
             return "its queries, keys and values may differ in their batch or heads";
     }
-    const Shape mask = terms.shape("mask");
-    if (terms.shape("product") != all ||
+    const Shape mask = shapes.of("mask");
+    if (shapes.of("product") != all ||
         (terms["mask"] && (mask.size() < 2 || mask.back() != all[3] || mask.end()[-2] != all[2])))
         return "its mask may not have a row for each query and a column for each key";
     if (mayHaveNoKeys(all[2], all[3]))
@@ -126,14 +152,27 @@ Equation attention()
 }
 
 /// Whether each head of "k" stands several times in a row in "kAll"; likewise for "v".
-bool repeatsHeads(const Terms& terms, const std::string& name)
+bool repeatsHeads(const RunningShapes& shapes, const std::string& name)
 {
-    const Shape few = terms.shape(name);
-    const Shape wide = terms.shape(name + "Wide");
+    const Shape few = shapes.of(name);
+    const Shape wide = shapes.of(name + "Wide");
     return few.size() == 4 && wide.size() == 5 &&
-           terms.shape(name + "Spread") == Shape{few[0], few[1], 1, few[2], few[3]} &&
+           shapes.of(name + "Spread") == Shape{few[0], few[1], 1, few[2], few[3]} &&
            wide == Shape{few[0], few[1], wide[2], few[2], few[3]} &&
-           terms.shape(name + "All") == Shape{few[0], few[1] * wide[2], few[2], few[3]};
+           shapes.of(name + "All") == Shape{few[0], few[1] * wide[2], few[2], few[3]};
+}
+
+Objection guardGroupedHeads(const Terms& terms)
+{
+    if (terms.shape("kAll").size() != 4 || terms.shape("vAll").size() != 4)
+        return "the shapes of its keys and values are not known";
+    const RunningShapes shapes(terms, terms.shape("kAll")[2], terms.shape("vAll")[2]);
+    if (!repeatsHeads(shapes, "k") || !repeatsHeads(shapes, "v") ||
+        shapes.of("k")[1] != shapes.of("v")[1])
+        return "its keys and values may not be the same repeats of each head";
+    if (terms.graph().node(terms.producer("y")).outputs.size() > 1)
+        return "it gives its keys or scores";
+    return std::nullopt;
 }
 
 Equation groupedHeads()
@@ -147,15 +186,7 @@ Equation groupedHeads()
         vAll = Reshape <allowzero = @v> (vWide, vTarget)
         y = Attention <scale = @scale, is_causal = @causal> (q, kAll, vAll, mask)
         y = Attention <scale = @scale, is_causal = @causal> (q, kAll, vAll))",
-            [](const Terms& terms) -> Objection {
-                if (!repeatsHeads(terms, "k") || !repeatsHeads(terms, "v") ||
-                    terms.shape("k")[1] != terms.shape("v")[1])
-                    return "its keys and values may not be the same repeats of each head";
-                if (terms.graph().node(terms.producer("y")).outputs.size() > 1)
-                    return "it gives its keys or scores";
-                return std::nullopt;
-            },
-            [](Rewriter& rewriter, NodeId root, const Terms& terms) {
+            guardGroupedHeads, [](Rewriter& rewriter, NodeId root, const Terms& terms) {
                 rewriter.setInput(root, 1, terms["k"]);
                 rewriter.setInput(root, 2, terms["v"]);
             }};

@@ -46,6 +46,14 @@ private slots:
             };
         attention("as many keys as queries", "s", "Transpose Attention");
         attention("a fixed number of keys", "5", "Transpose Attention");
+        QTest::newRow("one key that a mask may broadcast")
+            << "(float[1,2,s,4] q, float[1,2,4,t] k, float[1,2,s,4] v, float[s,s] m) => (y) { a = "
+               "MatMul (q, k)  b = Add (a, m)  p = Softmax (b)  y = MatMul (p, v) }"
+            << "MatMul Add Softmax MatMul";
+        QTest::newRow("as many keys as values, by another name")
+            << "(float[1,2,s,4] q, float[1,2,4,t] k, float[1,2,s,4] v) => (y) { a = MatMul (q, k)  "
+               "p = Softmax (a)  y = MatMul (p, v) }"
+            << "Transpose Attention";
         attention("a memory that may be empty", "t", "MatMul Softmax MatMul");
     }
 
