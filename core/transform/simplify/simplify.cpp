@@ -255,7 +255,8 @@ std::string patternReference()
         text += fmt::format("| {} | {} |\n", pattern.name, pattern.did);
     return text + R"(
 The last four are for a model with a Softmax or an Attention, and wait until the others are done. They
-take each input size but a cache's to be at least 1; all others hold for empty inputs too.
+take each input size but a cache's to be at least 1, as ONNX Runtime's Attention does; all others hold
+for empty inputs too.
 
 Where the nodes of a fusion are there and it does not apply, a note of the report says why.
 
