@@ -54,6 +54,7 @@ public:
         addPaddingInFront(usual);
         if (withExtremes && scalesWith(Fill::Counts)) {
             addStyled("on large numbers", {usual, Fill::Counts, 10});
+            addFlagsOff({usual, Fill::Counts, 10});
             addStyled("on small numbers", {usual, Fill::Plain, 1e-3});
             if (isLight)
                 addStyled("on very large numbers", {usual, Fill::Plain, 1e3});
@@ -163,6 +164,22 @@ private:
         NamedTensors inputs = inputsIn({sizes, Fill::PaddedInFront});
         if (!areSame(inputs, inputsIn({sizes, Fill::Plain})))
             add({"with the padding in front", std::move(inputs), TrialKind::Degenerate});
+    }
+
+    /// A flag picks a branch, whose bounds need large numbers of their own.
+    void addFlagsOff(SampleStyle large)
+    {
+        NamedTensors inputs = inputsIn(large);
+        bool hasFlags = false;
+        for (auto& [name, tensor] : inputs) {
+            if (tensor.dtype != DType::Bool || elementCount(tensor) != 1 ||
+                leader_.given.contains(name))
+                continue;
+            tensor = tensorOfReals(DType::Bool, tensor.dims, std::array{0.0});
+            hasFlags = true;
+        }
+        if (hasFlags)
+            add({"on large numbers, with the flags off", std::move(inputs), TrialKind::Extreme});
     }
 
     /// A single number that the graph compares with others picks what is computed. Each case gets

@@ -147,6 +147,11 @@ private slots:
             << "(float[n,4] x) => (y, z) { $ b = Sin (a) y = ArgMax (b) }"
             << "a = Add (x, x) z = Shape (a)" << "a = Sum (x, x) t = Neg (a) z = Shape (t)"
             << "same";
+        QTest::newRow("a bound that only one branch reaches")
+            << "(float[n,16] x, bool flag) => (y) <float z = {0}, float six = {6}> { v = If (flag) "
+               "<then_branch = t () => (a) { a = Sin (x) }, else_branch = e () => (b) { b = Neg "
+               "(x) }> y = $ }"
+            << "Relu (v)" << "Clip (v, z, six)" << "differs: On large numbers, with the flags off";
         QTest::newRow("a sequence") << "(float[4] x) => (y, seq(float[4]) z) { y = Relu (x) n = $ "
                                        "(x) z = SequenceConstruct (n) }"
                                     << "Exp" << "Neg" << "differs: .*the output 'z'";
