@@ -315,7 +315,6 @@ private:
     /// damped on its way, and other inputs may bring it out.
     void doubtLoneChange()
     {
-        constexpr double beyondRounding = 10;
         std::map<ValueId, Assessment> differing;
         for (const ValueId end : changes_) {
             if (const auto found = assessInner(bench_, coverage_.pairOf(end));
@@ -327,8 +326,10 @@ private:
         const auto& [lone, found] = *differing.begin();
         const ValueSet later = dependantsOf(pairing_.own.types, {&lone, 1});
         const auto follows = [&](ValueId end) { return end != lone && later.contains(end); };
-        if (found.error > beyondRounding * found.tolerance &&
-            std::ranges::none_of(changes_, follows))
+        // In 16 bits, rounding alone takes an inner value some way past the tolerance.
+        const bool mayBeRounding =
+            found.tolerance >= toleranceOf(DType::Float16) && found.error <= 10 * found.tolerance;
+        if (!mayBeRounding && std::ranges::none_of(changes_, follows))
             doubtHidden(lone, found);
     }
 

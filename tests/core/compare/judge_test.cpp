@@ -139,6 +139,11 @@ private slots:
             << "(float[n,4] x) => (y) <float k = {1e-6}> { t = Tanh (x) a = $ (t) d = Mul (a, k) "
                "c = Cos (t) y = Add (d, c) }"
             << "Neg" << "Abs" << "undecided: .*the value 'a' differs";
+        QTest::newRow("a slight change that is damped on its way")
+            << "(float[n,4] x) => (y) <float k = {1e-3}, float f = {$}> { t = Tanh (x) a = Mul (t, "
+               "f) "
+               "d = Mul (a, k) c = Cos (t) y = Add (d, c) }"
+            << "1" << "1.0005" << "undecided: .*the value 'f' differs";
         QTest::newRow("two changes that make up for each other")
             << "(float[n,4] x) => (y) { $ y = Mul (a, b) }" << "a = Neg (x) s = Sin (x) b = Neg (s)"
             << "a = Add (x, x) s = Sin (x) h = Constant <value_float = 0.5> () b = Mul (s, h)"
