@@ -87,8 +87,8 @@ Objection guardAttention(const Terms& terms)
     if (!terms.isLastAxis(graph.attribute<std::int64_t>(terms.producer("weights"), "axis"),
                           "weights"))
         return "its Softmax is not over the keys";
-    if (terms.type("y").dtype != DType::Float32)
-        return "the operator would round otherwise than these nodes, which are not float32";
+    if (Objection objection = guardRounding(terms))
+        return objection;
     if (!graph.hasOneReader(terms["guarded"]))
         return "other nodes read its weights";
     if (!terms.is("zero", 0) || !std::isfinite(scaleOf(terms)) || scaleOf(terms) <= 0)
@@ -219,9 +219,7 @@ Objection guardRotaryEmbedding(const Terms& terms)
         terms.shape("twice") != Shape{x[0], x[2], x[3]} || terms.shape("cosines") != spread ||
         terms.shape("sines") != spread)
         return "it may not have angles for each sample and position";
-    if (terms.type("y").dtype != DType::Float32)
-        return "the operator would round otherwise than these nodes, which are not float32";
-    return std::nullopt;
+    return guardRounding(terms);
 }
 
 Equation rotaryEmbedding()

@@ -56,9 +56,7 @@ Objection guardNormalization(const Terms& terms)
         return "its means are not over the last axis alone";
     if (!isByFeature(terms, "scale", "d"))
         return "its scale is no vector as long as the last axis";
-    if (terms.type("y").dtype != DType::Float32)
-        return "the operator would round otherwise than these nodes, which are not float32";
-    return std::nullopt;
+    return guardRounding(terms);
 }
 
 Attribute epsilonOf(const Terms& terms)
@@ -148,6 +146,13 @@ Equation gelu()
 }
 
 } // namespace
+
+Objection guardRounding(const Terms& terms)
+{
+    if (terms.type("y").dtype != DType::Float32)
+        return "the operator would round otherwise than these nodes, which are not float32";
+    return std::nullopt;
+}
 
 std::vector<Equation> fusionEquations()
 {

@@ -34,6 +34,8 @@ std::vector<Pattern> movePatterns();
 std::vector<Pattern> sizePatterns();
 // fusions.cpp
 std::vector<Equation> fusionEquations();
+/// For an equation that ends in "y", and whose operator rounds at other places than its nodes.
+Objection guardRounding(const Terms& terms);
 // attention.cpp
 std::vector<Equation> attentionEquations();
 

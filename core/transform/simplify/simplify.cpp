@@ -102,8 +102,10 @@ public:
     void run()
     {
         simplifyInGeneral();
-        if (fuseAttention())
+        if (fuseAttention()) {
+            removeDeadParts(draft_);
             simplifyInGeneral();
+        }
         noteCounts();
         noteMisses(draft_, misses_);
         noteMisses(draft_, missedAttention_);
@@ -131,6 +133,7 @@ private:
                 });
             if (!rewriteWith(std::move(patterns)) && round > 0)
                 break;
+            removeDeadParts(draft_);
         }
     }
 
@@ -166,10 +169,7 @@ private:
                 return true;
             };
         }
-        const bool hasChanged = rewrite(draft_, patterns) > 0;
-        if (hasChanged || !std::exchange(hasRemovedDeadParts_, true))
-            removeDeadParts(draft_);
-        return hasChanged;
+        return rewrite(draft_, patterns) > 0;
     }
 
     void noteCounts()
@@ -191,7 +191,6 @@ private:
     /// Of the last round.
     Misses misses_;
     Misses missedAttention_;
-    bool hasRemovedDeadParts_ = false;
 };
 
 } // namespace
@@ -227,11 +226,11 @@ std::vector<Parameter> Simplify::parameters()
 
 void Simplify::apply(Draft& draft) const
 {
+    const std::vector<std::string> names = patternNames();
     for (const std::string& entry : skip) {
         const std::string name = entry.substr(0, entry.find(beforeNode));
-        if (!std::ranges::contains(patternNames(), name))
-            refuse("No pattern is called {}; there are {}", inQuotes(name),
-                   fmt::join(patternNames(), ", "));
+        if (!std::ranges::contains(names, name))
+            refuse("No pattern is called {}; there are {}", inQuotes(name), fmt::join(names, ", "));
     }
     const ModelIndex original = draft.before();
     Simplifier(draft, {std::from_range, skip}).run();
