@@ -18,6 +18,8 @@ dependencies:
   - libexif=0.6
   - libsndfile=1.2
   - soxr=0.1
+  - eigen=5
+  - tokenizers=0.23
   # For its headers. The libraries come from environment.sh.
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
