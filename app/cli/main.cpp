@@ -34,8 +34,8 @@ public:
         addChangingCommands();
         addComparingCommands();
         addCostingCommands();
-        for (const api::TransformSpec& transform : api::transforms())
-            addTransformCommand(transform);
+        for (const api::TransformSpec& edit : api::transforms())
+            addEditCommand(edit);
     }
 
     ExitStatus run(int argc, char** argv)
@@ -63,7 +63,13 @@ private:
                   std::string_view example)
     {
         CLI::App& sub = *app_.add_subcommand(name, purpose);
-        sub.footer(fmt::format("Example:\n  fixpoint-cli {} {}", name, example));
+        addCommonFlags(sub, command, example);
+        return sub;
+    }
+
+    void addCommonFlags(CLI::App& sub, Command command, std::string_view example)
+    {
+        sub.footer(fmt::format("Example:\n  fixpoint-cli {} {}", sub.get_name(), example));
         sub.callback([this, command] { command_ = command; });
         sub.add_option("MODEL", arguments_.model, "An .onnx or .onnxtxt file")->required();
         sub.add_option("--bind", arguments_.bindings,
@@ -76,13 +82,13 @@ private:
             ->allow_extra_args(false);
         sub.add_flag("--json", arguments_.json, "Print the report as JSON");
         sub.add_flag("--verbose", isVerbose_, "Log to standard error");
-        return sub;
     }
 
     CLI::Option& addOutput(CLI::App& command, const char* purpose)
     {
+        const char* flags = command.get_option_no_throw("--output") ? "-o" : "-o,--output";
         CLI::Option& output =
-            *command.add_option("-o,--output", arguments_.output, purpose)->type_name("OUT");
+            *command.add_option(flags, arguments_.output, purpose)->type_name("OUT");
         command.add_flag("--force", arguments_.force,
                          "Write OUT even with errors left, or where it is refused");
         command
@@ -311,45 +317,57 @@ private:
             ->required();
     }
 
-    void addTransformCommand(const api::TransformSpec& transform)
+    void addEditCommand(const api::TransformSpec& edit)
     {
-        CLI::App& command =
-            add(transform.name, transformCommand, transform.purpose,
-                std::string(trimmed("model.onnx -o out.onnx " + transform.example)));
-        command.group("TRANSFORMS");
-        if (transform.name.contains('_'))
-            command.alias(withDashes(transform.name));
-        command.preparse_callback(
-            [this, name = transform.name](std::size_t) { arguments_.transform = name; });
-        addOutput(command, "Write the result").required();
-        for (const api::TransformSpec::Parameter& parameter : transform.parameters) {
-            if (parameter.key == "check")
-                continue;
-            const std::string flag = "--" + withDashes(parameter.key);
-            const auto store = [this, key = parameter.key](const auto& value) {
-                arguments_.parameters[key] = value;
-            };
-            const auto addOption = Overloaded{
-                [&](const std::map<std::string, std::int64_t>& /*sizes*/) {
-                    const auto storeSizes = [=](const auto& pairs) {
-                        store(parseSizes(flag, pairs));
-                    };
-                    return command.add_option_function<std::vector<std::string>>(flag, storeSizes)
-                        ->type_name("NAME=SIZE");
-                },
-                [&](bool /*isOn*/) {
-                    return command.add_flag_function(flag,
-                                                     [=](std::int64_t count) { store(count > 0); });
-                },
-                [&]<class T>(const T& /*other*/) {
-                    return command.add_option_function<T>(flag, store);
-                }};
-            std::visit(addOption, parameter.fallback)
-                ->description(parameter.purpose)
-                ->required(parameter.isRequired)
-                ->allow_extra_args(false);
-        }
-        addCheck(command);
+        CLI::App& command = *app_.add_subcommand(edit.name, edit.purpose);
+        command.group(edit.isChecked ? "TRANSFORMS" : "SMALL EDITS");
+        if (edit.name.contains('_'))
+            command.alias(withDashes(edit.name));
+        // Only the command that is run gets its flags, which for all would slow every start.
+        command.preparse_callback([this, edit, &command](std::size_t) {
+            arguments_.transform = edit.name;
+            addCommonFlags(command, transformCommand,
+                           trimmed("model.onnx -o out.onnx " + edit.example));
+            for (const api::TransformSpec::Parameter& parameter : edit.parameters)
+                addParameter(command, parameter)
+                    ->description(parameter.purpose)
+                    ->required(parameter.isRequired)
+                    ->allow_extra_args(false);
+            addOutput(command, "Write the result").required();
+            if (edit.isChecked)
+                addCheck(command);
+        });
+    }
+
+    CLI::Option* addParameter(CLI::App& command, const api::TransformSpec::Parameter& parameter)
+    {
+        const std::string flag = "--" + withDashes(parameter.key);
+        const auto store = [this, key = parameter.key](const auto& value) {
+            arguments_.parameters[key] = value;
+        };
+        using Texts = std::vector<std::string>;
+        const auto addOption = Overloaded{
+            [&](const std::map<std::string, std::int64_t>& /*sizes*/) {
+                const auto storeSizes = [=](const Texts& pairs) { store(parseSizes(flag, pairs)); };
+                return command.add_option_function<Texts>(flag, storeSizes)->type_name("NAME=SIZE");
+            },
+            [&](bool /*isOn*/) {
+                return command.add_flag_function(flag,
+                                                 [=](std::int64_t count) { store(count > 0); });
+            },
+            [&](const Texts& /*texts*/) {
+                return command.add_option_function<Texts>(flag, store)->type_name(parameter.type);
+            },
+            [&]<class Number>(const std::vector<Number>& /*numbers*/) {
+                return command.add_option_function<std::string>(flag, store)
+                    ->type_name(parameter.type);
+            },
+            [&]<class T>(const T& fallback) {
+                return command.add_option_function<T>(flag, store)
+                    ->type_name(parameter.type)
+                    ->default_str(parameter.isRequired ? "" : fmt::format("{}", fallback));
+            }};
+        return std::visit(addOption, parameter.fallback);
     }
 
     CLI::App app_{"Infers, explains, edits and checks ONNX models.", "fixpoint-cli"};

@@ -105,11 +105,13 @@ void bindResults(nb::module_& module)
         .def_ro("key", &TransformSpec::Parameter::key)
         .def_ro("purpose", &TransformSpec::Parameter::purpose)
         .def_ro("fallback", &TransformSpec::Parameter::fallback)
-        .def_ro("is_required", &TransformSpec::Parameter::isRequired);
+        .def_ro("is_required", &TransformSpec::Parameter::isRequired)
+        .def_ro("type", &TransformSpec::Parameter::type);
     nb::class_<TransformSpec>(module, "TransformSpec")
         .def_ro("name", &TransformSpec::name)
         .def_ro("purpose", &TransformSpec::purpose)
-        .def_ro("parameters", &TransformSpec::parameters);
+        .def_ro("parameters", &TransformSpec::parameters)
+        .def_ro("is_checked", &TransformSpec::isChecked);
 }
 
 void bindRequests(nb::module_& module)

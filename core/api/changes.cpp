@@ -1,10 +1,9 @@
 #include "core/api/model_state.h"
 #include "core/rewrite/text_pattern.h"
+#include "core/script/script_values.h"
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
 #include "core/transform/catalogue.h"
-
-#include <nlohmann/json.hpp>
 
 #include <ranges>
 
@@ -13,20 +12,44 @@
 namespace fixpoint::api {
 namespace {
 
-/// Nothing for a graph, which only a script can name.
-std::optional<Argument> argumentFor(const Parameter& parameter)
+Argument argumentFor(const Parameter& parameter)
 {
-    using Maybe = std::optional<Argument>;
-    return std::visit(
-        Overloaded{[](bool* flag) -> Maybe { return *flag; },
-                   [](std::int64_t* number) -> Maybe { return *number; },
-                   [](std::string* text) -> Maybe { return *text; },
-                   [](std::vector<ValueId>*) -> Maybe { return std::vector<std::string>(); },
-                   [](std::vector<std::string>* texts) -> Maybe { return *texts; },
-                   [](Bindings*) -> Maybe { return std::map<std::string, std::int64_t>(); },
-                   [](GraphId*) -> Maybe { return std::nullopt; },
-                   [](auto* /*named*/) -> Maybe { return std::string(); }},
-        parameter.field);
+    const Overloaded convert{
+        [](std::size_t* number) -> Argument { return static_cast<std::int64_t>(*number); },
+        [](Bindings*) -> Argument { return std::map<std::string, std::int64_t>(); },
+        []<class T>(T* field) -> Argument {
+            if constexpr (std::constructible_from<Argument, T> &&
+                          !std::same_as<T, std::filesystem::path>)
+                return *field;
+            else if constexpr (requires { field->push_back(field->front()); })
+                return std::vector<std::string>();
+            else
+                return std::string();
+        }};
+    return std::visit(convert, parameter.field);
+}
+
+/// With the object that a text spells, such as {"glob": "*/Mul"}, in place of that text.
+ScriptJson withObjectsRead(ScriptJson json)
+{
+    if (json.is_array()) {
+        for (ScriptJson& entry : json)
+            entry = withObjectsRead(std::move(entry));
+    }
+    const auto* text = json.get_ptr<const std::string*>();
+    return text && text->starts_with("{\"") ? parseJson(*text) : json;
+}
+
+/// The keys of an edit whose arguments are plain text, whatever they look like.
+std::set<std::string_view> textKeysOf(std::string_view name)
+{
+    std::set<std::string_view> keys;
+    std::optional<Edit> edit = findEdit(name);
+    for (const Parameter& parameter : edit ? edit->parameters() : Parameters{}) {
+        if (parameter.typeName().starts_with("text"))
+            keys.insert(parameter.key);
+    }
+    return keys;
 }
 
 RunPlan planFor(const Snapshot& snapshot, const CheckRequest& check)
@@ -50,14 +73,17 @@ Snapshot revised(Snapshot snapshot, Revision revision, std::vector<std::string> 
 std::vector<TransformSpec> transforms()
 {
     std::vector<TransformSpec> specs;
-    for (Transform transform : fixpoint::transforms()) {
-        const TransformInfo& info = transform.info();
+    for (Edit edit : allEdits()) {
+        const EditInfo& info = edit.info();
         TransformSpec& spec = specs.emplace_back(std::string(info.name), std::string(info.purpose),
                                                  std::string(info.example));
-        for (const Parameter& parameter : transform.parameters()) {
-            if (const std::optional<Argument> fallback = argumentFor(parameter))
-                spec.parameters.push_back({std::string(parameter.key), std::string(parameter.label),
-                                           *fallback, parameter.need == Parameter::Need::Required});
+        spec.isChecked = info.isWholeModel;
+        for (const Parameter& parameter : edit.parameters()) {
+            if (parameter.key != checkKey)
+                spec.parameters.push_back({std::string(parameter.key),
+                                           std::string(parameter.description),
+                                           argumentFor(parameter), parameter.isRequired,
+                                           std::string(parameter.typeName())});
         }
     }
     return specs;
@@ -92,15 +118,20 @@ Expected<Model> Model::transformed(const std::string& name,
                                    const CheckRequest& check) const
 {
     return tryTo([&] {
-        nlohmann::json edit{{"op", name}};
-        for (const auto& [key, argument] : arguments)
-            edit[key] =
-                std::visit([](const auto& value) { return nlohmann::json(value); }, argument);
-        const std::string line =
-            edit.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+        const ModelIndex index(state_->model);
+        const std::set<std::string_view> textKeys = textKeysOf(name);
+        const Overloaded jsonOf{
+            [](const std::map<std::string, std::int64_t>& sizes) { return ScriptJson(sizes); },
+            [&](const auto& value) { return toScript(index, value); }};
+        ScriptJson edit{{"op", name}};
+        for (const auto& [key, argument] : arguments) {
+            const ScriptJson json = std::visit(jsonOf, argument);
+            edit[key] = textKeys.contains(key) ? json : withObjectsRead(json);
+        }
+        const std::string line = edit.dump(-1, ' ', false, ScriptJson::error_handler_t::replace);
         const auto [options, notes] = planFor(*state_, check);
-        Revision revision = orRefuse(replayLine(ModelIndex(state_->model), line, state_->context,
-                                                check.isOn ? &options : nullptr));
+        Revision revision =
+            orRefuse(replayLine(index, line, state_->context, check.isOn ? &options : nullptr));
         return Model(std::make_shared<State>(
             revised(*state_, std::move(revision), notes, check.keepsRefused)));
     });

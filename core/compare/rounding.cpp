@@ -1,8 +1,8 @@
 #include "core/compare/rounding.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
 #include "core/edit/type_attributes.h"
 #include "core/tensor/constants.h"
 
@@ -61,7 +61,7 @@ void widenGraph(Draft& draft, GraphId graph)
         draft.checkStop();
         const std::optional<Tensor> tensor = storedTensor(types.index(), value);
         if (tensor && tensor->dtype == DType::Float16)
-            change(draft, SetConstant{value, orRefuse(castTensor(*tensor, DType::Float32))});
+            SetConstant{value, orRefuse(castTensor(*tensor, DType::Float32))}.apply(draft);
     }
     for (const NodeId id : *before.nodes) {
         const Node& node = types.model().nodes[id];

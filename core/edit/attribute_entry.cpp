@@ -1,5 +1,6 @@
 #include "core/edit/attribute_entry.h"
 
+#include "core/edit/node_edits.h"
 #include "core/ir/attribute_text.h"
 #include "core/support/text.h"
 #include "core/tensor/sparse_tensor.h"

@@ -19,7 +19,7 @@ public:
     const ModelIndex& before() const { return before_; }
     /// The types of `before`, inferred on the first call. They hold until the next `settle`.
     const TypedGraph& types();
-    /// From now on the types also hold for empty inputs.
+    /// Whether the types must, from now on, also hold for empty inputs.
     void allowEmptyInputs(bool allows);
     const Model& model() const { return model_; }
     Model& model() { return model_; }

@@ -1,22 +1,54 @@
-#include "core/edit/changes.h"
+#include "core/edit/draft.h"
+#include "core/infer/types/callee.h"
+#include "core/ir/type_text.h"
 #include "core/support/overloaded.h"
+#include "core/support/text.h"
+
+#include <absl/strings/str_replace.h>
 
 namespace fixpoint {
 
-std::vector<Parameter> Transform::parameters()
+Parameters Edit::parameters()
 {
-    std::vector<Parameter> all = held_->parameters();
+    Parameters all = held_->parameters();
     if (info().isWholeModel)
-        all.push_back({checkKey, "Check the result against the source", &isChecked_,
-                       Parameter::Need::Optional});
+        all.push_back(takes(checkKey, &isChecked_, "Check the result against the source"));
     return all;
 }
 
-void carryOut(Draft& draft, const Edit& edit)
+std::string Edit::Held::filledSentence(const Model& before)
 {
-    std::visit(Overloaded{[&](const Transform& transform) { transform.apply(draft); },
-                          [&](const auto& small) { change(draft, small); }},
-               edit);
+    constexpr std::size_t longestText = 300;
+    const Overloaded textOf{
+        [&](NodeId node) { return describeNode(before, node); },
+        [&](ValueId value) { return inQuotes(before.values[value].name); },
+        [&](GraphId graph) { return inQuotes(before.graphs[graph].name); },
+        [](Side side) { return std::string(side == Side::Input ? "input" : "output"); },
+        [](const std::string& text) { return elided(text, longestText); },
+        []<class T>(const T& other) {
+            if constexpr (std::is_arithmetic_v<T> || std::same_as<T, Type> ||
+                          std::same_as<T, DType>)
+                return fmt::format("{}", other);
+            return std::string();
+        }};
+    std::map<std::string, std::string> arguments;
+    for (const Parameter& parameter : parameters()) {
+        if (const std::string key = fmt::format("{{{}}}", parameter.key);
+            info().sentence.contains(key))
+            arguments[key] =
+                std::visit([&](const auto* field) { return textOf(*field); }, parameter.field);
+    }
+    return absl::StrReplaceAll(info().sentence, arguments);
+}
+
+std::string Edit::describe(const Model& before) const
+{
+    return printable(held_->describe(before));
+}
+
+void Edit::apply(Draft& draft) const
+{
+    held_->apply(draft);
     draft.checkStop();
 }
 
@@ -24,15 +56,9 @@ Result<Edited> apply(const ModelIndex& before, const Edit& edit, const Context& 
 {
     return attempt([&] {
         Draft draft(before, context);
-        carryOut(draft, edit);
+        edit.apply(draft);
         return std::move(draft).finish();
     });
-}
-
-bool isWholeModelEdit(const Edit& edit)
-{
-    const auto* transform = std::get_if<Transform>(&edit);
-    return transform && transform->info().isWholeModel;
 }
 
 } // namespace fixpoint

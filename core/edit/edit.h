@@ -1,217 +1,157 @@
 #pragma once
 
+#include "core/edit/parameter.h"
 #include "core/edit/promise.h"
-#include "core/edit/transform.h"
+#include "core/infer/types/typed_graph.h"
 #include "core/support/context.h"
 
-// An edit is a plain value. Its ids refer to the snapshot that it is applied to; a script holds
-// names in their place. docs/scripts.md says what each one does.
+// An edit is a struct that describes itself. Its script form, its command, its Python method and
+// its dialog all follow from its `info` and its `parameters`. Its ids refer to the snapshot that it
+// is applied to. docs/architecture.md shows how to write one.
 
 namespace fixpoint {
 
-struct SetAttribute {
-    NodeId node;
-    Attribute attribute;
+class Draft;
+class Retrial;
+
+struct EditInfo {
+    /// The `op` in scripts, and the command.
+    std::string_view name;
+    /// For the Tools menu: "Change the Opset". Empty where the window has another way to it.
+    std::string_view title;
+    /// One or two sentences, for the dialog, --help and the manual.
+    std::string_view purpose;
+    /// The flags of an example for --help.
+    std::string_view example;
+    /// For the history, with a key in braces for its argument: "Remove {name} of {node}". An edit
+    /// with a `describe` of its own needs none.
+    std::string_view sentence;
+    /// A *transform* is checked, and gets a preview and a new layout. A *small edit* is not.
+    bool isWholeModel = true;
+    /// The name of a transform that users mostly want after this one.
+    std::string_view followUp;
 };
 
-struct RemoveAttribute {
-    NodeId node;
-    std::string name;
+constexpr EditInfo smallEdit(std::string_view name, std::string_view purpose,
+                             std::string_view example, std::string_view sentence = {})
+{
+    return {name, {}, purpose, example, sentence, false};
+}
+
+/// The key of the parameter that every transform has.
+inline constexpr std::string_view checkKey = "check";
+
+/// What the user has before them on asking for an edit.
+struct Situation {
+    const TypedGraph& types;
+    /// The selected nodes.
+    std::span<const NodeId> nodes;
+    /// The selected values, and the results of the selected nodes.
+    std::span<const ValueId> values;
 };
 
-/// Gives a node an empty body: as the attribute of that name, or at the end of its list of bodies.
-struct AddBody {
-    NodeId node;
-    std::string name;
-    bool inList = false;
+/// Any edit, with its arguments. Of the members below, its struct needs only `info` and `apply`.
+class Edit {
+public:
+    template <class Particular>
+        requires std::same_as<decltype(Particular::info), const EditInfo>
+    Edit(Particular particular) : held_(std::make_unique<Holder<Particular>>(std::move(particular)))
+    {
+    }
+
+    Edit(const Edit& other) : held_(other.held_->copy()), isChecked_(other.isChecked_) {}
+    Edit(Edit&&) = default;
+    Edit& operator=(Edit other) noexcept
+    {
+        held_ = std::move(other.held_);
+        isChecked_ = other.isChecked_;
+        return *this;
+    }
+
+    /// Null for any other edit.
+    template <class Particular>
+    const Particular* as() const
+    {
+        const auto* holder = dynamic_cast<const Holder<Particular>*>(held_.get());
+        return holder ? &holder->it : nullptr;
+    }
+
+    const EditInfo& info() const { return held_->info(); }
+    /// They point into this edit. For a transform, the last is `check`.
+    Parameters parameters();
+    /// Whether the result is to be held against the source.
+    bool isChecked() const { return isChecked_ && info().isWholeModel; }
+    /// Whether a menu offers it. This is asked at each selection, so it must be quick.
+    bool isOffered(const Situation& situation) const { return held_->isOffered(situation); }
+    /// Gives the parameters their values for a dialog. May return a sentence to show there.
+    std::string suggest(const Situation& situation) { return held_->suggest(situation); }
+    /// For menus and the history: "Set perm of Transpose 'to_heads' to [0, 2, 1]".
+    std::string describe(const Model& before) const;
+    /// Throws a Refusal where it cannot be done.
+    void apply(Draft& draft) const;
+    /// Where the judge objects to the result: changes the parameters so that it may not, and
+    /// returns a sentence that says how. Nothing where there is no way back.
+    std::optional<std::string> retreat(const Retrial& retrial) { return held_->retreat(retrial); }
+
+private:
+    struct Held {
+        virtual ~Held() = default;
+        virtual std::unique_ptr<Held> copy() const = 0;
+        virtual const EditInfo& info() const = 0;
+        virtual Parameters parameters() = 0;
+        virtual bool isOffered(const Situation& now) const = 0;
+        virtual std::string suggest(const Situation& now) = 0;
+        virtual std::string describe(const Model& before) = 0;
+        virtual void apply(Draft& draft) const = 0;
+        virtual std::optional<std::string> retreat(const Retrial& retrial) = 0;
+
+        std::string filledSentence(const Model& before);
+    };
+
+    template <class Particular>
+    struct Holder final : Held {
+        explicit Holder(Particular particular) : it(std::move(particular)) {}
+
+        std::unique_ptr<Held> copy() const override { return std::make_unique<Holder>(it); }
+        const EditInfo& info() const override { return Particular::info; }
+        void apply(Draft& draft) const override { it.apply(draft); }
+        Parameters parameters() override
+        {
+            if constexpr (requires { it.parameters(); })
+                return it.parameters();
+            return {};
+        }
+        bool isOffered(const Situation& now) const override
+        {
+            if constexpr (requires { it.isOffered(now); })
+                return it.isOffered(now);
+            return true;
+        }
+        std::string suggest(const Situation& now) override
+        {
+            if constexpr (requires { it.suggest(now); })
+                return it.suggest(now);
+            return {};
+        }
+        std::string describe(const Model& before) override
+        {
+            if constexpr (Particular::info.sentence.empty())
+                return it.describe(before);
+            return filledSentence(before);
+        }
+        std::optional<std::string> retreat(const Retrial& retrial) override
+        {
+            if constexpr (requires { it.retreat(retrial); })
+                return it.retreat(retrial);
+            return std::nullopt;
+        }
+
+        Particular it;
+    };
+
+    std::unique_ptr<Held> held_;
+    bool isChecked_ = true;
 };
-
-struct RemoveBody {
-    GraphId graph;
-};
-
-/// Turns an attribute into the constant input that the node's opset has in its place.
-struct AttributeToInput {
-    NodeId node;
-    std::string name;
-};
-
-struct SetOperator {
-    NodeId node;
-    std::string opType;
-    std::string domain;
-};
-
-/// No value leaves the input empty.
-struct Connect {
-    NodeId node;
-    std::size_t input = 0;
-    ValueId value;
-};
-
-/// Gives one input a new constant of its own.
-struct ConnectConstant {
-    NodeId node;
-    std::size_t input = 0;
-    Tensor tensor;
-};
-
-/// Later inputs move up.
-struct RemoveNodeInput {
-    NodeId node;
-    std::size_t input = 0;
-};
-
-struct SetOutputCount {
-    NodeId node;
-    std::size_t count = 1;
-};
-
-/// Whatever reads `value` reads `with` from now on.
-struct Redirect {
-    ValueId value;
-    ValueId with;
-};
-
-struct SetConstant {
-    ValueId value;
-    Tensor tensor;
-};
-
-struct TransposeConstant {
-    ValueId value;
-};
-
-struct ConvertConstant {
-    ValueId value;
-    DType dtype = DType::Unknown;
-};
-
-/// Gives an output a value of its own, where several nodes write one. The readers that follow the
-/// node in the file, up to the next writer, get the new value.
-struct SeparateOutput {
-    NodeId node;
-    std::size_t output = 0;
-    std::string name;
-};
-
-struct RenameNode {
-    NodeId node;
-    std::string name;
-};
-
-struct RenameValue {
-    ValueId value;
-    std::string name;
-};
-
-/// What is left empty gets a default: a free name, and the outputs that the operator requires.
-struct AddNode {
-    std::string opType;
-    std::string domain;
-    std::string name;
-    std::vector<ValueId> inputs;
-    std::vector<std::string> outputs;
-    std::vector<Attribute> attributes;
-    GraphId graph = Model::mainGraph;
-};
-
-/// Puts a node on an edge: before one input of `consumer` or, without one, before every reader.
-struct InsertNode {
-    ValueId value;
-    std::string opType;
-    std::string domain;
-    std::vector<Attribute> attributes;
-    /// The new node's inputs after the first.
-    std::vector<Tensor> constants;
-    NodeId consumer;
-    std::size_t input = 0;
-    /// Where this is a body that captures the value, the node goes into it, and serves only it.
-    GraphId graph = Model::mainGraph;
-    /// Computed inputs of the new node, after the constants.
-    std::vector<ValueId> operands;
-};
-
-struct DeleteNodes {
-    std::vector<NodeId> nodes;
-    /// Whether the readers of each node's first output get its first computed input instead.
-    bool reconnect = false;
-};
-
-/// Declares the type of a graph input or output, or of any other value.
-struct SetType {
-    ValueId value;
-    Type type;
-};
-
-struct AddInput {
-    std::string name;
-    Type type;
-    GraphId graph = Model::mainGraph;
-};
-
-/// Exposes a value as an output, under a new name if one is given.
-struct AddOutput {
-    ValueId value;
-    std::string name;
-};
-
-enum class Side { Input, Output };
-
-struct RemovePort {
-    Side side = Side::Input;
-    ValueId value;
-};
-
-struct MovePort {
-    Side side = Side::Input;
-    ValueId value;
-    std::size_t position = 0;
-};
-
-/// Changes what a caller passes or gets. Casts and Transposes keep the inside as it is.
-struct ConvertPort {
-    Side side = Side::Input;
-    ValueId value;
-    DType dtype = DType::Unknown;
-    /// For each axis of the new layout, its axis in the old one.
-    std::vector<std::int64_t> perm;
-};
-
-struct RenameSize {
-    std::string size;
-    std::string name;
-};
-
-/// No value removes the entry.
-struct SetMetadata {
-    std::string key;
-    std::optional<std::string> value;
-};
-
-struct SetModelInfo {
-    std::optional<std::string> graphName;
-    std::optional<std::string> producer;
-    std::optional<std::string> producerVersion;
-    std::optional<std::string> description;
-};
-
-/// Sets the number that the model and its functions import for a domain, and converts no node.
-struct ImportOpset {
-    std::string domain;
-    std::int64_t version = 1;
-};
-
-struct SortNodes {};
-struct RefreshDeclarations {};
-
-using Edit =
-    std::variant<SetAttribute, RemoveAttribute, AddBody, RemoveBody, AttributeToInput, SetOperator,
-                 Connect, ConnectConstant, RemoveNodeInput, SetOutputCount, Redirect, SetConstant,
-                 TransposeConstant, ConvertConstant, SeparateOutput, RenameNode, RenameValue,
-                 AddNode, InsertNode, DeleteNodes, SetType, AddInput, AddOutput, RemovePort,
-                 MovePort, ConvertPort, RenameSize, SetMetadata, SetModelInfo, ImportOpset,
-                 SortNodes, RefreshDeclarations, Transform>;
 
 /// One application of a pattern.
 struct Rewrite {
@@ -254,10 +194,11 @@ struct Edited {
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.
 Result<Edited> apply(const ModelIndex& before, const Edit& edit, const Context& context = {});
 
-/// Whether it reworks the model as a whole, and so takes time and calls for a new layout.
-bool isWholeModelEdit(const Edit& edit);
-
-/// For menus and the history: "Set perm of Transpose 'to_heads' to [0, 2, 1]".
-std::string describe(const Model& before, const Edit& edit);
-
 } // namespace fixpoint
+
+/// Puts an edit into the catalogue. The build finds this line in core/edit and core/transform.
+#define FIXPOINT_EDIT(Name)                                                                        \
+    Edit blank##Name()                                                                             \
+    {                                                                                              \
+        return Name{}; /* NOLINT(bugprone-macro-parentheses) */                                    \
+    }

@@ -1,5 +1,8 @@
-#include "core/edit/changes.h"
+#include "core/edit/interface_edits.h"
+
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -8,8 +11,6 @@
 
 #include <algorithm>
 #include <numeric>
-
-// Edits of what a model shows to its callers: inputs, outputs, declared types and metadata.
 
 namespace fixpoint {
 namespace {
@@ -76,148 +77,175 @@ ValueId addConversions(Draft& draft, ValueId value, std::span<const Conversion> 
 
 } // namespace
 
-void change(Draft& draft, const SetType& edit)
+FIXPOINT_EDIT(SetType)
+
+void SetType::apply(Draft& draft) const
 {
-    const Definition& definition = draft.before().definition(edit.value);
-    Graph& graph = draft.graph(draft.model().values[edit.value].graph);
-    const bool isOutput = std::ranges::contains(*graph.outputs, edit.value, &Declaration::value);
-    dropValueInfo(draft, edit.value);
+    const Definition& definition = draft.before().definition(value);
+    Graph& graph = draft.graph(draft.model().values[value].graph);
+    const bool isOutput = std::ranges::contains(*graph.outputs, value, &Declaration::value);
+    dropValueInfo(draft, value);
     if (definition.isInput())
-        portOf(draft, Side::Input, edit.value).entry->setType(edit.type);
+        portOf(draft, Side::Input, value).entry->setType(type);
     if (isOutput)
-        portOf(draft, Side::Output, edit.value).entry->setType(edit.type);
-    if (!definition.isInput() && !isOutput && edit.type.category != Type::Category::Unknown)
-        graph.valueInfo.edit().push_back({edit.value, edit.type});
+        portOf(draft, Side::Output, value).entry->setType(type);
+    if (!definition.isInput() && !isOutput && type.category != Type::Category::Unknown)
+        graph.valueInfo.edit().push_back({value, type});
 }
 
-void change(Draft& draft, const AddInput& edit)
+FIXPOINT_EDIT(AddInput)
+
+void AddInput::apply(Draft& draft) const
 {
-    if (edit.name.empty())
+    if (name.empty())
         refuse("An input needs a name");
-    ValueId value = draft.before().findValue(edit.name);
-    if (value && (draft.before().definition(value).exists() ||
-                  draft.model().values[value].graph != edit.graph))
-        refuse("Another value is called {}", inQuotes(edit.name));
+    ValueId value = draft.before().findValue(name);
+    if (value &&
+        (draft.before().definition(value).exists() || draft.model().values[value].graph != graph))
+        refuse("Another value is called {}", inQuotes(name));
     if (!value)
-        value = draft.addValue(edit.graph, edit.name);
-    draft.graph(edit.graph).inputs.edit().push_back({value, edit.type});
+        value = draft.addValue(graph, name);
+    draft.graph(graph).inputs.edit().push_back({value, type});
 }
 
-void change(Draft& draft, const AddOutput& edit)
+FIXPOINT_EDIT(AddOutput)
+
+void AddOutput::apply(Draft& draft) const
 {
-    const GraphId graph = draft.model().values[edit.value].graph;
-    const bool isRenamed = !edit.name.empty() && edit.name != draft.nameOf(edit.value);
-    const bool isOutput = draft.isOutput(edit.value);
+    const GraphId graph = draft.model().values[value].graph;
+    const bool isRenamed = !name.empty() && name != draft.nameOf(value);
+    const bool isOutput = draft.isOutput(value);
     if (isOutput && !isRenamed)
-        refuse("{} is an output already", inQuotes(draft.nameOf(edit.value)));
-    ValueId output = edit.value;
+        refuse("{} is an output already", inQuotes(draft.nameOf(value)));
+    ValueId output = value;
     if (isRenamed) {
-        change(draft, RenameValue{edit.value, edit.name});
+        RenameValue{value, name}.apply(draft);
         // Callers know inputs and outputs by name, so those keep theirs and get a copy.
-        if (isOutput || draft.before().definition(edit.value).isInput()) {
-            draft.model().values.edit(edit.value) = draft.before().model().values[edit.value];
-            output = draft.addOperation(graph, "Identity", {edit.value}, {},
-                                        draft.addValue(graph, edit.name));
+        if (isOutput || draft.before().definition(value).isInput()) {
+            draft.model().values.edit(value) = draft.before().model().values[value];
+            output =
+                draft.addOperation(graph, "Identity", {value}, {}, draft.addValue(graph, name));
         }
     }
-    draft.addOutput({output, declarableType(draft.types(), edit.value)});
+    draft.addOutput({output, declarableType(draft.types(), value)});
 }
 
-void change(Draft& draft, const RemovePort& edit)
+FIXPOINT_EDIT(RemovePort)
+
+void RemovePort::apply(Draft& draft) const
 {
-    const Port port = portOf(draft, edit.side, edit.value);
+    const Port port = portOf(draft, side, value);
     port.list.erase(port.entry);
 }
 
-void change(Draft& draft, const MovePort& edit)
+FIXPOINT_EDIT(MovePort)
+
+void MovePort::apply(Draft& draft) const
 {
-    const Port port = portOf(draft, edit.side, edit.value);
-    if (edit.position >= port.list.size())
-        refuse("The last position is {}, not {}", port.list.size() - 1, edit.position);
+    const Port port = portOf(draft, side, value);
+    if (position >= port.list.size())
+        refuse("The last position is {}, not {}", port.list.size() - 1, position);
     Declaration moved = std::move(*port.entry);
     port.list.erase(port.entry);
-    port.list.insert(port.list.begin() + static_cast<std::ptrdiff_t>(edit.position),
-                     std::move(moved));
+    port.list.insert(port.list.begin() + static_cast<std::ptrdiff_t>(position), std::move(moved));
 }
 
-void change(Draft& draft, const ConvertPort& edit)
+FIXPOINT_EDIT(ConvertPort)
+
+void ConvertPort::apply(Draft& draft) const
 {
-    const bool isInput = edit.side == Side::Input;
-    const Definition& source = draft.before().definition(edit.value);
-    const Type declared = portOf(draft, edit.side, edit.value).entry->type;
-    const Type inside = isInput ? declared : declarableType(draft.types(), edit.value);
+    const bool isInput = side == Side::Input;
+    const Definition& source = draft.before().definition(value);
+    const Type declared = portOf(draft, side, value).entry->type;
+    const Type inside = isInput ? declared : declarableType(draft.types(), value);
     if (!inside.isTensor() || inside.dtype == DType::Unknown)
-        refuse("{} is not a tensor of a known type", inQuotes(draft.nameOf(edit.value)));
+        refuse("{} is not a tensor of a known type", inQuotes(draft.nameOf(value)));
     if (isInput ? source.isOutput || source.isInitializer() : !source.producer)
         refuse("{} is passed through or stored, so it cannot be converted",
-               inQuotes(draft.nameOf(edit.value)));
+               inQuotes(draft.nameOf(value)));
 
     Type outside = inside;
     std::vector<Conversion> steps;
     // Casting first lets TensorRT, which transposes no uint8, take the model.
-    if (edit.dtype != DType::Unknown && edit.dtype != inside.dtype) {
-        outside.dtype = edit.dtype;
+    if (dtype != DType::Unknown && dtype != inside.dtype) {
+        outside.dtype = dtype;
         const DType target = isInput ? inside.dtype : outside.dtype;
         steps.push_back({"Cast", Attribute::of("to", static_cast<std::int64_t>(target))});
     }
-    if (!edit.perm.empty())
-        outside.shape = permuted(inside, edit.perm);
-    if (!std::ranges::is_sorted(edit.perm))
-        steps.insert(
-            isInput ? steps.end() : steps.begin(),
-            {"Transpose", Attribute::of("perm", isInput ? inverse(edit.perm) : edit.perm)});
+    if (!perm.empty())
+        outside.shape = permuted(inside, perm);
+    if (!std::ranges::is_sorted(perm))
+        steps.insert(isInput ? steps.end() : steps.begin(),
+                     {"Transpose", Attribute::of("perm", isInput ? inverse(perm) : perm)});
     if (steps.empty())
-        refuse("{} is {} already", inQuotes(draft.nameOf(edit.value)), inside);
+        refuse("{} is {} already", inQuotes(draft.nameOf(value)), inside);
 
     ValueId inner;
     if (isInput) {
-        inner = addConversions(draft, edit.value, steps, {});
+        inner = addConversions(draft, value, steps, {});
     } else {
-        inner = draft.addValue(draft.model().values[edit.value].graph,
-                               draft.nameOf(edit.value) + "_unconverted");
+        inner =
+            draft.addValue(draft.model().values[value].graph, draft.nameOf(value) + "_unconverted");
         draft.rewire(source.producer).outputs[source.output] = inner;
-        addConversions(draft, inner, steps, edit.value);
+        addConversions(draft, inner, steps, value);
     }
-    for (const Use& use : draft.before().uses(edit.value))
+    for (const Use& use : draft.before().uses(value))
         draft.rewire(use.node).inputs[use.input] = inner;
-    change(draft, SetType{edit.value, outside});
+    SetType{value, outside}.apply(draft);
 }
 
-void change(Draft& draft, const RefreshDeclarations& /*edit*/)
+FIXPOINT_EDIT(RefreshDeclarations)
+
+void RefreshDeclarations::apply(Draft& draft)
 {
     draft.model() = withCurrentDeclarations(draft.types());
 }
 
-void change(Draft& draft, const SetMetadata& edit)
+FIXPOINT_EDIT(SetMetadata)
+
+std::string SetMetadata::describe(const Model& /*before*/) const
 {
-    if (edit.key.empty())
+    return fmt::format("{} the metadata {}", value ? "Set" : "Remove", inQuotes(key));
+}
+
+void SetMetadata::apply(Draft& draft) const
+{
+    if (key.empty())
         refuse("A metadata entry needs a key");
     std::vector<MetadataEntry>& entries = draft.model().header.edit().metadata;
-    const auto found = std::ranges::find(entries, edit.key, &MetadataEntry::key);
-    if (edit.value)
-        (found == entries.end() ? entries.emplace_back(edit.key) : *found).value = *edit.value;
+    const auto found = std::ranges::find(entries, key, &MetadataEntry::key);
+    if (value)
+        (found == entries.end() ? entries.emplace_back(key) : *found).value = *value;
     else if (found != entries.end())
         entries.erase(found);
 }
 
-void change(Draft& draft, const ImportOpset& edit)
+FIXPOINT_EDIT(ImportOpset)
+
+std::string ImportOpset::describe(const Model& /*before*/) const
 {
-    if (edit.version < 1 || edit.version > INT32_MAX)
-        refuse("An opset is a number from 1 to {}, not {}", INT32_MAX, edit.version);
-    const std::string_view domain = canonicalDomain(edit.domain);
+    return fmt::format("Import opset {}{}", version,
+                       domain.empty() ? "" : " of " + inQuotes(domain));
+}
+
+void ImportOpset::apply(Draft& draft) const
+{
+    if (version < 1 || version > INT32_MAX)
+        refuse("An opset is a number from 1 to {}, not {}", INT32_MAX, version);
+    const std::string_view canonical = canonicalDomain(domain);
     for (const GraphId graph : draft.before().graphs()) {
         const Model& model = draft.before().model();
         const auto isOfDomain = [&](NodeId node) {
-            return canonicalDomain(model.nodes[node].domain) == domain;
+            return canonicalDomain(model.nodes[node].domain) == canonical;
         };
         if (graph == Model::mainGraph ||
             std::ranges::any_of(*model.graphs[graph].nodes, isOfDomain))
-            draft.importDomain(graph, domain);
+            draft.importDomain(graph, canonical);
     }
     const auto renumber = [&](std::vector<OpsetImport>& opsets) {
         for (OpsetImport& opset : opsets) {
-            if (canonicalDomain(opset.domain) == domain)
-                opset.version = edit.version;
+            if (canonicalDomain(opset.domain) == canonical)
+                opset.version = version;
         }
     };
     renumber(draft.model().header.edit().opsets);
@@ -225,16 +253,18 @@ void change(Draft& draft, const ImportOpset& edit)
         renumber(function.opsets);
 }
 
-void change(Draft& draft, const SetModelInfo& edit)
+FIXPOINT_EDIT(SetModelInfo)
+
+void SetModelInfo::apply(Draft& draft) const
 {
-    if (edit.graphName == "")
+    if (graphName == "")
         refuse("The graph needs a name");
-    if (edit.graphName)
-        draft.graph(Model::mainGraph).name = *edit.graphName;
+    if (graphName)
+        draft.graph(Model::mainGraph).name = *graphName;
     ModelHeader& header = draft.model().header.edit();
-    header.producerName = edit.producer.value_or(header.producerName);
-    header.producerVersion = edit.producerVersion.value_or(header.producerVersion);
-    header.docString = edit.description.value_or(header.docString);
+    header.producerName = producer.value_or(header.producerName);
+    header.producerVersion = producerVersion.value_or(header.producerVersion);
+    header.docString = description.value_or(header.docString);
 }
 
 } // namespace fixpoint

@@ -1,10 +1,10 @@
+#include "core/edit/size_edits.h"
+
 #include "core/dim/parser.h"
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
-
-// Edits of named sizes, which every declaration may mention, also inside formulas.
 
 namespace fixpoint {
 namespace {
@@ -52,22 +52,23 @@ void rewriteSizes(Draft& draft, const Substitution& replacement)
     }
 }
 
-void change(Draft& draft, const RenameSize& edit)
+FIXPOINT_EDIT(RenameSize)
+
+void RenameSize::apply(Draft& draft) const
 {
     // A placeholder stands for all axes that have it.
     std::set<std::string> renamed;
-    for (const NamedSize& size : InputSizes(draft.before(), {}).all()) {
-        if (size.name == edit.size || (isPlaceholder(edit.size) && size.placeholder == edit.size))
-            renamed.insert({size.name, edit.size});
+    for (const NamedSize& each : InputSizes(draft.before(), {}).all()) {
+        if (each.name == size || (isPlaceholder(size) && each.placeholder == size))
+            renamed.insert({each.name, size});
     }
     if (renamed.empty())
-        refuse("No input has a size called {}", inQuotes(edit.size));
-    const std::string_view name = trimmed(edit.name);
-    if (isPlaceholder(name) || name.find_first_not_of("0123456789?") == std::string_view::npos)
+        refuse("No input has a size called {}", inQuotes(size));
+    const std::string bare(trimmed(name));
+    if (isPlaceholder(bare) || bare.find_first_not_of("0123456789?") == std::string::npos)
         refuse("A size needs a name; to give it a number, bind it");
     rewriteSizes(draft, [&](const Symbol& symbol) {
-        return renamed.contains(symbol.name) ? std::optional(Dim::named(std::string(name)))
-                                             : std::nullopt;
+        return renamed.contains(symbol.name) ? std::optional(Dim::named(bare)) : std::nullopt;
     });
 }
 

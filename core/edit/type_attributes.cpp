@@ -1,6 +1,7 @@
 #include "core/edit/type_attributes.h"
 
-#include "core/edit/changes.h"
+#include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
 #include "core/infer/types/callee.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
@@ -15,13 +16,13 @@ void setResultType(Draft& draft, NodeId id, DType dtype)
         const Tensor old = fill && fill->tensor()
                                ? *fill->tensor()
                                : tensorOfReals(DType::Float32, {1}, std::array{0.0});
-        change(draft,
-               SetAttribute{id, Attribute::of("value", Shared(orRefuse(castTensor(old, dtype))))});
+        SetAttribute{id, Attribute::of("value", Shared(orRefuse(castTensor(old, dtype))))}.apply(
+            draft);
     }
     const Operator* op = operatorOf(draft.model(), node);
     for (const char* name : {"to", "dtype", "output_datatype", "output_dtype"}) {
         if (op && op->signature->attribute(name))
-            change(draft, SetAttribute{id, Attribute::of(name, static_cast<std::int64_t>(dtype))});
+            SetAttribute{id, Attribute::of(name, static_cast<std::int64_t>(dtype))}.apply(draft);
     }
 }
 

@@ -1,5 +1,7 @@
-#include "core/edit/changes.h"
+#include "core/edit/wiring_edits.h"
+
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -64,63 +66,83 @@ NodeId addWithOutputs(Draft& draft, Node node)
     const NodeId id = draft.addNode(std::move(node));
     const Node added = draft.model().nodes[id];
     if (added.outputs.empty())
-        change(draft, SetOutputCount{id, requiredOutputs(draft.model(), added)});
+        SetOutputCount{id, requiredOutputs(draft.model(), added)}.apply(draft);
     return id;
 }
 
 } // namespace
 
-void change(Draft& draft, const Connect& edit)
+FIXPOINT_EDIT(Connect)
+
+std::string Connect::describe(const Model& before) const
 {
-    checkVisible(draft.model(), edit.value, draft.model().nodes[edit.node].graph);
-    setInput(draft, edit.node, edit.input, edit.value);
+    const std::string port = fmt::format("input {} of {}", input, describeNode(before, node));
+    return value ? fmt::format("Connect {} to {}", port, inQuotes(before.values[value].name))
+                 : "Disconnect " + port;
 }
 
-void change(Draft& draft, const ConnectConstant& edit)
+void Connect::apply(Draft& draft) const
 {
-    if (const auto fault = faultOf(edit.tensor))
+    checkVisible(draft.model(), value, draft.model().nodes[node].graph);
+    setInput(draft, node, input, value);
+}
+
+FIXPOINT_EDIT(ConnectConstant)
+
+void ConnectConstant::apply(Draft& draft) const
+{
+    if (const auto fault = faultOf(tensor))
         refuse("The tensor cannot be stored. {}", *fault);
-    setInput(draft, edit.node, edit.input,
-             draft.addConstantFor(edit.node, edit.input, edit.tensor));
+    setInput(draft, node, input, draft.addConstantFor(node, input, tensor));
 }
 
-void change(Draft& draft, const RemoveNodeInput& edit)
+FIXPOINT_EDIT(RemoveNodeInput)
+
+void RemoveNodeInput::apply(Draft& draft) const
 {
-    std::vector<ValueId>& inputs = draft.rewire(edit.node).inputs;
-    if (edit.input >= inputs.size())
-        refuse("{} has no input {}", describeNode(draft.model(), edit.node), edit.input);
-    draft.dropIfUnused(inputs[edit.input]);
-    inputs.erase(inputs.begin() + static_cast<std::ptrdiff_t>(edit.input));
+    std::vector<ValueId>& inputs = draft.rewire(node).inputs;
+    if (input >= inputs.size())
+        refuse("{} has no input {}", describeNode(draft.model(), node), input);
+    draft.dropIfUnused(inputs[input]);
+    inputs.erase(inputs.begin() + static_cast<std::ptrdiff_t>(input));
 }
 
-void change(Draft& draft, const SetOutputCount& edit)
+FIXPOINT_EDIT(SetOutputCount)
+
+std::string SetOutputCount::describe(const Model& before) const
 {
-    if (edit.count > mostPorts)
+    return fmt::format("Give {} {}", describeNode(before, node), counted(count, "output"));
+}
+
+void SetOutputCount::apply(Draft& draft) const
+{
+    if (count > mostPorts)
         refuse("A node has at most {} outputs", mostPorts);
-    Node node = draft.model().nodes[edit.node];
-    const std::string name = draft.model().nameOf(edit.node);
-    while (node.outputs.size() < edit.count)
-        node.outputs.push_back(
-            draft.addValue(node.graph, fmt::format("{}_output_{}", name, node.outputs.size())));
-    node.outputs.resize(edit.count);
-    draft.rewire(edit.node).outputs = node.outputs;
+    const GraphId graph = draft.model().nodes[node].graph;
+    const std::string name = draft.model().nameOf(node);
+    std::vector<ValueId> outputs = draft.model().nodes[node].outputs;
+    while (outputs.size() < count)
+        outputs.push_back(draft.addValue(graph, fmt::format("{}_output_{}", name, outputs.size())));
+    outputs.resize(count);
+    draft.rewire(node).outputs = outputs;
 }
 
-void change(Draft& draft, const SeparateOutput& edit)
+FIXPOINT_EDIT(SeparateOutput)
+
+void SeparateOutput::apply(Draft& draft) const
 {
     const ModelIndex& index = draft.before();
     const Model& model = index.model();
-    const Node& writer = model.nodes[edit.node];
-    const ValueId shared = writer.output(edit.output);
+    const Node& writer = model.nodes[node];
+    const ValueId shared = writer.output(output);
     if (!shared)
-        refuse("{} has no output {}", describeNode(model, edit.node), edit.output);
-    const ValueId own =
-        draft.addValue(writer.graph, edit.name.empty() ? draft.nameOf(shared) : edit.name);
-    draft.rewire(edit.node).outputs[edit.output] = own;
+        refuse("{} has no output {}", describeNode(model, node), output);
+    const ValueId own = draft.addValue(writer.graph, name.empty() ? draft.nameOf(shared) : name);
+    draft.rewire(node).outputs[output] = own;
 
     const std::vector<NodeId>& nodes = *model.graphs[writer.graph].nodes;
     std::unordered_set<NodeId> following;
-    for (auto next = std::ranges::find(nodes, edit.node) + 1; next != nodes.end(); ++next) {
+    for (auto next = std::ranges::find(nodes, node) + 1; next != nodes.end(); ++next) {
         following.insert(*next);
         if (std::ranges::contains(model.nodes[*next].outputs, shared))
             break;
@@ -134,89 +156,105 @@ void change(Draft& draft, const SeparateOutput& edit)
     }
 }
 
-void change(Draft& draft, const Redirect& edit)
+FIXPOINT_EDIT(Redirect)
+
+void Redirect::apply(Draft& draft) const
 {
-    const NodeId source = draft.before().definition(edit.with).producer;
-    for (const Use& use : draft.before().uses(edit.value)) {
+    const NodeId source = draft.before().definition(with).producer;
+    for (const Use& use : draft.before().uses(value)) {
         if (use.node != source)
-            change(draft, Connect{use.node, use.input, edit.with});
+            Connect{use.node, use.input, with}.apply(draft);
     }
-    const Definition& old = draft.before().definition(edit.value);
-    if (!old.exists() && old.isOutput && edit.with != edit.value) {
-        checkVisible(draft.model(), edit.with, draft.model().values[edit.value].graph);
-        draft.bypass(edit.value, edit.with);
+    const Definition& old = draft.before().definition(value);
+    if (!old.exists() && old.isOutput && with != value) {
+        checkVisible(draft.model(), with, draft.model().values[value].graph);
+        draft.bypass(value, with);
     }
 }
 
-void change(Draft& draft, const AddNode& edit)
+FIXPOINT_EDIT(AddNode)
+
+void AddNode::apply(Draft& draft) const
 {
-    Node node{.name = edit.name,
-              .opType = edit.opType,
-              .domain = edit.domain,
-              .inputs = edit.inputs,
-              .attributes = edit.attributes,
-              .graph = edit.graph};
-    for (const ValueId input : edit.inputs)
-        checkVisible(draft.model(), input, edit.graph);
-    for (const std::string& name : edit.outputs)
-        node.outputs.push_back(name.empty() ? ValueId{} : outputNamed(draft, edit.graph, name));
+    Node node{.name = name,
+              .opType = opType,
+              .domain = domain,
+              .inputs = inputs,
+              .attributes = attributes,
+              .graph = graph};
+    for (const ValueId input : inputs)
+        checkVisible(draft.model(), input, graph);
+    for (const std::string& output : outputs)
+        node.outputs.push_back(output.empty() ? ValueId{} : outputNamed(draft, graph, output));
     addWithOutputs(draft, std::move(node));
 }
 
-void change(Draft& draft, const InsertNode& edit)
+FIXPOINT_EDIT(InsertNode)
+
+void InsertNode::apply(Draft& draft) const
 {
     const Model& model = draft.before().model();
-    if (edit.consumer && model.nodes[edit.consumer].input(edit.input) != edit.value)
-        refuse("Input {} of {} is not {}", edit.input, describeNode(model, edit.consumer),
-               inQuotes(draft.nameOf(edit.value)));
-    const GraphId graph = edit.consumer                    ? model.nodes[edit.consumer].graph
-                          : edit.graph == Model::mainGraph ? model.values[edit.value].graph
-                                                           : edit.graph;
-    checkVisible(model, edit.value, graph);
-    Node node{.opType = edit.opType,
-              .domain = edit.domain,
-              .inputs = {edit.value},
-              .attributes = edit.attributes,
-              .graph = graph};
-    const Definition& source = draft.before().definition(edit.value);
+    if (consumer && model.nodes[consumer].input(input) != value)
+        refuse("Input {} of {} is not {}", input, describeNode(model, consumer),
+               inQuotes(draft.nameOf(value)));
+    const GraphId home = consumer                    ? model.nodes[consumer].graph
+                         : graph == Model::mainGraph ? model.values[value].graph
+                                                     : graph;
+    checkVisible(model, value, home);
+    Node node{.opType = opType,
+              .domain = domain,
+              .inputs = {value},
+              .attributes = attributes,
+              .graph = home};
+    const Definition& source = draft.before().definition(value);
     // An output keeps its name, so the new node takes the value over from its producer.
-    const bool takesOver = !edit.consumer && source.isOutput && source.producer &&
-                           graph == model.values[edit.value].graph;
+    const bool takesOver =
+        !consumer && source.isOutput && source.producer && home == model.values[value].graph;
     if (takesOver) {
-        node.inputs[0] = draft.addValue(graph, draft.nameOf(edit.value) + "_before_" + edit.opType);
-        node.outputs = {edit.value};
+        node.inputs[0] = draft.addValue(home, draft.nameOf(value) + "_before_" + opType);
+        node.outputs = {value};
         draft.rewire(source.producer).outputs[source.output] = node.inputs[0];
     }
     const NodeId id = addWithOutputs(draft, std::move(node));
-    const std::span<const Use> uses = draft.before().uses(edit.value);
-    NodeId firstReader = edit.consumer;
+    const std::span<const Use> uses = draft.before().uses(value);
+    NodeId firstReader = consumer;
     if (!firstReader && !uses.empty())
         firstReader = uses[0].node;
-    if (firstReader && model.nodes[firstReader].graph == graph)
+    if (firstReader && model.nodes[firstReader].graph == home)
         draft.moveNewestBefore(firstReader);
-    for (std::size_t input = 1; const Tensor& constant : edit.constants)
-        change(draft, ConnectConstant{id, input++, constant});
-    for (std::size_t input = 1 + edit.constants.size(); const ValueId operand : edit.operands)
-        change(draft, Connect{id, input++, operand});
+    for (std::size_t port = 1; const Tensor& constant : constants)
+        ConnectConstant{id, port++, constant}.apply(draft);
+    for (std::size_t port = 1 + constants.size(); const ValueId operand : operands)
+        Connect{id, port++, operand}.apply(draft);
     const ValueId output = draft.model().nodes[id].output(0);
     if (!output)
-        refuse("{} has no output", inQuotes(edit.opType));
+        refuse("{} has no output", inQuotes(opType));
     if (takesOver)
         return;
-    if (edit.consumer)
-        return setInput(draft, edit.consumer, edit.input, output);
+    if (consumer)
+        return setInput(draft, consumer, input, output);
     for (const Use& use : uses) {
         if (isVisible(draft.model(), output, model.nodes[use.node].graph))
             setInput(draft, use.node, use.input, output);
     }
 }
 
-void change(Draft& draft, const DeleteNodes& edit)
+FIXPOINT_EDIT(DeleteNodes)
+
+std::string DeleteNodes::describe(const Model& before) const
+{
+    return fmt::format("Delete {}{}",
+                       nodes.size() == 1 ? describeNode(before, nodes[0])
+                                         : counted(nodes.size(), "node"),
+                       reconnect ? " and reconnect" : "");
+}
+
+void DeleteNodes::apply(Draft& draft) const
 {
     const ModelIndex& index = draft.before();
-    std::vector<NodeId> nodes = edit.nodes;
-    std::ranges::sort(nodes, {}, [&](NodeId node) { return index.position(node); });
-    for (const NodeId id : nodes) {
+    std::vector<NodeId> sorted = nodes;
+    std::ranges::sort(sorted, {}, [&](NodeId node) { return index.position(node); });
+    for (const NodeId id : sorted) {
         if (draft.isRemoved(id))
             continue;
         const Node& node = index.model().nodes[id];
@@ -224,14 +262,16 @@ void change(Draft& draft, const DeleteNodes& edit)
         const auto computed = std::ranges::find_if(
             node.inputs, [&](ValueId input) { return input && !index.isStoredConstant(input); });
         const ValueId source = computed == node.inputs.end() ? node.input(0) : *computed;
-        if (edit.reconnect && source && node.output(0))
+        if (reconnect && source && node.output(0))
             draft.bypass(node.output(0), source);
         for (const ValueId input : index.reads(id))
             draft.dropIfUnused(input);
     }
 }
 
-void change(Draft& draft, const SortNodes& /*edit*/)
+FIXPOINT_EDIT(SortNodes)
+
+void SortNodes::apply(Draft& draft)
 {
     draft.model() = withSortedNodes(draft.before());
 }

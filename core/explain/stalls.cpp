@@ -1,5 +1,6 @@
 #include "core/explain/stalls.h"
 
+#include "core/edit/wiring_edits.h"
 #include "core/explain/events.h"
 #include "core/explain/sources.h"
 #include "core/infer/types/callee.h"

@@ -1,5 +1,7 @@
 #include "core/repair/diagnosis.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/repair/evidence/size_cause.h"
 #include "core/repair/excerpt.h"
 #include "core/repair/search.h"
@@ -134,7 +136,7 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
                                     1.5,
                                     Nature::Port,
                                     cone.sites[0].first,
-                                    std::get<SetType>(cause->edits[0]).value,
+                                    cause->edits[0].as<SetType>()->value,
                                     {},
                                     "the model is made for that size"};
             std::vector<Examined> restored = search({restore}, {});
@@ -193,7 +195,7 @@ Diagnosis Diagnoser::nearby(const Problem& problem)
     // An excerpt cannot tell what suits the whole model's opset, nor name another graph.
     std::erase_if(changes, [](const Examined& change) {
         const Edit& edit = change.candidate.edits[0];
-        return std::holds_alternative<ImportOpset>(edit) || std::holds_alternative<AddNode>(edit);
+        return edit.as<ImportOpset>() || edit.as<AddNode>();
     });
     Diagnosis diagnosis{.suspects = Suspects(types, *same, cone).finish(changes), .isNearby = true};
     keepBest(changes, mostFixes);

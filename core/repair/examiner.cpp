@@ -1,5 +1,7 @@
 #include "core/repair/examiner.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/infer/types/rerun.h"
 #include "core/ir/model_changes.h"
 #include "core/repair/excerpt.h"
@@ -189,7 +191,7 @@ void Examiner::weighOrphans(Examined& examined) const
     }
     // An edit drops the weights that lose their last reader.
     for (const Edit& edit : examined.candidate.edits) {
-        const auto* connect = std::get_if<Connect>(&edit);
+        const auto* connect = edit.as<Connect>();
         const ValueId old =
             connect ? types_.model().nodes[connect->node].input(connect->input) : ValueId{};
         if (old && !index.contains(old) && types_.index().contains(old) &&
@@ -241,8 +243,8 @@ void Examiner::weighDeclarations(Examined& examined) const
             examined.movesBatch || losesOpenFirstAxis(types_.type(was.value), after.type(is.value));
     }
     const std::size_t stale = after.staleDeclarations().size();
-    examined.restoresDeclarations = stale < types_.staleDeclarations().size() &&
-                                    !std::holds_alternative<RefreshDeclarations>(edit);
+    examined.restoresDeclarations =
+        stale < types_.staleDeclarations().size() && !edit.as<RefreshDeclarations>();
     // Many stale declarations inside say that the model once had other types there.
     examined.score += (examined.changesOutputs || examined.movesBatch ? 3 : 0) +
                       std::min(static_cast<double>(stale) / 4, 2.0);

@@ -1,6 +1,6 @@
 #include "core/repair/fix.h"
 
-#include "core/edit/changes.h"
+#include "core/edit/draft.h"
 
 #include <fmt/ranges.h>
 
@@ -31,7 +31,7 @@ Result<Edited> applyTogether(const ModelIndex& before, std::span<const Edit> edi
     return attempt([&] {
         Draft draft(before);
         for (const Edit& edit : edits)
-            carryOut(draft, edit);
+            edit.apply(draft);
         return std::move(draft).finish();
     });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/edit/edit.h"
+#include "core/support/overloaded.h"
 
 namespace fixpoint {
 
@@ -35,27 +36,17 @@ struct Fix {
 /// "Sure: it gives 'k' a reader again. 'y' is float32[2]."
 std::string verdictOn(const Fix& fix);
 
-/// Calls `visit` with each node's and value's id in a small edit.
+/// Calls `visit` with each node's and value's id in an edit.
 template <class Visitor>
-void visitIds(Edit& any, const Visitor& visit)
+void visitIds(Edit& edit, const Visitor& visit)
 {
-    const auto visitFields = [&](auto& edit) {
-        if constexpr (requires { edit.node; })
-            visit(edit.node);
-        if constexpr (requires { edit.value.index; })
-            visit(edit.value);
-        if constexpr (requires { edit.with.index; })
-            visit(edit.with);
-        if constexpr (requires { edit.consumer; })
-            visit(edit.consumer);
-        if constexpr (requires { edit.inputs; })
-            std::ranges::for_each(edit.inputs, visit);
-        if constexpr (requires { edit.operands; })
-            std::ranges::for_each(edit.operands, visit);
-        if constexpr (requires { edit.nodes; })
-            std::ranges::for_each(edit.nodes, visit);
-    };
-    std::visit(visitFields, any);
+    const Overloaded visitField{
+        [&](NodeId* node) { visit(*node); }, [&](ValueId* value) { visit(*value); },
+        [&](std::vector<NodeId>* nodes) { std::ranges::for_each(*nodes, visit); },
+        [&](std::vector<ValueId>* values) { std::ranges::for_each(*values, visit); },
+        [](auto* /*other*/) {}};
+    for (const Parameter& parameter : edit.parameters())
+        std::visit(visitField, parameter.field);
 }
 
 /// Carries out edits that all refer to one snapshot.

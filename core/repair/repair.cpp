@@ -1,5 +1,7 @@
 #include "core/repair/repair.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/infer/analysis.h"
 #include "core/script/history.h"
 #include "core/support/text.h"
@@ -28,9 +30,8 @@ bool isRepairedUnasked(const Problem& problem)
 bool reachesEverywhere(const Fix& fix)
 {
     return std::ranges::any_of(fix.edits, [](const Edit& edit) {
-        return isWholeModelEdit(edit) || std::holds_alternative<SortNodes>(edit) ||
-               std::holds_alternative<ImportOpset>(edit) ||
-               std::holds_alternative<RefreshDeclarations>(edit);
+        return edit.info().isWholeModel || edit.as<SortNodes>() || edit.as<ImportOpset>() ||
+               edit.as<RefreshDeclarations>();
     });
 }
 

@@ -1,5 +1,7 @@
 #include "core/repair/search.h"
 
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/repair/evidence/screening.h"
 #include "core/repair/spreading.h"
 #include "core/support/text.h"
@@ -98,8 +100,8 @@ private:
     void keep(Candidate candidate, std::optional<TwinLayers::Support> support, double handicap)
     {
         const auto adopts = [&](const Edit& edit) {
-            const auto* connect = std::get_if<Connect>(&edit);
-            const auto* insert = std::get_if<InsertNode>(&edit);
+            const auto* connect = edit.as<Connect>();
+            const auto* insert = edit.as<InsertNode>();
             return (connect && connect->value && types_.index().uses(connect->value).empty()) ||
                    (insert && !insert->operands.empty());
         };
@@ -181,7 +183,7 @@ private:
     {
         constexpr int farthest = 6;
         const SiteId site = candidate.site;
-        if (!std::holds_alternative<SetAttribute>(candidate.edits[0]) || candidate.edits.size() > 1)
+        if (!candidate.edits[0].as<SetAttribute>() || candidate.edits.size() > 1)
             return;
         const Candidate single = candidate;
         bool isFirst = true;

@@ -1,5 +1,6 @@
 #include "core/repair/spreading.h"
 
+#include "core/edit/node_edits.h"
 #include "core/support/overloaded.h"
 #include "core/support/text.h"
 
@@ -47,8 +48,8 @@ std::vector<Role> rolesLike(const TypedGraph& types, const Looks& looks, SiteId 
 /// A candidate may set one attribute at several nodes already.
 Candidate atItsOwnNode(Candidate candidate)
 {
-    const auto* first = std::get_if<SetAttribute>(&candidate.edits.front());
-    const auto* last = std::get_if<SetAttribute>(&candidate.edits.back());
+    const auto* first = candidate.edits.front().as<SetAttribute>();
+    const auto* last = candidate.edits.back().as<SetAttribute>();
     if (first && last && first->node != last->node) {
         candidate.edits.erase(candidate.edits.begin() + 1, candidate.edits.end());
         candidate.title.clear();
@@ -77,7 +78,7 @@ public:
             return whereItFails();
         for (std::size_t role = 0; role < roles_.size(); ++role) {
             const auto isInRole = [&](const Edit& edit) {
-                const auto* set = std::get_if<SetAttribute>(&edit);
+                const auto* set = edit.as<SetAttribute>();
                 return set && std::ranges::contains(roles_[role], set->node);
             };
             if (role == 0 || std::ranges::any_of(single_.candidate.edits, isInRole))
@@ -107,7 +108,7 @@ private:
     {
         Candidate candidate = atOneNode_;
         candidate.edits.clear();
-        std::set<std::pair<std::size_t, ValueId>> editedValues;
+        std::set<std::pair<std::string_view, ValueId>> editedValues;
         std::size_t places = 0;
         for (const NodeId node : nodes) {
             std::optional<std::vector<Edit>> edits = editsFor(types_, atOneNode_, node);
@@ -118,7 +119,7 @@ private:
             ValueId value;
             visitIds(edits->front(), Overloaded{[&](NodeId id) { edited = id ? id : edited; },
                                                 [&](ValueId id) { value = id; }});
-            if (!edited && !editedValues.emplace(edits->front().index(), value).second)
+            if (!edited && !editedValues.emplace(edits->front().info().name, value).second)
                 continue;
             candidate.edits.append_range(*edits);
             ++places;

@@ -1,7 +1,9 @@
 #include "core/script/history.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
 #include "core/script/script.h"
 #include "core/script/selectors.h"
 #include "core/support/refuse.h"
@@ -25,19 +27,18 @@ Revision withResult(Revision revision, Edited edited)
 
 bool getsCheck(const Edit& edit, const VerifyOptions* checking)
 {
-    const auto* transform = std::get_if<Transform>(&edit);
-    return checking && transform && transform->isChecked();
+    return checking && edit.isChecked();
 }
 
 Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line,
                     const Context& context, const VerifyOptions* checking)
 {
-    Revision revision{.title = describe(before.model(), edit),
+    Revision revision{.title = edit.describe(before.model()),
                       .lines = {std::move(line)},
-                      .isWholeModel = isWholeModelEdit(edit)};
+                      .isWholeModel = edit.info().isWholeModel};
     if (!getsCheck(edit, checking))
         return withResult(std::move(revision), orRefuse(apply(before, edit, context)));
-    Transform transform = std::get<Transform>(edit);
+    Edit transform = edit;
     Attempt checked = applyChecked(before, transform, *checking, context);
     revision.lines = {orRefuse(scriptLine(before, transform))};
     if (checked.isRefused())
@@ -49,9 +50,9 @@ Revision revisionOf(const ModelIndex& before, const Edit& edit, std::string line
 /// Whether an edit changes no name, link or type that another of its kind goes by.
 bool sharesDraft(const Edit& edit)
 {
-    if (const auto* exposing = std::get_if<AddOutput>(&edit))
+    if (const auto* exposing = edit.as<AddOutput>())
         return exposing->name.empty();
-    return std::holds_alternative<SetMetadata>(edit) || std::holds_alternative<SetConstant>(edit);
+    return edit.as<SetMetadata>() || edit.as<SetConstant>();
 }
 
 /// The first of the lines, where it can join the draft that `first` began.
@@ -61,7 +62,7 @@ std::optional<Edit> nextInDraft(const ModelIndex& index, const Edit& first,
     if (lines.empty() || !sharesDraft(first))
         return std::nullopt;
     Result<Edit> edit = parseScriptLine(index, lines.front());
-    if (!edit || edit->index() != first.index() || !sharesDraft(*edit))
+    if (!edit || edit->info().name != first.info().name || !sharesDraft(*edit))
         return std::nullopt;
     return std::move(*edit);
 }
@@ -149,11 +150,11 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
                 continue;
             }
             Draft draft(index, context);
-            Revision next{.title = describe(index.model(), first),
-                          .isWholeModel = isWholeModelEdit(first)};
+            Revision next{.title = first.describe(index.model()),
+                          .isWholeModel = first.info().isWholeModel};
             for (std::optional<Edit> edit = first; edit;
                  edit = nextInDraft(index, first, lines.subspan(position))) {
-                carryOut(draft, *edit);
+                edit->apply(draft);
                 next.lines.push_back(lines[position++]);
             }
             extend(revision, withResult(std::move(next), std::move(draft).finish()));

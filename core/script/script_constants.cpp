@@ -1,4 +1,4 @@
-#include "core/ir/attribute_text.h"
+#include "core/io/arrays/tensor_file.h"
 #include "core/script/script_values.h"
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
@@ -7,9 +7,9 @@
 #include "core/tensor/number_range.h"
 #include "core/tensor/sparse_tensor.h"
 #include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_text.h"
 
 #include <algorithm>
-#include <cmath>
 
 // How a script spells attributes and tensors.
 
@@ -25,31 +25,21 @@ constexpr auto attributeTypeNames = std::to_array<std::string_view>(
     {"", "float", "int", "string", "tensor", "graph", "floats", "ints", "strings", "tensors",
      "graphs", "sparse_tensor", "sparse_tensors", "type", "types"});
 
-/// JSON has no infinity and no NaN, so those are strings.
-Json realToScript(double real)
+double readReal(const ModelIndex& index, const Json& json, DType dtype)
 {
-    return std::isfinite(real) ? Json(real) : Json(fmt::format("{}", real));
-}
-
-double readReal(const Json& json, DType dtype)
-{
-    const auto reals = json.is_number()
-                           ? std::vector{json.get<double>()}
-                           : parseReals(json.is_string() ? json.get<std::string>() : "");
-    if (!reals || reals->size() != 1)
-        refuseValue(json, "a number");
-    checkRealFits(reals->front(), dtype);
-    return reals->front();
+    const auto real = read<double>(index, json);
+    checkRealFits(real, dtype);
+    return real;
 }
 
 template <class Real>
-std::vector<Real> readReals(const Json& json, DType dtype)
+std::vector<Real> readReals(const ModelIndex& index, const Json& json, DType dtype)
 {
     if (!json.is_array())
         refuseValue(json, "a list");
     std::vector<Real> reals;
     for (const Json& entry : json)
-        reals.push_back(static_cast<Real>(readReal(entry, dtype)));
+        reals.push_back(static_cast<Real>(readReal(index, entry, dtype)));
     return reals;
 }
 
@@ -75,15 +65,6 @@ std::vector<std::int64_t> readIntegers(const ModelIndex& index, const Json& json
     return integers;
 }
 
-template <class Real>
-Json realsToScript(const std::vector<Real>& reals)
-{
-    Json json = Json::array();
-    for (const Real real : reals)
-        json.push_back(realToScript(real));
-    return json;
-}
-
 /// The type that a value's own look suggests.
 AttributeType evidentType(const Json& value)
 {
@@ -97,6 +78,17 @@ AttributeType evidentType(const Json& value)
     if (std::ranges::any_of(value, &Json::is_string))
         return Strings;
     return std::ranges::any_of(value, &Json::is_number_float) ? Floats : Ints;
+}
+
+/// From "perm=[0, 2, 1]". A value that is not JSON is a string.
+Json attributeTyped(std::string_view text)
+{
+    const std::size_t split = text.find('=');
+    if (split == std::string_view::npos)
+        refuseValue(text, "NAME=VALUE");
+    const std::string_view value = trimmed(text.substr(split + 1));
+    return {{"name", trimmed(text.substr(0, split))},
+            {"value", Json::accept(value) ? parseJson(value) : Json(value)}};
 }
 
 AttributeType attributeTypeNamed(std::string_view name)
@@ -117,9 +109,9 @@ AttributeValue readAttributeValue(const ModelIndex& index, AttributeType type, c
     case AttributeType::Ints:
         return read<std::vector<std::int64_t>>(index, value);
     case AttributeType::Float:
-        return static_cast<float>(readReal(value, DType::Float32));
+        return static_cast<float>(readReal(index, value, DType::Float32));
     case AttributeType::Floats:
-        return readReals<float>(value, DType::Float32);
+        return readReals<float>(index, value, DType::Float32);
     case AttributeType::String:
         return read<std::string>(index, value);
     case AttributeType::Strings:
@@ -149,8 +141,6 @@ Json valueToScript(const ModelIndex& index, const AttributeValue& value)
                           [](std::monostate) { return Json(); },
                           [&](GraphId) { return refuseBody(); },
                           [&](const std::vector<GraphId>&) { return refuseBody(); },
-                          [](float real) { return realToScript(real); },
-                          [](const std::vector<float>& reals) { return realsToScript(reals); },
                           [&]<class T>(const Shared<T>& held) { return toScript(index, *held); },
                           [&](const std::vector<Shared<Tensor>>& tensors) {
                               Json json = Json::array();
@@ -179,7 +169,7 @@ Tensor readElements(const ModelIndex& index, const Json& json, DType dtype,
         return tensorOfIntegers(dtype, std::move(dims), readIntegers(index, values, dtype));
     if (!isFloat(dtype))
         refuse("a tensor of {} needs \"base64\"", dtype);
-    return tensorOfReals(dtype, std::move(dims), readReals<double>(values, dtype));
+    return tensorOfReals(dtype, std::move(dims), readReals<double>(index, values, dtype));
 }
 
 /// Nothing for one whose elements are not whole bytes.
@@ -265,6 +255,8 @@ Json toScript(const ModelIndex& index, const Attribute& attribute)
 
 void fromScript(const ModelIndex& index, const Json& json, Attribute& attribute)
 {
+    if (json.is_string())
+        return fromScript(index, attributeTyped(json.get<std::string>()), attribute);
     const bool isReference = json.contains("reference");
     const AttributeType type =
         json.contains("type") || isReference
@@ -293,7 +285,7 @@ Json toScript(const ModelIndex& index, const Tensor& tensor)
     if (tensor.dtype == DType::String)
         json["values"] = toScript(index, orRefuse(stringsOf(tensor)));
     else if (isSmall && isFloat(tensor.dtype))
-        json["values"] = realsToScript(orRefuse(realsOf(tensor)));
+        json["values"] = toScript(index, orRefuse(realsOf(tensor)));
     else if (isSmall && tensor.dtype == DType::UInt64)
         json["values"] = std::vector<std::uint64_t>(std::from_range, orRefuse(integersOf(tensor)));
     else if (isSmall && (isInteger(tensor.dtype) || tensor.dtype == DType::Bool))
@@ -305,6 +297,12 @@ Json toScript(const ModelIndex& index, const Tensor& tensor)
 
 void fromScript(const ModelIndex& index, const Json& json, Tensor& tensor)
 {
+    if (json.is_string()) {
+        const auto& text = json.get_ref<const std::string&>();
+        tensor =
+            orRefuse(lowerCase(text).ends_with(".npy") ? loadTensor(text) : parseTensor(text, {}));
+        return;
+    }
     if (json.contains("from")) {
         tensor = readChangedWeight(index, json);
         return;

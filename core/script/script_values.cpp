@@ -4,7 +4,9 @@
 #include "core/io/model_decoder.h"
 #include "core/io/model_encoder.h"
 #include "core/io/onnx_text.h"
+#include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
+#include "core/support/c_locale.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -14,6 +16,29 @@
 namespace fixpoint {
 
 using Json = ScriptJson;
+
+Json parseJson(std::string_view text)
+{
+    static constexpr int deepestJson = 16;
+    if (text.contains('\0'))
+        refuse("it is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+    try {
+        const CLocale plainNumbers;
+        // This pass keeps nothing: with a callback, each kept object walks its whole array.
+        std::ignore = Json::parse(text, [](int depth, Json::parse_event_t event, Json&) {
+            const bool opens = event == Json::parse_event_t::array_start ||
+                               event == Json::parse_event_t::object_start;
+            if (opens && depth >= deepestJson)
+                refuse("it is nested more than {} deep", deepestJson);
+            return false;
+        });
+        return Json::parse(text);
+    } catch (const Json::exception& error) {
+        const std::string_view report = error.what();
+        refuse("it is not valid JSON: {}",
+               printable(elided(report.substr(report.find("] ") + 2), 200)));
+    }
+}
 
 void refuseValue(const Json& json, std::string_view needed)
 {
@@ -154,6 +179,52 @@ void fromScript(const ModelIndex& /*index*/, const Json& json, bool& flag)
     if (!json.is_boolean())
         refuseValue(json, "true or false");
     flag = json.get<bool>();
+}
+
+Json toScript(const ModelIndex& /*index*/, double number)
+{
+    return std::isfinite(number) ? Json(number) : Json(fmt::format("{}", number));
+}
+
+void fromScript(const ModelIndex& /*index*/, const Json& json, double& number)
+{
+    const auto numbers = json.is_number()
+                             ? std::vector{json.get<double>()}
+                             : parseReals(json.is_string() ? json.get<std::string>() : "");
+    if (!numbers || numbers->size() != 1)
+        refuseValue(json, "a number");
+    number = numbers->front();
+}
+
+void fromScript(const ModelIndex& index, const Json& json, std::vector<double>& numbers)
+{
+    if (json.is_string())
+        numbers = orRefuse(parseReals(json.get<std::string>()));
+    else
+        fromScript<double>(index, json.is_number() ? Json::array({json}) : json, numbers);
+}
+
+void fromScript(const ModelIndex& index, const Json& json, std::vector<std::int64_t>& numbers)
+{
+    if (json.is_string())
+        numbers = orRefuse(parseIntegers(json.get<std::string>()));
+    else
+        fromScript<std::int64_t>(index, json, numbers);
+}
+
+Json toScript(const ModelIndex& index, const std::filesystem::path& path)
+{
+    return toScript(index, path.string());
+}
+
+void fromScript(const ModelIndex& index, const Json& json, std::filesystem::path& path)
+{
+    path = read<std::string>(index, json);
+}
+
+Json toScript(const ModelIndex& index, const Parameter& parameter)
+{
+    return std::visit([&](const auto* field) { return toScript(index, *field); }, parameter.field);
 }
 
 } // namespace fixpoint

@@ -28,6 +28,11 @@ ScriptJson toScript(const ModelIndex& index, const std::string& text);
 ScriptJson toScript(const ModelIndex& index, std::int64_t number);
 ScriptJson toScript(const ModelIndex& index, std::size_t number);
 ScriptJson toScript(const ModelIndex& index, bool flag);
+/// JSON has no infinity and no NaN, so those are strings.
+ScriptJson toScript(const ModelIndex& index, double number);
+ScriptJson toScript(const ModelIndex& index, const std::filesystem::path& path);
+/// Of its argument.
+ScriptJson toScript(const ModelIndex& index, const Parameter& parameter);
 
 /// For a tensor that is a stored weight in another shape, or with a few other elements: a form that
 /// names the weight, and so fits the next export too.
@@ -48,6 +53,12 @@ void fromScript(const ModelIndex& index, const ScriptJson& json, std::string& te
 void fromScript(const ModelIndex& index, const ScriptJson& json, std::int64_t& number);
 void fromScript(const ModelIndex& index, const ScriptJson& json, std::size_t& number);
 void fromScript(const ModelIndex& index, const ScriptJson& json, bool& flag);
+void fromScript(const ModelIndex& index, const ScriptJson& json, double& number);
+void fromScript(const ModelIndex& index, const ScriptJson& json, std::filesystem::path& path);
+/// Several numbers may also be one text, such as "0.5, 0.4".
+void fromScript(const ModelIndex& index, const ScriptJson& json, std::vector<double>& numbers);
+void fromScript(const ModelIndex& index, const ScriptJson& json,
+                std::vector<std::int64_t>& numbers);
 
 template <class T>
 ScriptJson toScript(const ModelIndex& index, const std::optional<T>& value)
@@ -76,6 +87,7 @@ void fromScript(const ModelIndex& index, const ScriptJson& json, std::vector<T>&
 {
     if (!json.is_array())
         throw Refusal{"a list is needed"};
+    list.clear();
     for (const ScriptJson& entry : json)
         fromScript(index, entry, list.emplace_back());
 }
@@ -88,6 +100,7 @@ T read(const ModelIndex& index, const ScriptJson& json)
     return value;
 }
 
+ScriptJson parseJson(std::string_view text);
 [[noreturn]] void refuseValue(const ScriptJson& json, std::string_view needed);
 /// Refuses where there is none.
 const ScriptJson& member(const ScriptJson& json, const char* key);

@@ -1,6 +1,5 @@
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
-#include "core/ir/attribute_text.h"
+#include "core/edit/draft.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
@@ -8,31 +7,36 @@
 
 namespace fixpoint {
 
-struct AddNms : TransformDefaults {
-    static constexpr TransformInfo info{
+struct AddNms {
+    static constexpr EditInfo info{
         .name = "add_nms",
         .title = "Add NonMaxSuppression",
         .purpose = "Adds the output 'selected', with a row of sample, class and box for each "
                    "detection that no better one overlaps. The old outputs stay.",
-        .example = "--boxes boxes --scores scores --max-boxes 300"};
+        .example = "--boxes boxes --scores scores --max-boxes 300",
+        .sentence = "Add NonMaxSuppression"};
 
     ValueId boxes;
     ValueId scores;
     std::int64_t mostBoxes = 300;
-    std::string overlap = "0.45";
-    std::string leastScore = "0.25";
+    double overlap = 0.45;
+    double leastScore = 0.25;
     bool hasCentres = false;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        using enum Parameter::Need;
         return {
-            {"boxes", "Boxes", &boxes, Required, Parameter::Among::Outputs},
-            {"scores", "Scores", &scores, Required, Parameter::Among::Outputs},
-            {"max_boxes", "Boxes per class", &mostBoxes, Optional},
-            {"iou", "Overlap (IoU)", &overlap, Optional},
-            {"score", "Least score", &leastScore, Optional},
-            {"centres", "A box is a centre and a size, not two corners", &hasCentres, Optional}};
+            needs("boxes", &boxes, "The output with four numbers for each box")
+                .labelled("Boxes", Parameter::Among::Outputs),
+            needs("scores", &scores, "The output with a score for each box and class")
+                .labelled("Scores", Parameter::Among::Outputs),
+            takes("max_boxes", &mostBoxes, "The most boxes to keep of each class")
+                .labelled("Boxes per class"),
+            takes("iou", &overlap, "A box goes where a better one overlaps it by more, from 0 to 1")
+                .labelled("Overlap (IoU)"),
+            takes("score", &leastScore, "A box goes where its score is lower")
+                .labelled("Least score"),
+            takes("centres", &hasCentres, "A box is a centre and a size, not two corners")};
     }
 
     std::string suggest(const Situation& now)
@@ -48,8 +52,6 @@ struct AddNms : TransformDefaults {
         }
         return {};
     }
-
-    static std::string describe(const Model& /*before*/) { return "Add NonMaxSuppression"; }
 
     void apply(Draft& draft) const
     {
@@ -74,6 +76,9 @@ struct AddNms : TransformDefaults {
                    boxType, scoreType);
         if (mostBoxes < 1)
             refuse("At least 1 box must be kept, not {}", mostBoxes);
+        if (std::isnan(leastScore) || !(overlap >= 0 && overlap <= 1))
+            refuse("The overlap must be from 0 to 1 and the score a number, not {} and {}", overlap,
+                   leastScore);
 
         const auto prepared = [&](ValueId value, DType dtype, bool isInOrder) {
             if (dtype != DType::Float32)
@@ -90,9 +95,8 @@ struct AddNms : TransformDefaults {
             {prepared(boxes, boxType.dtype, hasCornersLast),
              prepared(scores, scoreType.dtype, scoreShape[2] == count),
              draft.addConstant(main, "max_boxes", integerVector(std::array{mostBoxes})),
-             draft.addConstant(main, "iou_threshold", threshold(overlap, "overlap", 0, 1)),
-             draft.addConstant(main, "score_threshold",
-                               threshold(leastScore, "score", -HUGE_VAL, HUGE_VAL))},
+             draft.addConstant(main, "iou_threshold", threshold(overlap)),
+             draft.addConstant(main, "score_threshold", threshold(leastScore))},
             {Attribute::of("center_point_box", std::int64_t{hasCentres ? 1 : 0})},
             draft.addValue(main, "selected"));
         draft.promise().ports.outputsMayChange = true;
@@ -110,17 +114,12 @@ private:
         return type;
     }
 
-    static Tensor threshold(std::string_view text, std::string_view name, double least,
-                            double greatest)
+    static Tensor threshold(double number)
     {
-        const std::vector<double> numbers = orRefuse(parseReals(text));
-        if (numbers.size() != 1 || !(numbers[0] >= least && numbers[0] <= greatest))
-            refuse("The {} must be one number{}, not {}", name, greatest == 1 ? " from 0 to 1" : "",
-                   inQuotes(text));
-        return tensorOfReals(DType::Float32, {1}, numbers);
+        return tensorOfReals(DType::Float32, {1}, std::array{number});
     }
 };
 
-FIXPOINT_TRANSFORM(AddNms)
+FIXPOINT_EDIT(AddNms)
 
 } // namespace fixpoint

@@ -1,14 +1,11 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-/// Every transform with its default arguments, by name.
-std::span<const Transform> transforms();
-std::optional<Transform> findTransform(std::string_view name);
-
-/// The text of docs/transforms.md.
-std::string transformReference();
+/// Every edit with its default arguments, by name.
+std::span<const Edit> allEdits();
+std::optional<Edit> findEdit(std::string_view name);
 
 } // namespace fixpoint

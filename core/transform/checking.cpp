@@ -56,12 +56,12 @@ Retrial::Retrial(ModelIndex before, VerifyOptions options, Context context)
                   [&](const auto& binding) { return !sizes.find(binding.first); });
 }
 
-Attempt Retrial::attempt(const Transform& transform) const
+Attempt Retrial::attempt(const Edit& transform) const
 {
     return attemptWith(transform, options_);
 }
 
-Attempt Retrial::attemptOnWitness(const Transform& transform) const
+Attempt Retrial::attemptOnWitness(const Edit& transform) const
 {
     VerifyOptions options = options_;
     options.loadsByDefault = objected.judgement.ground == Ground::Fails;
@@ -72,7 +72,7 @@ Attempt Retrial::attemptOnWitness(const Transform& transform) const
     return attemptWith(transform, std::move(options));
 }
 
-Attempt Retrial::attemptWith(const Transform& transform, VerifyOptions options) const
+Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
 {
     Attempt result{orRefuse(apply(before_, transform, context_))};
     const Promise& promise = result.edited.promise;
@@ -94,14 +94,14 @@ Attempt Retrial::attemptWith(const Transform& transform, VerifyOptions options) 
     return result;
 }
 
-Attempt applyChecked(const ModelIndex& before, Transform& transform, const VerifyOptions& options,
+Attempt applyChecked(const ModelIndex& before, Edit& transform, const VerifyOptions& options,
                      const Context& context)
 {
     // A retreat answers one trial, and another may then object.
     constexpr int mostRetreats = 3;
     Retrial retrial(before, options, context);
     Attempt best = retrial.objected = retrial.attempt(transform);
-    Transform careful = transform;
+    Edit careful = transform;
     std::vector<std::string> notes;
     for (int round = 0; round < mostRetreats && retrial.objected.isObjected(); ++round) {
         const std::optional<std::string> note = careful.retreat(retrial);

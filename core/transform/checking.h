@@ -29,15 +29,15 @@ public:
     const VerifyOptions& options() const { return options_; }
     const Context& context() const { return context_; }
 
-    Attempt attempt(const Transform& transform) const;
+    Attempt attempt(const Edit& transform) const;
     /// Sooner, on only the inputs of the trial that has shown the objection.
-    Attempt attemptOnWitness(const Transform& transform) const;
+    Attempt attemptOnWitness(const Edit& transform) const;
 
     /// The attempt that a transform retreats from.
     Attempt objected;
 
 private:
-    Attempt attemptWith(const Transform& transform, VerifyOptions options) const;
+    Attempt attemptWith(const Edit& transform, VerifyOptions options) const;
 
     ModelIndex before_;
     VerifyOptions options_;
@@ -46,7 +46,7 @@ private:
 
 /// Where the judge objects, the transform retreats and is applied again. It is left with the
 /// parameters that gave the result.
-Attempt applyChecked(const ModelIndex& before, Transform& transform, const VerifyOptions& options,
+Attempt applyChecked(const ModelIndex& before, Edit& transform, const VerifyOptions& options,
                      const Context& context);
 
 } // namespace fixpoint

@@ -21,25 +21,22 @@ std::size_t makeWeightsConstant(Draft& draft, std::optional<DType> only)
     return count;
 }
 
-struct FreezeWeights : TransformDefaults {
-    static constexpr TransformInfo info{
+struct FreezeWeights {
+    static constexpr EditInfo info{
         .name = "freeze_weights",
         .title = "Make Stored Inputs Constant",
         .purpose =
             "Takes the weights off the list of inputs, where old exporters put them. Callers can "
-            "no longer override them, and inference and runtimes can rely on them."};
+            "no longer override them, and inference and runtimes can rely on them.",
+        .sentence = "Make the stored inputs constant"};
 
-    static std::string describe(const Model& /*before*/)
-    {
-        return "Make the stored inputs constant";
-    }
     static void apply(Draft& draft) { makeWeightsConstant(draft); }
 };
 
-FIXPOINT_TRANSFORM(FreezeWeights)
+FIXPOINT_EDIT(FreezeWeights)
 
-struct FixInput : TransformDefaults {
-    static constexpr TransformInfo info{
+struct FixInput {
+    static constexpr EditInfo info{
         .name = "fix_input",
         .title = "Fix an Input to a Value",
         .purpose = "Turns an input into a constant. The elements are typed as a number, as a list, "
@@ -50,9 +47,10 @@ struct FixInput : TransformDefaults {
     ValueId input;
     std::string value;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"input", "The input", &input}, {"value", "Value", &value}};
+        return {needs("input", &input, "The input"),
+                needs("value", &value, "Its elements").labelled("Value")};
     }
 
     static bool isOffered(const Situation& now)
@@ -103,6 +101,6 @@ private:
     }
 };
 
-FIXPOINT_TRANSFORM(FixInput)
+FIXPOINT_EDIT(FixInput)
 
 } // namespace fixpoint

@@ -8,7 +8,7 @@
 
 namespace fixpoint {
 
-FIXPOINT_TRANSFORM(DeleteAfter)
+FIXPOINT_EDIT(DeleteAfter)
 
 std::string DeleteAfter::describe(const Model& before) const
 {

@@ -1,4 +1,4 @@
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -8,8 +8,8 @@
 
 namespace fixpoint {
 
-struct DropLayers : TransformDefaults {
-    static constexpr TransformInfo info{
+struct DropLayers {
+    static constexpr EditInfo info{
         .name = "drop_layers",
         .title = "Drop Layers",
         .purpose =
@@ -20,7 +20,11 @@ struct DropLayers : TransformDefaults {
     /// The starts of their nodes' names.
     std::vector<std::string> layers;
 
-    std::vector<Parameter> parameters() { return {{"layers", "Modules", &layers}}; }
+    Parameters parameters()
+    {
+        return {needs("layers", &layers, "The modules, each as the start of its nodes' names")
+                    .labelled("Modules")};
+    }
 
     std::string suggest(const Situation& now)
     {
@@ -171,6 +175,6 @@ private:
     }
 };
 
-FIXPOINT_TRANSFORM(DropLayers)
+FIXPOINT_EDIT(DropLayers)
 
 } // namespace fixpoint

@@ -23,8 +23,8 @@ bool removeIdleCopy(Rewriter& rewriter, NodeId id)
 
 } // namespace
 
-struct ExpandOperator : TransformDefaults {
-    static constexpr TransformInfo info{
+struct ExpandOperator {
+    static constexpr EditInfo info{
         .name = "expand_operator",
         .title = "Replace an Operator by Its Definition",
         .purpose = "Replaces every node of a standard operator by the simpler ones that define it.",
@@ -32,7 +32,11 @@ struct ExpandOperator : TransformDefaults {
 
     std::string opType;
 
-    std::vector<Parameter> parameters() { return {{"operator", "Operator", &opType}}; }
+    Parameters parameters()
+    {
+        return {
+            needs("operator", &opType, "The standard operator to replace").labelled("Operator")};
+    }
 
     std::string suggest(const Situation& now)
     {
@@ -72,7 +76,7 @@ struct ExpandOperator : TransformDefaults {
     }
 };
 
-FIXPOINT_TRANSFORM(ExpandOperator)
+FIXPOINT_EDIT(ExpandOperator)
 
 Result<Model> definitionOf(const TypedGraph& types, NodeId node)
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 

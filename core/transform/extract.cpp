@@ -104,7 +104,7 @@ void readShapesFromInputs(Draft& draft)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(Extract)
+FIXPOINT_EDIT(Extract)
 
 std::string Extract::suggest(const Situation& now)
 {

@@ -1,29 +1,29 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct Extract : TransformDefaults {
-    static constexpr TransformInfo info{.name = "extract",
-                                        .title = "Extract a Sub-graph",
-                                        .purpose =
-                                            "Keeps what computes the outputs, and cuts it off at "
-                                            "the inputs. Without outputs, the model keeps its own. "
-                                            "Nothing is kept only for its shape.",
-                                        .example = "--outputs hidden --inputs embedded"};
+struct Extract {
+    static constexpr EditInfo info{.name = "extract",
+                                   .title = "Extract a Sub-graph",
+                                   .purpose =
+                                       "Keeps what computes the outputs, and cuts it off at "
+                                       "the inputs. Without outputs, the model keeps its own. "
+                                       "Nothing is kept only for its shape.",
+                                   .example = "--outputs hidden --inputs embedded",
+                                   .sentence = "Extract a sub-graph"};
 
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"inputs", "Inputs", &inputs, Parameter::Need::Optional},
-                {"outputs", "Outputs", &outputs, Parameter::Need::Optional}};
+        return {takes("inputs", &inputs, "The values that become inputs").labelled("Inputs"),
+                takes("outputs", &outputs, "The values that become outputs").labelled("Outputs")};
     }
     static bool isOffered(const Situation& now) { return !now.values.empty(); }
     std::string suggest(const Situation& now);
-    static std::string describe(const Model& /*before*/) { return "Extract a sub-graph"; }
     void apply(Draft& draft) const;
 };
 

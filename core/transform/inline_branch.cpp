@@ -6,18 +6,19 @@
 
 namespace fixpoint {
 
-struct InlineBranch : TransformDefaults {
-    static constexpr TransformInfo info{.name = "inline_branch",
-                                        .title = "Inline a Branch",
-                                        .purpose = "Replaces an If by one of its branches.",
-                                        .example = "--node use_cache --condition"};
+struct InlineBranch {
+    static constexpr EditInfo info{.name = "inline_branch",
+                                   .title = "Inline a Branch",
+                                   .purpose = "Replaces an If by one of its branches.",
+                                   .example = "--node use_cache --condition"};
 
     NodeId node;
     bool condition = true;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"node", "The If", &node}, {"condition", "Take the condition as true", &condition}};
+        return {needs("node", &node, "The If"),
+                needs("condition", &condition, "Take the condition as true")};
     }
 
     static bool isOffered(const Situation& now)
@@ -58,6 +59,6 @@ struct InlineBranch : TransformDefaults {
     }
 };
 
-FIXPOINT_TRANSFORM(InlineBranch)
+FIXPOINT_EDIT(InlineBranch)
 
 } // namespace fixpoint

@@ -55,7 +55,7 @@ bool inlineCalls(Draft& draft)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(InlineFunctions)
+FIXPOINT_EDIT(InlineFunctions)
 
 void InlineFunctions::apply(Draft& draft)
 {

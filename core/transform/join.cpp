@@ -1,6 +1,7 @@
-#include "core/edit/changes.h"
+#include "core/edit/draft.h"
 #include "core/edit/fragment.h"
 #include "core/edit/graph_copy.h"
+#include "core/edit/size_edits.h"
 #include "core/io/output_guard.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
@@ -12,28 +13,29 @@
 
 namespace fixpoint {
 
-struct Join : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Join {
+    static constexpr EditInfo info{
         .name = "join",
         .title = "Join Another Model",
         .purpose = "Feeds this model's outputs into another. An output is connected to the input "
-                   "of its name, "
-                   "and a single output to a single input. Inputs are shared only where you "
-                   "connect them. The later opset wins.",
+                   "of its name, and a single output to a single input. Inputs are shared only "
+                   "where you connect them. The later opset wins.",
         .example = "--file decoder.onnx --connect hidden=encoder_states"};
 
-    std::string file;
+    std::filesystem::path file;
     std::vector<std::string> connect;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"file", "The other's file", &file},
-                {"connect", "OUTPUT=INPUT", &connect, Parameter::Need::Optional}};
+        return {needs("file", &file, "The model that reads this one's outputs")
+                    .labelled("The other's file"),
+                takes("connect", &connect, "Each is OUTPUT=INPUT, for a pair whose names differ")
+                    .labelled("OUTPUT=INPUT")};
     }
 
     std::string describe(const Model& /*before*/) const
     {
-        return "Join " + printable(std::filesystem::path(file).filename().string());
+        return "Join " + file.filename().string();
     }
 
     void apply(Draft& draft) const
@@ -229,6 +231,6 @@ private:
     }
 };
 
-FIXPOINT_TRANSFORM(Join)
+FIXPOINT_EDIT(Join)
 
 } // namespace fixpoint

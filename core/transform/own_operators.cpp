@@ -9,14 +9,14 @@
 
 namespace fixpoint {
 
-FIXPOINT_TRANSFORM(AddFunctions)
+FIXPOINT_EDIT(AddFunctions)
 
 void AddFunctions::apply(Draft& draft) const
 {
     const std::size_t before = draft.model().functions->size();
     copyCalledFunctions(orRefuse(loadSecondModel(draft.model(), file)), draft, 0);
     if (draft.model().functions->size() == before)
-        refuse("{} defines none of the model's operators", inQuotes(file));
+        refuse("{} defines none of the model's operators", inQuotes(file.string()));
     constexpr std::int64_t firstWithFunctions = 8;
     setIrVersion(draft, std::max(draft.model().header->irVersion.value_or(0), firstWithFunctions));
 }

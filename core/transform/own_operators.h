@@ -1,19 +1,19 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct AddFunctions : TransformDefaults {
-    static constexpr TransformInfo info{.name = "add_functions",
-                                        .purpose = "Copies in, from another model, the functions "
-                                                   "that define this one's unknown operators.",
-                                        .example = "--file definitions.onnxtxt"};
+struct AddFunctions {
+    static constexpr EditInfo info{.name = "add_functions",
+                                   .purpose = "Copies in, from another model, the functions "
+                                              "that define this one's unknown operators.",
+                                   .example = "--file definitions.onnxtxt",
+                                   .sentence = "Add functions"};
 
-    std::string file;
+    std::filesystem::path file;
 
-    std::vector<Parameter> parameters() { return {{"file", "The other model's file", &file}}; }
-    static std::string describe(const Model& /*before*/) { return "Add functions"; }
+    Parameters parameters() { return {needs("file", &file, "The model that has the functions")}; }
     void apply(Draft& draft) const;
 };
 

@@ -27,7 +27,7 @@ Model inOpsetOf(const Model& fragment, Draft& draft, GraphId graph)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(Paste)
+FIXPOINT_EDIT(Paste)
 
 std::string Paste::describe(const Model& /*before*/) const
 {

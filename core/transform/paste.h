@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct Paste : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Paste {
+    static constexpr EditInfo info{
         .name = "paste",
         .purpose = "Adds the nodes of another model. Its inputs connect to values of the same "
                    "name. If one of those is an output, its own outputs become outputs too.",
@@ -15,11 +15,10 @@ struct Paste : TransformDefaults {
     Model fragment;
     GraphId graph = Model::mainGraph;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {
-            {"model", "ONNX text: a model, a graph or only nodes", &fragment},
-            {"graph", "The body or function to add them to", &graph, Parameter::Need::Optional}};
+        return {needs("model", &fragment, "A model, a graph or only nodes"),
+                takes("graph", &graph, "The body or function to add them to")};
     }
     std::string describe(const Model& before) const;
     void apply(Draft& draft) const;

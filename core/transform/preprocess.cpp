@@ -1,6 +1,6 @@
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
-#include "core/ir/attribute_text.h"
+#include "core/edit/draft.h"
+#include "core/edit/interface_edits.h"
 #include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -8,42 +8,40 @@
 
 namespace fixpoint {
 
-struct Preprocess : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Preprocess {
+    static constexpr EditInfo info{
         .name = "preprocess",
         .title = "Add Pre-processing",
         .purpose = "Lets the model take images as a camera gives them. It casts, transposes, swaps "
                    "the colours, subtracts the mean and divides by the deviation, in that order.",
-        .example = "--input image --uint8 --channels-last --mean 127 --deviation 128"};
+        .example = "--input image --uint8 --channels-last --mean 127 --deviation 128",
+        .sentence = "Pre-process {input}"};
 
     ValueId input;
     bool takesBytes = false;
     bool takesChannelsLast = false;
     bool swapsColours = false;
-    std::string mean;
-    std::string deviation;
+    std::vector<double> mean;
+    std::vector<double> deviation;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        using enum Parameter::Need;
-        return {{"input", "Image", &input, Required, Parameter::Among::Inputs},
-                {"uint8", "It comes as uint8", &takesBytes, Optional},
-                {"channels_last", "It comes with the channels last (NHWC)", &takesChannelsLast,
-                 Optional},
-                {"swap_colours", "Swap red and blue (BGR to RGB)", &swapsColours, Optional},
-                {"mean", "Mean", &mean, Optional},
-                {"deviation", "Deviation", &deviation, Optional}};
+        return {
+            needs("input", &input, "The input that takes the image")
+                .labelled("Image", Parameter::Among::Inputs),
+            takes("uint8", &takesBytes, "It comes as uint8"),
+            takes("channels_last", &takesChannelsLast, "It comes with the channels last (NHWC)"),
+            takes("swap_colours", &swapsColours, "Swap red and blue (BGR to RGB)"),
+            takes("mean", &mean, "What to subtract: one number, or one for each channel")
+                .labelled("Mean"),
+            takes("deviation", &deviation, "What to divide by then, likewise")
+                .labelled("Deviation")};
     }
 
     static std::string suggest(const Situation& /*now*/)
     {
         return "Give one number, or one for each of the model's channels. For uint8, they may be "
                "meant for pixels from 0 to 1 or from 0 to 255.";
-    }
-
-    std::string describe(const Model& before) const
-    {
-        return "Pre-process " + inQuotes(before.values[input].name);
     }
 
     void apply(Draft& draft) const
@@ -89,7 +87,7 @@ struct Preprocess : TransformDefaults {
         if (takesChannelsLast && !hasChannelsLast)
             port.perm = {0, 2, 3, 1};
         if (takesBytes || !port.perm.empty())
-            change(draft, port);
+            port.apply(draft);
         if (!readers.empty()) {
             const ValueId prepared = draft.model().nodes[readers[0].node].inputs[readers[0].input];
             draft.promise().ports.joints.push_back({draft.nameOf(prepared), draft.nameOf(input)});
@@ -113,7 +111,7 @@ private:
     Normalization normalizationFor(Draft& draft) const
     {
         constexpr double brightest = 255;
-        Normalization given{orRefuse(parseReals(mean)), orRefuse(parseReals(deviation))};
+        Normalization given{mean, deviation};
         if (std::ranges::contains(given.deviations, 0.0))
             refuse("The deviation must not be 0");
         std::vector<double> all = given.means;
@@ -158,13 +156,13 @@ private:
         const std::size_t errors = draft.types().count(Severity::Error);
         Type declared = (*draft.model().main().inputs)[draft.before().definition(input).input].type;
         declared.shape.value()[axis] = channels;
-        change(draft, SetType{input, declared});
+        SetType{input, declared}.apply(draft);
         draft.settle();
         if (draft.types().count(Severity::Error) > errors)
             refuse("The model does not take an image of {} channels", channels);
     }
 };
 
-FIXPOINT_TRANSFORM(Preprocess)
+FIXPOINT_EDIT(Preprocess)
 
 } // namespace fixpoint

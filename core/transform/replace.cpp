@@ -9,19 +9,22 @@
 
 namespace fixpoint {
 
-FIXPOINT_TRANSFORM(Replace)
+FIXPOINT_EDIT(Replace)
 
-std::vector<Parameter> Replace::parameters()
+Parameters Replace::parameters()
 {
-    using enum Parameter::Need;
-    return {{.key = "find", .label = "Find", .field = &find, .isLong = true},
-            {.key = "with", .label = "Replace with", .field = &with, .isLong = true},
-            {"only", "Only names like", &only, Optional},
-            {.key = "except",
-             .label = "Matches",
-             .field = &except,
-             .need = Optional,
-             .exclusions = matches}};
+    return {needs("find", &find, "The nodes to look for").labelled("Find").withLines(),
+            needs("with", &with, "The nodes, or the operator, to put in their place")
+                .labelled("Replace with")
+                .withLines(),
+            takes("where", &where, "What must hold of a match, one condition to a line")
+                .labelled("Where")
+                .withLines(),
+            takes("only", &only, "A glob for the name of a match's last node")
+                .labelled("Only names like"),
+            takes("except", &except, "The last nodes of the matches to leave alone")
+                .labelled("Matches")
+                .choosing(matches)};
 }
 
 std::string Replace::suggest(const Situation& now)

@@ -4,17 +4,19 @@
 
 namespace fixpoint {
 
-struct Replace : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Replace {
+    static constexpr EditInfo info{
         .name = "replace",
         .title = "Replace a Pattern",
         .purpose =
             "Replaces every match of some nodes, in ONNX text, by others or by one operator. A "
             "name that is read and not defined stands for any value, and @name for any attribute.",
-        .example = "--find 's = Sigmoid (x) y = Mul (x, s)' --with Relu"};
+        .example = "--find 's = Sigmoid (x) y = Mul (x, s)' --with Relu",
+        .sentence = "Replace a pattern"};
 
     std::string find;
     std::string with;
+    std::string where;
     /// A glob for the name of a match's last node. With one, each node is replaced only once.
     std::string only;
     /// The names of such nodes to leave alone.
@@ -22,9 +24,8 @@ struct Replace : TransformDefaults {
     /// For the dialog.
     std::vector<std::string> matches;
 
-    std::vector<Parameter> parameters();
+    Parameters parameters();
     std::string suggest(const Situation& now);
-    static std::string describe(const Model& /*before*/) { return "Replace a pattern"; }
     void apply(Draft& draft) const;
 };
 

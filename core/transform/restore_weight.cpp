@@ -1,6 +1,7 @@
 #include "core/transform/restore_weight.h"
 
-#include "core/edit/changes.h"
+#include "core/edit/draft.h"
+#include "core/edit/wiring_edits.h"
 #include "core/io/output_guard.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -34,45 +35,38 @@ Tensor quantisedWeightOf(const ModelIndex& index, NodeId node, std::size_t input
 
 } // namespace
 
-FIXPOINT_TRANSFORM(RestoreWeight)
+FIXPOINT_EDIT(RestoreWeight)
 
 RestoreWeight RestoreWeight::of(const ModelIndex& quantised, NodeId node, std::size_t input,
                                 const ModelIndex& floats, ValueId weight)
 {
     return {.node = node,
-            .input = static_cast<std::int64_t>(input),
+            .input = input,
             .file = floats.model().header->source.file,
             .weight = floats.model().values[weight].name,
             .quantisedChecksum = checksumOf(quantisedWeightOf(quantised, node, input)),
             .floatChecksum = checksumOf(storedTensor(floats, weight).value())};
 }
 
-std::vector<Parameter> RestoreWeight::parameters()
+Parameters RestoreWeight::parameters()
 {
-    using enum Parameter::Need;
-    return {{"node", "The node", &node},
-            {"input", "Its input, from 0", &input},
-            {"file", "The float model's file", &file},
-            {"weight", "The weight's name there", &weight},
-            {"quantised_checksum", "Of the weight that it replaced", &quantisedChecksum, Optional},
-            {"float_checksum", "Of the weight that it put in", &floatChecksum, Optional}};
-}
-
-std::string RestoreWeight::describe(const Model& before) const
-{
-    return fmt::format("Give {} its float weight", describeNode(before, node));
+    return {needs("node", &node, "The node"),
+            needs("input", &input, "Its input, from 0"),
+            needs("file", &file, "The float model"),
+            needs("weight", &weight, "The weight's name there"),
+            takes("quantised_checksum", &quantisedChecksum, "Of the weight that it replaced"),
+            takes("float_checksum", &floatChecksum, "Of the weight that it put in")};
 }
 
 void RestoreWeight::apply(Draft& draft) const
 {
     draft.promise() = {.changesNumbers = true};
-    const auto port = static_cast<std::size_t>(input);
-    const Tensor quantised = quantisedWeightOf(draft.before(), node, port);
+    const Tensor quantised = quantisedWeightOf(draft.before(), node, input);
     const ModelIndex floats(orRefuse(loadSecondModel(draft.model(), file)));
     const ValueId value = floats.findValue(weight);
     const std::optional<Tensor> restored = value ? storedTensor(floats, value) : std::nullopt;
     if (!restored || elementCount(*restored) != elementCount(quantised))
-        refuse("{} has no weight {} of the size of the quantised one", inQuotes(file),
+        refuse("{} has no weight {} of the size of the quantised one", inQuotes(file.string()),
                inQuotes(weight));
     const bool hasChecksums = !quantisedChecksum.empty() && !floatChecksum.empty();
     if (hasChecksums &&
@@ -80,8 +74,8 @@ void RestoreWeight::apply(Draft& draft) const
         refuse(
             "Of this model's weight and {} in {}, only one has changed since the edit was "
             "made. Name the float model of this export as \"file\", or else remove the checksums",
-            inQuotes(weight), inQuotes(file));
-    change(draft, ConnectConstant{node, port, *restored});
+            inQuotes(weight), inQuotes(file.string()));
+    ConnectConstant{node, input, *restored}.apply(draft);
 }
 
 } // namespace fixpoint

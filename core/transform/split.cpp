@@ -20,8 +20,8 @@ std::unordered_set<ValueId> dependantsOf(const ModelIndex& index, std::span<cons
 
 } // namespace
 
-struct Split : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Split {
+    static constexpr EditInfo info{
         .name = "split",
         .title = "Split at the Selected Values",
         .purpose =
@@ -32,10 +32,10 @@ struct Split : TransformDefaults {
     std::vector<ValueId> values;
     bool keepsSecond = false;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"values", "Values", &values},
-                {"second", "Keep the second half", &keepsSecond, Parameter::Need::Optional}};
+        return {needs("values", &values, "The values between the halves").labelled("Values"),
+                takes("second", &keepsSecond, "Keep the second half")};
     }
     static bool isOffered(const Situation& now) { return !now.values.empty(); }
     std::string suggest(const Situation& now)
@@ -63,6 +63,6 @@ struct Split : TransformDefaults {
     }
 };
 
-FIXPOINT_TRANSFORM(Split)
+FIXPOINT_EDIT(Split)
 
 } // namespace fixpoint

@@ -234,6 +234,53 @@ private slots:
         QCOMPARE(run({"fix", source, "--guess", "-o", out}).status, 0);
     }
 
+    void smallEditsRunAsCommands_data()
+    {
+        QTest::addColumn<QStringList>("flags");
+        QTest::addColumn<QString>("written");
+        const auto row = [](const QString& words, const char* written) {
+            QTest::newRow(qPrintable(words)) << words.split('|') << written;
+        };
+        row("set_attribute|--node|turn|--attribute|perm=[0, 1]", "perm: ints = [0, 1]");
+        row(R"(set_attribute|--node|{"glob": "le*"}|--attribute|alpha=0.5)", "alpha: float = 0.5");
+        row("connect_constant|--node|scale|--input|1|--tensor|0.25", "{0.25}");
+        row("set_constant|--value|w|--tensor|float32[] = 4", "{4}");
+        row("insert_node|--value|a|--operator|Elu|--attributes|alpha=2.0",
+            "Elu <alpha: float = 2.0>");
+        row("add_node|--operator|Neg|--inputs|a|--outputs|minus", "minus = Neg (a)");
+        row("delete_nodes|--nodes|leak|--reconnect", "Mul (a, w)");
+        row("set_type|--value|x|--type|float32[n, 2]", "float[n,2] x");
+        row("convert_port|--side|input|--value|x|--dtype|uint8|--perm|1,0", "uint8[2,2] x");
+        row("separate_output|--node|leak|--output|0|--name|own", "own = LeakyRelu");
+        row(R"(set_metadata|--key|config|--value|{"a": 1})", R"({\"a\": 1})");
+        row("rename-value|--value|y|--name|result", "result = Mul");
+    }
+
+    void smallEditsRunAsCommands()
+    {
+        QFETCH(QStringList, flags);
+        QFETCH(QString, written);
+        const QString in = folder_.filePath("small.onnx");
+        const QString out = folder_.filePath("small.onnxtxt");
+        must(saveModel(modelFrom(R"(g (float[2,2] x) => (float[2,2] y) <float w = {3}> {
+            [turn] a = Transpose (x)  [leak] b = LeakyRelu (a)  [scale] y = Mul (b, w) })"),
+                       in.toStdString()));
+        const Run result = run(flags << in << "-o" << out);
+        QVERIFY2(result.status == 0, qPrintable(result.out + result.errors));
+        VERIFY_CONTAINS(QString::fromStdString(must(readFile(out.toStdString(), 10'000))), written);
+    }
+
+    void theExampleOfEveryEditHasItsFlags()
+    {
+        for (const api::TransformSpec& edit : api::transforms()) {
+            const QString help = run({QString::fromStdString(edit.name), "--help"}).out;
+            for (const QString& word : QString::fromStdString(edit.example).split(' ')) {
+                if (word.startsWith("--"))
+                    QVERIFY2(help.count(word) > 1, qPrintable(help));
+            }
+        }
+    }
+
     void everyTransformRunsAsACommand_data()
     {
         QTest::addColumn<QStringList>("flags");
@@ -269,6 +316,9 @@ private slots:
             {"set_opset", {"--version", "18"}},
             {"split", {"--values", "b"}}};
         for (const api::TransformSpec& transform : api::transforms()) {
+            if (!transform.isChecked && transform.name != "paste" &&
+                transform.name != "restore_weight")
+                continue;
             QStringList words{QString::fromStdString(transform.name), sample};
             if (transform.name == "add_functions")
                 words = {"add_functions", modelWithFunction(false), "--file",

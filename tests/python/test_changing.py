@@ -37,6 +37,18 @@ def test_numbers_need_no_quotes(proto_of):
     assert scaled.run({"x": numpy.full((1, 3, 1, 1), 5)})["y"].ravel().tolist() == [-2, -1.5, -1]
 
 
+def test_small_edits_are_methods(dense):
+    model = (
+        fixpoint.open(dense)
+        .set_constant("w", numpy.ones((2, 3), numpy.float32))
+        .set_operator({"glob": "ga*"}, "LeakyRelu")
+        .set_attribute("gate", ("alpha", numpy.float32(0.5)))
+        .insert_node("y", "Add", constants=[1.0])
+        .rename_value("y", "result")
+    )
+    assert model.run({"x": [[-1, -1]]})["result"].tolist() == [[3, 3, 3]]
+
+
 def test_a_refusal_is_an_exception(dense):
     with pytest.raises(fixpoint.Error, match="nowhere"):
         fixpoint.open(dense).edit([{"op": "rename_node", "node": "nowhere", "name": "n"}])

@@ -1,5 +1,9 @@
 #include "tests/support/random_edits.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/size_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/tensor/tensor_data.h"
 #include "core/transform/catalogue.h"
 #include "core/transform/delete_after.h"
@@ -61,7 +65,7 @@ Edit RandomEdits::next(const ModelIndex& index)
                           DeleteAfter{.value = value},
                           SetOpset{.version = 18},
                           MakeDynamic{.inputs = {value}, .axis = -1, .name = "last"},
-                          findTransform("convert_to_float16").value(),
+                          findEdit("convert_to_float16").value(),
                           RefreshDeclarations{},
                           SortNodes{}});
 }

@@ -1,3 +1,4 @@
+#include "core/edit/node_edits.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "tests/support/generated.h"

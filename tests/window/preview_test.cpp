@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"

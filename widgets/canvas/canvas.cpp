@@ -1,5 +1,6 @@
 #include "widgets/canvas/canvas.h"
 
+#include "core/edit/wiring_edits.h"
 #include "widgets/canvas/picking.h"
 #include "widgets/canvas/scene_painter.h"
 #include "widgets/common/theme.h"

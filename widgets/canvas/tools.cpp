@@ -1,6 +1,7 @@
 #include "widgets/canvas/tools.h"
 
 #include "core/edit/fitting.h"
+#include "core/edit/wiring_edits.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"

@@ -127,14 +127,14 @@ void Document::startPreview(const std::vector<Edit>& edits, const QString& title
 {
     // A fix was found for the model without any preview, whichever one is on show.
     const auto seen = preview_ ? nullptr : scene_;
+    const bool hasTransform = std::ranges::any_of(edits, &EditInfo::isWholeModel, &Edit::info);
     editJob_.start(
-        std::ranges::any_of(edits, isWholeModelEdit) ? "Editing and checking" : "Editing",
+        hasTransform ? "Editing and checking" : "Editing",
         [=, current = history_.current(), choices = choicesAtSizes(),
          progress = editJob_.progressReporter()](const std::stop_token& stop) {
             const Context context{findRunner(), stop, progress};
-            const Result<VerifyOptions> checking = std::ranges::any_of(edits, isWholeModelEdit)
-                                                       ? choices.checkingFor(current)
-                                                       : VerifyOptions{};
+            const Result<VerifyOptions> checking =
+                hasTransform ? choices.checkingFor(current) : VerifyOptions{};
             return checking.and_then([&](const VerifyOptions& options) {
                 return titled(seen ? reviseFrom(*seen, current, edits, context, &options)
                                    : revise(ModelIndex(current), edits, context, &options),

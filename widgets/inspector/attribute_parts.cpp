@@ -1,4 +1,5 @@
 #include "core/edit/attribute_entry.h"
+#include "core/edit/node_edits.h"
 #include "core/infer/types/callee.h"
 #include "core/ir/attribute_text.h"
 #include "widgets/common/form_dialog.h"

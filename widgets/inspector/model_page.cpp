@@ -1,3 +1,5 @@
+#include "core/edit/interface_edits.h"
+#include "core/edit/size_edits.h"
 #include "core/infer/types/callee.h"
 #include "core/layout/box_text.h"
 #include "core/layout/node_roles.h"

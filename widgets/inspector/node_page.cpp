@@ -1,5 +1,7 @@
 #include "core/edit/draft.h"
 #include "core/edit/fitting.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/explain/steps.h"
 #include "core/infer/kinds/config.h"
 #include "core/infer/types/callee.h"

@@ -1,3 +1,5 @@
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
 #include "core/explain/stalls.h"
 #include "core/explain/steps.h"
 #include "core/infer/types/callee.h"

@@ -1,4 +1,5 @@
 #include "core/edit/draft.h"
+#include "core/edit/wiring_edits.h"
 #include "core/ops/onnx_schemas.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"

@@ -10,7 +10,7 @@ class QWidget;
 namespace fixpoint {
 
 class Document;
-class Transform;
+class Edit;
 class Workspace;
 
 void askToExport(Workspace& workspace);
@@ -22,9 +22,9 @@ void save(Workspace& workspace, bool asksForPath, const std::function<void()>& t
 void askToExpose(Workspace& workspace);
 void askToConvertPort(Workspace& workspace);
 
-bool isOffered(const Transform& transform, const Document& document);
+bool isOffered(const Edit& transform, const Document& document);
 /// Has a field for each parameter that the selection does not settle. With none, it asks nothing.
-void askToTransform(Workspace& workspace, Transform transform);
+void askToTransform(Workspace& workspace, Edit transform);
 
 /// Runs any command by its name.
 void showCommandPalette(QWidget* parent, const QList<QAction*>& actions);

@@ -1,3 +1,5 @@
+#include "core/edit/interface_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/transform/delete_after.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/canvas/overlays/overlays.h"

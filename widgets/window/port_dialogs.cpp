@@ -1,3 +1,4 @@
+#include "core/edit/interface_edits.h"
 #include "core/ir/attribute_text.h"
 #include "core/support/refuse.h"
 #include "widgets/common/form_dialog.h"

@@ -92,10 +92,10 @@ void addToolCommands(Commands& commands, QMenu* menu)
     menu->addSeparator();
     addPatternCommands(commands, menu);
     menu->addSeparator();
-    std::vector<Transform> listed(std::from_range, transforms());
-    std::ranges::sort(listed, {}, [](const Transform& each) { return each.info().title; });
-    for (Transform& transform : listed) {
-        const TransformInfo& info = transform.info();
+    std::vector<Edit> listed(std::from_range, allEdits());
+    std::ranges::sort(listed, {}, [](const Edit& each) { return each.info().title; });
+    for (Edit& transform : listed) {
+        const EditInfo& info = transform.info();
         if (info.title.empty())
             continue;
         const QString caption = withFreeMnemonic(shown(info.title), *menu) +

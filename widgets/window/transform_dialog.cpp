@@ -1,3 +1,4 @@
+#include "core/ir/attribute_text.h"
 #include "core/support/refuse.h"
 #include "core/transform/catalogue.h"
 #include "widgets/common/form_dialog.h"
@@ -47,7 +48,7 @@ std::vector<ValueId> selectedValues(const Document& document)
 /// Builds a field for each parameter, and later reads them all back into the transform.
 class ParameterFields {
 public:
-    ParameterFields(FormDialog& dialog, const Document& document, Transform transform)
+    ParameterFields(FormDialog& dialog, const Document& document, Edit transform)
         : dialog_(dialog), document_(document), transform_(std::move(transform))
     {
         for (const Parameter& parameter : transform_.parameters())
@@ -58,7 +59,7 @@ public:
     bool isEmpty() const { return readers_.size() <= (transform_.info().isWholeModel ? 1 : 0); }
 
     /// Throws a Refusal for what cannot be read.
-    Transform read()
+    Edit read()
     {
         for (const auto& reader : readers_)
             reader();
@@ -111,7 +112,7 @@ private:
 
     void add(const Parameter& parameter, std::int64_t& number)
     {
-        QLineEdit* field = dialog_.addField(shown(parameter.label), QString::number(number));
+        QLineEdit* field = addField(parameter, std::to_string(number));
         field->selectAll();
         readers_.emplace_back([field, &number] { number = numberIn(field); });
     }
@@ -128,19 +129,58 @@ private:
             readers_.emplace_back([editor, &text] { text = editor->toPlainText().toStdString(); });
             return;
         }
-        const QLineEdit* field =
-            parameter.key == "file" ? dialog_.addFileField(shown(parameter.label), shown(text),
-                                                           modelFileFilter, QFileDialog::AcceptOpen)
-                                    : dialog_.addField(shown(parameter.label), shown(text));
+        if (!parameter.choices.empty())
+            return addChoice(parameter, text);
+        const QLineEdit* field = addField(parameter, text);
         readers_.emplace_back([field, &text] { text = field->text().trimmed().toStdString(); });
+    }
+
+    void addChoice(const Parameter& parameter, std::string& text)
+    {
+        QComboBox* choice = dialog_.addChoice(shown(parameter.label), {});
+        for (const std::string& each : parameter.choices)
+            choice->addItem(shown(each));
+        choice->setCurrentText(shown(text));
+        readers_.emplace_back([choice, &text] { text = choice->currentText().toStdString(); });
+    }
+
+    void add(const Parameter& parameter, std::filesystem::path& path)
+    {
+        const QLineEdit* field = dialog_.addFileField(shown(parameter.label), shown(path.string()),
+                                                      modelFileFilter, QFileDialog::AcceptOpen);
+        readers_.emplace_back([field, &path] { path = field->text().trimmed().toStdString(); });
+    }
+
+    void add(const Parameter& parameter, double& number)
+    {
+        const QLineEdit* field = addField(parameter, fmt::format("{}", number));
+        readers_.emplace_back([field, &number] {
+            const auto numbers = parseReals(field->text().toStdString());
+            if (!numbers || numbers->size() != 1)
+                refuse("{} needs a number", field->objectName().toStdString());
+            number = numbers->front();
+        });
+    }
+
+    void add(const Parameter& parameter, std::vector<double>& numbers)
+    {
+        const QLineEdit* field = addField(parameter, fmt::format("{}", fmt::join(numbers, ", ")));
+        readers_.emplace_back(
+            [field, &numbers] { numbers = orRefuse(parseReals(field->text().toStdString())); });
+    }
+
+    QLineEdit* addField(const Parameter& parameter, std::string_view text)
+    {
+        QLineEdit* field = dialog_.addField(shown(parameter.label), shown(text));
+        field->setToolTip(shown(parameter.description));
+        return field;
     }
 
     void add(const Parameter& parameter, std::vector<std::string>& texts)
     {
-        if (!parameter.exclusions.empty())
+        if (!parameter.choices.empty())
             return addExclusions(parameter, texts);
-        QLineEdit* field = dialog_.addField(shown(parameter.label),
-                                            shown(fmt::format("{}", fmt::join(texts, ", "))));
+        QLineEdit* field = addField(parameter, fmt::format("{}", fmt::join(texts, ", ")));
         field->setPlaceholderText("Names, parted by commas");
         readers_.emplace_back([field, &texts] {
             texts.clear();
@@ -162,9 +202,9 @@ private:
     void addExclusions(const Parameter& parameter, std::vector<std::string>& cleared)
     {
         QListWidget* list = addList(parameter);
-        for (const std::string& text : parameter.exclusions)
+        for (const std::string& text : parameter.choices)
             (new QListWidgetItem(shown(text), list))->setCheckState(Qt::Checked);
-        readers_.emplace_back([list, all = parameter.exclusions, &cleared] {
+        readers_.emplace_back([list, all = parameter.choices, &cleared] {
             cleared.clear();
             for (int row = 0; row < list->count(); ++row) {
                 if (list->item(row)->checkState() != Qt::Checked)
@@ -230,23 +270,23 @@ private:
 
     FormDialog& dialog_;
     const Document& document_;
-    Transform transform_;
+    Edit transform_;
     std::vector<std::function<void()>> readers_;
     std::vector<QListWidget*> selectionLists_;
 };
 
 } // namespace
 
-bool isOffered(const Transform& transform, const Document& document)
+bool isOffered(const Edit& transform, const Document& document)
 {
     return transform.isOffered({*document.scene()->analysis, document.navigator().selection().nodes,
                                 selectedValues(document)});
 }
 
-void askToTransform(Workspace& workspace, Transform transform)
+void askToTransform(Workspace& workspace, Edit transform)
 {
     Document& document = workspace.document();
-    const TransformInfo& info = transform.info();
+    const EditInfo& info = transform.info();
     const std::string remark =
         transform.suggest({*document.scene()->analysis, document.navigator().selection().nodes,
                            selectedValues(document)});
@@ -257,14 +297,14 @@ void askToTransform(Workspace& workspace, Transform transform)
         document.startPreview({fields->read()});
         return;
     }
-    const std::optional<Transform> followUp = findTransform(info.followUp);
+    const std::optional<Edit> followUp = findEdit(info.followUp);
     const QString next = followUp ? shown(followUp->info().title).toLower() : QString();
     const QCheckBox* goesOn = followUp ? dialog->addCheck("Then " + next, true) : nullptr;
     dialog.release()->ask("Preview", [=, &document] {
         const Edit edit = fields->read();
         if (followUp && goesOn->isChecked())
             document.startPreview({edit, *followUp},
-                                  shown(describe(document.scene()->model(), edit)) + ", and " +
+                                  shown(edit.describe(document.scene()->model())) + ", and " +
                                       next);
         else
             document.startPreview({edit});

@@ -54,9 +54,13 @@ class Parameter:
     @property
     def purpose(self) -> str: ...
     @property
-    def fallback(self) -> bool | int | str | list[str] | dict[str, int]: ...
+    def fallback(
+        self,
+    ) -> bool | int | str | list[str] | dict[str, int] | float | list[int] | list[float]: ...
     @property
     def is_required(self) -> bool: ...
+    @property
+    def type(self) -> str: ...
 
 class TransformSpec:
     @property
@@ -65,6 +69,8 @@ class TransformSpec:
     def purpose(self) -> str: ...
     @property
     def parameters(self) -> list[Parameter]: ...
+    @property
+    def is_checked(self) -> bool: ...
 
 class Weights(enum.Enum):
     AS_SOURCE = 0
@@ -148,7 +154,17 @@ class Model:
     def transformed(
         self,
         arg0: str,
-        arg1: Mapping[str, bool | int | str | Sequence[str] | Mapping[str, int]],
+        arg1: Mapping[
+            str,
+            bool
+            | int
+            | str
+            | Sequence[str]
+            | Mapping[str, int]
+            | float
+            | Sequence[int]
+            | Sequence[float],
+        ],
         arg2: CheckRequest,
         /,
     ) -> Model: ...

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkable
 
 from . import _core, _torch
+from ._arguments import FORMS
 from ._core import Error
 from ._programs import RUNNER
 from ._results import Fix, ModelWarning, Problem, Report, Type
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ._running import Inputs
 
 BOTH = _core.Format.BOTH
+PARAMETERS = {edit.name: edit.parameters for edit in _core.transforms()}
 
 
 @runtime_checkable
@@ -293,8 +295,13 @@ class Model(Transforms):
                 f"{outcome} The model has errors:\n{Report(self._core.problems_report(BOTH))}"
             )
 
-    def _transformed(self, name: str, arguments: dict[str, Any], check: bool | Check) -> Self:
-        core = self._core.transformed(name, arguments, check_request_for(check))
+    def _transformed(self, name: str, arguments: Sequence[Any], check: bool | Check) -> Self:
+        given = {
+            parameter.key: FORMS[parameter.type][1](argument)
+            for parameter, argument in zip(PARAMETERS[name], arguments, strict=True)
+            if argument is not None
+        }
+        core = self._core.transformed(name, given, check_request_for(check))
         return self._changed_to(core, callers=4)
 
     def _changed_to(self, core: _core.Model, callers: int = 3) -> Self:

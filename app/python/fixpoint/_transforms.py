@@ -1,32 +1,16 @@
 """Made by write_transforms.py. To renew it, run the tests with FIXPOINT_UPDATE_DOCS=1."""
 
-import operator
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
+from ._arguments import Attribute, Reference, Tensor, Text
 from ._running import Check, FilePath
-
-# Numbers and lists of them are taken as one would type them.
-Text = FilePath | float | Sequence[float]
-
-
-def _text(given: Text) -> str:
-    return os.fspath(given) if isinstance(given, str | os.PathLike) else str(given)
-
-
-def _sizes(given: Mapping[str, int] | None) -> dict[str, int]:
-    return {name: operator.index(size) for name, size in (given or {}).items()}
-
-
-def _list(given: Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
 
 
 class Transforms(ABC):
     @abstractmethod
-    def _transformed(self, name: str, arguments: dict[str, Any], check: bool | Check) -> Self: ...
+    def _transformed(self, name: str, arguments: Sequence[Any], check: bool | Check) -> Self: ...
 
     def adapt(
         self, target: Text, dims: Mapping[str, int] | None = None, check: bool | Check = True
@@ -35,63 +19,152 @@ class Transforms(ABC):
         and puts in definitions. It is refused where anything is left.
 
         target: A built-in target, or a file
-        dims: Sizes, for a target that needs static ones
+        dims: For a target that needs static sizes
         """
-        return self._transformed("adapt", {"target": _text(target), "dims": _sizes(dims)}, check)
+        return self._transformed("adapt", [target, dims], check)
 
-    def add_functions(self, file: Text, check: bool | Check = True) -> Self:
+    def add_body(self, node: Reference, name: Text, in_list: bool = False) -> Self:
+        """Gives a node an empty body.
+
+        node: The node
+        name: The attribute's name
+        in_list: Add it to a list of bodies
+        """
+        return self._transformed("add_body", [node, name, in_list], True)
+
+    def add_functions(self, file: FilePath, check: bool | Check = True) -> Self:
         """Copies in, from another model, the functions that define this one's unknown operators.
 
-        file: The other model's file
+        file: The model that has the functions
         """
-        return self._transformed("add_functions", {"file": _text(file)}, check)
+        return self._transformed("add_functions", [file], check)
+
+    def add_input(self, name: Text, type: str, graph: Reference | None = None) -> Self:
+        """Adds an input.
+
+        name: Its name
+        type: Its type
+        graph: The body or function to add it to
+        """
+        return self._transformed("add_input", [name, type, graph], True)
 
     def add_nms(
         self,
-        boxes: Text,
-        scores: Text,
+        boxes: Reference,
+        scores: Reference,
         max_boxes: int = 300,
-        iou: Text = "0.45",
-        score: Text = "0.25",
+        iou: float = 0.45,
+        score: float = 0.25,
         centres: bool = False,
         check: bool | Check = True,
     ) -> Self:
         """Adds the output 'selected', with a row of sample, class and box for each detection that
         no better one overlaps. The old outputs stay.
 
-        boxes: Boxes
-        scores: Scores
-        max_boxes: Boxes per class
-        iou: Overlap (IoU)
-        score: Least score
+        boxes: The output with four numbers for each box
+        scores: The output with a score for each box and class
+        max_boxes: The most boxes to keep of each class
+        iou: A box goes where a better one overlaps it by more, from 0 to 1
+        score: A box goes where its score is lower
         centres: A box is a centre and a size, not two corners
         """
+        return self._transformed("add_nms", [boxes, scores, max_boxes, iou, score, centres], check)
+
+    def add_node(
+        self,
+        operator_: Text,
+        domain: Text | None = None,
+        name: Text | None = None,
+        inputs: Sequence[Reference] | None = None,
+        outputs: Sequence[str] | None = None,
+        attributes: Sequence[Attribute] | None = None,
+        graph: Reference | None = None,
+    ) -> Self:
+        """Adds a node.
+
+        operator_: Such as Relu
+        domain: Empty for the standard operators
+        name: Without one, a free name is taken
+        inputs: What it reads; in a script, null leaves an input empty
+        outputs: Their names; without any, it gets the outputs that the operator requires
+        attributes: The new node's attributes
+        graph: The body or function to add it to
+        """
         return self._transformed(
-            "add_nms",
-            {
-                "boxes": _text(boxes),
-                "scores": _text(scores),
-                "max_boxes": operator.index(max_boxes),
-                "iou": _text(iou),
-                "score": _text(score),
-                "centres": bool(centres),
-            },
-            check,
+            "add_node", [operator_, domain, name, inputs, outputs, attributes, graph], True
         )
+
+    def add_output(self, value: Reference, name: Text | None = None) -> Self:
+        """Makes a value the last output, with its inferred type.
+
+        value: The value
+        name: Another name for the output
+        """
+        return self._transformed("add_output", [value, name], True)
+
+    def attribute_to_input(self, node: Reference, name: Text) -> Self:
+        """Turns an attribute into the constant input that the opset has in its place.
+
+        node: The node
+        name: The attribute's name
+        """
+        return self._transformed("attribute_to_input", [node, name], True)
 
     def bind(self, dims: Mapping[str, int], check: bool | Check = True) -> Self:
         """Writes numbers into the model in place of named sizes.
 
         dims: A number for each size to bind
         """
-        return self._transformed("bind", {"dims": _sizes(dims)}, check)
+        return self._transformed("bind", [dims], check)
+
+    def connect(self, node: Reference, input: int, value: Reference | None = None) -> Self:
+        """Lets an input of a node read another value.
+
+        node: The node
+        input: Its input, from 0
+        value: Without one, the input is left empty
+        """
+        return self._transformed("connect", [node, input, value], True)
+
+    def connect_constant(self, node: Reference, input: int, tensor: Tensor) -> Self:
+        """Gives an input of a node a constant of its own.
+
+        node: The node
+        input: Its input, from 0
+        tensor: The constant
+        """
+        return self._transformed("connect_constant", [node, input, tensor], True)
+
+    def convert_constant(self, value: Reference, dtype: str) -> Self:
+        """Stores the numbers of a constant in another element type.
+
+        value: The constant
+        dtype: The new element type
+        """
+        return self._transformed("convert_constant", [value, dtype], True)
+
+    def convert_port(
+        self,
+        side: Literal["input", "output"],
+        value: Reference,
+        dtype: str | None = None,
+        perm: Sequence[int] | None = None,
+    ) -> Self:
+        """Changes what a caller passes or gets. A Cast and a Transpose keep the inside as it is.
+
+        side: Whether it is an input or an output
+        value: The input or output
+        dtype: The element type that callers see
+        perm: The old axis of each new one
+        """
+        return self._transformed("convert_port", [side, value, dtype, perm], True)
 
     def convert_to_float16(
         self,
         keep_ports: bool = True,
-        keep: Sequence[str] = (),
-        overflows: Sequence[str] = (),
-        widen: Sequence[str] = (),
+        keep: Sequence[str] | None = None,
+        overflows: Sequence[str] | None = None,
+        widen: Sequence[str] | None = None,
         check: bool | Check = True,
     ) -> Self:
         """Halves the weights. Nodes that float16 would harm stay float32, each with its reason.
@@ -102,242 +175,411 @@ class Transforms(ABC):
         overflows: Values that overflowed in a run
         widen: Nodes to compute in float32, with their weights in float16
         """
-        return self._transformed(
-            "convert_to_float16",
-            {
-                "keep_ports": bool(keep_ports),
-                "keep": _list(keep),
-                "overflows": _list(overflows),
-                "widen": _list(widen),
-            },
-            check,
-        )
+        return self._transformed("convert_to_float16", [keep_ports, keep, overflows, widen], check)
 
     def convert_to_float32(self, check: bool | Check = True) -> Self:
         """Turns all that is float16 into float32, the inputs and outputs too. Weights keep their
         rounding. Functions are inlined first.
         """
-        return self._transformed("convert_to_float32", {}, check)
+        return self._transformed("convert_to_float32", [], check)
 
-    def delete_after(self, value: Text, check: bool | Check = True) -> Self:
+    def delete_after(self, value: Reference, check: bool | Check = True) -> Self:
         """Makes a value an output, and removes all that depends on it and what no output needs any
         more.
 
         value: The last value to keep
         """
-        return self._transformed("delete_after", {"value": _text(value)}, check)
+        return self._transformed("delete_after", [value], check)
+
+    def delete_nodes(self, nodes: Sequence[Reference] | Reference, reconnect: bool = False) -> Self:
+        """Deletes nodes, and the constants that only they read.
+
+        nodes: The nodes
+        reconnect: The readers of each get its first computed input
+        """
+        return self._transformed("delete_nodes", [nodes, reconnect], True)
 
     def drop_layers(self, layers: Sequence[str], check: bool | Check = True) -> Self:
         """Removes modules, with their weights and their cache ports. What followed one reads its
         input instead.
 
-        layers: Modules
+        layers: The modules, each as the start of its nodes' names
         """
-        return self._transformed("drop_layers", {"layers": _list(layers)}, check)
+        return self._transformed("drop_layers", [layers], check)
 
     def expand_operator(self, operator_: Text, check: bool | Check = True) -> Self:
         """Replaces every node of a standard operator by the simpler ones that define it.
 
-        operator_: Operator
+        operator_: The standard operator to replace
         """
-        return self._transformed("expand_operator", {"operator": _text(operator_)}, check)
+        return self._transformed("expand_operator", [operator_], check)
 
     def extract(
-        self, inputs: Sequence[str] = (), outputs: Sequence[str] = (), check: bool | Check = True
+        self,
+        inputs: Sequence[Reference] | None = None,
+        outputs: Sequence[Reference] | None = None,
+        check: bool | Check = True,
     ) -> Self:
         """Keeps what computes the outputs, and cuts it off at the inputs. Without outputs, the
         model keeps its own. Nothing is kept only for its shape.
 
-        inputs: Inputs
-        outputs: Outputs
+        inputs: The values that become inputs
+        outputs: The values that become outputs
         """
-        return self._transformed(
-            "extract", {"inputs": _list(inputs), "outputs": _list(outputs)}, check
-        )
+        return self._transformed("extract", [inputs, outputs], check)
 
-    def fix_input(self, input: Text, value: Text, check: bool | Check = True) -> Self:
+    def fix_input(self, input: Reference, value: Text, check: bool | Check = True) -> Self:
         """Turns an input into a constant. The elements are typed as a number, as a list, or as
         `int64[2, 2] = 1, 2, 3, 4`.
 
         input: The input
-        value: Value
+        value: Its elements
         """
-        return self._transformed("fix_input", {"input": _text(input), "value": _text(value)}, check)
+        return self._transformed("fix_input", [input, value], check)
 
     def freeze_weights(self, check: bool | Check = True) -> Self:
         """Takes the weights off the list of inputs, where old exporters put them. Callers can no
         longer override them, and inference and runtimes can rely on them.
         """
-        return self._transformed("freeze_weights", {}, check)
+        return self._transformed("freeze_weights", [], check)
 
-    def inline_branch(self, node: Text, condition: bool, check: bool | Check = True) -> Self:
+    def import_opset(self, version: int, domain: Text | None = None) -> Self:
+        """Changes the number of an opset alone; set_opset also converts the nodes.
+
+        version: The number
+        domain: Empty for the standard operators
+        """
+        return self._transformed("import_opset", [domain, version], True)
+
+    def inline_branch(self, node: Reference, condition: bool, check: bool | Check = True) -> Self:
         """Replaces an If by one of its branches.
 
         node: The If
         condition: Take the condition as true
         """
-        return self._transformed(
-            "inline_branch", {"node": _text(node), "condition": bool(condition)}, check
-        )
+        return self._transformed("inline_branch", [node, condition], check)
 
     def inline_functions(self, check: bool | Check = True) -> Self:
         """Replaces every call by the nodes of its function."""
-        return self._transformed("inline_functions", {}, check)
+        return self._transformed("inline_functions", [], check)
 
-    def join(self, file: Text, connect: Sequence[str] = (), check: bool | Check = True) -> Self:
+    def insert_node(
+        self,
+        value: Reference,
+        operator_: Text,
+        domain: Text | None = None,
+        attributes: Sequence[Attribute] | None = None,
+        constants: Sequence[Tensor] | None = None,
+        consumer: Reference | None = None,
+        input: int = 0,
+        graph: Reference | None = None,
+        operands: Sequence[Reference] | None = None,
+    ) -> Self:
+        """Puts a node on an edge, before every reader or before one.
+
+        value: The new node's first input
+        operator_: Such as Relu
+        domain: Empty for the standard operators
+        attributes: The new node's attributes
+        constants: Its next inputs
+        consumer: The one reader to put it before
+        input: The input of that reader
+        graph: A body that alone gets the node
+        operands: Its inputs after the constants
+        """
+        return self._transformed(
+            "insert_node",
+            [value, operator_, domain, attributes, constants, consumer, input, graph, operands],
+            True,
+        )
+
+    def join(
+        self, file: FilePath, connect: Sequence[str] | None = None, check: bool | Check = True
+    ) -> Self:
         """Feeds this model's outputs into another. An output is connected to the input of its
         name, and a single output to a single input. Inputs are shared only where you connect
         them. The later opset wins.
 
-        file: The other's file
-        connect: OUTPUT=INPUT
+        file: The model that reads this one's outputs
+        connect: Each is OUTPUT=INPUT, for a pair whose names differ
         """
-        return self._transformed("join", {"file": _text(file), "connect": _list(connect)}, check)
+        return self._transformed("join", [file, connect], check)
 
     def make_dynamic(
-        self, name: Text, axis: int, inputs: Sequence[str], check: bool | Check = True
+        self, name: Text, axis: int, inputs: Sequence[Reference], check: bool | Check = True
     ) -> Self:
         """Names an axis of the inputs, and changes every constant that has its number baked in.
         Functions are inlined first.
 
-        name: Name
-        axis: Axis
-        inputs: Inputs
+        name: The name of the new size
+        axis: Its axis in each input, from 0
+        inputs: The inputs that get it
         """
-        return self._transformed(
-            "make_dynamic",
-            {"name": _text(name), "axis": operator.index(axis), "inputs": _list(inputs)},
-            check,
-        )
+        return self._transformed("make_dynamic", [name, axis, inputs], check)
 
-    def paste(self, model: Text, check: bool | Check = True) -> Self:
+    def move_port(self, side: Literal["input", "output"], value: Reference, position: int) -> Self:
+        """Moves an input or an output to another place in its list.
+
+        side: Whether it is an input or an output
+        value: The input or output
+        position: Its new place, from 0
+        """
+        return self._transformed("move_port", [side, value, position], True)
+
+    def paste(self, model: str, graph: Reference | None = None) -> Self:
         """Adds the nodes of another model. Its inputs connect to values of the same name. If one
         of those is an output, its own outputs become outputs too.
 
-        model: ONNX text: a model, a graph or only nodes
+        model: A model, a graph or only nodes
+        graph: The body or function to add them to
         """
-        return self._transformed("paste", {"model": _text(model)}, check)
+        return self._transformed("paste", [model, graph], True)
 
     def preprocess(
         self,
-        input: Text,
+        input: Reference,
         uint8: bool = False,
         channels_last: bool = False,
         swap_colours: bool = False,
-        mean: Text = "",
-        deviation: Text = "",
+        mean: float | Sequence[float] | None = None,
+        deviation: float | Sequence[float] | None = None,
         check: bool | Check = True,
     ) -> Self:
         """Lets the model take images as a camera gives them. It casts, transposes, swaps the
         colours, subtracts the mean and divides by the deviation, in that order.
 
-        input: Image
+        input: The input that takes the image
         uint8: It comes as uint8
         channels_last: It comes with the channels last (NHWC)
         swap_colours: Swap red and blue (BGR to RGB)
-        mean: Mean
-        deviation: Deviation
+        mean: What to subtract: one number, or one for each channel
+        deviation: What to divide by then, likewise
         """
         return self._transformed(
-            "preprocess",
-            {
-                "input": _text(input),
-                "uint8": bool(uint8),
-                "channels_last": bool(channels_last),
-                "swap_colours": bool(swap_colours),
-                "mean": _text(mean),
-                "deviation": _text(deviation),
-            },
-            check,
+            "preprocess", [input, uint8, channels_last, swap_colours, mean, deviation], check
         )
+
+    def redirect(self, value: Reference, with_: Reference) -> Self:
+        """Lets every reader of a value read another.
+
+        value: What they read now
+        with_: What they then read
+        """
+        return self._transformed("redirect", [value, with_], True)
+
+    def refresh_declarations(self) -> Self:
+        """Rewrites every declared type that is stale."""
+        return self._transformed("refresh_declarations", [], True)
+
+    def remove_attribute(self, node: Reference, name: Text) -> Self:
+        """Removes an attribute of a node.
+
+        node: The node
+        name: The attribute's name
+        """
+        return self._transformed("remove_attribute", [node, name], True)
+
+    def remove_body(self, graph: Reference) -> Self:
+        """Removes a body from its node.
+
+        graph: The body
+        """
+        return self._transformed("remove_body", [graph], True)
+
+    def remove_node_input(self, node: Reference, input: int) -> Self:
+        """Removes an input of a node. Later inputs move up.
+
+        node: The node
+        input: Its input, from 0
+        """
+        return self._transformed("remove_node_input", [node, input], True)
+
+    def remove_port(self, side: Literal["input", "output"], value: Reference) -> Self:
+        """Removes an input or an output.
+
+        side: Whether it is an input or an output
+        value: The input or output
+        """
+        return self._transformed("remove_port", [side, value], True)
+
+    def rename_node(self, node: Reference, name: Text) -> Self:
+        """Renames a node.
+
+        node: The node
+        name: Its new name
+        """
+        return self._transformed("rename_node", [node, name], True)
+
+    def rename_size(self, size: Text, name: Text) -> Self:
+        """Renames a size, inside formulas too.
+
+        size: Its old name
+        name: Its new name
+        """
+        return self._transformed("rename_size", [size, name], True)
+
+    def rename_value(self, value: Reference, name: Text) -> Self:
+        """Renames a value, an input or an output.
+
+        value: Its old name
+        name: Its new name
+        """
+        return self._transformed("rename_value", [value, name], True)
 
     def replace(
         self,
         find: Text,
         with_: Text,
-        only: Text = "",
-        except_: Sequence[str] = (),
+        where: Text | None = None,
+        only: Text | None = None,
+        except_: Sequence[str] | None = None,
         check: bool | Check = True,
     ) -> Self:
         """Replaces every match of some nodes, in ONNX text, by others or by one operator. A name
         that is read and not defined stands for any value, and @name for any attribute.
 
-        find: Find
-        with_: Replace with
-        only: Only names like
-        except_: Matches
+        find: The nodes to look for
+        with_: The nodes, or the operator, to put in their place
+        where: What must hold of a match, one condition to a line
+        only: A glob for the name of a match's last node
+        except_: The last nodes of the matches to leave alone
         """
-        return self._transformed(
-            "replace",
-            {
-                "find": _text(find),
-                "with": _text(with_),
-                "only": _text(only),
-                "except": _list(except_),
-            },
-            check,
-        )
+        return self._transformed("replace", [find, with_, where, only, except_], check)
 
     def restore_weight(
         self,
-        node: Text,
+        node: Reference,
         input: int,
-        file: Text,
+        file: FilePath,
         weight: Text,
-        quantised_checksum: Text = "",
-        float_checksum: Text = "",
-        check: bool | Check = True,
+        quantised_checksum: Text | None = None,
+        float_checksum: Text | None = None,
     ) -> Self:
         """Gives a node, in place of a quantised weight, the float model's own.
 
         node: The node
         input: Its input, from 0
-        file: The float model's file
+        file: The float model
         weight: The weight's name there
         quantised_checksum: Of the weight that it replaced
         float_checksum: Of the weight that it put in
         """
         return self._transformed(
-            "restore_weight",
-            {
-                "node": _text(node),
-                "input": operator.index(input),
-                "file": _text(file),
-                "weight": _text(weight),
-                "quantised_checksum": _text(quantised_checksum),
-                "float_checksum": _text(float_checksum),
-            },
-            check,
+            "restore_weight", [node, input, file, weight, quantised_checksum, float_checksum], True
         )
+
+    def separate_output(self, node: Reference, output: int = 0, name: Text | None = None) -> Self:
+        """Where several nodes write one value, gives this one its own. The readers from there to
+        the next writer follow.
+
+        node: The node
+        output: Its output, from 0
+        name: Without one, a free name is taken
+        """
+        return self._transformed("separate_output", [node, output, name], True)
+
+    def set_attribute(self, node: Reference, attribute: Attribute) -> Self:
+        """Sets an attribute of a node, or adds it.
+
+        node: The node
+        attribute: Its name and value
+        """
+        return self._transformed("set_attribute", [node, attribute], True)
+
+    def set_constant(self, value: Reference, tensor: Tensor) -> Self:
+        """Replaces the elements of an initializer or a Constant node.
+
+        value: The constant
+        tensor: Its new elements
+        """
+        return self._transformed("set_constant", [value, tensor], True)
+
+    def set_metadata(self, key: Text, value: Text | None = None) -> Self:
+        """Sets or removes an entry of the metadata.
+
+        key: The entry's key
+        value: Without one, the entry is removed
+        """
+        return self._transformed("set_metadata", [key, value], True)
+
+    def set_model_info(
+        self,
+        graph_name: Text | None = None,
+        producer: Text | None = None,
+        producer_version: Text | None = None,
+        description: Text | None = None,
+    ) -> Self:
+        """Changes how the model describes itself. What is not given stays.
+
+        graph_name: The name of the main graph
+        producer: The program that made the model
+        producer_version: Its version
+        description: The model's doc string
+        """
+        return self._transformed(
+            "set_model_info", [graph_name, producer, producer_version, description], True
+        )
+
+    def set_operator(self, node: Reference, operator_: Text, domain: Text | None = None) -> Self:
+        """Gives a node another operator.
+
+        node: The node
+        operator_: Such as Relu
+        domain: Empty for the standard operators
+        """
+        return self._transformed("set_operator", [node, operator_, domain], True)
 
     def set_opset(self, version: int, ir_version: int = 0, check: bool | Check = True) -> Self:
         """Writes every node in the form of another opset, from 7 up, so that it computes the same.
         The IR version follows the opset, unless one above 0 is given.
 
-        version: Opset
-        ir_version: IR version
+        version: The opset to convert to
+        ir_version: The IR version, where 0 lets it follow the opset
         """
-        return self._transformed(
-            "set_opset",
-            {"version": operator.index(version), "ir_version": operator.index(ir_version)},
-            check,
-        )
+        return self._transformed("set_opset", [version, ir_version], check)
 
-    def simplify(self, skip: Sequence[str] = (), check: bool | Check = True) -> Self:
+    def set_output_count(self, node: Reference, count: int) -> Self:
+        """Adds outputs to a node, or removes its last ones.
+
+        node: The node
+        count: How many it then has
+        """
+        return self._transformed("set_output_count", [node, count], True)
+
+    def set_type(self, value: Reference, type: str) -> Self:
+        """Declares the type of an input, an output, or the result of an unknown operator.
+
+        value: The value
+        type: Its type
+        """
+        return self._transformed("set_type", [value, type], True)
+
+    def simplify(self, skip: Sequence[str] | None = None, check: bool | Check = True) -> Self:
         """Folds what is known into constants and weights, merges and fuses nodes, computes each
         size once, and removes what does nothing.
 
-        skip: Patterns
+        skip: The patterns to leave out
         """
-        return self._transformed("simplify", {"skip": _list(skip)}, check)
+        return self._transformed("simplify", [skip], check)
+
+    def sort_nodes(self) -> Self:
+        """Puts each node after those that it reads from."""
+        return self._transformed("sort_nodes", [], True)
 
     def split(
-        self, values: Sequence[str], second: bool = False, check: bool | Check = True
+        self, values: Sequence[Reference], second: bool = False, check: bool | Check = True
     ) -> Self:
         """Keeps one of the two halves of a model. The second has all outputs that depend on the
         values, and the first has the rest. Join puts them together again.
 
-        values: Values
+        values: The values between the halves
         second: Keep the second half
         """
-        return self._transformed("split", {"values": _list(values), "second": bool(second)}, check)
+        return self._transformed("split", [values, second], check)
+
+    def transpose_constant(self, value: Reference) -> Self:
+        """Swaps the axes of a constant matrix.
+
+        value: The constant
+        """
+        return self._transformed("transpose_constant", [value], True)

@@ -1,6 +1,8 @@
 #include "core/analysis/numbers/quantised_layers.h"
 
 #include "core/compare/ports.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/infer/types/callee.h"
 #include "core/io/model_file.h"
 #include "core/repair/fix.h"

@@ -2,6 +2,7 @@
 
 #include "core/compare/kept_run.h"
 #include "core/edit/fragment.h"
+#include "core/edit/node_edits.h"
 #include "core/infer/analysis.h"
 #include "core/io/arrays/npz_file.h"
 #include "core/io/model_file.h"

@@ -66,9 +66,11 @@ struct Report {
     std::string json;
 };
 
-/// A node, a value or a model is given as text, and a list of values as their names.
+/// What is no number or switch is given as text: as a user types it, or as the JSON object that
+/// docs/scripts.md has for it.
 using Argument = std::variant<bool, std::int64_t, std::string, std::vector<std::string>,
-                              std::map<std::string, std::int64_t>>;
+                              std::map<std::string, std::int64_t>, double,
+                              std::vector<std::int64_t>, std::vector<double>>;
 
 struct TransformSpec {
     struct Parameter {
@@ -77,6 +79,8 @@ struct TransformSpec {
         /// Has the parameter's type and, where that is optional, its default.
         Argument fallback;
         bool isRequired = true;
+        /// As docs/scripts.md calls it, such as "node" or "numbers".
+        std::string type;
     };
 
     std::string name;
@@ -84,9 +88,11 @@ struct TransformSpec {
     /// The flags of an example.
     std::string example;
     std::vector<Parameter> parameters;
+    /// False for a small edit.
+    bool isChecked = true;
 };
 
-/// All that `Model::transformed` can do.
+/// All that `Model::transformed` can do: the transforms and the small edits.
 std::vector<TransformSpec> transforms();
 
 /// Where a save puts the weights.

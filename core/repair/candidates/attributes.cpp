@@ -1,3 +1,4 @@
+#include "core/edit/node_edits.h"
 #include "core/ir/attribute_text.h"
 #include "core/repair/candidates/candidate.h"
 #include "core/repair/candidates/permutations.h"
@@ -61,7 +62,7 @@ private:
         const Attribute attribute = Attribute::of(name, std::move(value));
         const Attribute* old = signature_.attributeOrDefault(node_.attributes, name);
         const auto isSame = [&](const Candidate& other) {
-            const Attribute& theirs = std::get<SetAttribute>(other.edits[0]).attribute;
+            const Attribute& theirs = other.edits[0].as<SetAttribute>()->attribute;
             return theirs.name == name && sameValue(theirs, attribute);
         };
         if ((old && sameValue(*old, attribute)) || std::ranges::any_of(found_, isSame))

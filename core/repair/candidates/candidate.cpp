@@ -1,5 +1,7 @@
 #include "core/repair/candidates/candidate.h"
 
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/explain/sources.h"
 #include "core/infer/types/callee.h"
 #include "core/ir/attribute_text.h"
@@ -47,20 +49,19 @@ std::string titleOf(const TypedGraph& types, const Candidate& candidate)
     };
     if (!candidate.title.empty())
         return candidate.title;
-    if (const auto* set = std::get_if<SetConstant>(&first))
-        return fmt::format("{} {}", describe(model, first), change(set->value, set->tensor));
-    if (const auto* connect = std::get_if<ConnectConstant>(&first))
+    if (const auto* set = first.as<SetConstant>())
+        return fmt::format("{} {}", first.describe(model), change(set->value, set->tensor));
+    if (const auto* connect = first.as<ConnectConstant>())
         return fmt::format(
             "Change input {} of {} {}", connect->input, describeNode(model, connect->node),
             change(model.nodes[connect->node].input(connect->input), connect->tensor));
-    if (const auto* insert = std::get_if<InsertNode>(&first))
+    if (const auto* insert = first.as<InsertNode>())
         return titleOfInsertion(model, *insert, candidate.edits.size());
-    const auto* one = std::get_if<Connect>(&first);
-    if (const auto* other = std::get_if<Connect>(&candidate.edits.back());
-        one && other && one != other)
+    const auto* one = first.as<Connect>();
+    if (const auto* other = candidate.edits.back().as<Connect>(); one && other && one != other)
         return fmt::format("Swap inputs {} and {} of {}", one->input, other->input,
                            describeNode(model, one->node));
-    return describe(model, first);
+    return first.describe(model);
 }
 
 std::vector<std::size_t> variedInputs(const TypedGraph& types, SiteId site)

@@ -1,5 +1,8 @@
 #include "core/tensor/constants.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/repair/candidates/candidate.h"
 #include "core/repair/candidates/permutations.h"
 #include "core/tensor/tensor_data.h"

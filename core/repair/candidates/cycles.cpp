@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "core/repair/candidates/candidate.h"
 
 #include <ranges>

@@ -1,3 +1,5 @@
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/infer/types/callee.h"
 #include "core/infer/types/rerun.h"
 #include "core/repair/candidates/candidate.h"

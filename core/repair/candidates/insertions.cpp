@@ -1,4 +1,5 @@
 #include "core/edit/draft.h"
+#include "core/edit/wiring_edits.h"
 #include "core/repair/candidates/candidate.h"
 #include "core/repair/candidates/permutations.h"
 

@@ -1,5 +1,7 @@
 #include "core/repair/candidates/names.h"
 
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/support/text.h"
 
 #include <ranges>
@@ -133,8 +135,7 @@ Candidates reconnections(const Clues& clues)
         }
     }
     std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {
-        return candidate.cost -
-               (orphans.contains(std::get<Redirect>(candidate.edits[0]).with) ? 2 : 0);
+        return candidate.cost - (orphans.contains(candidate.edits[0].as<Redirect>()->with) ? 2 : 0);
     });
     found.resize(std::min(found.size(), mostKept));
     if (problem.node)
@@ -172,7 +173,7 @@ Candidates separations(const Clues& clues)
         if (const std::size_t kept = candidate.edits.size() - 1; kept > 0) {
             candidate.cost += 0.5 + 0.05 * static_cast<double>(kept);
             candidate.title = fmt::format("{}, but leave {} with the first",
-                                          describe(index.model(), candidate.edits[0]),
+                                          candidate.edits[0].describe(index.model()),
                                           counted(kept, "later reader"));
         }
         return candidate;

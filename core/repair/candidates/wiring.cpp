@@ -1,4 +1,6 @@
 #include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/repair/candidates/candidate.h"
 
 #include <ranges>
@@ -53,7 +55,7 @@ void adoptOrphans(const Clues& clues, SiteId site, std::span<const std::size_t> 
             for (std::size_t later = place; later < count; ++later)
                 widened.edits.emplace_back(
                     Connect{id, later + 1, clues.types.nodeAt(site).inputs[later]});
-            widened.title = "Insert an input: " + describe(clues.types.model(), widened.edits[0]);
+            widened.title = "Insert an input: " + widened.edits[0].describe(clues.types.model());
             found.push_back(std::move(widened));
         }
     }

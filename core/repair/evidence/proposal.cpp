@@ -1,5 +1,8 @@
 #include "core/repair/evidence/proposal.h"
 
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/tensor/tensor_data.h"
 
 namespace fixpoint {
@@ -14,7 +17,12 @@ public:
 
     Proposal finish() && { return std::move(proposal_); }
 
-    bool add(const auto& /*edit*/) { return false; }
+    /// False where it is none of these.
+    template <class... Known>
+    bool addOneOf(const Edit& edit)
+    {
+        return ((edit.as<Known>() && add(*edit.as<Known>())) || ...);
+    }
 
     bool add(const SetAttribute& edit)
     {
@@ -121,7 +129,9 @@ std::optional<Proposal> Proposal::of(const TypedGraph& types, ScopeId scope,
 {
     Proposer proposer(types, scope);
     for (const Edit& edit : edits) {
-        if (!std::visit([&](const auto& small) { return proposer.add(small); }, edit))
+        if (!proposer.addOneOf<SetAttribute, SetOperator, Connect, ConnectConstant, Redirect,
+                               DeleteNodes, SetConstant, SetType, TransposeConstant, InsertNode>(
+                edit))
             return std::nullopt;
     }
     return std::move(proposer).finish();

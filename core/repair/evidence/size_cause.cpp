@@ -1,5 +1,6 @@
 #include "core/repair/evidence/size_cause.h"
 
+#include "core/edit/interface_edits.h"
 #include "core/explain/sources.h"
 #include "core/infer/analysis.h"
 #include "core/ir/type_text.h"

@@ -177,7 +177,7 @@ void convertNodes(Draft& draft, int opset)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(SetOpset)
+FIXPOINT_EDIT(SetOpset)
 
 std::string SetOpset::suggest(const Situation& now)
 {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
 /// The oldest that a model can be converted to.
 inline constexpr int oldestOpset = 7;
 
-struct SetOpset : TransformDefaults {
-    static constexpr TransformInfo info{
+struct SetOpset {
+    static constexpr EditInfo info{
         .name = "set_opset",
         .title = "Change the Opset",
         .purpose = "Writes every node in the form of another opset, from 7 up, so that it computes "
@@ -19,10 +19,11 @@ struct SetOpset : TransformDefaults {
     /// 0 lets it follow the opset.
     std::int64_t irVersion = 0;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"version", "Opset", &version},
-                {"ir_version", "IR version", &irVersion, Parameter::Need::Optional}};
+        return {needs("version", &version, "The opset to convert to").labelled("Opset"),
+                takes("ir_version", &irVersion, "The IR version, where 0 lets it follow the opset")
+                    .labelled("IR version")};
     }
     std::string suggest(const Situation& now);
     std::string describe(const Model& before) const;

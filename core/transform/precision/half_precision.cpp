@@ -1,7 +1,8 @@
 #include "core/transform/precision/half_precision.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
 #include "core/edit/type_attributes.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
@@ -115,7 +116,7 @@ private:
             connectUses(value, draft_.addConstant(graphOf(value), halfName(value), half), value,
                         value);
         } else {
-            change(draft_, SetConstant{value, half});
+            SetConstant{value, half}.apply(draft_);
             connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value, value);
         }
         return true;
@@ -259,6 +260,6 @@ void ConvertToFloat16::apply(Draft& draft) const
     draft.model() = withCurrentDeclarations(draft.types());
 }
 
-FIXPOINT_TRANSFORM(ConvertToFloat16)
+FIXPOINT_EDIT(ConvertToFloat16)
 
 } // namespace fixpoint

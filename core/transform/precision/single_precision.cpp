@@ -5,14 +5,13 @@
 
 namespace fixpoint {
 
-struct ConvertToFloat32 : TransformDefaults {
-    static constexpr TransformInfo info{
+struct ConvertToFloat32 {
+    static constexpr EditInfo info{
         .name = "convert_to_float32",
         .title = "Convert to Float32",
         .purpose = "Turns all that is float16 into float32, the inputs and outputs too. Weights "
-                   "keep their rounding. Functions are inlined first."};
-
-    static std::string describe(const Model& /*before*/) { return "Convert to float32"; }
+                   "keep their rounding. Functions are inlined first.",
+        .sentence = "Convert to float32"};
 
     static void apply(Draft& draft)
     {
@@ -28,6 +27,6 @@ struct ConvertToFloat32 : TransformDefaults {
     }
 };
 
-FIXPOINT_TRANSFORM(ConvertToFloat32)
+FIXPOINT_EDIT(ConvertToFloat32)
 
 } // namespace fixpoint

@@ -195,7 +195,7 @@ private:
 
 } // namespace
 
-FIXPOINT_TRANSFORM(Simplify)
+FIXPOINT_EDIT(Simplify)
 
 Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern)
 {
@@ -215,13 +215,11 @@ std::string patternAtNode(std::string_view pattern, std::string_view node)
     return fmt::format("{}{}{}", pattern, beforeNode, node);
 }
 
-std::vector<Parameter> Simplify::parameters()
+Parameters Simplify::parameters()
 {
-    return {{.key = "skip",
-             .label = "Patterns",
-             .field = &skip,
-             .need = Parameter::Need::Optional,
-             .exclusions = patternNames()}};
+    return {takes("skip", &skip, "The patterns to leave out")
+                .labelled("Patterns")
+                .choosing(patternNames())};
 }
 
 void Simplify::apply(Draft& draft) const

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct Simplify : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Simplify {
+    static constexpr EditInfo info{
         .name = "simplify",
         .title = "Simplify",
         .purpose =
             "Folds what is known into constants and weights, merges and fuses nodes, computes "
             "each size once, and removes what does nothing.",
-        .example = "--skip 'fuse gelu'"};
+        .example = "--skip 'fuse gelu'",
+        .sentence = "Simplify"};
 
     /// Names of patterns, each for all nodes or, from `patternAtNode`, for one.
     std::vector<std::string> skip;
 
-    std::vector<Parameter> parameters();
-    static std::string describe(const Model& /*before*/) { return "Simplify"; }
+    Parameters parameters();
     void apply(Draft& draft) const;
     /// Leaves out the rewrites at fault.
     std::optional<std::string> retreat(const Retrial& retrial);

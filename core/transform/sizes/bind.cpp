@@ -1,14 +1,15 @@
 #include "core/transform/sizes/bind.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
+#include "core/edit/size_edits.h"
 #include "core/infer/sizes/labels.h"
 
 #include <fmt/ranges.h>
 
 namespace fixpoint {
 
-FIXPOINT_TRANSFORM(Bind)
+FIXPOINT_EDIT(Bind)
 
 std::string Bind::suggest(const Situation& now)
 {

@@ -1,23 +1,20 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct Bind : TransformDefaults {
-    static constexpr TransformInfo info{
-        .name = "bind",
-        .title = "Bind Sizes",
-        .purpose = "Writes numbers into the model in place of named sizes.",
-        .example = "--dims batch=1 --dims sequence=128",
-        .followUp = "simplify"};
+struct Bind {
+    static constexpr EditInfo info{.name = "bind",
+                                   .title = "Bind Sizes",
+                                   .purpose =
+                                       "Writes numbers into the model in place of named sizes.",
+                                   .example = "--dims batch=1 --dims sequence=128",
+                                   .followUp = "simplify"};
 
     Bindings dims;
 
-    std::vector<Parameter> parameters()
-    {
-        return {{"dims", "A number for each size to bind", &dims}};
-    }
+    Parameters parameters() { return {needs("dims", &dims, "A number for each size to bind")}; }
     static bool isOffered(const Situation& now) { return !now.types.sizes().all().empty(); }
     std::string suggest(const Situation& now);
     std::string describe(const Model& before) const;

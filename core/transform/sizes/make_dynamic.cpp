@@ -1,7 +1,8 @@
 #include "core/transform/sizes/make_dynamic.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
+#include "core/edit/draft.h"
+#include "core/edit/interface_edits.h"
 #include "core/ir/port_roles.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -49,7 +50,7 @@ void setAxes(Draft& draft, const BatchInputs& axes, Dim dim)
     for (const auto& [input, axis] : axes.inputs) {
         Type type = (*draft.model().main().inputs)[draft.before().definition(input).input].type;
         (*type.shape)[axis] = dim;
-        change(draft, SetType{input, type});
+        SetType{input, type}.apply(draft);
     }
     draft.settle();
 }
@@ -160,7 +161,7 @@ Model withDeclaredSize(const TypedGraph& types, std::string_view size)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(MakeDynamic)
+FIXPOINT_EDIT(MakeDynamic)
 
 std::string MakeDynamic::suggest(const Situation& now)
 {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct MakeDynamic : TransformDefaults {
-    static constexpr TransformInfo info{
+struct MakeDynamic {
+    static constexpr EditInfo info{
         .name = "make_dynamic",
         .title = "Make an Axis Dynamic",
         .purpose = "Names an axis of the inputs, and changes every constant that has its number "
@@ -16,14 +16,12 @@ struct MakeDynamic : TransformDefaults {
     std::int64_t axis = 0;
     std::string name;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"name", "Name", &name},
-                {"axis", "Axis", &axis},
-                {.key = "inputs",
-                 .label = "Inputs",
-                 .field = &inputs,
-                 .among = Parameter::Among::Inputs}};
+        return {needs("name", &name, "The name of the new size").labelled("Name"),
+                needs("axis", &axis, "Its axis in each input, from 0").labelled("Axis"),
+                needs("inputs", &inputs, "The inputs that get it")
+                    .labelled("Inputs", Parameter::Among::Inputs)};
     }
 
     std::string suggest(const Situation& now);

@@ -88,7 +88,7 @@ bool mendNodes(Draft& draft, const Target& target)
 
 } // namespace
 
-FIXPOINT_TRANSFORM(Adapt)
+FIXPOINT_EDIT(Adapt)
 
 void Adapt::apply(Draft& draft) const
 {

@@ -1,27 +1,26 @@
 #pragma once
 
-#include "core/edit/transform.h"
+#include "core/edit/edit.h"
 
 namespace fixpoint {
 
-struct Adapt : TransformDefaults {
-    static constexpr TransformInfo info{
+struct Adapt {
+    static constexpr EditInfo info{
         .name = "adapt",
         .purpose =
             "Mends what a target cannot run: it binds the given sizes, changes the opset, adds "
             "Casts and puts in definitions. It is refused where anything is left.",
-        .example = "--target tensorrt"};
+        .example = "--target tensorrt",
+        .sentence = "Adapt to the target"};
 
     std::string target;
     Bindings sizes;
 
-    std::vector<Parameter> parameters()
+    Parameters parameters()
     {
-        return {{"target", "A built-in target, or a file", &target},
-                {"dims", "Sizes, for a target that needs static ones", &sizes,
-                 Parameter::Need::Optional}};
+        return {needs("target", &target, "A built-in target, or a file"),
+                takes("dims", &sizes, "For a target that needs static sizes")};
     }
-    static std::string describe(const Model& /*before*/) { return "Adapt to the target"; }
     void apply(Draft& draft) const;
 };
 

@@ -1,5 +1,6 @@
 #include "core/compare/judge.h"
 #include "core/compare/measure.h"
+#include "core/edit/node_edits.h"
 #include "core/tensor/tensor_data.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"

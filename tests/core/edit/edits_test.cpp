@@ -185,16 +185,30 @@ private slots:
         VERIFY_CONTAINS(errorOf(splitScript(R"({"version": 2, "edits": []})")), "it has version 2");
     }
 
+    void numbersMayBeTheTextsThatStoredScriptsHave()
+    {
+        const ModelIndex index(
+            modelFrom("g (float[1,3,2,2] x) => (float[1,3,2,2] y) { y = Neg (x) }"));
+        const auto rewritten = [&](std::string_view line) {
+            return must(scriptLine(index, must(parseScriptLine(index, line))));
+        };
+        QCOMPARE(
+            rewritten(R"({"op": "preprocess", "input": "x", "mean": "1, 2, 3", "deviation": 2})"),
+            R"({"op":"preprocess","input":"x","mean":[1.0,2.0,3.0],"deviation":[2.0]})");
+        QCOMPARE(
+            rewritten(
+                R"({"op": "add_nms", "boxes": "y", "scores": "y", "iou": "0.5", "score": "-inf"})"),
+            R"({"op":"add_nms","boxes":"y","scores":"y","iou":0.5,"score":"-inf"})");
+        VERIFY_CONTAINS(
+            errorOf(parseScriptLine(
+                index, R"({"op": "add_nms", "boxes": "y", "scores": "y", "iou": "half"})")),
+            R"(in "iou", a number is needed, not "half")");
+    }
+
     void everyOperationIsDocumented()
     {
-        QVERIFY2(isCurrent("docs/transforms.md", transformReference()), howToRenew);
+        QVERIFY2(isCurrent("docs/transforms.md", editReference()), howToRenew);
         QVERIFY2(isCurrent("docs/patterns.md", patternReference()), howToRenew);
-        const QString manual =
-            QString::fromStdString(must(readFile(sourcePath("docs/scripts.md"), largestScript)));
-        for (const std::string_view op : scriptOperations())
-            QVERIFY2(findTransform(op) ||
-                         manual.contains(QString::fromStdString(fmt::format("| `{}` |", op))),
-                     std::string(op).c_str());
     }
 
     void aRunOfEditsNamesTheOneThatFails()

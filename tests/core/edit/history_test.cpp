@@ -1,4 +1,5 @@
 #include "core/edit/declare.h"
+#include "core/edit/wiring_edits.h"
 #include "core/io/model_encoder.h"
 #include "core/script/script.h"
 #include "tests/support/editing.h"
@@ -137,8 +138,8 @@ private slots:
                 const Edit edit = edits.next(index);
                 if (step % 4 == 0)
                     history.moveTo(history.position() / 2);
-                else if (auto revision = isWholeModelEdit(edit) ? std::unexpected(Error{})
-                                                                : revise(index, std::array{edit}))
+                else if (auto revision = edit.info().isWholeModel ? std::unexpected(Error{})
+                                                                  : revise(index, std::array{edit}))
                     history.push(std::move(*revision));
                 if (step % 8 == 0)
                     continue;

@@ -1,5 +1,6 @@
 #include "core/analysis/numbers/verify.h"
 #include "core/edit/declare.h"
+#include "core/edit/node_edits.h"
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"

@@ -1,3 +1,5 @@
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/io/model_file.h"
 #include "core/io/save.h"
 #include "core/script/script.h"

@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "core/repair/diagnosis.h"
 #include "core/run/runner.h"
 #include "core/run/sample_inputs.h"
@@ -74,9 +75,8 @@ private slots:
             diagnose(analysis, analysis.problems().front(), {}, {}).fixes;
         QCOMPARE(fixes.at(0).title, "Bind c to 3");
         QVERIFY(fixes[0].isSure);
-        QVERIFY(std::ranges::none_of(fixes, [](const Fix& fix) {
-            return std::holds_alternative<DeleteNodes>(fix.edits.at(0));
-        }));
+        QVERIFY(std::ranges::none_of(
+            fixes, [](const Fix& fix) { return fix.edits.at(0).as<DeleteNodes>(); }));
     }
 };
 

@@ -1,3 +1,6 @@
+#include "core/edit/interface_edits.h"
+#include "core/edit/node_edits.h"
+#include "core/edit/wiring_edits.h"
 #include "core/layout/box_text.h"
 #include "core/layout/layout.h"
 #include "core/layout/picture.h"

@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "core/layout/layout.h"
 #include "core/layout/resketch.h"
 #include "core/layout/sketch.h"

@@ -156,8 +156,8 @@ private slots:
     {
         std::stop_source stop;
         stop.request_stop();
-        COMPARE_TEXT(errorOf(apply(ModelIndex(example("image_unet")),
-                                   findTransform("simplify").value(), context(stop.get_token()))),
+        COMPARE_TEXT(errorOf(apply(ModelIndex(example("image_unet")), findEdit("simplify").value(),
+                                   context(stop.get_token()))),
                      "The edit was cancelled");
     }
 };

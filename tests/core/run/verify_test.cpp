@@ -1,4 +1,5 @@
 #include "core/analysis/numbers/verify.h"
+#include "core/edit/node_edits.h"
 #include "core/run/run_files.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"

@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "core/io/save.h"
 #include "core/rewrite/pattern_text.h"
 #include "core/support/process.h"

@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "core/io/save.h"
 #include "core/ir/small_floats.h"
 #include "core/repair/fix.h"

@@ -48,8 +48,8 @@ private slots:
 
     void everyPatternHasACase()
     {
-        const std::vector<Parameter> parameters = Simplify().parameters();
-        for (const std::string& name : parameters[0].exclusions)
+        const Parameters parameters = Simplify().parameters();
+        for (const std::string& name : parameters[0].choices)
             QVERIFY2(std::ranges::contains(patternCases(), name, &PatternCase::pattern),
                      name.c_str());
     }
