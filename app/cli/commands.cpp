@@ -192,6 +192,9 @@ ExitStatus traceCommand(const Arguments& arguments)
 
 ExitStatus explainCommand(const Arguments& arguments)
 {
+    if (arguments.asksForFusion)
+        return show(
+            orStop(loadBound(arguments).fusionReport(arguments.value, formatFor(arguments))));
     return show(orStop(
         loadBound(arguments).explainReport(arguments.value, arguments.axis, formatFor(arguments))));
 }

@@ -28,6 +28,7 @@ struct Arguments {
     std::vector<std::string> command;
     std::size_t layers = 1;
     std::vector<std::string> operatorFiles;
+    bool asksForFusion = false;
     bool guesses = false;
     bool checks = true;
     bool collapse = false;

@@ -220,6 +220,8 @@ private:
                 "model.onnx logits --axis 1");
         explain.add_option("VALUE", arguments_.value, "The name of a value or node")->required();
         explain.add_option("--axis", arguments_.axis, "Only this dimension");
+        explain.add_flag("--fusion", arguments_.asksForFusion, "Say why simplify does not fuse it")
+            ->excludes("--axis");
         CLI::App& render =
             add("render", renderCommand, "Draw the graph", "model.onnx -o graph.svg");
         render.add_option("-o,--output", arguments_.output, "An .svg or .dot file")

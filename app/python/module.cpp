@@ -180,6 +180,7 @@ void bindModel(nb::module_& module)
         .def("trace_report", slow(&Model::traceReport))
         .def("explain_report", slow(&Model::explainReport), nb::arg("value"),
              nb::arg("axis").none(), nb::arg("format"))
+        .def("fusion_report", slow(&Model::fusionReport))
         .def("fixes_report", slow(&Model::fixesReport), nb::arg("request"),
              nb::arg("against").none(), nb::arg("format"))
         .def("changes_report", slow(&Model::changesReport))

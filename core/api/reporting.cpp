@@ -1,4 +1,5 @@
 #include "core/api/model_state.h"
+#include "core/explain/why.h"
 #include "core/io/arrays/tensor_file.h"
 #include "core/io/output_guard.h"
 #include "core/ir/type_text.h"
@@ -99,6 +100,16 @@ Expected<Report> Model::explainReport(const std::string& value, std::optional<st
             refuse("In {}, {} is {}, which has no axis {}", inQuotes(state_->path), inQuotes(value),
                    type, *axis);
         return fixpoint::explainReport(analysis, slot, axis, format);
+    });
+}
+
+Expected<Report> Model::fusionReport(const std::string& node, Format format) const
+{
+    return tryTo([&] {
+        const Analysis& analysis = state_->analysis();
+        const SlotId slot = slotNamed(analysis, state_->path, node);
+        return fixpoint::fusionReport(
+            analysis, slot, orRefuse(whyNotFused(analysis, slot, state_->context)), format);
     });
 }
 

@@ -40,7 +40,7 @@ DType halfTypeReadAt(const TypedGraph& types, SiteId site)
 
 Type withSingleElements(Type type)
 {
-    if (type.dtype == DType::Float16)
+    if (isHalfFloat(type))
         type.dtype = DType::Float32;
     if (type.held)
         type.held = std::make_shared<Type>(withSingleElements(*type.held));
@@ -60,7 +60,7 @@ void widenGraph(Draft& draft, GraphId graph)
     for (const ValueId value : types.index().graph(graph).values) {
         draft.checkStop();
         const std::optional<Tensor> tensor = storedTensor(types.index(), value);
-        if (tensor && tensor->dtype == DType::Float16)
+        if (tensor && isHalfFloat(tensor->type()))
             SetConstant{value, orRefuse(castTensor(*tensor, DType::Float32))}.apply(draft);
     }
     for (const NodeId id : *before.nodes) {

@@ -10,7 +10,7 @@ class Draft;
 
 bool isHalfFloat(const Type& type);
 
-/// Turns all that is float16 into float32, the ports too. Weights keep their rounding.
+/// Turns all that is float16 or bfloat16 into float32, the ports too. Weights keep their rounding.
 void widenHalves(Draft& draft);
 
 /// Puts Casts around a known operator, so that it gets `to` wherever it had `from` and allows that.

@@ -30,5 +30,8 @@ Explanation whyElementType(const TypedGraph& types, SlotId slot);
 /// readers: the reason, and that of each neighbour from which it spread. Empty for any other value.
 Explanation whyKeptSingle(const TypedGraph& types, SlotId slot, std::span<const Rewrite> rewrites);
 Explanation whyKind(const Analysis& analysis, SlotId slot);
+/// Which patterns of Simplify come near the value's producer, and what stops each. It takes as long
+/// as Simplify does.
+Result<Explanation> whyNotFused(const TypedGraph& types, SlotId slot, const Context& context);
 
 } // namespace fixpoint

@@ -4,25 +4,15 @@
 
 namespace fixpoint {
 
-Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::int64_t> only,
-                     Format format)
+namespace {
+
+/// Each with its subject.
+using ExplainedParts = std::vector<std::pair<std::string, Explanation>>;
+
+Report reportOn(const Analysis& analysis, SlotId slot, const ExplainedParts& parts, Format format)
 {
     const Model& model = analysis.model();
     const Type& type = analysis.type(slot);
-    const auto rank = static_cast<std::int64_t>(type.rank().value_or(0));
-    std::vector<std::pair<std::string, Explanation>> parts;
-    if (!only)
-        parts.emplace_back("element type", whyElementType(analysis, slot));
-    for (std::int64_t axis = 0; axis < rank; ++axis) {
-        if (!only || only == axis || only == axis - rank)
-            parts.emplace_back(fmt::format("axis {}", axis),
-                               whySize(analysis, slot, static_cast<std::size_t>(axis)));
-    }
-    if (type.isTensor() && !type.shape)
-        parts.emplace_back("rank", whySize(analysis, slot, 0));
-    if (!only)
-        parts.emplace_back("kind", whyKind(analysis, slot));
-
     ReportWriter report(format);
     report["type"] = toJson(type);
     report.line("{}: {}", nameAt(analysis, slot), type);
@@ -41,6 +31,34 @@ Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::i
     }
     report.line("");
     return report.finish(analysis);
+}
+
+} // namespace
+
+Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::int64_t> only,
+                     Format format)
+{
+    const Type& type = analysis.type(slot);
+    const auto rank = static_cast<std::int64_t>(type.rank().value_or(0));
+    ExplainedParts parts;
+    if (!only)
+        parts.emplace_back("element type", whyElementType(analysis, slot));
+    for (std::int64_t axis = 0; axis < rank; ++axis) {
+        if (!only || only == axis || only == axis - rank)
+            parts.emplace_back(fmt::format("axis {}", axis),
+                               whySize(analysis, slot, static_cast<std::size_t>(axis)));
+    }
+    if (type.isTensor() && !type.shape)
+        parts.emplace_back("rank", whySize(analysis, slot, 0));
+    if (!only)
+        parts.emplace_back("kind", whyKind(analysis, slot));
+
+    return reportOn(analysis, slot, parts, format);
+}
+
+Report fusionReport(const Analysis& analysis, SlotId slot, const Explanation& why, Format format)
+{
+    return reportOn(analysis, slot, {{"is not fused", why}}, format);
 }
 
 } // namespace fixpoint

@@ -25,6 +25,8 @@ Report traceReport(const Analysis& analysis, ValueId only, Format format);
 /// For all axes, the element type and the kind, where no axis is given.
 Report explainReport(const Analysis& analysis, SlotId slot, std::optional<std::int64_t> only,
                      Format format);
+struct Explanation;
+Report fusionReport(const Analysis& analysis, SlotId slot, const Explanation& why, Format format);
 /// `types` are those of the result, here and in the next.
 Report editReport(const TypedGraph& types, const Revision& revision, Format format);
 Report repairReport(const TypedGraph& types, const Repair& repair, Format format);

@@ -2,8 +2,12 @@
 
 #include "core/edit/fragment.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace fixpoint {
 
@@ -36,9 +40,61 @@ bool Terms::isLastAxis(std::int64_t axis, std::string_view name) const
     return axis == -1 || type(name).rank() == static_cast<std::size_t>(axis + 1);
 }
 
-CompiledEquation::CompiledEquation(Equation equation)
-    : equation_(std::move(equation)), find_(orRefuse(parseNodes(equation_.find, emptyModel())))
+std::vector<std::string> sentencesFor(const Model& model, const Misses& misses)
 {
+    std::map<Miss, std::vector<NodeId>> places;
+    for (const auto& [node, miss] : misses)
+        places[miss].push_back(node);
+    std::vector<std::string> sentences;
+    for (const auto& [miss, nodes] : places) {
+        const std::string others =
+            nodes.size() > 1 ? " and " + counted(nodes.size() - 1, "other node") : "";
+        sentences.push_back(fmt::format("The pattern {} leaves {}{}, since {}.",
+                                        inQuotes(miss.pattern), describeNode(model, nodes.front()),
+                                        others, miss.reason));
+    }
+    return sentences;
+}
+
+CompiledEquation::CompiledEquation(Equation equation)
+    : equation_(std::move(equation)),
+      find_(orRefuse(parseNodes(equation_.find, emptyModel())), equation_.fit)
+{
+}
+
+Objection CompiledEquation::objectionTo(const LiveGraph& graph, const PatternMatch& match) const
+{
+    for (const NodeId node : match.nodes) {
+        if (hasReferences(graph.node(node).attributes))
+            return "an attribute depends on the caller";
+    }
+    if (Objection objection = equation_.guard({graph, find_, match}))
+        return objection;
+    if (graph.op(match.nodes.front())->opset < equation_.opset)
+        return fmt::format("it needs opset {}", equation_.opset);
+    return std::nullopt;
+}
+
+std::optional<NearMatch> CompiledEquation::nearMatch(const LiveGraph& graph, NodeId root,
+                                                     NodeId member, std::size_t mostFlaws) const
+{
+    if (!graph.op(root) || !graph.isSound(root))
+        return std::nullopt;
+    const auto isTelling = [&](const PatternMatch& each) {
+        std::size_t weight = 0;
+        for (const Flaw& flaw : each.flaws)
+            weight += flaw.weight;
+        return each.nodes.size() >= weight &&
+               (std::ranges::contains(each.nodes, member) ||
+                std::ranges::contains(each.flaws, member, &Flaw::node));
+    };
+    const std::optional<PatternMatch> match = find_.matchAt(graph, root, isTelling, mostFlaws);
+    if (!match)
+        return std::nullopt;
+    const auto clauses = match->flaws | std::views::transform(&Flaw::clause);
+    return NearMatch{equation_.name, root, match->nodes.size(), match->flaws.size(),
+                     clauses.empty() ? objectionTo(graph, *match)
+                                     : fmt::to_string(fmt::join(clauses, " and "))};
 }
 
 Pattern CompiledEquation::pattern(Misses& misses) const
@@ -53,17 +109,16 @@ bool CompiledEquation::apply(Rewriter& rewriter, NodeId id, Misses& misses) cons
         return false;
     // The first match takes the longest alternatives, so its objection says most.
     Objection objection;
-    const std::optional<Match> match = find_.matchAt(rewriter, id, [&](const Match& each) {
-        const Objection found = equation_.guard({rewriter, find_, each});
-        objection = objection ? objection : found;
-        return !found;
-    });
-    if (match && rewriter.op(id)->opset >= equation_.opset) {
+    const std::optional<PatternMatch> match =
+        find_.matchAt(rewriter, id, [&](const PatternMatch& each) {
+            const Objection found = objectionTo(rewriter, each);
+            objection = objection ? objection : found;
+            return !found;
+        });
+    if (match) {
         equation_.replace(rewriter, id, {rewriter, find_, *match});
         return true;
     }
-    if (match)
-        objection = fmt::format("it needs opset {}", equation_.opset);
     if (objection)
         misses.try_emplace(id, equation_.name, *objection);
     return false;

@@ -10,7 +10,7 @@ namespace fixpoint {
 /// A match, read by the names of its equation.
 class Terms {
 public:
-    Terms(const LiveGraph& graph, const NodePattern& pattern, const Match& match)
+    Terms(const LiveGraph& graph, const NodePattern& pattern, const PatternMatch& match)
         : graph_(graph), pattern_(pattern), match_(match)
     {
     }
@@ -31,7 +31,7 @@ public:
 private:
     const LiveGraph& graph_;
     const NodePattern& pattern_;
-    const Match& match_;
+    const PatternMatch& match_;
 };
 
 /// Why nodes that match must stay, as a clause: "the keys may be empty".
@@ -46,9 +46,10 @@ struct Equation {
     void (*replace)(Rewriter& rewriter, NodeId root, const Terms& terms);
     /// The first that has the replacement's operators.
     int opset = 1;
+    Fit fit = Fit::Exact;
 };
 
-/// An equation that matches at a node, but does not apply.
+/// A pattern that matches at a node, but does not apply.
 struct Miss {
     std::string pattern;
     std::string reason;
@@ -57,15 +58,32 @@ struct Miss {
 };
 using Misses = std::map<NodeId, Miss>;
 
+/// A sentence for each pattern and reason, which names the first node and counts the others.
+std::vector<std::string> sentencesFor(const Model& model, const Misses& misses);
+
+/// How near the nodes around one are to an equation.
+struct NearMatch {
+    std::string pattern;
+    NodeId root;
+    std::size_t nodeCount = 0;
+    std::size_t flawCount = 0;
+    /// Nothing where it applies.
+    Objection objection;
+};
+
 /// Reads the text once, for any number of patterns.
 class CompiledEquation {
 public:
-    explicit CompiledEquation(Equation equation);
+    CompiledEquation(Equation equation);
 
     /// It notes in `misses` the first miss at each node. Both this and they must outlive it.
     Pattern pattern(Misses& misses) const;
+    /// A match that ends in `root`, has at most so many flaws, and in which `member` has a part.
+    std::optional<NearMatch> nearMatch(const LiveGraph& graph, NodeId root, NodeId member,
+                                       std::size_t mostFlaws) const;
 
 private:
+    Objection objectionTo(const LiveGraph& graph, const PatternMatch& match) const;
     bool apply(Rewriter& rewriter, NodeId id, Misses& misses) const;
 
     Equation equation_;

@@ -243,6 +243,14 @@ NodeId LiveGraph::producerIf(ValueId value, std::string_view opType) const
                : NodeId{};
 }
 
+bool LiveGraph::canBypass(NodeId id, ValueId source) const
+{
+    const ValueId output = node(id).output(0);
+    const NodeId heir = producer(source);
+    return source != output &&
+           (!isOutput(output) || (heir && !isOutput(source) && node(heir).graph == node(id).graph));
+}
+
 bool LiveGraph::hasOneReader(ValueId value) const
 {
     return value && !isOutput(value) && uses(value).size() == 1 &&

@@ -29,6 +29,11 @@ public:
     NodeId owner(NodeId id) const { return owners_[node(id).graph.index]; }
 
     NodeId producer(ValueId value) const { return values_[value.index].producer; }
+    /// Whether a node computed the value at first, and none does now.
+    bool hasLostProducer(ValueId value) const
+    {
+        return draft_.before().definition(value).producer && !producer(value);
+    }
     const std::set<Use>& uses(ValueId value) const { return values_[value.index].uses; }
     /// Of any graph.
     bool isOutput(ValueId value) const { return values_[value.index].timesReturned > 0; }
@@ -53,6 +58,9 @@ public:
     NodeId producerIf(ValueId value, std::string_view opType) const;
     /// Whether just one input reads it, in its own graph, and nothing returns it.
     bool hasOneReader(ValueId value) const;
+    /// Whether the readers of a node's first output can read `source` instead. A graph's output
+    /// keeps its name, which only a node of its own graph can take over.
+    bool canBypass(NodeId id, ValueId source) const;
     /// Its one element, where that is a known number and the value has no more axes than `rank`.
     std::optional<double> scalar(ValueId value, std::size_t rank = maxRank) const;
 

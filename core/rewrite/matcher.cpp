@@ -16,12 +16,16 @@ constexpr std::size_t mostPatternNodes = 64;
 /// Alternatives, and operands that commute, multiply the search at each node.
 constexpr std::size_t mostMatchSteps = 100'000;
 
+// The weights of flaws. Any three nodes of an MLP would be an attention but for one operator.
+constexpr std::size_t slightFlaw = 3;
+constexpr std::size_t graveFlaw = 5;
+
 bool equalValues(const Attribute& a, const Attribute& b)
 {
     return a.tensor() && b.tensor() ? sameTensor(*a.tensor(), *b.tensor()) : sameValue(a, b);
 }
 
-bool bindAttribute(const std::string& name, const Attribute& given, Match& match)
+bool bindAttribute(const std::string& name, const Attribute& given, PatternMatch& match)
 {
     if (const Attribute* bound = findAttribute(match.attributes, name))
         return equalValues(*bound, given);
@@ -34,23 +38,37 @@ bool isConstantNode(const Node& node)
     return node.is("Constant") && node.attributes.size() == 1;
 }
 
+bool isSameOperator(const Node& a, const Node& b)
+{
+    return a.opType == b.opType && canonicalDomain(a.domain) == canonicalDomain(b.domain);
+}
+
 class Matcher {
 public:
     /// A value of the pattern, and the value of the graph that it has to fit.
     using Goals = std::vector<std::pair<ValueId, ValueId>>;
 
     Matcher(const NodePattern& pattern, const LiveGraph& graph,
-            const NodePattern::Acceptor& accepts)
-        : pattern_(pattern), graph_(graph), accepts_(accepts)
+            const NodePattern::Acceptor& accepts, std::size_t mostFlaws)
+        : pattern_(pattern), graph_(graph), accepts_(accepts), mostFlaws_(mostFlaws)
     {
     }
 
-    std::optional<Match> matchNode(NodeId wantedId, NodeId foundId, Goals goals, Match match)
+    std::optional<PatternMatch> matchNode(NodeId wantedId, NodeId foundId, Goals goals,
+                                          PatternMatch match)
     {
         const Node& wanted = nodeOf(wantedId);
         const Node& found = graph_.node(foundId);
-        if (!hasOperatorsOf(wantedId, foundId) || !matchAttributes(wanted, foundId, match))
+        const bool isLoose = pattern_.fit() == Fit::Loose;
+        if (!isSameOperator(wanted, found) ||
+            (!mayHaveFlaw(match) && !hasOperatorsOf(wantedId, foundId)))
             return std::nullopt;
+        if (const Attribute* odd = isLoose ? nullptr : oddAttribute(wanted, foundId, match)) {
+            if (!mayHaveFlaw(match))
+                return std::nullopt;
+            match.flaws.push_back({fmt::format("{} has another {}", nameOf(foundId), odd->name),
+                                   foundId, slightFlaw});
+        }
         if (dependsOnOutputCount(foundId) && wanted.outputs.size() != found.outputs.size())
             return std::nullopt;
         countStep(found.name);
@@ -60,17 +78,73 @@ public:
                 return std::nullopt;
         }
         match.nodes.push_back(foundId);
-        const std::size_t inputs = std::max(wanted.inputs.size(), found.inputs.size());
+        const std::size_t inputs =
+            std::max(wanted.inputs.size(), isLoose ? 0 : found.inputs.size());
         for (std::size_t input = 0; input < inputs; ++input)
             goals.emplace_back(wanted.input(input), found.input(input));
-        std::optional<Match> result = solve(goals, match);
+        std::optional<PatternMatch> result = solve(goals, match);
         if (result || !maySwap(wanted, foundId))
             return result;
         std::swap(goals.back().second, goals[goals.size() - 2].second);
         return solve(std::move(goals), std::move(match));
     }
 
+    /// Where none of the nodes that define `wanted` fits.
+    std::optional<PatternMatch> solveWithFlaw(ValueId wanted, ValueId found, const Goals& goals,
+                                              const PatternMatch& match)
+    {
+        if (!mayHaveFlaw(match) || !found)
+            return std::nullopt;
+        for (auto& [flaw, instead] : excusesFor(wanted, found)) {
+            countStep(graph_.model().values[found].name);
+            PatternMatch excused = match;
+            excused.flaws.push_back(std::move(flaw));
+            if (std::ranges::contains(instead | std::views::keys, wanted))
+                excused.values.erase(wanted);
+            instead.insert_range(instead.begin(), goals);
+            if (std::optional<PatternMatch> result = solve(std::move(instead), std::move(excused)))
+                return result;
+        }
+        return std::nullopt;
+    }
+
 private:
+    bool mayHaveFlaw(const PatternMatch& match) const { return match.flaws.size() < mostFlaws_; }
+    std::string nameOf(NodeId found) const { return describeNode(graph_.model(), found); }
+    std::string nameOf(ValueId found) const { return inQuotes(graph_.model().values[found].name); }
+
+    /// Each flaw that might lie here, with what would then have to fit.
+    std::vector<std::pair<Flaw, Goals>> excusesFor(ValueId wanted, ValueId found) const
+    {
+        std::vector<std::pair<Flaw, Goals>> excuses;
+        const NodeId producer = graph_.producer(found);
+        const std::vector<ValueId> given =
+            producer ? graph_.node(producer).inputs : std::vector<ValueId>{};
+        for (const ValueId input : given)
+            excuses.push_back({{nameOf(producer) + " stands in between", producer, slightFlaw},
+                               {{wanted, input}}});
+        for (const NodeId alternative : pattern_.alternativesFor(wanted)) {
+            const Node& node = nodeOf(alternative);
+            if (isShortcut(node))
+                continue;
+            if (isConstantNode(node)) {
+                excuses.push_back(
+                    {{nameOf(found) + " is no such constant", producer, slightFlaw}, {}});
+                continue;
+            }
+            if (producer && given.size() == node.inputs.size() &&
+                !isSameOperator(node, graph_.node(producer)))
+                excuses.push_back({{fmt::format("{} is no {}", nameOf(producer), node.opType),
+                                    producer, graveFlaw},
+                                   {std::from_range, std::views::zip(node.inputs, given)}});
+            for (const ValueId input : node.inputs)
+                excuses.push_back(
+                    {{fmt::format("no {} follows {}", node.opType, nameOf(found)), {}, graveFlaw},
+                     {{input, found}}});
+        }
+        return excuses;
+    }
+
     const Node& nodeOf(NodeId wanted) const { return pattern_.index().model().nodes[wanted]; }
 
     void countStep(std::string_view place)
@@ -108,8 +182,7 @@ private:
     {
         const Node& wanted = nodeOf(wantedId);
         const Node& found = graph_.node(foundId);
-        if (wanted.opType != found.opType ||
-            canonicalDomain(wanted.domain) != canonicalDomain(found.domain))
+        if (!isSameOperator(wanted, found))
             return false;
         if (const auto known = agreeing_.find({wantedId, foundId}); known != agreeing_.end())
             return known->second;
@@ -132,12 +205,12 @@ private:
                });
     }
 
-    static bool bind(ValueId wanted, ValueId found, Match& match)
+    static bool bind(ValueId wanted, ValueId found, PatternMatch& match)
     {
         return found && match.values.try_emplace(wanted, found).first->second == found;
     }
 
-    std::optional<Match> solve(Goals goals, Match match)
+    std::optional<PatternMatch> solve(Goals goals, PatternMatch match)
     {
         while (!goals.empty()) {
             const auto [wanted, found] = goals.back();
@@ -145,29 +218,39 @@ private:
             if (!wanted && !found)
                 continue;
             const bool isNew = !match.values.contains(wanted);
-            if (!wanted || !bind(wanted, found, match))
+            if (!wanted || !found)
                 return std::nullopt;
+            if (!bind(wanted, found, match)) {
+                if (!mayHaveFlaw(match))
+                    return std::nullopt;
+                match.flaws.push_back({fmt::format("{} and {} are not one value", nameOf(found),
+                                                   nameOf(match.values[wanted])),
+                                       {},
+                                       graveFlaw});
+                continue;
+            }
             if (const Tensor* fixed = pattern_.index().initializerOf(wanted)) {
                 if (!holds(found, *fixed))
                     return std::nullopt;
             } else if (isNew && !pattern_.alternativesFor(wanted).empty()) {
-                return solveAny(pattern_.alternativesFor(wanted), found, goals, match);
+                return solveAny(wanted, found, goals, match);
             }
         }
         return accepts_(match) ? std::optional(std::move(match)) : std::nullopt;
     }
 
-    std::optional<Match> solveAny(std::span<const NodeId> alternatives, ValueId found,
-                                  const Goals& goals, const Match& match)
+    std::optional<PatternMatch> solveAny(ValueId wanted, ValueId found, const Goals& goals,
+                                         const PatternMatch& match)
     {
-        for (const NodeId alternative : alternatives) {
-            if (std::optional<Match> result = solveWith(alternative, found, goals, match))
+        for (const NodeId alternative : pattern_.alternativesFor(wanted)) {
+            if (std::optional<PatternMatch> result = solveWith(alternative, found, goals, match))
                 return result;
         }
-        return std::nullopt;
+        return solveWithFlaw(wanted, found, goals, match);
     }
 
-    std::optional<Match> solveWith(NodeId wantedId, ValueId found, Goals goals, Match match)
+    std::optional<PatternMatch> solveWith(NodeId wantedId, ValueId found, Goals goals,
+                                          PatternMatch match)
     {
         const Node& wanted = nodeOf(wantedId);
         if (isShortcut(wanted)) {
@@ -191,7 +274,7 @@ private:
         return stored && sameTensor(wanted, *stored);
     }
 
-    bool matchConstant(const Attribute& wanted, ValueId found, Match& match) const
+    bool matchConstant(const Attribute& wanted, ValueId found, PatternMatch& match) const
     {
         if (wanted.reference.empty()) {
             const std::optional<Tensor> fixed = attributeAsTensor(wanted);
@@ -210,7 +293,8 @@ private:
         return given && bindAttribute(wanted.reference, *given, match);
     }
 
-    bool matchAttributes(const Node& wanted, NodeId foundId, Match& match) const
+    /// The first that does not fit; null where all do.
+    const Attribute* oddAttribute(const Node& wanted, NodeId foundId, PatternMatch& match) const
     {
         const Node& found = graph_.node(foundId);
         const Operator* op = graph_.op(foundId);
@@ -227,20 +311,25 @@ private:
                 return equalValues(*needed, *given);
             return bindAttribute(needed->reference, *given, match);
         };
-        return std::ranges::all_of(wanted.attributes, fits) &&
-               std::ranges::all_of(found.attributes, fits);
+        for (const Node* node : {&wanted, &found}) {
+            if (const auto odd = std::ranges::find_if_not(node->attributes, fits);
+                odd != node->attributes.end())
+                return &*odd;
+        }
+        return nullptr;
     }
 
     const NodePattern& pattern_;
     const LiveGraph& graph_;
     const NodePattern::Acceptor& accepts_;
+    std::size_t mostFlaws_;
     std::map<std::pair<NodeId, NodeId>, bool> agreeing_;
     std::size_t steps_ = 0;
 };
 
 } // namespace
 
-NodePattern::NodePattern(Model nodes) : index_(std::move(nodes))
+NodePattern::NodePattern(Model nodes, Fit fit) : index_(std::move(nodes)), fit_(fit)
 {
     const std::vector<NodeId>& all = *index_.model().main().nodes;
     if (all.empty() || all.size() > mostPatternNodes)
@@ -286,14 +375,16 @@ std::span<const NodeId> NodePattern::alternativesFor(ValueId value) const
     return found == alternatives_.end() ? std::span<const NodeId>{} : found->second;
 }
 
-std::optional<Match> NodePattern::matchAt(const LiveGraph& graph, NodeId node,
-                                          const Acceptor& accepts) const
+std::optional<PatternMatch> NodePattern::matchAt(const LiveGraph& graph, NodeId node,
+                                                 const Acceptor& accepts,
+                                                 std::size_t mostFlaws) const
 {
     for (const NodeId root : roots_) {
-        if (auto match = Matcher(*this, graph, accepts).matchNode(root, node, {}, {}))
+        if (auto match = Matcher(*this, graph, accepts, mostFlaws).matchNode(root, node, {}, {}))
             return match;
     }
-    return std::nullopt;
+    return Matcher(*this, graph, accepts, mostFlaws)
+        .solveWithFlaw(root().output(0), graph.node(node).output(0), {}, {});
 }
 
 } // namespace fixpoint

@@ -204,16 +204,13 @@ bool Rewriter::bypass(NodeId id, ValueId source)
 {
     const ValueId output = node(id).output(0);
     const NodeId heir = producer(source);
-    if (source == output)
+    if (!canBypass(id, source))
         return false;
     if (!isOutput(output)) {
         remove(id);
         replaceUses(output, source);
         return true;
     }
-    // An output keeps its name, which only a node of its own graph can take over.
-    if (!heir || isOutput(source) || node(heir).graph != node(id).graph)
-        return false;
     remove(id);
     unlink(heir);
     std::ranges::replace(draft_.rewire(heir).outputs, source, output);

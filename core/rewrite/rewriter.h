@@ -57,8 +57,8 @@ public:
     bool canBecomeConstant(ValueId value, DType dtype) const;
     /// Makes a value, whose producer is gone, a constant.
     void defineConstant(ValueId value, const Tensor& given);
-    /// Removes a node whose first output is `source`. False, with nothing changed, where that is an
-    /// output of a graph whose name `source` cannot take.
+    /// Removes a node whose first output is `source`. False, with nothing changed, unless
+    /// `canBypass`.
     bool bypass(NodeId id, ValueId source);
     void warn(NodeId id, std::string_view clause) { draft_.warn(id, clause); }
 

@@ -50,10 +50,15 @@ void Replace::apply(Draft& draft) const
         return !spared.contains(model.nameOf(node)) &&
                (only.empty() || (node.index < oldNodes && fitsGlob(only, model.nameOf(node))));
     };
-    const Pattern pattern =
-        orRefuse(textPattern(elided(find, 60), find, with, draft.model(), mayReplace));
-    if (rewrite(draft, {&pattern, 1}) == 0)
-        refuse("Nothing in the model matches the pattern");
+    const ModelIndex before = draft.before();
+    Misses misses;
+    const Pattern pattern = orRefuse(textPattern({find, with, where, mayReplace}, before, misses));
+    const bool hasApplied = rewrite(draft, {&pattern, 1}) > 0;
+    const std::vector<std::string> left = sentencesFor(draft.model(), misses);
+    if (!hasApplied)
+        refuse("{}", left.empty() ? "Nothing in the model matches the pattern" : left.front());
+    for (const std::string& sentence : left)
+        draft.note(sentence);
 }
 
 Result<std::vector<Edit>> repetitionsOf(const ModelIndex& before, const ModelIndex& after,

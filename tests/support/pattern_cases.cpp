@@ -123,6 +123,8 @@ std::vector<PatternCase> patternCases()
         {"fold padding", image, "p = Pad (x, pads) y = Conv (p, w)", "Conv"},
         {"make gemm", rows, "p = MatMul (x, m) s = Add (b, p) y = Mul (s, a)", "Gemm"},
         // What only looks like a match.
+        {"", rows, "z = Sub (one, one) s = Add (x, z) t = Tanh (s) y = Div (two, t)",
+         "Add Tanh Div"},
         {"", rows, "z = Sub (one, one) s = Add (x, z) y = Reciprocal (s)", "Add Reciprocal"},
         {"", "float[2,3,4,5] x",
          "three = Constant <value_ints = [2,12,5]> () four = Constant <value_ints = [2,3,5,4]> () "

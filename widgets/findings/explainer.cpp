@@ -1,5 +1,6 @@
 #include "widgets/findings/explainer.h"
 
+#include "core/run/runner.h"
 #include "widgets/findings/spotlight.h"
 
 namespace fixpoint {
@@ -25,12 +26,17 @@ void Explainer::follow()
             rewrites.append_range(revision->rewrites);
     }
     derive("Explaining", [question = *question_, rewrites = std::move(rewrites)](
-                             const Scene& scene, const std::stop_token&) {
+                             const Scene& scene, const std::stop_token& stop) {
         const SlotId slot = scene.slotOf(question.value);
         if (question.subject == Question::Subject::Size)
             return whySize(*scene.analysis, slot, question.axis);
         if (question.subject == Question::Subject::Kind)
             return whyKind(*scene.analysis, slot);
+        if (question.subject == Question::Subject::Fusion) {
+            const Result<Explanation> why =
+                whyNotFused(*scene.analysis, slot, {findRunner(), stop});
+            return why ? *why : Explanation{{{why.error().message, slot}}};
+        }
         const Explanation kept = whyKeptSingle(*scene.analysis, slot, rewrites);
         return kept.links.empty() ? whyElementType(*scene.analysis, slot) : kept;
     });

@@ -7,7 +7,7 @@ namespace fixpoint {
 
 /// What a "why" is about.
 struct Question {
-    enum class Subject { Size, ElementType, Kind };
+    enum class Subject { Size, ElementType, Kind, Fusion };
 
     ValueId value;
     Subject subject = Subject::Size;

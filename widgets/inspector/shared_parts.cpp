@@ -69,6 +69,8 @@ void addWhy(Form& form, Document& document, ValueId value)
         offer("[...]", "the rank is unknown", Subject::Size);
     offer(isOnHost(scene->analysis->kind(slot)) ? "on the CPU" : "on the GPU", "this kind",
           Subject::Kind);
+    if (scene->index().definition(value).producer)
+        offer("not fused", "Simplify does not fuse this node", Subject::Fusion);
     form.addButtons(row);
 }
 

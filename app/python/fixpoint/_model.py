@@ -79,6 +79,10 @@ class Model(Transforms):
         """Why a value has its element type, sizes and kind, or the size of one axis."""
         return Report(self._core.explain_report(value, axis, BOTH))
 
+    def why_not_fused(self, node: str) -> Report:
+        """Which fusions of `simplify` come near a node, and what stops each."""
+        return Report(self._core.fusion_report(node, BOTH))
+
     def trace(self, value: str = "") -> Report:
         """What each iteration of inference changed, of all values or of one."""
         return Report(self._core.trace_report(value, BOTH))

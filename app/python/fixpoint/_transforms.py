@@ -165,6 +165,8 @@ class Transforms(ABC):
         keep: Sequence[str] | None = None,
         overflows: Sequence[str] | None = None,
         widen: Sequence[str] | None = None,
+        bfloat16: bool = False,
+        target: Text = "onnxruntime-cpu",
         check: bool | Check = True,
     ) -> Self:
         """Halves the weights. Nodes that float16 would harm stay float32, each with its reason.
@@ -174,12 +176,16 @@ class Transforms(ABC):
         keep: Operators, nodes or modules to keep in float32
         overflows: Values that overflowed in a run
         widen: Nodes to compute in float32, with their weights in float16
+        bfloat16: Take bfloat16, which has the range of float32 and fewer digits
+        target: The built-in target, or its file, that says which nodes have a kernel
         """
-        return self._transformed("convert_to_float16", [keep_ports, keep, overflows, widen], check)
+        return self._transformed(
+            "convert_to_float16", [keep_ports, keep, overflows, widen, bfloat16, target], check
+        )
 
     def convert_to_float32(self, check: bool | Check = True) -> Self:
-        """Turns all that is float16 into float32, the inputs and outputs too. Weights keep their
-        rounding. Functions are inlined first.
+        """Turns all that is float16 or bfloat16 into float32, the inputs and outputs too. Weights
+        keep their rounding. Functions are inlined first.
         """
         return self._transformed("convert_to_float32", [], check)
 

@@ -248,6 +248,8 @@ public:
     /// Why a value, or a node's first output, has its type, sizes and kind; or one of its sizes.
     Expected<Report> explainReport(const std::string& value, std::optional<std::int64_t> axis,
                                    Format format) const;
+    /// Which fusions of `simplify` come near a node, and what stops each.
+    Expected<Report> fusionReport(const std::string& node, Format format) const;
     /// The fixes for each problem.
     Expected<Report> fixesReport(const RepairRequest& request, const std::optional<Model>& against,
                                  Format format) const;

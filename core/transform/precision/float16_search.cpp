@@ -9,6 +9,7 @@
 #include "core/tensor/tensor_statistics.h"
 #include "core/transform/checking.h"
 #include "core/transform/inline_functions.h"
+#include "core/transform/precision/half_range.h"
 #include "core/transform/readmission.h"
 
 #include <ranges>
@@ -17,10 +18,8 @@ namespace fixpoint {
 namespace {
 
 /// The values that may pass float16's range on inputs like those of a run.
-Names overflowsIn(const KeptRun& wide)
+Names overflowsIn(const KeptRun& wide, const HalfRange& half)
 {
-    // Other inputs may give somewhat more than these did.
-    constexpr double safeMagnitude = 65504.0 / 2;
     // A mask is kept for its constant already.
     constexpr double maskMagnitude = 1e30;
     Names names;
@@ -30,7 +29,7 @@ Names overflowsIn(const KeptRun& wide)
             continue;
         const Statistics statistics = statisticsOf(*tensor).value_or(Statistics{});
         const double magnitude = std::max(-statistics.least, statistics.greatest);
-        if (magnitude > safeMagnitude && magnitude < maskMagnitude)
+        if (magnitude > half.largest() && magnitude < maskMagnitude)
             names.push_back(wide.types.model().values[value].name);
     }
     return names;
@@ -106,7 +105,8 @@ private:
     {
         const Names overflows =
             overflowsIn(keptRunOf(source_, {}, result_.judgement.inputs.value().other, 0,
-                                  retrial_.options().settings, retrial_.context()));
+                                  retrial_.options().settings, retrial_.context()),
+                        HalfRange(given_.dtype()));
         given_.overflows.append_range(overflows);
         if (!overflows.empty())
             passes({}, {}, 1);
@@ -179,13 +179,13 @@ private:
                         static_cast<double>(elementCount(*tensor).value_or(0));
             }
         }
-        const auto shareIn = [](std::map<DType, double>& counts) {
+        const auto shareIn = [&](std::map<DType, double>& counts) {
             return counts[DType::Float32] /
-                   std::max(counts[DType::Float32] + counts[DType::Float16], 1.0);
+                   std::max(counts[DType::Float32] + counts[given_.dtype()], 1.0);
         };
         // A model that keeps all of its large weights has not been converted.
         const bool hasNarrowed =
-            best_.keep.size() == given_.keep.size() || weights[DType::Float16] > 0;
+            best_.keep.size() == given_.keep.size() || weights[given_.dtype()] > 0;
         return {best_,          result_.judgement, hasNarrowed && !result_.isObjected(),
                 shareIn(nodes), shareIn(weights),  runs_};
     }
@@ -205,6 +205,10 @@ private:
 std::optional<std::string> ConvertToFloat16::retreat(const Retrial& retrial)
 {
     constexpr int mostRuns = 16;
+    // Another target's kernels need not be those of the runtime that checks.
+    if (retrial.objected.judgement.ground == Ground::NoKernel &&
+        target != ConvertToFloat16{}.target)
+        return std::nullopt;
     const Result<Float16Search> search =
         attempt([&] { return Float16Searcher(retrial, mostRuns).search(*this, retrial.objected); });
     if (!search || !search->meetsTolerance)

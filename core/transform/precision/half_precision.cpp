@@ -1,10 +1,12 @@
 #include "core/transform/precision/half_precision.h"
 
+#include "core/compare/rounding.h"
 #include "core/edit/declare.h"
 #include "core/edit/draft.h"
 #include "core/edit/node_edits.h"
 #include "core/edit/type_attributes.h"
 #include "core/infer/types/callee.h"
+#include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
@@ -24,6 +26,7 @@ namespace fixpoint {
 namespace {
 
 constexpr int firstWithCasts = 6;
+constexpr int firstWithBFloat16 = 13;
 
 Attribute castTo(DType dtype)
 {
@@ -57,7 +60,7 @@ public:
                 continue;
             halfNodes_.insert(id);
             if (plan_.isFloat32(node.output(0)))
-                setResultType(draft_, id, DType::Float16);
+                setResultType(draft_, id, plan_.half().dtype());
         }
         for (const Scope& scope : types.scopes()) {
             for (const ValueId value : index_.graph(scope.graph).values) {
@@ -82,7 +85,7 @@ private:
     bool takesHalf(const Use& use) const
     {
         return halfNodes_.contains(use.node) && !takesEither(use) &&
-               allowsHalf(formalAt(plan_.operatorAt(use.node)->signature->inputs, use.input));
+               plan_.allowsHalf(formalAt(plan_.operatorAt(use.node)->signature->inputs, use.input));
     }
 
     bool wantsSingle(ValueId value) const
@@ -111,7 +114,7 @@ private:
         const bool keepsOwn = !plan_.mayBeRounded(value) || (needsSingle && !savesRoom);
         if (tensor.sparse || (!needsHalf && (keepsOwn || !savesRoom)))
             return false;
-        const Tensor half = orRefuse(castTensor(tensor, DType::Float16));
+        const Tensor half = orRefuse(castTensor(tensor, plan_.half().dtype()));
         if (keepsOwn) {
             connectUses(value, draft_.addConstant(graphOf(value), halfName(value), half), value,
                         value);
@@ -140,13 +143,13 @@ private:
             return;
         if (source.isInput() && !source.isInitializer() && !keepsPort(value)) {
             Declaration& input = draft_.graph(Model::mainGraph).inputs.edit()[source.input];
-            input.setType(Type::tensor(DType::Float16, input.type.shape));
+            input.setType(Type::tensor(plan_.half().dtype(), input.type.shape));
             connectUses(value, value, needsSingle ? addCast(value, DType::Float32) : value, value);
         } else if (const bool isHalf = halfNodes_.contains(source.producer);
                    isHalf ? needsSingle : needsHalf || isHalfOutput) {
             // Callers know an output by its name, so that goes to the precision that they get.
             const bool movesName = source.producer && isHalf != isHalfOutput && source.isOutput;
-            const DType other = isHalf ? DType::Float32 : DType::Float16;
+            const DType other = isHalf ? DType::Float32 : plan_.half().dtype();
             const ValueId own =
                 movesName ? draft_.addValue(graphOf(value), halfName(value)) : value;
             if (movesName)
@@ -189,9 +192,8 @@ void warnOfSteepNodes(Draft& draft)
     for (const SiteId site : types.order()) {
         const Node& node = types.nodeAt(site);
         const auto isRounded = [&](ValueId value) {
-            return value &&
-                   (rounded.contains(value) ||
-                    types.type(types.slot(types.scopeOf(site), value)).dtype == DType::Float16);
+            return value && (rounded.contains(value) ||
+                             isHalfFloat(types.type(types.slot(types.scopeOf(site), value))));
         };
         if (traitsOf(types.at(site).op).data == DataRole::Unread ||
             std::ranges::none_of(node.inputs, isRounded))
@@ -215,18 +217,23 @@ void tellWhatStaysSingle(Draft& draft, const PrecisionPlan& plan)
             draft.startRound();
         const std::string& name = byReason[reason].emplace_back(describeNode(draft.model(), node));
         draft.record({std::string(keepsSingle), node,
-                      fmt::format("{} stays float32: it {}{}", name, toString(reason),
+                      fmt::format("{} stays float32: it {}{}", name, toString(reason, plan.half()),
                                   from ? ", beside " + describeNode(draft.model(), from) : ""),
                       from});
     }
     for (const auto& [reason, names] : byReason)
         draft.note(fmt::format(
-            "A node stays float32 where it {}: {}{}", toString(reason),
+            "A node stays float32 where it {}: {}{}", toString(reason, plan.half()),
             fmt::join(names | std::views::take(mostNamed), ", "),
             names.size() > mostNamed ? " and " + counted(names.size() - mostNamed, "other") : ""));
 }
 
 } // namespace
+
+std::string ConvertToFloat16::describe(const Model& /*before*/) const
+{
+    return fmt::format("Convert to {}", dtype());
+}
 
 void ConvertToFloat16::apply(Draft& draft) const
 {
@@ -235,23 +242,19 @@ void ConvertToFloat16::apply(Draft& draft) const
     if (!draft.model().functions->empty())
         InlineFunctions::apply(draft);
     if (const int opset = defaultOpset(draft.model(), Model::mainGraph);
-        opset > 0 && opset < firstWithCasts) {
-        SetOpset{.version = oldestOpset}.apply(draft);
+        opset > 0 && opset < (usesBFloat16 ? firstWithBFloat16 : firstWithCasts)) {
+        const int version = usesBFloat16 ? firstWithBFloat16 : oldestOpset;
+        SetOpset{.version = version}.apply(draft);
         draft.settle();
         draft.note(
             fmt::format("The opset rises from {} to {}, since ONNX Runtime has no older Cast.",
-                        opset, oldestOpset));
+                        opset, version));
     }
     // ONNX Runtime 1.26 crashes on a float16 weight that callers may override.
     if (const std::size_t count = makeWeightsConstant(draft, DType::Float32))
         draft.note(fmt::format("The list of inputs loses {}, which callers could override.",
                                counted(count, "stored weight")));
-    std::vector<ValueId> wide;
-    for (const std::string& name : overflows) {
-        if (!wide.emplace_back(draft.before().findValue(name)))
-            refuse("The model has no value called {}", inQuotes(name));
-    }
-    const PrecisionPlan plan(draft.types(), keep, widen, wide);
+    const PrecisionPlan plan(draft.types(), *this);
     tellWhatStaysSingle(draft, plan);
     HalfConverter(draft, plan, keepPorts).convert();
     draft.settle();

@@ -9,31 +9,6 @@
 namespace fixpoint {
 namespace {
 
-constexpr int significantBits = 11;
-
-bool isInHalfRange(double magnitude)
-{
-    constexpr double smallestNormal = 0x1p-14;
-    // Half the range is kept free, since a mask of -65504 overflows once a score is added.
-    constexpr double largest = 0x1p15;
-    return magnitude == 0 || (magnitude >= smallestNormal && magnitude <= largest);
-}
-
-bool isExactInHalf(double number)
-{
-    int exponent = 0;
-    const double digits = std::ldexp(std::frexp(number, &exponent), significantBits);
-    return digits == std::trunc(digits);
-}
-
-/// A bound of 0.9999 is there for its distance from 1.
-bool losesDistanceFromOne(double magnitude)
-{
-    // Any nearer, fewer than four bits of the distance are left.
-    constexpr double nearest = 0x1p-7;
-    return std::abs(magnitude - 1) < nearest && !isExactInHalf(magnitude);
-}
-
 template <class Test>
 bool holdsForEach(const Tensor& tensor, const Test& holds)
 {
@@ -48,35 +23,64 @@ bool holdsForEach(const Tensor& tensor, const Test& holds)
 
 } // namespace
 
-bool fitsHalf(double number)
+HalfRange::HalfRange(DType dtype) : dtype_(dtype)
+{
+    if (dtype == DType::BFloat16) {
+        significantBits_ = 8;
+        smallestNormal_ = 0x1p-126;
+        largest_ = 0x1p126;
+    }
+}
+
+bool HalfRange::isInRange(double magnitude) const
+{
+    return magnitude == 0 || (magnitude >= smallestNormal_ && magnitude <= largest_);
+}
+
+bool HalfRange::isExact(double number) const
+{
+    int exponent = 0;
+    const double digits = std::ldexp(std::frexp(number, &exponent), significantBits_);
+    return digits == std::trunc(digits);
+}
+
+/// A bound of 0.9999 is there for its distance from 1.
+bool HalfRange::losesDistanceFromOne(double magnitude) const
+{
+    constexpr int bitsToKeep = 4;
+    return std::abs(magnitude - 1) < std::ldexp(1, bitsToKeep - significantBits_) &&
+           !isExact(magnitude);
+}
+
+bool HalfRange::fits(double number) const
 {
     if (!std::isfinite(number))
         return true;
-    const bool becomesAnotherInteger = number == std::trunc(number) && !isExactInHalf(number);
-    return isInHalfRange(std::abs(number)) && !losesDistanceFromOne(std::abs(number)) &&
+    const bool becomesAnotherInteger = number == std::trunc(number) && !isExact(number);
+    return isInRange(std::abs(number)) && !losesDistanceFromOne(std::abs(number)) &&
            !becomesAnotherInteger;
 }
 
-bool fitsHalf(const Tensor& tensor)
+bool HalfRange::fits(const Tensor& tensor) const
 {
     const Result<Statistics> statistics = statisticsOf(tensor);
     if (!statistics)
         return false;
     if (statistics->finite == 1)
-        return fitsHalf(statistics->least);
-    return isInHalfRange(std::max(std::abs(statistics->least), std::abs(statistics->greatest)));
+        return fits(statistics->least);
+    return isInRange(std::max(std::abs(statistics->least), std::abs(statistics->greatest)));
 }
 
-bool eachFitsHalf(const Tensor& tensor)
+bool HalfRange::eachFits(const Tensor& tensor) const
 {
-    return holdsForEach(tensor, [](double number) { return fitsHalf(number); });
+    return holdsForEach(tensor, [this](double number) { return fits(number); });
 }
 
-bool isLargeOffset(const Tensor& tensor)
+bool HalfRange::isLargeOffset(const Tensor& tensor) const
 {
-    // From here on, float16 counts in quarters.
-    constexpr double least = 256;
-    return holdsForEach(tensor, [](double number) { return std::abs(number) >= least; });
+    // From here on, it counts in quarters.
+    const double least = greatestCount() / 8.0;
+    return holdsForEach(tensor, [&](double number) { return std::abs(number) >= least; });
 }
 
 } // namespace fixpoint

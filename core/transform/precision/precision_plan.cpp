@@ -2,11 +2,11 @@
 
 #include "core/compare/rounding.h"
 #include "core/ir/port_roles.h"
+#include "core/ir/type_text.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
-#include "core/transform/precision/half_range.h"
 
 #include <algorithm>
 #include <ranges>
@@ -66,39 +66,38 @@ std::vector<std::string_view> namesOf(const Model& model, NodeId id)
 
 } // namespace
 
-std::string_view toString(SingleReason reason)
+std::string toString(SingleReason reason, const HalfRange& half)
 {
-    static constexpr std::array clauses{
-        "was chosen to",
-        "has no float16 form that runs",
-        "lies where the author cast up to float32",
-        "normalises",
-        "sums or raises to a power, which may overflow",
-        "has a constant that float16 cannot hold",
-        "makes floats of integers, which float16 holds only up to 2048",
-        "computes a position, a size or an index",
-        "takes a large offset off its input",
-        "reads a value that may be outside float16's range",
-        "overflowed float16 in a run",
-        "cost the outputs too many digits in a run"};
-    return clauses.at(std::to_underlying(reason));
+    static constexpr std::array clauses{"was chosen to",
+                                        "has no {0} form that runs",
+                                        "lies where the author cast up to float32",
+                                        "normalises",
+                                        "sums or raises to a power, which may overflow",
+                                        "has a constant that {0} cannot hold",
+                                        "makes floats of integers, which {0} holds only up to {1}",
+                                        "computes a position, a size or an index",
+                                        "takes a large offset off its input",
+                                        "reads a value that may be outside {0}'s range",
+                                        "overflowed {0} in a run",
+                                        "cost the outputs too many digits in a run"};
+    return fmt::format(fmt::runtime(clauses.at(std::to_underlying(reason))), half.dtype(),
+                       half.greatestCount());
 }
 
-bool allowsHalf(const Formal* formal)
+bool PrecisionPlan::allowsHalf(const Formal* formal) const
 {
-    return formal && std::ranges::any_of(formal->allowed, [](const Type& type) {
-               return type.isTensor() && type.dtype == DType::Float16;
+    return formal && std::ranges::any_of(formal->allowed, [this](const Type& type) {
+               return type.isTensor() && type.dtype == half_.dtype();
            });
 }
 
-PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
-                             std::span<const std::string> widened,
-                             std::span<const ValueId> overflows)
+PrecisionPlan::PrecisionPlan(const TypedGraph& types, const ConvertToFloat16& conversion)
     : types_(types),
       index_(types.index()),
       model_(types.model()),
+      half_(conversion.dtype()),
       scopeOfGraph_(model_.graphs.size()),
-      cpu_(orRefuse(loadTarget("onnxruntime-cpu")))
+      target_(orRefuse(loadTarget(conversion.target)))
 {
     for (std::size_t scope = types.scopes().size(); scope-- > 0;)
         scopeOfGraph_[types.scopes()[scope].graph.index] = ScopeId{scope};
@@ -106,7 +105,7 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
         const ValueId value = types.valueAt(SlotId{slot});
         const auto tensor =
             index_.contains(value) && isFloat32(value) ? storedTensor(index_, value) : std::nullopt;
-        if (tensor && !fitsHalf(*tensor))
+        if (tensor && !half_.fits(*tensor))
             markWide(value);
     }
     // A caller may hide a key with the lowest float32.
@@ -115,10 +114,13 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
             markWide(input.value);
     }
     seedDivisors();
-    seedChosen(kept, SingleReason::Chosen);
+    seedChosen(conversion.keep, SingleReason::Chosen);
     for (const SiteId site : types.order())
         seed(types.nodeIdAt(site));
-    for (const ValueId value : overflows) {
+    for (const std::string& name : conversion.overflows) {
+        const ValueId value = index_.findValue(name);
+        if (!value)
+            refuse("The model has no value called {}", inQuotes(name));
         if (const NodeId producer = index_.definition(value).producer)
             prefer(producer, SingleReason::Overflow);
         markWide(value);
@@ -126,7 +128,7 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, std::span<const std::strin
     seedAuthorsRegions();
     spread();
     protectConstants();
-    seedChosen(widened, SingleReason::Error);
+    seedChosen(conversion.widen, SingleReason::Error);
     std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);
 }
 
@@ -168,7 +170,8 @@ bool PrecisionPlan::hasHalfForm(NodeId id) const
         return false;
     // ONNX Runtime 1.26 cannot add a mask to float16 scores that it also hands out.
     const bool givesScores = node.is("Attention") && node.output(3);
-    if (givesScores || isFusedIntoProduct(index_, node) || failsInHalf(types_, siteOf(id), cpu_))
+    if (givesScores || isFusedIntoProduct(index_, node) ||
+        failsInHalf(types_, siteOf(id), target_, half_.dtype()))
         return false;
     // A runtime that lacks a float16 kernel casts the inputs up, which a generator does not have.
     bool takesHalf = isOneOf(node, {"Cast", "CastLike", "ConstantOfShape"});
@@ -246,10 +249,10 @@ void PrecisionPlan::seed(NodeId id)
 
 bool PrecisionPlan::hasUnfitAttribute(NodeId id) const
 {
-    return std::ranges::any_of(model_.nodes[id].attributes, [](const Attribute& attribute) {
+    return std::ranges::any_of(model_.nodes[id].attributes, [this](const Attribute& attribute) {
         if (const float* number = attribute.get<float>())
-            return !fitsHalf(*number);
-        return attribute.tensor() && !fitsHalf(*attribute.tensor());
+            return !half_.fits(*number);
+        return attribute.tensor() && !half_.fits(*attribute.tensor());
     });
 }
 
@@ -284,7 +287,7 @@ void PrecisionPlan::seedOffsets(NodeId id)
     const Node& node = model_.nodes[id];
     const auto isOffset = [&](ValueId value) {
         const auto tensor = isFloat32(value) ? storedTensor(index_, value) : std::nullopt;
-        return tensor && isLargeOffset(*tensor);
+        return tensor && half_.isLargeOffset(*tensor);
     };
     if (node.is("BatchNormalization") && isOffset(node.input(meanOfBatch))) {
         markExact(node.input(0), id);
@@ -315,7 +318,7 @@ void PrecisionPlan::seedDivisors()
     // Sorted, so that the preferences come in the same order each time.
     for (const ValueId value : std::set(std::from_range, divisors_)) {
         const std::optional<Tensor> tensor = storedTensor(index_, value);
-        if (tensor && !eachFitsHalf(*tensor))
+        if (tensor && !half_.eachFits(*tensor))
             markWide(value);
     }
 }

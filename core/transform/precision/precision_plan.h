@@ -1,6 +1,8 @@
 #pragma once
 
 #include "core/infer/types/typed_graph.h"
+#include "core/transform/precision/half_precision.h"
+#include "core/transform/precision/half_range.h"
 #include "core/transform/target/target.h"
 
 #include <deque>
@@ -28,7 +30,7 @@ enum class SingleReason {
 };
 
 /// "sums or raises to a power, which may overflow".
-std::string_view toString(SingleReason reason);
+std::string toString(SingleReason reason, const HalfRange& half);
 
 struct SinglePreference {
     NodeId node;
@@ -43,11 +45,8 @@ struct SinglePreference {
 /// and that spreads to neighbours where a Cast would lose what it protects, until nothing changes.
 class PrecisionPlan {
 public:
-    /// The model must have no functions. `kept` are names of operators, nodes and modules.
-    /// So are the `widened`, whose weights may still be rounded.
-    /// `overflows` are values that a run has seen outside float16's range.
-    PrecisionPlan(const TypedGraph& types, std::span<const std::string> kept,
-                  std::span<const std::string> widened, std::span<const ValueId> overflows);
+    /// The model must have no functions.
+    PrecisionPlan(const TypedGraph& types, const ConvertToFloat16& conversion);
 
     /// Round by round.
     std::span<const SinglePreference> preferences() const { return preferences_; }
@@ -63,6 +62,8 @@ public:
     {
         return value && typeOf(value).isTensor() && typeOf(value).dtype == DType::Float32;
     }
+    const HalfRange& half() const { return half_; }
+    bool allowsHalf(const Formal* formal) const;
     /// Null for an unknown operator.
     const Operator* operatorAt(NodeId node) const;
 
@@ -90,10 +91,11 @@ private:
     const TypedGraph& types_;
     const ModelIndex& index_;
     const Model& model_;
+    HalfRange half_;
     /// `firstScopeOf` for each graph, which would search all scopes for every value.
     std::vector<ScopeId> scopeOfGraph_;
     /// It says which kernels there are.
-    Target cpu_;
+    Target target_;
     std::vector<SinglePreference> preferences_;
     std::unordered_map<NodeId, std::size_t> rounds_;
     /// Values that may lie outside float16's range. This spreads to their readers.
@@ -106,7 +108,5 @@ private:
     /// Each with the node that needs it so.
     std::deque<std::pair<ValueId, NodeId>> newlyExact_;
 };
-
-bool allowsHalf(const Formal* formal);
 
 } // namespace fixpoint

@@ -6,12 +6,12 @@
 namespace fixpoint {
 
 struct ConvertToFloat32 {
-    static constexpr EditInfo info{
-        .name = "convert_to_float32",
-        .title = "Convert to Float32",
-        .purpose = "Turns all that is float16 into float32, the inputs and outputs too. Weights "
-                   "keep their rounding. Functions are inlined first.",
-        .sentence = "Convert to float32"};
+    static constexpr EditInfo info{.name = "convert_to_float32",
+                                   .title = "Convert to Float32",
+                                   .purpose = "Turns all that is float16 or bfloat16 into float32, "
+                                              "the inputs and outputs too. Weights "
+                                              "keep their rounding. Functions are inlined first.",
+                                   .sentence = "Convert to float32"};
 
     static void apply(Draft& draft)
     {

@@ -68,39 +68,7 @@ bool foldReshapeTarget(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-/// Adding 0.0 turns -0.0 into 0.0, which a division by the sum would show.
-bool isDivisor(const LiveGraph& graph, ValueId value)
-{
-    return std::ranges::any_of(graph.uses(value), [&](const Use& use) {
-        const Node& reader = graph.node(use.node);
-        return reader.is("Reciprocal") || (reader.is("Div") && use.input == 1);
-    });
-}
-
-bool removeNeutralOperation(Rewriter& rewriter, NodeId id)
-{
-    const Node node = rewriter.node(id);
-    const Type& result = rewriter.type(node.output(0));
-    if (node.is("Add") && isDivisor(rewriter, node.output(0)))
-        return false;
-    for (const std::size_t side : {1UZ, 0UZ}) {
-        const ValueId other = node.input(1 - side);
-        const bool isNeutral = (side == 1 || rewriter.traits(id).commutes) &&
-                               rewriter.scalar(node.input(side)) == (node.is("Add") ? 0 : 1);
-        if (isNeutral && result.rank() && rewriter.type(other).rank() == result.rank())
-            return rewriter.bypass(id, other);
-    }
-    return false;
-}
-
 } // namespace
-
-Pattern removeNeutralOperations()
-{
-    return patternAt({"Add", "Mul", "Pow"},
-                     {"remove neutral operation", "is x + 0, 1 * x or the like, and is removed",
-                      removeNeutralOperation});
-}
 
 std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, const Shape& output)
 {

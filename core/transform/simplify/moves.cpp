@@ -15,7 +15,7 @@ bool isKnownShape(const std::optional<Shape>& shape)
     return shape && std::ranges::all_of(*shape, &Dim::isKnown);
 }
 
-Numbers permOf(const Rewriter& graph, NodeId id)
+Numbers permOf(const LiveGraph& graph, NodeId id)
 {
     const auto rank =
         static_cast<std::int64_t>(graph.type(graph.node(id).input(0)).rank().value_or(0));
@@ -24,22 +24,31 @@ Numbers permOf(const Rewriter& graph, NodeId id)
         Numbers(std::from_range, std::views::iota(INT64_C(0), rank) | std::views::reverse));
 }
 
-bool mergeTransposes(Rewriter& rewriter, NodeId id)
+Equation twoTransposes()
 {
-    const NodeId first = rewriter.producerIf(rewriter.node(id).input(0), "Transpose");
-    Numbers perm = permOf(rewriter, id);
-    const Numbers inner = first ? permOf(rewriter, first) : Numbers{};
-    if (perm.empty() || inner.size() != perm.size())
-        return false;
-    for (std::int64_t& axis : perm)
-        axis = inner.at(static_cast<std::size_t>(axis));
-    rewriter.replace(id, "Transpose", {rewriter.node(first).input(0)},
-                     {Attribute::of("perm", perm)});
-    return true;
+    return {.name = "merge transposes",
+            .did = "takes over the Transpose before it",
+            .find = "t = Transpose (x)  y = Transpose (t)",
+            .guard = [](const Terms& terms) -> Objection {
+                const std::size_t rank = permOf(terms.graph(), terms.producer("y")).size();
+                if (rank == 0 || permOf(terms.graph(), terms.producer("t")).size() != rank)
+                    return "the rank is not known";
+                return std::nullopt;
+            },
+            .replace =
+                [](Rewriter& rewriter, NodeId root, const Terms& terms) {
+                    const Numbers inner = permOf(rewriter, terms.producer("t"));
+                    Numbers perm = permOf(rewriter, root);
+                    for (std::int64_t& axis : perm)
+                        axis = inner.at(static_cast<std::size_t>(axis));
+                    rewriter.replace(root, "Transpose", {terms["x"]},
+                                     {Attribute::of("perm", perm)});
+                },
+            .fit = Fit::Loose};
 }
 
 /// Also a Transpose that moves only axes of size 1.
-bool keepsOrder(const Rewriter& graph, NodeId id)
+bool keepsOrder(const LiveGraph& graph, NodeId id)
 {
     if (!id || !graph.isSound(id) || hasReferences(graph.node(id).attributes))
         return false;
@@ -114,22 +123,27 @@ bool holdsAllOf(DType wide, DType narrow)
            bitWidth(narrow) >= 8 && bitWidth(wide) > bitWidth(narrow);
 }
 
-bool mergeCasts(Rewriter& rewriter, NodeId id)
+Equation twoCasts()
 {
-    const ValueId middle = rewriter.node(id).input(0);
-    const NodeId first = rewriter.producerIf(middle, "Cast");
-    const ValueId source = first ? rewriter.node(first).input(0) : ValueId{};
-    if (!source || !holdsAllOf(rewriter.type(middle).dtype, rewriter.type(source).dtype) ||
-        rewriter.type(rewriter.node(id).output(0)).dtype == DType::String)
-        return false;
-    rewriter.setInput(id, 0, source);
-    return true;
+    return {.name = "merge casts",
+            .did = "skips a Cast that only widens",
+            .find = "wide = Cast (x)  y = Cast (wide)",
+            .guard = [](const Terms& terms) -> Objection {
+                if (!holdsAllOf(terms.type("wide").dtype, terms.type("x").dtype))
+                    return "the first Cast may change a number";
+                if (terms.type("y").dtype == DType::String)
+                    return "the text of a number depends on its type";
+                return std::nullopt;
+            },
+            .replace = [](Rewriter& rewriter, NodeId root,
+                          const Terms& terms) { rewriter.setInput(root, 0, terms["x"]); },
+            .fit = Fit::Loose};
 }
 
 /// The starts, ends, axes and steps.
 using Cut = std::array<Numbers, 4>;
 
-std::optional<Cut> cutOf(const Rewriter& graph, NodeId id)
+std::optional<Cut> cutOf(const LiveGraph& graph, NodeId id)
 {
     const Node& node = graph.node(id);
     const std::optional<std::size_t> rank = graph.type(node.input(0)).rank();
@@ -150,25 +164,39 @@ std::optional<Cut> cutOf(const Rewriter& graph, NodeId id)
     return rank ? std::optional(cut) : std::nullopt;
 }
 
-bool mergeSlices(Rewriter& rewriter, NodeId id)
+void joinCuts(Rewriter& rewriter, NodeId root, const Terms& terms)
 {
-    const NodeId first = rewriter.producerIf(rewriter.node(id).input(0), "Slice");
-    std::optional<Cut> cut = first ? cutOf(rewriter, first) : std::nullopt;
-    const std::optional<Cut> second = cut ? cutOf(rewriter, id) : std::nullopt;
-    if (!cut || !second || std::ranges::find_first_of((*cut)[2], (*second)[2]) != (*cut)[2].end())
-        return false;
-    std::vector<ValueId> inputs{rewriter.node(first).input(0)};
+    Cut cut = cutOf(rewriter, terms.producer("part")).value();
+    const Cut second = cutOf(rewriter, root).value();
+    std::vector inputs{terms["x"]};
     std::vector<Attribute> attributes;
     for (const auto& [name, own, later] :
-         std::views::zip(std::array{"starts", "ends", "axes", "steps"}, *cut, *second)) {
+         std::views::zip(std::array{"starts", "ends", "axes", "steps"}, cut, second)) {
         own.append_range(later);
-        if (rewriter.op(id)->opset >= 10)
-            inputs.push_back(rewriter.addConstant(id, name, integerVector(own)));
+        if (rewriter.op(root)->opset >= 10)
+            inputs.push_back(rewriter.addConstant(root, name, integerVector(own)));
         else if (attributes.size() < 3)
             attributes.push_back(Attribute::of(name, own));
     }
-    rewriter.replace(id, "Slice", std::move(inputs), std::move(attributes));
-    return true;
+    rewriter.replace(root, "Slice", std::move(inputs), std::move(attributes));
+}
+
+Equation twoSlices()
+{
+    return {.name = "merge slices",
+            .did = "takes over the Slice before it",
+            .find = "part = Slice (x)  y = Slice (part)",
+            .guard = [](const Terms& terms) -> Objection {
+                const std::optional<Cut> first = cutOf(terms.graph(), terms.producer("part"));
+                const std::optional<Cut> second = cutOf(terms.graph(), terms.producer("y"));
+                if (!first || !second)
+                    return "their bounds are not constant";
+                if (std::ranges::find_first_of((*first)[2], (*second)[2]) != (*first)[2].end())
+                    return "both cut one axis";
+                return std::nullopt;
+            },
+            .replace = joinCuts,
+            .fit = Fit::Loose};
 }
 
 bool mergeConcats(Rewriter& rewriter, NodeId id)
@@ -198,75 +226,165 @@ bool mergeConcats(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-/// A Gather of one row with an Unsqueeze, or a Slice of one row with a Squeeze, is one Gather.
-bool mergeIntoGather(Rewriter& rewriter, NodeId id)
+struct Row {
+    std::int64_t axis = 0;
+    std::int64_t index = 0;
+};
+
+/// The row that the nodes take from "x", where that is all they do.
+std::optional<Row> rowTaken(const Terms& terms)
 {
-    const ValueId middle = rewriter.node(id).input(0);
-    const bool squeezes = rewriter.node(id).is("Squeeze");
-    const NodeId first = rewriter.producerIf(middle, squeezes ? "Slice" : "Gather");
-    if (!first || !rewriter.hasOneReader(middle))
-        return false;
-    const Node picking = rewriter.node(first);
-    const std::optional<Shape> whole = rewriter.type(picking.input(0)).shape;
-    const std::optional<Cut> cut = squeezes ? cutOf(rewriter, first) : std::nullopt;
-    const std::optional<double> index =
-        squeezes ? std::nullopt : rewriter.scalar(picking.input(1), 0);
-    if (!isKnownShape(whole) || (!index && (!cut || (*cut)[0].size() != 1)))
-        return false;
-    Shape shape = whole.value();
-    const std::int64_t axis =
-        cut ? (*cut)[2][0]
-            : (rewriter.attribute<std::int64_t>(first, "axis") + std::ssize(shape)) %
-                  std::ssize(shape);
-    std::int64_t row = cut ? (*cut)[0][0] : static_cast<std::int64_t>(index.value_or(0));
-    const std::int64_t length = shape.at(static_cast<std::size_t>(axis)).number().value_or(0);
-    row += row < 0 ? length : 0;
-    // A Slice clamps where a Gather fails.
-    if (row < 0 || (squeezes && row >= length))
-        return false;
-    shape[static_cast<std::size_t>(axis)] = 1;
-    if (squeezes && rewriter.type(middle).shape != shape)
-        return false;
-    if (squeezes)
-        shape.erase(shape.begin() + axis);
-    if (rewriter.type(rewriter.node(id).output(0)).shape != shape)
-        return false;
-    Tensor indices = integerVector(std::array{row});
-    indices.dims.resize(squeezes ? 0 : 1);
-    rewriter.replace(id, "Gather", {picking.input(0), rewriter.addConstant(id, "row", indices)},
-                     {Attribute::of("axis", axis)});
-    return true;
+    const LiveGraph& graph = terms.graph();
+    Shape shape = terms.shape("x");
+    if (shape.empty())
+        return std::nullopt;
+    const std::int64_t rank = std::ssize(shape);
+    Row row;
+    if (terms["sliced"]) {
+        const std::optional<Cut> cut = cutOf(graph, terms.producer("sliced"));
+        if (!cut || (*cut)[0].size() != 1)
+            return std::nullopt;
+        row = {(*cut)[2][0], (*cut)[0][0]};
+    } else {
+        const std::optional<double> index = graph.scalar(terms["index"], 0);
+        if (!index)
+            return std::nullopt;
+        row = {(graph.attribute<std::int64_t>(terms.producer("gathered"), "axis") + rank) % rank,
+               static_cast<std::int64_t>(*index)};
+    }
+    Dim& size = shape.at(static_cast<std::size_t>(row.axis));
+    const std::int64_t length = std::exchange(size, 1).number().value_or(0);
+    row.index += row.index < 0 ? length : 0;
+    if (terms["sliced"]) {
+        // A Slice clamps where a Gather fails.
+        if (row.index >= length || terms.type("sliced").shape != shape)
+            return std::nullopt;
+        shape.erase(shape.begin() + row.axis);
+    }
+    return row.index >= 0 && terms.type("y").shape == shape ? std::optional(row) : std::nullopt;
 }
 
-bool dropDecidedWhere(Rewriter& rewriter, NodeId id)
+Equation oneRow()
 {
-    const Node& node = rewriter.node(id);
-    const bool isTrue = allElementsAre(rewriter.type(node.input(0)), 1);
-    const ValueId taken = node.input(isTrue ? 1 : 2);
-    return isTrue != allElementsAre(rewriter.type(node.input(0)), 0) &&
-           isKnownShape(rewriter.type(taken).shape) &&
-           rewriter.type(taken).shape == rewriter.type(node.output(0)).shape &&
-           rewriter.bypass(id, taken);
+    return {
+        .name = "pick one row",
+        .did = "becomes one Gather, with the node before it",
+        .find = R"(
+        sliced = Slice (x)
+        gathered = Gather (x, index)
+        y = Squeeze (sliced)
+        y = Unsqueeze (gathered))",
+        .guard = [](const Terms& terms) -> Objection {
+            if (!terms.graph().hasOneReader(terms["sliced"] ? terms["sliced"] : terms["gathered"]))
+                return "other nodes read the row";
+            if (!rowTaken(terms))
+                return "they may do more than take one known row";
+            return std::nullopt;
+        },
+        .replace =
+            [](Rewriter& rewriter, NodeId root, const Terms& terms) {
+                const Row row = rowTaken(terms).value();
+                Tensor indices = integerVector(std::array{row.index});
+                indices.dims.resize(terms["sliced"] ? 0 : 1);
+                rewriter.replace(root, "Gather",
+                                 {terms["x"], rewriter.addConstant(root, "row", indices)},
+                                 {Attribute::of("axis", row.axis)});
+            },
+        .fit = Fit::Loose};
+}
+
+ValueId sideTaken(const Terms& terms)
+{
+    return terms[allElementsAre(terms.type("condition"), 1) ? "onTrue" : "onFalse"];
+}
+
+Equation decidedWhere()
+{
+    return {.name = "drop decided where",
+            .did = "always takes one side, and is removed",
+            .find = "y = Where (condition, onTrue, onFalse)",
+            .guard = [](const Terms& terms) -> Objection {
+                if (allElementsAre(terms.type("condition"), 1) ==
+                    allElementsAre(terms.type("condition"), 0))
+                    return "its condition may be true or false";
+                const std::optional<Shape>& shape = terms.graph().type(sideTaken(terms)).shape;
+                if (!isKnownShape(shape) || shape != terms.type("y").shape)
+                    return "it may broadcast the side that it takes";
+                return guardBypass(terms, sideTaken(terms));
+            },
+            .replace = [](Rewriter& rewriter, NodeId root,
+                          const Terms& terms) { rewriter.bypass(root, sideTaken(terms)); }};
+}
+
+/// Whether -0.0 in place of 0.0 may reach a node that tells them apart, as a division does.
+bool showsSignOfZero(const LiveGraph& graph, ValueId start)
+{
+    std::unordered_set<ValueId> seen{start};
+    for (std::vector open{start}; !open.empty();) {
+        const ValueId value = open.back();
+        open.pop_back();
+        if (graph.isOutput(value) && graph.model().values[value].graph != Model::mainGraph)
+            return true;
+        for (const Use& use : graph.uses(value)) {
+            const Node& reader = graph.node(use.node);
+            const Operator* op = graph.op(use.node);
+            if (!op || hasBodies(reader.attributes) || reader.is("Reciprocal") ||
+                reader.is("BitCast") || (reader.is("Div") && use.input == 1) ||
+                (reader.is("Pow") && use.input == 0 && !(graph.scalar(reader.input(1)) >= 0.0)))
+                return true;
+            // A layer's sums start at 0.0.
+            const bool handsOn = op->purpose != Purpose::Layer &&
+                                 op->purpose != Purpose::Normalization &&
+                                 op->traits.data != DataRole::Unread;
+            for (const ValueId output : reader.outputs) {
+                if (handsOn && isFloat(graph.type(output).dtype) && seen.insert(output).second)
+                    open.push_back(output);
+            }
+        }
+    }
+    return false;
+}
+
+Equation neutralOperation()
+{
+    return {.name = "remove neutral operation",
+            .did = "is x + 0, 1 * x or the like, and is removed",
+            .find = "y = Add (x, zero)  y = Mul (x, one)  y = Pow (x, one)",
+            .guard = [](const Terms& terms) -> Objection {
+                if (terms.number("zero") != 0 && terms.number("one") != 1)
+                    return "it has no neutral operand";
+                if (!terms.type("y").rank() || terms.type("x").rank() != terms.type("y").rank())
+                    return "the constant may add an axis";
+                if (terms["zero"] && isFloat(terms.type("y").dtype) &&
+                    showsSignOfZero(terms.graph(), terms["y"]))
+                    return "adding 0 turns -0 into 0, which a later node would show";
+                return guardBypass(terms, terms["x"]);
+            },
+            .replace = [](Rewriter& rewriter, NodeId root,
+                          const Terms& terms) { rewriter.bypass(root, terms["x"]); }};
 }
 
 } // namespace
 
+Objection guardBypass(const Terms& terms, ValueId source)
+{
+    if (!terms.graph().canBypass(terms.producer("y"), source))
+        return "its result is an output, which needs a node";
+    return std::nullopt;
+}
+
+std::vector<Equation> moveEquations()
+{
+    return {neutralOperation(), twoTransposes(), twoCasts(), twoSlices(), oneRow(), decidedWhere()};
+}
+
 std::vector<Pattern> movePatterns()
 {
-    return {
-        patternAt({"Transpose"},
-                  {"merge transposes", "takes over the Transpose before it", mergeTransposes}),
-        patternAt({}, {"merge reshapes", "takes over or undoes the change of shape before it",
-                       mergeReshapes}),
-        patternAt({"Cast"}, {"merge casts", "skips a Cast that only widens", mergeCasts}),
-        patternAt({"Slice"}, {"merge slices", "takes over the Slice before it", mergeSlices}),
-        patternAt({"Concat"},
-                  {"merge concats", "takes over the Concats before it, and drops empty inputs",
-                   mergeConcats}),
-        patternAt({"Squeeze", "Unsqueeze"},
-                  {"pick one row", "becomes one Gather, with the node before it", mergeIntoGather}),
-        patternAt({"Where"}, {"drop decided where", "always takes one side, and is removed",
-                              dropDecidedWhere})};
+    return {patternAt({}, {"merge reshapes", "takes over or undoes the change of shape before it",
+                           mergeReshapes}),
+            patternAt({"Concat"},
+                      {"merge concats", "takes over the Concats before it, and drops empty inputs",
+                       mergeConcats})};
 }
 
 } // namespace fixpoint

@@ -6,10 +6,11 @@
 
 namespace fixpoint {
 
+inline constexpr std::string_view removesUnused = "remove unused";
+
 // folding.cpp
 Pattern foldKnownContents();
 Pattern foldReshapeTargets();
-Pattern removeNeutralOperations();
 /// For a Reshape between these shapes, where numbers can say it at every size.
 std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, const Shape& output);
 
@@ -27,9 +28,14 @@ Pattern mergeEqualNodes();
 Pattern mergeEqualWeights();
 
 // weights.cpp
-std::vector<Pattern> weightPatterns();
+std::vector<Equation> weightEquations();
+Pattern foldFactors();
 // moves.cpp
+std::vector<Equation> moveEquations();
+/// Those that take any number of nodes, or any operator with a trait.
 std::vector<Pattern> movePatterns();
+/// For an equation whose last node, "y", gives way to `source`.
+Objection guardBypass(const Terms& terms, ValueId source);
 // sizes.cpp
 std::vector<Pattern> sizePatterns();
 // fusions.cpp
@@ -38,6 +44,14 @@ std::vector<Equation> fusionEquations();
 Objection guardRounding(const Terms& terms);
 // attention.cpp
 std::vector<Equation> attentionEquations();
+
+/// One of the groups above, whose texts are read once.
+template <std::vector<Equation> (*Group)()>
+std::span<const CompiledEquation> compiled()
+{
+    static const std::vector<CompiledEquation> equations(std::from_range, Group());
+    return equations;
+}
 
 /// A pattern that is tried only on sound nodes of these standard operators, or with none, of any.
 Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern);

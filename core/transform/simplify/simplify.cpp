@@ -33,24 +33,26 @@ bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-template <std::vector<Equation> (*Group)()>
-std::vector<Pattern> patternsOf(Misses& misses)
+std::vector<Pattern> patternsOf(std::span<const CompiledEquation> equations, Misses& misses)
 {
-    static const std::vector<CompiledEquation> equations(
-        std::from_range, Group() | std::views::transform([](const Equation& each) {
-                             return CompiledEquation(each);
-                         }));
     std::vector<Pattern> patterns;
     for (const CompiledEquation& equation : equations)
         patterns.push_back(equation.pattern(misses));
     return patterns;
 }
 
+/// Most nodes miss some small pattern, so only the misses of fusions are worth a note.
+struct MissesByGroup {
+    Misses fusions;
+    Misses attention;
+    Misses others;
+};
+
 /// Those that hold for empty inputs too. The first that matches a node wins.
-std::vector<Pattern> generalPatterns(Pattern evaluating, Misses& misses)
+std::vector<Pattern> generalPatterns(Pattern evaluating, MissesByGroup& misses)
 {
     std::vector<Pattern> patterns{
-        {"remove unused", "has no reader, and is removed", &Rewriter::removeIfUnused},
+        {std::string(removesUnused), "has no reader, and is removed", &Rewriter::removeIfUnused},
         std::move(evaluating),
         {"inline decided branch", "always takes one branch, which replaces it",
          inlineDecidedBranch},
@@ -58,12 +60,13 @@ std::vector<Pattern> generalPatterns(Pattern evaluating, Misses& misses)
         removeNoOps(),
         foldReshapeTargets(),
         mergeEqualConstants(),
-        mergeEqualNodes(),
-        removeNeutralOperations()};
+        mergeEqualNodes()};
     patterns.append_range(sizePatterns());
+    patterns.append_range(patternsOf(compiled<moveEquations>(), misses.others));
     patterns.append_range(movePatterns());
-    patterns.append_range(patternsOf<fusionEquations>(misses));
-    patterns.append_range(weightPatterns());
+    patterns.append_range(patternsOf(compiled<fusionEquations>(), misses.fusions));
+    patterns.append_range(patternsOf(compiled<weightEquations>(), misses.others));
+    patterns.push_back(foldFactors());
     patterns.push_back(mergeEqualWeights());
     return patterns;
 }
@@ -71,28 +74,15 @@ std::vector<Pattern> generalPatterns(Pattern evaluating, Misses& misses)
 /// To be listed, not applied.
 std::vector<Pattern> allPatterns()
 {
-    static Misses unused;
+    static MissesByGroup unused;
     std::vector<Pattern> patterns = generalPatterns(foldByRunning(nullptr), unused);
-    patterns.append_range(patternsOf<attentionEquations>(unused));
+    patterns.append_range(patternsOf(compiled<attentionEquations>(), unused.attention));
     return patterns;
 }
 
 std::vector<std::string> patternNames()
 {
     return {std::from_range, allPatterns() | std::views::transform(&Pattern::name)};
-}
-
-void noteMisses(Draft& draft, const Misses& misses)
-{
-    std::map<Miss, std::vector<NodeId>> places;
-    for (const auto& [node, miss] : misses)
-        places[miss].push_back(node);
-    for (const auto& [miss, nodes] : places) {
-        const std::string others =
-            nodes.size() > 1 ? " and " + counted(nodes.size() - 1, "other node") : "";
-        draft.note(fmt::format("The pattern {} leaves {}{}, since {}.", inQuotes(miss.pattern),
-                               describeNode(draft.model(), nodes.front()), others, miss.reason));
-    }
 }
 
 class Simplifier {
@@ -107,9 +97,11 @@ public:
             simplifyInGeneral();
         }
         noteCounts();
-        noteMisses(draft_, misses_);
-        noteMisses(draft_, missedAttention_);
-        if (!missedAttention_.empty() && !counts_.empty())
+        for (const Misses* misses : {&misses_.fusions, &misses_.attention}) {
+            for (const std::string& sentence : sentencesFor(draft_.model(), *misses))
+                draft_.note(sentence);
+        }
+        if (!misses_.attention.empty() && !counts_.empty())
             draft_.note(
                 "ONNX Runtime's transformer optimiser may not recognise simplified attention. If "
                 "you use that optimiser, run it first.");
@@ -123,7 +115,7 @@ private:
         for (int round = 0; round < mostRounds; ++round) {
             // A run is slow, so it waits for what inference can fold.
             const bool runs = round > 0 && !skip_.contains(foldByRunning(nullptr).name);
-            misses_.clear();
+            misses_.fusions.clear();
             std::vector<Pattern> patterns =
                 generalPatterns(foldByRunning(runs ? &draft_ : nullptr), misses_);
             // Nothing can be folded into weights that are shared, so folding comes first.
@@ -150,7 +142,7 @@ private:
         if (!hasAttention)
             return false;
         draft_.allowEmptyInputs(false);
-        return rewriteWith(patternsOf<attentionEquations>(missedAttention_));
+        return rewriteWith(patternsOf(compiled<attentionEquations>(), misses_.attention));
     }
 
     /// Whether any of them applied.
@@ -189,8 +181,7 @@ private:
     std::set<std::string> skip_;
     std::map<std::string, std::size_t> counts_;
     /// Of the last round.
-    Misses misses_;
-    Misses missedAttention_;
+    MissesByGroup misses_;
 };
 
 } // namespace
@@ -255,30 +246,7 @@ The last four are for a model with a Softmax or an Attention, and wait until the
 take each input size but a cache's to be at least 1, as ONNX Runtime's Attention does; all others hold
 for empty inputs too.
 
-Where the nodes of a fusion are there and it does not apply, a note of the report says why.
-
-## Your own patterns
-
-`replace` takes nodes in ONNX text, and the fusions above are written in the same way. The last node
-is the one that is replaced.
-
-    factor = Constant <value_float = @factor> ()
-    scaled = Mul (x, factor)
-    scaled = Identity (x)
-    y = Relu (scaled)
-
-| You write | It matches |
-|---|---|
-| A name that no line defines | Any value, and the same one wherever the name stands |
-| `@name` for an attribute | Any value of it, which the replacement can use |
-| A Constant with a value | An equal constant or weight |
-| A Constant with `value = @name` | Any constant or weight |
-| A Constant with `value_float = @name` | Any constant of one number |
-| A name that several lines define | The first of these *alternatives* that fits |
-| An Identity among alternatives | No node at all, so that the others are optional |
-
-Operands that commute match in either order. A match counts only if it has every name that the
-replacement reads.
+[Your own patterns](own-patterns.md) says how to ask why one does not apply, and how to write more.
 )";
 }
 

@@ -14,6 +14,11 @@ namespace {
 using Reals = std::vector<double>;
 using Integers = std::vector<std::int64_t>;
 
+/// Any larger number is taken for a mask.
+constexpr double largestWeight = 1e30;
+/// The first in which operands broadcast as in NumPy.
+constexpr int opsetOfBroadcasting = 7;
+
 /// x * scale + shift, with one number of each for every channel, or for all.
 struct Affine {
     Reals scale{1};
@@ -27,11 +32,11 @@ double cyclic(const Reals& reals, std::size_t position)
 
 bool areFinite(const Reals& reals)
 {
-    return std::ranges::all_of(reals, [](double real) { return std::abs(real) < 1e30; });
+    return std::ranges::all_of(reals, [](double real) { return std::abs(real) < largestWeight; });
 }
 
 /// Changing it must not leave a second copy in the file. Float16 would round twice.
-std::optional<Tensor> ownWeights(const Rewriter& graph, ValueId value)
+std::optional<Tensor> ownWeights(const LiveGraph& graph, ValueId value)
 {
     constexpr std::uint64_t mostCopied = 4096;
     std::optional<Tensor> tensor = value ? graph.constant(value) : std::nullopt;
@@ -44,27 +49,37 @@ std::optional<Tensor> ownWeights(const Rewriter& graph, ValueId value)
     return tensor;
 }
 
-/// Chunk by chunk, so that only the result is in memory. Nothing where a number comes near the end
-/// of its range, as a mask's does.
-std::optional<Tensor> scaled(const Tensor& weights,
-                             const std::function<double(std::size_t)>& factorAt)
+constexpr std::size_t weightChunk = 1U << 16U;
+
+/// False where a number would come near the end of its range, as a mask's does.
+bool canBeScaled(const Tensor& weights, double factor)
 {
-    constexpr std::size_t chunk = 1U << 16U;
+    for (std::size_t first = 0; first < elementCount(weights); first += weightChunk) {
+        const auto staysInRange = [&](double real) {
+            return std::abs(real * factor) < largestWeight;
+        };
+        if (!std::ranges::all_of(orRefuse(realsOf(weights, first, weightChunk)), staysInRange))
+            return false;
+    }
+    return true;
+}
+
+/// Chunk by chunk, so that only the result is in memory.
+Tensor scaled(const Tensor& weights, const auto& factorAt)
+{
     std::string bytes;
     bytes.reserve(weights.data.size());
     for (std::size_t position = 0; position < elementCount(weights);) {
-        Reals reals = orRefuse(realsOf(weights, position, chunk));
+        Reals reals = orRefuse(realsOf(weights, position, weightChunk));
         for (double& real : reals)
             real *= factorAt(position++);
-        if (!areFinite(reals))
-            return std::nullopt;
         bytes += orRefuse(rawData(tensorOfReals(weights.dtype, {std::ssize(reals)}, reals)));
     }
     return tensorOfRaw(weights.dtype, weights.dims, std::move(bytes));
 }
 
 /// The numbers of a constant that varies only along axis 1 of a result, and does not enlarge it.
-std::optional<Reals> byChannel(const Rewriter& graph, ValueId value, const Type& result)
+std::optional<Reals> byChannel(const LiveGraph& graph, ValueId value, const Type& result)
 {
     const std::optional<Tensor> tensor = graph.constant(value);
     if (!tensor || tensor->sparse || result.rank() < 2 || tensor->dims.size() > result.rank())
@@ -80,7 +95,7 @@ std::optional<Reals> byChannel(const Rewriter& graph, ValueId value, const Type&
     return reals && !reals->empty() ? std::optional(*reals) : std::nullopt;
 }
 
-std::optional<Affine> affineOfNormalization(const Rewriter& graph, NodeId id)
+std::optional<Affine> affineOfNormalization(const LiveGraph& graph, NodeId id)
 {
     const Node& node = graph.node(id);
     std::array<Reals, 4> parts;
@@ -102,41 +117,65 @@ std::optional<Affine> affineOfNormalization(const Rewriter& graph, NodeId id)
     return affine;
 }
 
-std::optional<Affine> affineOf(const Rewriter& graph, NodeId id, std::size_t data)
+/// What the last node does to each channel of "layer".
+std::optional<Affine> affineOf(const Terms& terms)
 {
-    const Node& node = graph.node(id);
+    const LiveGraph& graph = terms.graph();
+    const Node& node = graph.node(terms.producer("y"));
     if (node.is("BatchNormalization"))
-        return data == 0 ? affineOfNormalization(graph, id) : std::nullopt;
-    std::optional<Reals> reals =
-        byChannel(graph, node.input(1 - data), graph.type(node.input(data)));
-    if (!reals || graph.op(id)->opset < 7 || (data == 1 && !graph.traits(id).commutes))
+        return affineOfNormalization(graph, terms.producer("y"));
+    std::optional<Reals> reals = byChannel(graph, terms["operand"], terms.type("layer"));
+    if (!reals)
         return std::nullopt;
     for (double& real : *reals)
         real = node.is("Div") ? 1 / real : node.is("Sub") ? -real : real;
     return node.is("Mul") || node.is("Div") ? Affine{*reals} : Affine{{1}, *reals};
 }
 
-/// False where the node is no layer with weights of its own.
-bool applyToLayer(Rewriter& rewriter, NodeId id, const Affine& affine)
+double greatestMagnitude(const Reals& reals)
 {
-    const Node layer = rewriter.node(id);
+    return std::ranges::max(reals |
+                            std::views::transform([](double real) { return std::abs(real); }));
+}
+
+Objection guardLayer(const Terms& terms)
+{
+    const LiveGraph& graph = terms.graph();
+    const NodeId id = terms.producer("layer");
+    const Node& layer = graph.node(id);
+    if (!graph.hasOneReader(terms["layer"]))
+        return "other nodes read the layer's result";
+    const std::optional<Affine> affine = affineOf(terms);
     // From opset 29 a Gemm may have more axes, and then axis 1 is not that of its columns.
-    const bool isGemm = layer.is("Gemm") && rewriter.type(layer.output(0)).rank() == 2;
-    const bool isTransposed = layer.is("ConvTranspose");
-    const std::optional<Tensor> weights = ownWeights(rewriter, layer.input(1));
+    if (!affine || (layer.is("Gemm") && terms.type("layer").rank() != 2))
+        return "it does not apply one constant to each channel";
+    const std::optional<Tensor> weights = ownWeights(graph, terms["weights"]);
+    const std::optional<Tensor> bias = ownWeights(graph, layer.input(2));
+    if (!weights || (layer.input(2) && !bias))
+        return "the layer has no float32 or float64 weights of its own";
+    if ((bias && bias->dims.size() > 1 && bias->dims[0] != 1) ||
+        graph.attribute<float>(id, "beta", 1) != 1)
+        return "the layer's bias is not one number for each channel";
+    if (!areFinite(affine->scale) || !areFinite(affine->shift) ||
+        (affine->scale != Reals{1} && !canBeScaled(*weights, greatestMagnitude(affine->scale))))
+        return "a weight would come near the end of its range";
+    return guardBypass(terms, terms["layer"]);
+}
+
+void foldIntoLayer(Rewriter& rewriter, NodeId root, const Terms& terms)
+{
+    const Affine affine = affineOf(terms).value();
+    const NodeId id = terms.producer("layer");
+    const Node layer = rewriter.node(id);
+    const Tensor weights = ownWeights(rewriter, layer.input(1)).value();
     const std::optional<Tensor> bias = ownWeights(rewriter, layer.input(2));
-    if ((!isGemm && !isTransposed && !layer.is("Conv")) || !rewriter.isSound(id) ||
-        hasReferences(layer.attributes) || !weights || (layer.input(2) && !bias) ||
-        (bias && bias->dims.size() > 1 && bias->dims[0] != 1) ||
-        rewriter.attribute<float>(id, "beta", 1) != 1 || !areFinite(affine.scale) ||
-        !areFinite(affine.shift))
-        return false;
-    const auto rows = static_cast<std::size_t>(weights->dims[0]);
-    const auto columns = static_cast<std::size_t>(weights->dims[1]);
+    const auto rows = static_cast<std::size_t>(weights.dims[0]);
+    const auto columns = static_cast<std::size_t>(weights.dims[1]);
     const auto groups = static_cast<std::size_t>(rewriter.attribute<std::int64_t>(id, "group", 1));
-    const std::size_t row = elementCount(*weights).value_or(0) / rows;
+    const std::size_t row = elementCount(weights).value_or(0) / rows;
     const bool runsAcross =
-        isTransposed || (isGemm && rewriter.attribute<std::int64_t>(id, "transB") == 0);
+        layer.is("ConvTranspose") ||
+        (layer.is("Gemm") && rewriter.attribute<std::int64_t>(id, "transB") == 0);
     // The output channels are the rows of the weights, or the columns of each group of rows.
     const auto channelAt = [&](std::size_t position) {
         if (!runsAcross)
@@ -148,46 +187,43 @@ bool applyToLayer(Rewriter& rewriter, NodeId id, const Affine& affine)
     const auto factorAt = [&](std::size_t position) {
         return cyclic(affine.scale, channelAt(position));
     };
-    if (affine.scale != Reals{1}) {
-        std::optional<Tensor> product = scaled(*weights, factorAt);
-        if (!product)
-            return false;
-        rewriter.setInput(id, 1, std::move(*product));
-    }
-    if (!bias && affine.shift == Reals{0})
-        return true;
+    if (affine.scale != Reals{1})
+        rewriter.setInput(id, 1, scaled(weights, factorAt));
+
     const Reals old = bias ? orRefuse(realsOf(*bias)) : Reals{0};
     Reals shifted(runsAcross ? columns * groups : rows);
     for (std::size_t channel = 0; channel < shifted.size(); ++channel)
         shifted[channel] =
             cyclic(old, channel) * cyclic(affine.scale, channel) + cyclic(affine.shift, channel);
-    Tensor tensor = tensorOfReals(weights->dtype, {std::ssize(shifted)}, shifted);
+    Tensor tensor = tensorOfReals(weights.dtype, {std::ssize(shifted)}, shifted);
     if (bias) {
         rewriter.setInput(id, 2, std::move(tensor));
-    } else {
+    } else if (affine.shift != Reals{0}) {
         const ValueId added =
             rewriter.addConstant(id, rewriter.model().nameOf(id) + "_bias", std::move(tensor));
         rewriter.replace(id, layer.opType, {layer.input(0), rewriter.node(id).input(1), added},
                          layer.attributes);
     }
-    return true;
+    rewriter.bypass(root, terms["layer"]);
 }
 
-bool foldIntoLayer(Rewriter& rewriter, NodeId id)
+Equation afterLayer(std::string name, std::string_view lastNodes, int opset)
 {
-    for (const std::size_t data : {0UZ, 1UZ}) {
-        const ValueId value = rewriter.node(id).input(data);
-        if (!rewriter.hasOneReader(value) || !rewriter.producer(value))
-            continue;
-        const std::optional<Affine> affine = affineOf(rewriter, id, data);
-        if (affine && applyToLayer(rewriter, rewriter.producer(value), *affine))
-            return rewriter.bypass(id, value);
-    }
-    return false;
+    return {.name = std::move(name),
+            .did = "goes into the weights of the layer before it",
+            .find = R"(
+        layer = Conv (x, weights)
+        layer = ConvTranspose (x, weights)
+        layer = Gemm (x, weights)
+        )" + std::string(lastNodes),
+            .guard = guardLayer,
+            .replace = foldIntoLayer,
+            .opset = opset,
+            .fit = Fit::Loose};
 }
 
 /// The constants to multiply, so that a value is multiplied; none where there are no such.
-std::vector<Use> constantsScaling(const Rewriter& graph, ValueId value, int depth)
+std::vector<Use> constantsScaling(const LiveGraph& graph, ValueId value, int depth)
 {
     const NodeId id = graph.hasOneReader(value) && depth > 0 ? graph.producer(value) : NodeId{};
     if (!id || !graph.op(id) || !graph.isSound(id))
@@ -211,7 +247,7 @@ std::vector<Use> constantsScaling(const Rewriter& graph, ValueId value, int dept
 }
 
 /// Whether the last digit of the input can decide what the node gives: a size, an index, a choice.
-bool hangsOnLastDigit(const Rewriter& graph, Use use)
+bool hangsOnLastDigit(const LiveGraph& graph, Use use)
 {
     const Operator* op = graph.op(use.node);
     const Node& node = graph.node(use.node);
@@ -226,7 +262,7 @@ bool hangsOnLastDigit(const Rewriter& graph, Use use)
 }
 
 /// Follows a value through the arithmetic that hands its digits on.
-bool isRoundedLater(const Rewriter& graph, ValueId start)
+bool isRoundedLater(const LiveGraph& graph, ValueId start)
 {
     std::unordered_set<ValueId> seen{start};
     for (std::vector open{start}; !open.empty();) {
@@ -255,10 +291,9 @@ bool scaleConstants(Rewriter& rewriter, std::span<const Use> uses, double factor
     std::vector<Tensor> products;
     for (const auto [reader, input] : uses) {
         const Tensor old = ownWeights(rewriter, rewriter.node(reader).input(input)).value();
-        std::optional<Tensor> product = scaled(old, [&](std::size_t) { return factor; });
-        if (!product)
+        if (!canBeScaled(old, factor))
             return false;
-        products.push_back(std::move(*product));
+        products.push_back(scaled(old, [&](std::size_t) { return factor; }));
     }
     for (auto [use, product] : std::views::zip(uses, products))
         rewriter.setInput(use.node, use.input, std::move(product));
@@ -278,77 +313,106 @@ bool foldFactor(Rewriter& rewriter, NodeId id)
         if ((node.is("Div") && data == 1) || !(std::abs(factor) > 1e-4 && std::abs(factor) < 1e3))
             continue;
         const std::vector<Use> uses = constantsScaling(rewriter, value, farthest);
-        if (!uses.empty() && !isRoundedLater(rewriter, node.output(0)) &&
-            scaleConstants(rewriter, uses, factor))
+        if (!uses.empty() && rewriter.canBypass(id, value) &&
+            !isRoundedLater(rewriter, node.output(0)) && scaleConstants(rewriter, uses, factor))
             return rewriter.bypass(id, value);
     }
     return false;
 }
 
-bool foldPadding(Rewriter& rewriter, NodeId id)
+/// Before each axis, and then after each. Empty where they are not known.
+Integers amountsOf(const LiveGraph& graph, NodeId pad)
 {
-    const NodeId pad = rewriter.producerIf(rewriter.node(id).input(0), "Pad");
-    if (!pad || rewriter.attribute<std::string>(pad, "mode") != "constant" ||
-        rewriter.attribute<std::string>(id, "auto_pad") != "NOTSET")
-        return false;
-    const Node padding = rewriter.node(pad);
-    const Integers amounts = padding.input(1)
-                                 ? rewriter.integers(padding.input(1)).value_or(Integers{})
-                                 : rewriter.attribute<Integers>(pad, "pads");
-    const std::size_t rank = amounts.size() / 2;
-    if (rank < 3 || padding.input(3) || rewriter.attribute<float>(pad, "value") != 0 ||
-        (padding.input(2) && rewriter.scalar(padding.input(2)) != 0.0))
-        return false;
-    Integers pads = rewriter.attribute(id, "pads", Integers(2 * (rank - 2)));
-    for (std::size_t place = 0; place < amounts.size(); ++place) {
-        if (amounts[place] < 0 || (place % rank < 2 && amounts[place] != 0))
-            return false;
-        if (place % rank >= 2)
-            pads.at(place / rank * (rank - 2) + place % rank - 2) += amounts[place];
-    }
-    std::vector<Attribute> attributes = rewriter.node(id).attributes;
-    std::erase_if(attributes, [](const Attribute& each) { return each.name == "pads"; });
-    attributes.push_back(Attribute::of("pads", std::move(pads)));
-    rewriter.setAttributes(id, std::move(attributes));
-    rewriter.setInput(id, 0, padding.input(0));
-    return true;
+    const ValueId given = graph.node(pad).input(1);
+    return given ? graph.integers(given).value_or(Integers{})
+                 : graph.attribute<Integers>(pad, "pads");
 }
 
-bool makeGemm(Rewriter& rewriter, NodeId id)
+Objection guardPadding(const Terms& terms)
 {
-    for (const std::size_t data : {0UZ, 1UZ}) {
-        const ValueId value = rewriter.node(id).input(data);
-        const ValueId bias = rewriter.node(id).input(1 - data);
-        const NodeId product = rewriter.producerIf(value, "MatMul");
-        const Type& result = rewriter.type(value);
-        if (!product || !rewriter.hasOneReader(value) || result.dtype != DType::Float32 ||
-            rewriter.op(id)->opset < 7 || !byChannel(rewriter, bias, result))
-            continue;
-        const std::vector<ValueId> factors = rewriter.node(product).inputs;
-        if (rewriter.type(factors[0]).rank() == 2 && rewriter.type(factors[1]).rank() == 2) {
-            rewriter.replace(id, "Gemm", {factors[0], factors[1], bias});
-            return true;
-        }
+    const LiveGraph& graph = terms.graph();
+    const NodeId pad = terms.producer("padded");
+    const ValueId filler = graph.node(pad).input(2);
+    if (graph.attribute<std::string>(pad, "mode") != "constant" ||
+        graph.attribute<float>(pad, "value") != 0 || (filler && graph.scalar(filler) != 0.0))
+        return "it may pad with other numbers than 0";
+    if (graph.attribute<std::string>(terms.producer("y"), "auto_pad") != "NOTSET")
+        return "the Conv pads by itself";
+    const Integers amounts = amountsOf(graph, pad);
+    const std::size_t rank = amounts.size() / 2;
+    if (rank < 3 || graph.node(pad).input(3))
+        return "its amounts are not known for every axis";
+    for (std::size_t place = 0; place < amounts.size(); ++place) {
+        if (amounts[place] < 0 || (place % rank < 2 && amounts[place] != 0))
+            return "it crops, or pads the batch or the channels";
     }
-    return false;
+    return std::nullopt;
+}
+
+Equation paddingOfConvolution()
+{
+    return {.name = "fold padding",
+            .did = "takes over the padding before it",
+            .find = "padded = Pad (x)  y = Conv (padded)",
+            .guard = guardPadding,
+            .replace =
+                [](Rewriter& rewriter, NodeId root, const Terms& terms) {
+                    const Integers amounts = amountsOf(rewriter, terms.producer("padded"));
+                    const std::size_t rank = amounts.size() / 2;
+                    Integers pads = rewriter.attribute(root, "pads", Integers(2 * (rank - 2)));
+                    for (std::size_t place = 0; place < pads.size(); ++place)
+                        pads[place] +=
+                            amounts.at(place / (rank - 2) * rank + 2 + place % (rank - 2));
+                    std::vector<Attribute> attributes = rewriter.node(root).attributes;
+                    std::erase_if(attributes,
+                                  [](const Attribute& each) { return each.name == "pads"; });
+                    attributes.push_back(Attribute::of("pads", std::move(pads)));
+                    rewriter.setAttributes(root, std::move(attributes));
+                    rewriter.setInput(root, 0, terms["x"]);
+                },
+            .fit = Fit::Loose};
+}
+
+Equation gemm()
+{
+    return {.name = "make gemm",
+            .did = "becomes a Gemm, with the MatMul before it",
+            .find = "product = MatMul (a, b)  y = Add (product, bias)",
+            .guard = [](const Terms& terms) -> Objection {
+                if (terms.type("a").rank() != 2 || terms.type("b").rank() != 2)
+                    return "its factors are not known to be matrices";
+                if (!terms.graph().hasOneReader(terms["product"]))
+                    return "other nodes read the product";
+                if (!byChannel(terms.graph(), terms["bias"], terms.type("product")))
+                    return "it does not add one constant to each column";
+                return guardRounding(terms);
+            },
+            .replace =
+                [](Rewriter& rewriter, NodeId root, const Terms& terms) {
+                    rewriter.replace(root, "Gemm", {terms["a"], terms["b"], terms["bias"]});
+                },
+            .opset = opsetOfBroadcasting};
 }
 
 } // namespace
 
-std::vector<Pattern> weightPatterns()
+std::vector<Equation> weightEquations()
 {
-    return {
-        patternAt({"BatchNormalization"},
-                  {"fold batch normalization", "goes into the weights of the layer before it",
-                   foldIntoLayer}),
-        patternAt(
-            {"Mul", "Div", "Add", "Sub"},
-            {"fold scale or bias", "goes into the weights of the layer before it", foldIntoLayer}),
-        patternAt({"Mul", "Div"},
-                  {"fold factor", "multiplies by one number, which goes into earlier weights",
-                   foldFactor}),
-        patternAt({"Conv"}, {"fold padding", "takes over the padding before it", foldPadding}),
-        patternAt({"Add"}, {"make gemm", "becomes a Gemm, with the MatMul before it", makeGemm})};
+    return {afterLayer("fold batch normalization", "y = BatchNormalization (layer)", 1),
+            afterLayer("fold scale or bias", R"(
+        y = Mul (layer, operand)
+        y = Div (layer, operand)
+        y = Add (layer, operand)
+        y = Sub (layer, operand))",
+                       opsetOfBroadcasting),
+            paddingOfConvolution(), gemm()};
+}
+
+Pattern foldFactors()
+{
+    return patternAt(
+        {"Mul", "Div"},
+        {"fold factor", "multiplies by one number, which goes into earlier weights", foldFactor});
 }
 
 } // namespace fixpoint

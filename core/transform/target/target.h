@@ -48,8 +48,9 @@ using TypeChanges = std::map<DType, DType>;
 /// Whether a kernel takes the node once its element types are changed so.
 bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
                const TypeChanges& changes);
-/// Whether the target would give the node in float16 to a kernel that rejects its attributes. It
-/// widens only where there is no float16 kernel at all.
-bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target);
+/// Whether the target would fail on the node in a float of 16 bits. It widens only float16, and
+/// only where no kernel takes that type, even one that then rejects the node's attributes.
+bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target,
+                 DType half = DType::Float16);
 
 } // namespace fixpoint

@@ -143,14 +143,14 @@ bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
     });
 }
 
-bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target)
+bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target, DType half)
 {
-    const TypeChanges halved{{DType::Float32, DType::Float16}};
+    const TypeChanges halved{{DType::Float32, half}};
     const auto takesTypes = [&](const Kernel& kernel) {
         return objectionOf({kernel.versions, kernel.types}, types, site, halved).empty();
     };
     return !hasKernel(types, site, target, halved) &&
-           (!target.widens ||
+           (!target.widens || half != DType::Float16 ||
             std::ranges::any_of(kernelsFor(types.nodeAt(site), target), takesTypes));
 }
 

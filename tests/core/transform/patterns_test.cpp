@@ -1,3 +1,4 @@
+#include "core/explain/why.h"
 #include "core/transform/simplify/simplify.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
@@ -75,6 +76,46 @@ private slots:
         COMPARE_TEXT(
             QString::fromStdString(must(tryEdits(model, R"({"op": "simplify"})")).notes.at(1)),
             "The pattern 'fuse attention' leaves MatMul 'mix', since " + reason + ".");
+    }
+
+    void whyANodeIsNotFused_data()
+    {
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<QString>("answer");
+        QTest::newRow("it is") << "p = MatMul (x, x) n = Softmax (p) [mix] y = MatMul (n, x)"
+                               << "Simplify takes it, by the pattern 'fuse attention': MatMul "
+                                  "'mix' becomes an Attention, from opset 23.";
+        QTest::newRow("a guard")
+            << "p = MatMul (x, x) n = Softmax <axis = 2> (p) [mix] y = MatMul (n, x)"
+            << "The pattern 'fuse attention' matches the nodes up to MatMul 'mix', but its Softmax "
+               "is not over the keys.";
+        QTest::newRow("a node in between")
+            << "p = MatMul (x, x) [cap] t = Tanh (p) n = Softmax (t) [mix] y = MatMul (n, x)"
+            << "The pattern 'fuse attention' nearly matches the nodes up to MatMul 'mix', but Tanh "
+               "'cap' stands in between.";
+        QTest::newRow("a missing node")
+            << "u = ReduceMean (x, last) d = Sub (x, u) n = Mul (d, d) v = ReduceMean (n, last) e "
+               "= Add (v, tiny) r = Sqrt (e) [part] y = Div (d, r)"
+            << "The pattern 'fuse layer normalization' nearly matches the nodes up to Div 'part', "
+               "but no Mul follows 'y'.";
+        QTest::newRow("two small nodes") << "n = Cast <to = 6> (x) [back] y = Cast <to = 1> (n)"
+                                         << "The pattern 'merge casts' matches the nodes up to "
+                                            "Cast 'back', but the first Cast may change a number.";
+        QTest::newRow("an MLP is no attention")
+            << "p = MatMul (x, x) n = Relu (p) y = MatMul (n, x)"
+            << "No fusion of Simplify has a node like this among such neighbours.";
+    }
+
+    void whyANodeIsNotFused()
+    {
+        QFETCH(QString, nodes);
+        QFETCH(QString, answer);
+        const Analysis analysis =
+            analyse(modelOfCase({"", "float[N,2,4,4] x", qPrintable(nodes), "", 23}));
+        const SlotId slot = analysis.slot(mainScope, analysis.index().findValue("n"));
+        COMPARE_TEXT(
+            QString::fromStdString(must(whyNotFused(analysis, slot, context())).links.at(0).text),
+            answer);
     }
 
     void rewrittenAttentionOfAnOldOpsetGetsANote()

@@ -4,6 +4,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 using namespace fixpoint;
 using namespace fixpoint::test;
 
@@ -11,6 +13,31 @@ class PrecisionTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void bfloat16FollowsTheTargetsKernels()
+    {
+        const Model model = modelFrom(fmt::format(
+            R"(<ir_version: 7, opset_import: ["" : 12]> g (float[N,16] x) => (float[N,16] y)
+            <float[16,16] w = {{{}}}, float big = {{1048576}}> {{ p = MatMul (x, w) y = Mul (p, big) }})",
+            fmt::join(std::views::iota(1, 257), ", ")));
+        const auto typeOf = [](const Model& converted, const char* value) {
+            const Analysis analysis = analyse(converted);
+            return analysis.type(analysis.index().findValue(value)).dtype;
+        };
+        const Revision stored =
+            checkedEdits(model, R"({"op": "convert_to_float16", "bfloat16": true})");
+        QVERIFY(stored.checks.at(0)->verdict() == Verdict::Same);
+        QVERIFY(typeOf(stored.model, "w") == DType::BFloat16);
+        QVERIFY(typeOf(stored.model, "p") == DType::Float32);
+
+        const Revision computed = checkedEdits(
+            model, R"({"op": "convert_to_float16", "bfloat16": true, "target": "tensorrt"})");
+        QVERIFY(computed.checks.at(0)->ground == Ground::NoKernel);
+        QVERIFY(typeOf(computed.model, "p") == DType::BFloat16);
+        QVERIFY(typeOf(computed.model, "big") == DType::BFloat16);
+        QVERIFY(typeOf(edited(computed.model, R"({"op": "convert_to_float32"})"), "p") ==
+                DType::Float32);
+    }
+
     void weightsThatCallersCouldOverrideBecomeConstant()
     {
         const Model model = modelFrom(
