@@ -5,6 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - qt6-main=6.12
+  - font-inter=4.1
+  # For its copy of the Codicons, an icon font.
+  - qtawesome=1.4
   - libonnx=1.22
   - libprotobuf=7.35
   - graphviz=14.1

@@ -122,6 +122,14 @@ private:
             .add_option(freeFlags(command, "inputs"), request.inputsFile,
                         "Inputs from an .npz file")
             ->type_name("FILE");
+        // A transform that learns from samples is checked on them too.
+        if (CLI::Option* own = command.get_option_no_throw("--samples"))
+            own->each([&request](const std::string& path) { request.samples = path; });
+        else
+            command
+                .add_option("--samples", request.samples,
+                            "A folder of images, sounds or .npz files, or lines of text")
+                ->type_name("PATH");
         command.add_option("--seed", request.seed, "For the random inputs");
         command
             .add_option(freeFlags(command, "mean"), request.imageMean,

@@ -5,7 +5,9 @@
 #include "core/support/refuse.h"
 
 #include <cerrno>
+#include <chrono>
 #include <ranges>
+#include <sstream>
 
 // The only program that loads ONNX Runtime. core/run/run_files.h says how it is called.
 
@@ -50,19 +52,43 @@ auto callRuntime(ErrorKind kind, const RunSettings& settings, const Work& work)
     });
 }
 
-std::vector<Ort::Value> runSession(Ort::Session& session, const NamedTensors& given)
-{
-    std::vector<const char*> inputNames;
-    std::vector<Ort::Value> inputs;
-    for (const auto& [name, tensor] : given) {
-        inputNames.push_back(name.c_str());
-        inputs.push_back(valueOf(tensor));
+/// The inputs of a run, as ONNX Runtime holds them.
+class HeldInputs {
+public:
+    explicit HeldInputs(const NamedTensors& inputs = {}) { update(inputs); }
+
+    void update(const NamedTensors& inputs)
+    {
+        for (const auto& [name, tensor] : inputs) {
+            Ort::Value value = valueOf(tensor);
+            if (const auto held = std::ranges::find(names_, name); held != names_.end()) {
+                values_[static_cast<std::size_t>(held - names_.begin())] = std::move(value);
+            } else {
+                names_.push_back(name);
+                values_.push_back(std::move(value));
+            }
+        }
     }
-    const std::vector<std::string> names = session.GetOutputNames();
-    const std::vector outputNames(std::from_range,
-                                  names | std::views::transform(&std::string::c_str));
-    return session.Run({}, inputNames.data(), inputs.data(), inputs.size(), outputNames.data(),
-                       outputNames.size());
+
+    std::vector<Ort::Value> runIn(Ort::Session& session) const
+    {
+        const auto pointersTo = [](const std::vector<std::string>& names) {
+            return std::vector(std::from_range, names | std::views::transform(&std::string::c_str));
+        };
+        const std::vector<std::string> outputs = session.GetOutputNames();
+        return session.Run({}, pointersTo(names_).data(), values_.data(), values_.size(),
+                           pointersTo(outputs).data(), outputs.size());
+    }
+
+private:
+    std::vector<std::string> names_;
+    std::vector<Ort::Value> values_;
+};
+
+void addOutputs(ResultWriter& results, const std::vector<Ort::Value>& outputs)
+{
+    for (std::int64_t position = 0; const Ort::Value& output : outputs)
+        results.addOutput(position++, output.GetConst());
 }
 
 Ort::Session load(const Ort::Env& environment, Ort::SessionOptions& options, const Files& files,
@@ -72,7 +98,7 @@ Ort::Session load(const Ort::Env& environment, Ort::SessionOptions& options, con
     // CPU they still run one by one, but a second core is kept busy.
     if (order.nodes > manyNodes && order.settings.isOnCpu())
         options.SetExecutionMode(ORT_PARALLEL).SetInterOpNumThreads(2);
-    if (order.task != RunTask::Profile)
+    if (order.task != RunTask::Profile && order.task != RunTask::Serve)
         options.SetIntraOpNumThreads(1);
     if (order.task == RunTask::Optimise)
         options.SetOptimizedModelFilePath(files.result);
@@ -92,10 +118,37 @@ void runSeries(Ort::Session& session, const Files& files, const RunOrder& order,
     stages.put('.').flush();
     for (const NamedTensors& inputs : orRefuse(loadInputs(files.inputs, order.runs))) {
         results.endRun(callRuntime(ErrorKind::InputsRefused, order.settings, [&] {
-            for (std::int64_t position = 0; const Ort::Value& output : runSession(session, inputs))
-                results.addOutput(position++, output.GetConst());
+            addOutputs(results, HeldInputs(inputs).runIn(session));
         }));
         stages.put('.').flush();
+    }
+}
+
+void serve(Ort::Session& session, const RunOrder& order, std::string_view version)
+{
+    using Clock = std::chrono::steady_clock;
+    const Channel parent = Channel::toParent();
+    std::ostringstream reply;
+    ResultWriter results(reply, order.settings.budget, version);
+    results.endRun({});
+    HeldInputs inputs;
+    while (parent.send(reply.view())) {
+        std::optional<std::string> request = parent.receive();
+        if (!request)
+            return;
+        reply.str({});
+        std::chrono::nanoseconds taken{};
+        const Result<> end = callRuntime(ErrorKind::InputsRefused, order.settings, [&] {
+            const RunMessage message = decodeMessage(std::move(*request));
+            if (!message.keepsOthers)
+                inputs = HeldInputs();
+            inputs.update(message.inputs);
+            const Clock::time_point start = Clock::now();
+            const std::vector<Ort::Value> outputs = inputs.runIn(session);
+            taken = Clock::now() - start;
+            addOutputs(results, outputs);
+        });
+        results.endRun(end, taken.count());
     }
 }
 
@@ -104,7 +157,7 @@ void profile(Ort::Session& session, const Files& files, const RunOrder& order)
     const NamedTensors inputs = orRefuse(loadInputs(files.inputs, 1)).front();
     for (int run = 0; run < order.runs; ++run)
         orRefuse(callRuntime(ErrorKind::InputsRefused, order.settings,
-                             [&] { runSession(session, inputs); }));
+                             [&] { HeldInputs(inputs).runIn(session); }));
     std::ofstream(files.result)
         << std::ifstream(session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get())
                .rdbuf();
@@ -117,13 +170,19 @@ void carryOut(const Files& files, const RunOrder& order)
     Ort::SessionOptions options = optionsFor(environment, order.settings);
     const MappedFile weights(files.weights);
     if (order.task == RunTask::Run) {
-        ResultWriter results(files.result, order.settings.budget, version);
+        std::ofstream file(files.result, std::ios::binary);
+        ResultWriter results(file, order.settings.budget, version);
         const Observer observer(results);
         Ort::CustomOpDomain domain(observerDomain);
         domain.Add(&observer);
         options.Add(domain).DisableMemPattern();
         Ort::Session session = load(environment, options, files, order, weights);
         runSeries(session, files, order, results);
+    } else if (order.task == RunTask::Serve) {
+        // Between runs, the cores are needed to prepare the next sample.
+        options.AddConfigEntry("session.force_spinning_stop", "1");
+        Ort::Session session = load(environment, options, files, order, weights);
+        serve(session, order, version);
     } else if (order.task == RunTask::Profile) {
         const TemporaryFolder profiles;
         options.EnableProfiling((profiles / "profile").c_str());
@@ -141,8 +200,10 @@ int main(int argc, char** argv)
     try {
         if (argc != 8)
             refuse("Fixpoint starts this program itself; use fixpoint-cli verify");
-        endWithParent(argv[1]);
         const RunOrder order = decodeOrder(argv[7]);
+        // That would end it with the thread that has started it. A Conversation sees to its own.
+        if (order.task != RunTask::Serve)
+            endWithParent(argv[1]);
         limitMemory(memoryLimit(order.settings));
         carryOut({argv[2], argv[3], argv[4], argv[5], argv[6]}, order);
         return 0;

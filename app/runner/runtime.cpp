@@ -47,8 +47,8 @@ Ort::Value valueOf(const Tensor& tensor)
     return value;
 }
 
-ResultWriter::ResultWriter(const char* path, std::uint64_t budget, std::string_view runtime)
-    : file_(path, std::ios::binary), budget_(budget)
+ResultWriter::ResultWriter(std::ostream& file, std::uint64_t budget, std::string_view runtime)
+    : file_(file), budget_(budget)
 {
     writeRecord(file_, RecordKind::Runtime, 0, {}, runtime);
 }
@@ -98,10 +98,10 @@ void ResultWriter::addTensor(RecordKind kind, std::int64_t number, Ort::ConstVal
     writeRecord(file_, kind, number, encoded, encoded.data.inMemory());
 }
 
-void ResultWriter::endRun(const Result<>& end)
+void ResultWriter::endRun(const Result<>& end, std::int64_t nanoseconds)
 {
     if (end)
-        writeRecord(file_, RecordKind::Success);
+        writeRecord(file_, RecordKind::Success, nanoseconds);
     else
         writeRecord(file_, RecordKind::Failure, std::to_underlying(end.error().kind), {},
                     end.error().message);

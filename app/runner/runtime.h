@@ -15,18 +15,18 @@ Ort::Value valueOf(const Tensor& tensor);
 class ResultWriter {
 public:
     /// The budget is for observed values, in bytes.
-    ResultWriter(const char* path, std::uint64_t budget, std::string_view runtime);
+    ResultWriter(std::ostream& file, std::uint64_t budget, std::string_view runtime);
 
     void observe(std::int64_t number, Ort::ConstValue value);
     void addOutput(std::int64_t position, Ort::ConstValue value);
     /// Throws a Refusal where the disk is full.
-    void endRun(const Result<>& end);
+    void endRun(const Result<>& end, std::int64_t nanoseconds = 0);
 
 private:
     void addItems(std::int64_t position, Ort::ConstValue container);
     void addTensor(RecordKind kind, std::int64_t number, Ort::ConstValue value);
 
-    std::ofstream file_;
+    std::ostream& file_;
     std::uint64_t budget_;
 };
 

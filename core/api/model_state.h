@@ -58,8 +58,9 @@ struct RunPlan {
     std::vector<std::string> notes;
 };
 
-/// Reads the request's files. Throws a Refusal where it cannot.
-RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request);
+/// Reads the request's files, for a run against any `other`. Throws a Refusal where it cannot.
+RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request,
+                   const Snapshot* other = nullptr);
 
 /// Notes on a run's inputs go to standard error, where the report has no place for them.
 Report withNotes(Report report, std::span<const std::string> notes);

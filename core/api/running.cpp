@@ -5,6 +5,7 @@
 #include "core/report/reports.h"
 #include "core/run/given_inputs.h"
 #include "core/run/sample_inputs.h"
+#include "core/samples/samples.h"
 #include "core/script/checks.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -90,9 +91,8 @@ ValueId tensorNamed(const TypedGraph& types, const std::string& name)
     return value;
 }
 
-LayerRanking rankingOf(const Snapshot& own, VerifyOptions options, const Snapshot& source)
+LayerRanking rankingOf(const Snapshot& own, const VerifyOptions& options)
 {
-    options.against = source.model;
     return orRefuse(rankQuantisedLayers(orRefuse(verify(own.model, options, own.context)),
                                         options.settings, own.context));
 }
@@ -105,6 +105,11 @@ std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
                       request.runtime.providerLibrary};
     files.append_range(request.inputs | std::views::values);
     files.append_range(request.runtime.customOperators);
+    files.append_range(std::array{request.samples, request.setup.labels.value_or("")});
+    if (const Result<Samples> samples = Samples::open(request.samples, Setup{})) {
+        for (std::size_t sample = 0; sample < samples->size(); ++sample)
+            files.push_back(samples->fileOf(sample));
+    }
     std::erase(files, "");
     return files;
 }
@@ -116,7 +121,7 @@ Report withNotes(Report report, std::span<const std::string> notes)
     return report;
 }
 
-RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
+RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request, const Snapshot* other)
 {
     if (request.tolerance && !(std::isfinite(*request.tolerance) && *request.tolerance >= 0))
         refuse("The tolerance must be a number from 0 up, not {}", *request.tolerance);
@@ -134,6 +139,13 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
                           .tolerance = request.tolerance,
                           .settings = settingsOf(request.runtime),
                           .steps = request.steps};
+    if (other)
+        options.against = other->model;
+    if (!request.samples.empty()) {
+        const fixpoint::Model& source = other ? other->model : snapshot.model;
+        options.samples = std::make_shared<const Samples>(orRefuse(Samples::open(
+            request.samples, orRefuse(setupOf(snapshot.model, source, request.setup)))));
+    }
     if (!request.expectedFile.empty()) {
         NpzContents expected = orRefuse(loadNpz(request.expectedFile));
         options.arrays = std::move(expected.arrays);
@@ -145,10 +157,10 @@ RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request)
         refuse("{} holds no array to compare with", inQuotes(request.expectedFile.string()));
     options.arrays.merge(tensorsOf(request.expected));
     if (request.otherOptimisation || request.otherProvider) {
-        RunSettings& other = options.otherSettings.emplace(options.settings);
+        RunSettings& settings = options.otherSettings.emplace(options.settings);
         if (request.otherProvider)
-            other = other.onProvider(*request.otherProvider);
-        other.optimisation = static_cast<fixpoint::Optimisation>(
+            settings = settings.onProvider(*request.otherProvider);
+        settings.optimisation = static_cast<fixpoint::Optimisation>(
             request.otherOptimisation.value_or(Optimisation::None));
     }
     return {std::move(options), std::move(given.notes)};
@@ -160,9 +172,8 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
     return tryTo([&] {
         const ModelSource source = havingRead(state_->model, filesOf(request)).header->source;
         checkSavedArrays(request, source);
-        auto [options, notes] = optionsFor(*state_, request);
-        if (against)
-            options.against = against->state_->model;
+        auto [options, notes] =
+            optionsFor(*state_, request, against ? against->state_.get() : nullptr);
         Result<Verification> run = verify(state_->model, options, state_->context);
         // Where inference knows why it cannot run, that says more than the runtime does.
         if (!run && errorCount() > 0)
@@ -244,10 +255,8 @@ Expected<Report> Model::harmReport(const VerifyRequest& request, const Model& fl
                                    Format format) const
 {
     return tryTo([&] {
-        const auto [options, notes] = optionsFor(*state_, request);
-        return withNotes(fixpoint::harmReport(state_->model,
-                                              rankingOf(*state_, options, *floatModel.state_),
-                                              format),
+        const auto [options, notes] = optionsFor(*state_, request, floatModel.state_.get());
+        return withNotes(fixpoint::harmReport(state_->model, rankingOf(*state_, options), format),
                          notes);
     });
 }
@@ -256,8 +265,8 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
                                    std::size_t layers) const
 {
     return tryTo([&] {
-        auto [options, inputNotes] = optionsFor(*state_, request);
-        const LayerRanking ranking = rankingOf(*state_, options, *floatModel.state_);
+        const auto [options, inputNotes] = optionsFor(*state_, request, floatModel.state_.get());
+        const LayerRanking ranking = rankingOf(*state_, options);
         std::vector<Edit> edits;
         std::vector<std::string> notes;
         for (const LayerHarm& layer : ranking.layers | std::views::take(layers)) {
@@ -266,7 +275,6 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
         }
         Revision revision = orRefuse(revise(ModelIndex(state_->model), edits, state_->context));
         revision.notes = std::move(notes);
-        options.against = floatModel.state_->model;
         const Judgement judgement =
             judge(readyToSave(state_->model, revision.model), options, state_->context);
         if (judgement.ground == Ground::Fails)
@@ -282,9 +290,9 @@ Expected<Report> Model::reduce(const VerifyRequest& request,
                                const std::optional<Model>& against) const
 {
     return tryTo([&] {
-        auto [options, notes] = optionsFor(*state_, request);
-        if (against)
-            options.against = against->state_->model;
+        auto [options, notes] =
+            optionsFor(*state_, request, against ? against->state_.get() : nullptr);
+        options = withFirstSample(state_->model, std::move(options), state_->context);
         const fixpoint::Model model = havingRead(state_->model, filesOf(request));
         orRefuse(checkReductionOutput(output, model, options));
         const Reduction reduction =

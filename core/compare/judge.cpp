@@ -6,8 +6,10 @@
 #include "core/compare/measure.h"
 #include "core/compare/regions.h"
 #include "core/compare/stacking.h"
+#include "core/infer/analysis.h"
 #include "core/ir/port_roles.h"
 #include "core/run/pieces.h"
+#include "core/samples/sample_feed.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -114,7 +116,17 @@ private:
         return watched;
     }
 
-    void runTrials()
+    void runOnUsersSamples()
+    {
+        std::vector<Trial> trials = trialsOn(*options_.samples, pairing_, context_);
+        // Real inputs seldom reach the bounds at which a change of structure shows. A tolerance is
+        // for a change of the numbers, which may hold for real inputs only.
+        if (!isOnlyRounding_ && !options_.tolerance)
+            trials.append_range(extremeTrialsFor(pairing_, options_.seed));
+        bench_.run(trials, context_.part(0.05, 0.9));
+    }
+
+    void runOnMadeUpInputs()
     {
         for (const SampleStyle style : sampleStyles) {
             const std::size_t first = bench_.bouts().size();
@@ -126,6 +138,14 @@ private:
             if (led || led.error().kind != ErrorKind::InputsRefused || areAllGiven)
                 break;
         }
+    }
+
+    void runTrials()
+    {
+        if (options_.samples)
+            runOnUsersSamples();
+        else
+            runOnMadeUpInputs();
         const std::vector<Bout> complete = bench_.completeBouts();
         if (complete.empty())
             return;
@@ -469,12 +489,22 @@ Judgement judge(const Model& model, const VerifyOptions& options, const Context&
 {
     Judgement judgement = orUndecided([&] {
         if (!options.arrays.empty() || !options.hasReference())
-            return judgeByArrays(model, options, context);
+            return judgeByArrays(model, withFirstSample(model, options, context), context);
         return judgeModels(model, withOtherModel(model, options, context), context,
                            Subject::WholeModels);
     });
     requireLoading(model, options, context, judgement);
     return judgement;
+}
+
+VerifyOptions withFirstSample(const Model& model, VerifyOptions options, const Context& context)
+{
+    if (const std::shared_ptr<const Samples> samples = std::exchange(options.samples, nullptr)) {
+        SampleFeed feed(*samples, Inferencer().types(model, {.bindings = options.bindings}),
+                        context, options.inputs);
+        options.inputs = feed.spread(1).begin()->second;
+    }
+    return options;
 }
 
 VerifyOptions withOtherModel(const Model& model, VerifyOptions options, const Context& context)

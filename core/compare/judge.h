@@ -9,6 +9,8 @@
 
 namespace fixpoint {
 
+class Samples;
+
 struct VerifyOptions {
     Bindings bindings;
     /// They stay the same in every trial. Any other input is made up.
@@ -28,6 +30,8 @@ struct VerifyOptions {
     /// Whether to check that it also loads with ONNX Runtime's default options.
     bool loadsByDefault = true;
     PortMap ports;
+    /// If there are any, they are the ordinary trials.
+    std::shared_ptr<const Samples> samples;
 
     bool hasReference() const { return against || otherSettings || !arrays.empty(); }
 };
@@ -35,6 +39,10 @@ struct VerifyOptions {
 /// Without a reference the model is only run, and the best verdict is undecided. That is also the
 /// verdict once it is cancelled.
 Judgement judge(const Model& model, const VerifyOptions& options, const Context& context);
+
+/// For work that takes one run: the first sample that can be read joins the inputs. Throws a
+/// Refusal where there is none.
+VerifyOptions withFirstSample(const Model& model, VerifyOptions options, const Context& context);
 
 /// Observing a value keeps a runtime from fusing its node. So where the other side is to be
 /// optimised, these options have the graph that the runtime makes of it. Throws a Refusal.

@@ -2,6 +2,7 @@
 
 #include "core/infer/analysis.h"
 #include "core/run/pieces.h"
+#include "core/samples/sample_feed.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
@@ -221,6 +222,30 @@ std::vector<Trial> trialsFor(const Pairing& pairing, SampleStyle ordinary, std::
                              bool withExtremes)
 {
     return TrialMaker(pairing, seed).make(ordinary, withExtremes);
+}
+
+std::vector<Trial> trialsOn(const Samples& samples, const Pairing& pairing, const Context& context)
+{
+    // A search asks the judge dozens of times, and each trial keeps inner values on disk.
+    constexpr std::size_t mostTrials = 8;
+    const Party& leader = pairing.leader();
+    std::vector<Trial> trials;
+    for (auto& [sample, inputs] :
+         SampleFeed(samples, leader.types, context, leader.given).spread(mostTrials))
+        trials.push_back({"on the sample " + inQuotes(samples.nameOf(sample)), std::move(inputs)});
+    return trials;
+}
+
+std::vector<Trial> extremeTrialsFor(const Pairing& pairing, std::uint64_t seed)
+{
+    std::vector<Trial> trials = attempt([&] {
+                                    return trialsFor(pairing, sampleStyles.front(), seed, true);
+                                }).value_or(std::vector<Trial>());
+    for (Trial& trial : trials) {
+        if (trial.kind == TrialKind::Ordinary)
+            trial.kind = TrialKind::Extreme;
+    }
+    return trials;
 }
 
 } // namespace fixpoint

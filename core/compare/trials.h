@@ -19,4 +19,10 @@ struct Trial {
 std::vector<Trial> trialsFor(const Pairing& pairing, SampleStyle ordinary, std::uint64_t seed,
                              bool withExtremes);
 
+/// Ordinary trials on a few samples from all over the list. Throws a Refusal where none can be
+/// read.
+std::vector<Trial> trialsOn(const Samples& samples, const Pairing& pairing, const Context& context);
+/// The made-up trials beside samples, none of which judges rounding.
+std::vector<Trial> extremeTrialsFor(const Pairing& pairing, std::uint64_t seed);
+
 } // namespace fixpoint

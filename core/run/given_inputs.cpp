@@ -31,36 +31,16 @@ enum class SourceKind { Numbers, TensorFile, Image, Sound, Fill };
 SourceKind kindOfSource(const std::string& text)
 {
     using enum SourceKind;
-    static const std::map<std::string, SourceKind> byEnding{
-        {".npy", TensorFile}, {".pb", TensorFile}, {".png", Image},  {".jpg", Image},
-        {".jpeg", Image},     {".wav", Sound},     {".flac", Sound}, {".ogg", Sound},
-        {".opus", Sound},     {".mp3", Sound},     {".aiff", Sound}};
     if (text == "zeros" || text == "ones" || text == "count")
         return Fill;
-    const auto file = InputFile::open(text);
-    if (file && startsAsImage(Bytes(*file)))
+    const InputFileKind kind = kindOfFile(text);
+    if (kind == InputFileKind::Image)
         return Image;
-    if (const auto known =
-            byEnding.find(lowerCase(std::filesystem::path(text).extension().string()));
-        known != byEnding.end())
-        return known->second;
+    if (kind == InputFileKind::Sound)
+        return Sound;
     std::error_code ignored;
-    return std::filesystem::exists(text, ignored) ? TensorFile : Numbers;
-}
-
-/// With a number for each size that the model accepts only at that number, as a Conv its channels.
-Type withPinnedSizes(Type type, const TypedGraph& types)
-{
-    if (!type.shape)
-        return type;
-    for (const Asked& asked : openConditions(types)) {
-        const auto& [relation, left, right] = asked.condition;
-        if (relation == Condition::Relation::Equal && right.isNumber())
-            std::ranges::replace(*type.shape, left, right);
-        else if (relation == Condition::Relation::Equal && left.isNumber())
-            std::ranges::replace(*type.shape, right, left);
-    }
-    return type;
+    return kind == InputFileKind::Tensor || std::filesystem::exists(text, ignored) ? TensorFile
+                                                                                   : Numbers;
 }
 
 /// Throws a Refusal where a number would wrap or overflow.
@@ -103,8 +83,8 @@ std::string listOf(std::span<const std::string> names)
 
 class InputReader {
 public:
-    InputReader(const Model& model, const Bindings& bindings, const InputSources& sources)
-        : types_(Inferencer().types(model, {.bindings = bindings})), sources_(sources)
+    InputReader(const TypedGraph& types, const InputSources& sources)
+        : types_(types), sources_(sources)
     {
     }
 
@@ -271,7 +251,7 @@ private:
         return converted(tensor, type.dtype);
     }
 
-    TypedGraph types_;
+    const TypedGraph& types_;
     const InputSources& sources_;
     GivenInputs given_;
 };
@@ -283,7 +263,39 @@ Result<GivenInputs> readInputs(const Model& model, const Bindings& bindings,
 {
     if (sources.texts.empty() && sources.archive.empty() && sources.arrays.empty())
         return GivenInputs{};
-    return attempt([&] { return InputReader(model, bindings, sources).read(); });
+    return readInputs(Inferencer().types(model, {.bindings = bindings}), sources);
+}
+
+Result<GivenInputs> readInputs(const TypedGraph& types, const InputSources& sources)
+{
+    return attempt([&] { return InputReader(types, sources).read(); });
+}
+
+InputFileKind kindOfFile(const std::filesystem::path& file)
+{
+    using enum InputFileKind;
+    static const std::map<std::string, InputFileKind> byEnding{
+        {".npy", Tensor}, {".pb", Tensor},  {".npz", Archive}, {".png", Image},
+        {".jpg", Image},  {".jpeg", Image}, {".wav", Sound},   {".flac", Sound},
+        {".ogg", Sound},  {".opus", Sound}, {".mp3", Sound},   {".aiff", Sound}};
+    if (const auto opened = InputFile::open(file); opened && startsAsImage(Bytes(*opened)))
+        return Image;
+    const auto known = byEnding.find(lowerCase(file.extension().string()));
+    return known == byEnding.end() ? Other : known->second;
+}
+
+Type withPinnedSizes(Type type, const TypedGraph& types)
+{
+    if (!type.shape)
+        return type;
+    for (const Asked& asked : openConditions(types)) {
+        const auto& [relation, left, right] = asked.condition;
+        if (relation == Condition::Relation::Equal && right.isNumber())
+            std::ranges::replace(*type.shape, left, right);
+        else if (relation == Condition::Relation::Equal && left.isNumber())
+            std::ranges::replace(*type.shape, right, left);
+    }
+    return type;
 }
 
 } // namespace fixpoint

@@ -27,5 +27,14 @@ struct GivenInputs {
 /// An error names the input, and its file.
 Result<GivenInputs> readInputs(const Model& model, const Bindings& bindings,
                                const InputSources& sources);
+Result<GivenInputs> readInputs(const TypedGraph& types, const InputSources& sources);
+
+enum class InputFileKind { Other, Tensor, Archive, Image, Sound };
+
+/// By its ending, or by the first bytes of an image.
+InputFileKind kindOfFile(const std::filesystem::path& file);
+
+/// With a number for each size that the model accepts only at that number, as a Conv its channels.
+Type withPinnedSizes(Type type, const TypedGraph& types);
 
 } // namespace fixpoint

@@ -62,6 +62,22 @@ void checkScaling(const ImageScaling& scaling, std::size_t channels, DType dtype
 
 } // namespace
 
+void ImageScaling::divideBy(double pixelRange)
+{
+    for (std::vector<double>* numbers : {&mean, &deviation}) {
+        for (double& number : *numbers)
+            number /= pixelRange;
+    }
+}
+
+std::pair<std::optional<std::int64_t>, std::optional<std::int64_t>> imageSidesOf(const Type& type)
+{
+    const std::optional<ImageAxes> axes = type.shape.and_then(imageAxesOf);
+    if (!axes)
+        return {};
+    return {(*type.shape)[axes->rows].number(), (*type.shape)[axes->rows + 1].number()};
+}
+
 Tensor imageFor(const Type& type, Image image, const ImageScaling& scaling,
                 std::vector<std::string>& notes)
 {

@@ -59,9 +59,8 @@ void writeRecord(std::ostream& file, RecordKind kind, std::int64_t number, const
     file << data.value_or("");
 }
 
-std::vector<Result<RunResult>> readResults(const std::filesystem::path& path, const Model& model)
+std::vector<Result<RunResult>> readResults(const Bytes& bytes, const Model& model)
 {
-    const Bytes bytes(orRefuse(InputFile::open(path)));
     std::vector<Result<RunResult>> results;
     std::string runtime;
     RunResult result;
@@ -90,6 +89,7 @@ std::vector<Result<RunResult>> readResults(const std::filesystem::path& path, co
             break;
         case RecordKind::Success:
             result.runtime = runtime;
+            result.nanoseconds = record->head.number;
             results.emplace_back(std::exchange(result, {}));
             break;
         case RecordKind::Failure:

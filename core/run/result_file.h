@@ -15,7 +15,7 @@ enum class RecordKind : std::int64_t {
     Output,    ///< a tensor, with its position among the outputs
     Container, ///< an output that is no tensor, with its position
     Item,      ///< a tensor in such an output, with that position
-    Success,   ///< ends a run
+    Success,   ///< ends a run, with its nanoseconds
     Failure,   ///< ends a run, with the ErrorKind and the message
 };
 
@@ -24,6 +24,6 @@ void writeRecord(std::ostream& file, RecordKind kind, std::int64_t number = 0,
                  const Tensor& header = {}, std::optional<std::string_view> data = "");
 
 /// The runs that have ended. Throws a Refusal where the file cannot be read.
-std::vector<Result<RunResult>> readResults(const std::filesystem::path& path, const Model& model);
+std::vector<Result<RunResult>> readResults(const Bytes& bytes, const Model& model);
 
 } // namespace fixpoint

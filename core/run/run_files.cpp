@@ -74,6 +74,16 @@ WireWriter encodeInputs(std::span<const NamedTensors> inputs)
     return encodeModel(model, inside);
 }
 
+std::vector<NamedTensors> decodeInputs(const Model& model, int runs)
+{
+    std::vector<NamedTensors> inputs(static_cast<std::size_t>(runs));
+    for (const auto& [value, tensor] : *model.main().initializers) {
+        const std::string& key = model.values[value].name;
+        inputs.at(std::stoul(key)).emplace(key.substr(key.find(' ') + 1), *tensor);
+    }
+    return inputs;
+}
+
 } // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
@@ -88,6 +98,19 @@ std::string encodeOrder(const RunOrder& order)
 RunOrder decodeOrder(std::string_view text)
 {
     return nlohmann::json::parse(text);
+}
+
+std::string encodeMessage(const RunMessage& message)
+{
+    return encodeInputs({&message.inputs, 1}).toString() + static_cast<char>(message.keepsOthers);
+}
+
+RunMessage decodeMessage(std::string bytes)
+{
+    const bool keepsOthers = bytes.back() != 0;
+    bytes.pop_back();
+    return {decodeInputs(orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))), 1).front(),
+            keepsOthers};
 }
 
 int statusOfKind(ErrorKind kind)
@@ -146,12 +169,29 @@ RunFiles::RunFiles(const Model& model, std::span<const NamedTensors> inputs,
 Result<ProcessEnd> RunFiles::runWith(const std::filesystem::path& runner, const RunOrder& order,
                                      const std::stop_token& stop) const
 {
-    const std::array files{&model_, &weights_, &inputs_, &result_, &stages_};
+    return runProcess(runner, argumentsFor(order), shared(), log_, stop);
+}
+
+std::unique_ptr<Conversation> RunFiles::serveWith(const std::filesystem::path& runner,
+                                                  const RunOrder& order) const
+{
+    std::vector<std::string> words = argumentsFor(order);
+    words.insert(words.begin(), runner);
+    return std::make_unique<Conversation>(std::move(words), shared(), log_);
+}
+
+std::vector<const ScratchFile*> RunFiles::shared() const
+{
+    return {&model_, &weights_, &inputs_, &result_, &stages_};
+}
+
+std::vector<std::string> RunFiles::argumentsFor(const RunOrder& order) const
+{
     std::vector<std::string> arguments{processNumber()};
-    for (const ScratchFile* file : files)
+    for (const ScratchFile* file : shared())
         arguments.push_back(file->path());
     arguments.push_back(encodeOrder(order));
-    return runProcess(runner, arguments, files, log_, stop);
+    return arguments;
 }
 
 std::size_t RunFiles::stagesDone() const
@@ -166,14 +206,7 @@ std::string RunFiles::log() const
 
 Result<std::vector<NamedTensors>> loadInputs(const std::filesystem::path& path, int runs)
 {
-    return loadModel(path).transform([&](const Model& model) {
-        std::vector<NamedTensors> inputs(static_cast<std::size_t>(runs));
-        for (const auto& [value, tensor] : *model.main().initializers) {
-            const std::string& key = model.values[value].name;
-            inputs.at(std::stoul(key)).emplace(key.substr(key.find(' ') + 1), *tensor);
-        }
-        return inputs;
-    });
+    return loadModel(path).transform([&](const Model& model) { return decodeInputs(model, runs); });
 }
 
 } // namespace fixpoint

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/run/runner.h"
-#include "core/support/process.h"
+#include "core/support/conversation.h"
 #include "core/wire/wire_writer.h"
 
 // How a run passes between Fixpoint and
@@ -12,7 +12,9 @@ namespace fixpoint {
 /// What MODEL calls the file WEIGHTS.
 inline constexpr std::string_view runWeightsLocation = "weights";
 
-enum class RunTask { Run, Load, Optimise, Profile };
+/// To serve is to answer each RunMessage with the records of one run. The first answer comes
+/// unasked, once the model is loaded.
+enum class RunTask { Run, Load, Optimise, Profile, Serve };
 
 struct RunOrder {
     RunTask task = RunTask::Run;
@@ -24,6 +26,16 @@ struct RunOrder {
 
 std::string encodeOrder(const RunOrder& order);
 RunOrder decodeOrder(std::string_view text);
+
+struct RunMessage {
+    NamedTensors inputs;
+    /// Whether the other inputs of the run before stay.
+    bool keepsOthers = false;
+};
+
+std::string encodeMessage(const RunMessage& message);
+/// Throws a Refusal.
+RunMessage decodeMessage(std::string bytes);
 
 /// The runner's exit status tells the kind of its failure.
 int statusOfKind(ErrorKind kind);
@@ -37,6 +49,8 @@ public:
 
     Result<ProcessEnd> runWith(const std::filesystem::path& runner, const RunOrder& order,
                                const std::stop_token& stop) const;
+    std::unique_ptr<Conversation> serveWith(const std::filesystem::path& runner,
+                                            const RunOrder& order) const;
     std::string log() const;
     /// The records, the optimised model or the profile. What has opened it can go on reading after
     /// this object is gone.
@@ -45,6 +59,9 @@ public:
     std::size_t stagesDone() const;
 
 private:
+    std::vector<const ScratchFile*> shared() const;
+    std::vector<std::string> argumentsFor(const RunOrder& order) const;
+
     ScratchFile model_;
     ScratchFile weights_;
     ScratchFile inputs_;

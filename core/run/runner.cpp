@@ -5,14 +5,12 @@
 #include "core/run/observing.h"
 #include "core/run/pieces.h"
 #include "core/run/result_file.h"
-#include "core/run/run_files.h"
+#include "core/run/run_failures.h"
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
@@ -60,25 +58,9 @@ private:
     std::jthread clock_;
 };
 
-std::string asOneLine(std::string text)
-{
-    absl::StrReplaceAll({{"\n", " "}}, &text);
-    absl::RemoveExtraAsciiWhitespace(&text);
-    return text;
-}
-
-Error runtimeError(ErrorKind kind, std::string_view task, std::string_view report)
-{
-    return {fmt::format("ONNX Runtime cannot {} the model: {}", task,
-                        printable(asOneLine(elided(report, 1000)))),
-            kind};
-}
-
 void carryOut(const RunFiles& files, const RunOrder& order, const Context& context)
 {
-    if (context.runner.empty())
-        throw Refusal("The path of fixpoint-runner, which runs models, was not given",
-                      ErrorKind::NoRuntime);
+    requireRunner(context);
     spdlog::debug("Running the model in ONNX Runtime");
     const Watch watch(files, order, context);
     const Result<ProcessEnd> end = files.runWith(context.runner, order, watch.token());
@@ -87,19 +69,8 @@ void carryOut(const RunFiles& files, const RunOrder& order, const Context& conte
     if (context.stop.stop_requested())
         refuse("The run was cancelled");
     if (watch.token().stop_requested())
-        throw Refusal("The run was stopped at its limit of " +
-                          counted(static_cast<std::size_t>(order.settings.seconds), "second"),
-                      ErrorKind::Limit);
-    if (end->wasKilled)
-        throw Refusal("The system killed the run, most likely for lack of memory",
-                      ErrorKind::Limit);
-    if (!end->signal.empty())
-        throw Refusal(
-            fmt::format("ONNX Runtime crashed on this model ({})", lowerCase(end->signal)),
-            ErrorKind::Crash);
-    if (end->status != 0)
-        orRefuse<void>(std::unexpected(runtimeError(
-            kindOfStatus(end->status), order.task == RunTask::Load ? "load" : "run", files.log())));
+        refuseAtTimeLimit(order.settings);
+    checkRunnerEnd(*end, order.task == RunTask::Load ? "load" : "run", files);
 }
 
 /// Takes the values that could only be observed as outputs back off those.
@@ -126,7 +97,8 @@ std::vector<Result<RunResult>> runUntilCrash(const Model& model, const RunSeries
     const RunOrder order{RunTask::Run, series.settings, static_cast<int>(inputs.size()),
                          observing.nodes.size()};
     const Result<> end = attempt([&] { carryOut(files, order, context); });
-    std::vector<Result<RunResult>> results = readResults(files.resultPath(), observing);
+    std::vector<Result<RunResult>> results =
+        readResults(Bytes(orRefuse(InputFile::open(files.resultPath()))), observing);
     for (Result<RunResult>& result : results) {
         if (result)
             sortOutputs(*result, model, observing, series.observed);

@@ -62,6 +62,8 @@ struct RunResult {
     std::size_t dropped = 0;
     /// The version of ONNX Runtime.
     std::string runtime;
+    /// How long ONNX Runtime took. Only a Session tells.
+    std::int64_t nanoseconds = 0;
 
     /// Null where the run did not come by the value.
     const Tensor* last(ValueId value) const;

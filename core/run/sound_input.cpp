@@ -1,5 +1,6 @@
 #include "core/run/sound_input.h"
 
+#include "core/io/model_folder.h"
 #include "core/ir/port_roles.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
@@ -120,12 +121,7 @@ std::optional<std::int64_t> statedSampleRate(const Model& model)
     const std::filesystem::path& file = model.header->source.file;
     if (file.empty())
         return std::nullopt;
-    const std::filesystem::path folder = file.parent_path();
-    // A repository on the Hub keeps its models one folder down.
-    return rateInPreprocessor(folder).or_else([&] {
-        return folder.filename() == "onnx" ? rateInPreprocessor(folder.parent_path())
-                                           : std::nullopt;
-    });
+    return rateInPreprocessor(configurationFolderOf(file));
 }
 
 Tensor soundFor(const Type& type, Sound sound, std::optional<std::int64_t> rate,

@@ -23,6 +23,8 @@ public:
     /// Valid in this process, and in a child that shares the file.
     std::string path() const;
     Result<> append(std::string_view bytes) const;
+    /// Any thread may read, also while another appends.
+    Result<> read(std::uint64_t offset, std::span<char> into) const;
 
 private:
     int descriptor_ = -1;

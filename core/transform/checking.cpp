@@ -47,7 +47,8 @@ Retrial::Retrial(ModelIndex before, VerifyOptions options, Context context)
                .seed = options.seed,
                .against = readyToRun(before_.model()),
                .tolerance = options.tolerance,
-               .settings = std::move(options.settings)},
+               .settings = std::move(options.settings),
+               .samples = std::move(options.samples)},
       context_(std::move(context))
 {
     // A size that a transform opens has no number but the old one to be compared at.
@@ -68,6 +69,7 @@ Attempt Retrial::attemptOnWitness(const Transform& transform) const
     if (objected.judgement.inputs) {
         options.inputs = objected.judgement.inputs->other;
         options.bindings.clear();
+        options.samples.reset();
     }
     return attemptWith(transform, std::move(options));
 }
@@ -82,6 +84,7 @@ Attempt Retrial::attemptWith(const Transform& transform, VerifyOptions options) 
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
         options.ports = promise.addedPart->ports;
+        options.samples.reset();
         result.judgement = worseOf(std::move(result.judgement), judge(model, options, context_));
     }
     if (!promise.beyondSource.empty() && result.judgement.verdict() == Verdict::Same) {

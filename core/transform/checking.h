@@ -21,7 +21,7 @@ struct Attempt {
 /// transform cannot be done, or once it is cancelled.
 class Retrial {
 public:
-    /// Of the options, it uses the inputs, the sizes, the tolerance and the runtime.
+    /// Of the options, it uses the inputs, the samples, the sizes, the tolerance and the runtime.
     Retrial(ModelIndex before, VerifyOptions options, Context context);
 
     /// The source, with its declarations up to date.

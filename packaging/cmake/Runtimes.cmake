@@ -16,6 +16,9 @@ endfunction()
 fixpoint_find_runtime(bundled_runtime bundled)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fixpoint)
 file(CREATE_LINK ${bundled_runtime} ${PROJECT_BINARY_DIR}/lib/fixpoint/libonnxruntime.so SYMBOLIC)
+# Likewise for the Python that has `tokenizers`. An installation takes the user's.
+find_program(FIXPOINT_TOKENIZER_PYTHON python3 REQUIRED)
+file(CREATE_LINK ${FIXPOINT_TOKENIZER_PYTHON} ${PROJECT_BINARY_DIR}/lib/fixpoint/python SYMBOLIC)
 install(PROGRAMS ${bundled_runtime} DESTINATION lib/fixpoint RENAME libonnxruntime.so
         COMPONENT programs)
 install(FILES ${FIXPOINT_RUNTIME_bundled}/LICENSE ${FIXPOINT_RUNTIME_bundled}/ThirdPartyNotices.txt

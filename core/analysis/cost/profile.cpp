@@ -36,7 +36,8 @@ Result<Profile> profileOf(const Model& model, const VerifyOptions& options, cons
     settings.optimisation = Optimisation::All;
     return attempt([&] {
         std::string text;
-        orRefuse(runOnSamples(named, options.bindings, options.inputs, options.seed,
+        const NamedTensors given = withFirstSample(model, options, context).inputs;
+        orRefuse(runOnSamples(named, options.bindings, given, options.seed,
                               [&](const TypedGraph& /*types*/, const NamedTensors& inputs) {
                                   return profileInRuntime(named, {inputs, {}, settings}, runs,
                                                           context)

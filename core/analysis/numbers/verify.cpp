@@ -164,7 +164,7 @@ void keepRuns(const Model& model, const VerifyOptions& options, Verification& ve
     if (!run) {
         other = {};
         run = lastStepOf(own, pairing ? pairing->own.types.options().bindings : options.bindings,
-                         options, context);
+                         withFirstSample(own, options, context), context);
     }
     verification.run = std::make_shared<const KeptRun>(std::move(*run));
     if (!pairing)
@@ -264,7 +264,8 @@ Result<Verification> verify(const Model& model, const VerifyOptions& given, cons
         keepRuns(model, options, verification, context.part(0.5, 0.8));
         verification.sizes = verification.run->types.options().bindings;
         observe(*verification.run, verification);
-        verification.outputWithNaN = outputWithNaN(*verification.run, options.inputs);
+        verification.outputWithNaN = outputWithNaN(
+            *verification.run, options.samples ? verification.run->inputs : options.inputs);
         if (verification.judgement)
             findOrigin(options, verification, context.part(0.8, 1));
         if (const Result<> loaded = loading.get(); !loaded)

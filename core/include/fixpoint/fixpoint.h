@@ -1,5 +1,7 @@
 #pragma once
 
+#include "fixpoint/setup.h"
+
 #include <cstdint>
 #include <expected>
 #include <filesystem>
@@ -157,6 +159,10 @@ struct VerifyRequest {
     bool imageIsBilinear = false;
     /// To which a sound is resampled. Without one, the model may tell.
     std::optional<std::int64_t> sampleRate;
+    /// A folder of images, sounds or .npz files, or a text file with one sample a line.
+    std::filesystem::path samples;
+    /// For the samples, on top of what the model's folder and its stored choices say.
+    SetupChoices setup;
 };
 
 /// How the result of a transform is held against its source.

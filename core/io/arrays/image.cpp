@@ -13,6 +13,7 @@ constexpr std::size_t mostPixels = 1U << 27U;
 
 /// Pillow sums in fixed point, with this many binary places.
 constexpr int weightBits = 22;
+constexpr std::int32_t halfLevel = 1 << (weightBits - 1);
 
 double filterAt(ResizeFilter filter, double distance)
 {
@@ -52,20 +53,47 @@ Taps tapsFor(std::size_t position, std::size_t oldLength, std::size_t length, Re
     return taps;
 }
 
-/// Resizes the rows, and writes them as columns. So two calls resize an image.
-Image rowsAsColumns(const Image& image, std::size_t length, ResizeFilter filter)
+std::uint8_t levelOfSum(std::int32_t sum)
 {
-    Image result = Image::blank(length, image.height, image.channels);
-    for (std::size_t position = 0; position < length; ++position) {
-        const Taps taps = tapsFor(position, image.width, length, filter);
-        for (std::size_t row = 0; row < image.height; ++row) {
-            for (std::size_t channel = 0; channel < image.channels; ++channel) {
-                std::int64_t sum = 1 << (weightBits - 1);
-                for (std::size_t column = taps.first; const std::int64_t weight : taps.weights)
-                    sum += weight * image.pixels[image.placeOf(row, column++) + channel];
-                result.pixels[result.placeOf(position, row) + channel] =
-                    static_cast<std::uint8_t>(std::clamp<std::int64_t>(sum >> weightBits, 0, 255));
+    return static_cast<std::uint8_t>(std::clamp(sum >> weightBits, 0, 255));
+}
+
+/// Each new row is a weighted sum of whole old ones, which the compiler can vectorise.
+Image withHeight(const Image& image, std::size_t height, ResizeFilter filter)
+{
+    Image result = Image::blank(height, image.width, image.channels);
+    std::vector<std::int32_t> sums(image.width * image.channels);
+    for (std::size_t row = 0; row < height; ++row) {
+        const Taps taps = tapsFor(row, image.height, height, filter);
+        std::ranges::fill(sums, halfLevel);
+        for (std::size_t old = taps.first; const std::int32_t weight : taps.weights) {
+            const std::uint8_t* levels = &image.pixels[image.placeOf(old++, 0)];
+            for (std::int32_t& sum : sums)
+                sum += weight * *levels++;
+        }
+        std::ranges::transform(sums, &result.pixels[result.placeOf(row, 0)], levelOfSum);
+    }
+    return result;
+}
+
+template <std::size_t Channels>
+Image withWidth(const Image& image, std::size_t width, ResizeFilter filter)
+{
+    Image result = Image::blank(image.height, width, Channels);
+    std::vector<Taps> columns;
+    for (std::size_t column = 0; column < width; ++column)
+        columns.push_back(tapsFor(column, image.width, width, filter));
+    std::uint8_t* next = result.pixels.data();
+    for (std::size_t row = 0; row < image.height; ++row) {
+        for (const Taps& taps : columns) {
+            std::array<std::int32_t, Channels> sums{};
+            const std::uint8_t* levels = &image.pixels[image.placeOf(row, taps.first)];
+            for (const std::int32_t weight : taps.weights) {
+                for (std::int32_t& sum : sums)
+                    sum += weight * *levels++;
             }
+            for (const std::int32_t sum : sums)
+                *next++ = levelOfSum(sum + halfLevel);
         }
     }
     return result;
@@ -82,7 +110,10 @@ Image Image::blank(std::size_t height, std::size_t width, std::size_t channels)
 
 Image resized(const Image& image, std::size_t height, std::size_t width, ResizeFilter filter)
 {
-    return rowsAsColumns(rowsAsColumns(image, width, filter), height, filter);
+    if (height == image.height && width == image.width)
+        return image;
+    const auto pass = image.channels == 1 ? withWidth<1> : withWidth<3>;
+    return withHeight(pass(image, width, filter), height, filter);
 }
 
 Image inGrey(const Image& colours)

@@ -45,6 +45,14 @@ Result<> ScratchFile::append(std::string_view bytes) const
     return writeAll(descriptor_, bytes, std::filesystem::temp_directory_path(ignored));
 }
 
+Result<> ScratchFile::read(std::uint64_t offset, std::span<char> into) const
+{
+    if (::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset)) !=
+        std::ssize(into))
+        return failure("Cannot read a temporary file; check TMPDIR");
+    return {};
+}
+
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
                               std::span<const ScratchFile* const> sharedFiles,
