@@ -3,6 +3,7 @@ find_package(ONNX 1.22 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_path(GRAPHVIZ_INCLUDE graphviz/gvc.h REQUIRED)
 find_library(GRAPHVIZ_CGRAPH cgraph REQUIRED)
@@ -25,7 +26,7 @@ target_include_directories(fixpoint_core SYSTEM PRIVATE ${GRAPHVIZ_INCLUDE})
 target_link_libraries(fixpoint_core
   PUBLIC fmt::fmt spdlog::spdlog nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf utf8_range::utf8_validity
-          absl::strings absl::crc32c ${array_libraries}
+          $<BUILD_LOCAL_INTERFACE:Eigen3::Eigen> absl::strings absl::crc32c ${array_libraries}
           ${GRAPHVIZ_CGRAPH} ${GRAPHVIZ_GVC} ${GRAPHVIZ_DOT})
 target_precompile_headers(fixpoint_core PRIVATE ${FIXPOINT_COMMON_HEADERS})
 # onnx's headers cost more than a whole folder, so the folder is not built with them.

@@ -184,7 +184,8 @@ private:
         command.option_defaults()->group("THE CHECK");
         command.add_flag("--check", arguments_.checks,
                          "Hold the result against the source; --check=false skips that");
-        addTolerance(command);
+        if (!command.get_option_no_throw("--tolerance"))
+            addTolerance(command);
         addRunFlags(command);
     }
 

@@ -392,8 +392,9 @@ void Draft::settle()
 Edited Draft::finish() &&
 {
     std::optional<ModelIndex> nearby = carryOutPending();
-    return {std::move(model_),    std::move(notes_),   std::move(nearby),    std::move(rewrites_),
-            std::move(warnings_), std::move(promise_), std::move(shortfall_)};
+    return {std::move(model_),     std::move(notes_),    std::move(nearby),
+            std::move(rewrites_),  std::move(warnings_), std::move(promise_),
+            std::move(shortfall_), std::move(tradeoffs_)};
 }
 
 bool isVisible(const Model& model, ValueId value, GraphId graph)

@@ -76,6 +76,7 @@ public:
     Promise& promise() { return promise_; }
     /// The result can be looked at, but is refused.
     void fallShort(std::string sentence) { shortfall_ = std::move(sentence); }
+    void offer(Tradeoff tradeoff) { tradeoffs_.push_back(tradeoff); }
     /// It belongs to the current round.
     void record(Rewrite rewrite);
     void startRound() { ++round_; }
@@ -104,6 +105,7 @@ private:
     std::vector<Warning> warnings_;
     Promise promise_;
     std::optional<std::string> shortfall_;
+    std::vector<Tradeoff> tradeoffs_;
     std::uint64_t newBytesInMemory_ = 0;
     NamePool valueNames_;
     NamePool nodeNames_;

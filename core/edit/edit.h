@@ -177,6 +177,14 @@ struct Warning {
     auto operator<=>(const Warning&) const = default;
 };
 
+/// One result that a transform could have given.
+struct Tradeoff {
+    double bytes = 0;
+    /// Of the outputs, as estimated from the harm of each layer.
+    double error = 0;
+    bool isChosen = false;
+};
+
 struct Edited {
     Model model;
     /// What else the edit did, and what it left alone.
@@ -189,6 +197,8 @@ struct Edited {
     Promise promise;
     /// Where the edit has missed its goal, a sentence that says so.
     std::optional<std::string> shortfall;
+    /// From the smallest on.
+    std::vector<Tradeoff> tradeoffs;
 };
 
 /// Refuses only what cannot be stored or done. An edit that breaks the model is applied.

@@ -16,8 +16,8 @@ struct Parameter {
         std::filesystem::path, NodeId, ValueId, GraphId, Type, DType, Side, Attribute, Tensor,
         Model, Bindings, std::vector<std::int64_t>, std::vector<double>, std::vector<std::string>,
         std::vector<NodeId>, std::vector<ValueId>, std::vector<Attribute>, std::vector<Tensor>>;
-    /// What a dialog offers for a value, or a list of them.
-    enum class Among { Selection, Inputs, Outputs };
+    /// What a dialog offers for a value, a list of them, or a path.
+    enum class Among { Selection, Inputs, Outputs, Samples };
 
     /// In scripts and Python, and as a flag.
     std::string_view key;

@@ -6,6 +6,8 @@
 
 namespace fixpoint {
 
+class Samples;
+
 /// The names of two values, one in each model, that stand for the same. Where one is an input, it
 /// is fed with the other.
 struct Joint {
@@ -37,6 +39,10 @@ struct Promise {
 
     /// If so, the result only has to run. Its error is reported, and refuses nothing.
     bool changesNumbers = false;
+    /// In place of the user's: the samples that the transform has not learnt from, and the error
+    /// that it aims at.
+    std::shared_ptr<const Samples> samples;
+    std::optional<double> tolerance;
     PortMap ports;
     std::optional<Part> addedPart;
     /// A sentence on what the source cannot vouch for. With one, the verdict is never same.

@@ -64,7 +64,7 @@ std::vector<NearMatch> nearMatchesOf(std::span<const CompiledEquation> equations
     return found;
 }
 
-/// The largest first.
+/// The nearest first, and of those the largest.
 std::vector<NearMatch> nearMatchesOf(const ModelIndex& index, NodeId node, const Context& context)
 {
     Draft draft(index, context);
@@ -74,6 +74,7 @@ std::vector<NearMatch> nearMatchesOf(const ModelIndex& index, NodeId node, const
          {compiled<fusionEquations>(), compiled<weightEquations>(), compiled<moveEquations>()})
         found.append_range(nearMatchesOf(group, draft, node));
     std::ranges::stable_sort(found, std::greater(), &NearMatch::nodeCount);
+    std::ranges::stable_sort(found, {}, &NearMatch::flawCount);
     return found;
 }
 

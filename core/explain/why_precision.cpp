@@ -1,16 +1,16 @@
 #include "core/explain/why.h"
-#include "core/transform/precision/precision_plan.h"
+#include "core/transform/precision/width_preferences.h"
 
 namespace fixpoint {
 
 Explanation whyKeptSingle(const TypedGraph& types, SlotId slot, std::span<const Rewrite> rewrites)
 {
     Explanation result;
-    if (types.type(slot).dtype != DType::Float32)
-        return result;
+    const bool isSingle = types.type(slot).dtype == DType::Float32;
     std::unordered_map<NodeId, const Rewrite*> kept;
     for (const Rewrite& rewrite : rewrites) {
-        if (rewrite.pattern == keepsSingle && types.index().contains(rewrite.node))
+        if ((rewrite.pattern == widensLayer || (isSingle && rewrite.pattern == keepsSingle)) &&
+            types.index().contains(rewrite.node))
             kept[rewrite.node] = &rewrite;
     }
     const ValueId value = types.valueAt(slot);

@@ -49,6 +49,12 @@ public:
         saveAlone(text);
     }
 
+    std::uint64_t binarySize() const
+    {
+        const Encoded encoded = encode(path_.filename().string() + ".data");
+        return encoded.model.size() + encoded.tensors.externalData().size();
+    }
+
     void saveBinary()
     {
         const std::string usualName = path_.filename().string() + ".data";
@@ -177,6 +183,12 @@ private:
 };
 
 } // namespace
+
+std::uint64_t savedSizeOf(const Model& model)
+{
+    constexpr std::size_t longName = 40;
+    return Saver(model, std::string(longName, 'm'), {}).binarySize();
+}
 
 std::optional<std::string> lossOnSaving(const Model& model, const fs::path& path)
 {

@@ -29,6 +29,9 @@ struct SaveOptions {
 Result<> saveModel(const Model& model, const std::filesystem::path& path,
                    const SaveOptions& options = {});
 
+/// In bytes, with its data file, where the weights go as in its source.
+std::uint64_t savedSizeOf(const Model& model);
+
 /// What saving there would leave out, in a sentence or two: the comments of ONNX text, and what
 /// such text has no place for. Ask before saving, since it looks at the file that is replaced.
 std::optional<std::string> lossOnSaving(const Model& model, const std::filesystem::path& path);

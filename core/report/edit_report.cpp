@@ -16,6 +16,8 @@ Report editReport(const TypedGraph& types, const Revision& revision, Format form
     report["rewrites"] = counts;
     for (const auto& [pattern, count] : counts)
         report.line("  {}: {}", printable(pattern), count);
+    for (const auto& [bytes, error, isChosen] : revision.tradeoffs)
+        report["tradeoffs"].push_back({{"bytes", bytes}, {"error", error}, {"chosen", isChosen}});
     report["notes"] = revision.notes;
     Json& warnings = report["warnings"] = Json::array();
     for (const auto& [node, text] : revision.warnings) {

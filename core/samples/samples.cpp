@@ -107,6 +107,16 @@ Samples Samples::withSetup(Setup setup) const
     return samples;
 }
 
+Samples Samples::only(std::span<const std::size_t> chosen) const
+{
+    Listing listing{listing_->path, listing_->folder};
+    for (const std::size_t sample : chosen)
+        listing.entries.push_back(listing_->entries.at(sample));
+    Samples samples = *this;
+    samples.listing_ = std::make_shared<const Listing>(std::move(listing));
+    return samples;
+}
+
 std::filesystem::path Samples::fileOf(std::size_t sample) const
 {
     return listing_->folder.empty() ? std::filesystem::path() : listing_->folder / nameOf(sample);

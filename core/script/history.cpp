@@ -20,6 +20,7 @@ Revision withResult(Revision revision, Edited edited)
     revision.nearby = std::move(edited.nearby);
     revision.rewrites = std::move(edited.rewrites);
     revision.warnings = std::move(edited.warnings);
+    revision.tradeoffs = std::move(edited.tradeoffs);
     if (!revision.refusal)
         revision.refusal = std::move(edited.shortfall);
     return revision;
@@ -77,6 +78,7 @@ void extend(Revision& revision, Revision next)
     revision.notes.append_range(next.notes);
     revision.rewrites.append_range(next.rewrites);
     revision.warnings.append_range(next.warnings);
+    revision.tradeoffs.append_range(next.tradeoffs);
     revision.checks.append_range(next.checks);
     if (!revision.refusal)
         revision.refusal = std::move(next.refusal);

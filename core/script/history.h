@@ -18,6 +18,7 @@ struct Revision {
     std::optional<ModelIndex> nearby;
     std::vector<Rewrite> rewrites;
     std::vector<Warning> warnings;
+    std::vector<Tradeoff> tradeoffs;
     /// One for each transform that was checked.
     std::vector<std::shared_ptr<const Judgement>> checks;
     /// Why the result should not be used: it differs where it should not, or has missed its goal.

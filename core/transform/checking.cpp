@@ -80,6 +80,10 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
     const Promise& promise = result.edited.promise;
     const Model model = readyToRun(result.edited.model);
     options.ports = promise.ports;
+    if (promise.samples)
+        options.samples = promise.samples;
+    if (promise.tolerance)
+        options.tolerance = promise.tolerance;
     result.judgement = judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;

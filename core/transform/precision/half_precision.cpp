@@ -210,20 +210,13 @@ void warnOfSteepNodes(Draft& draft)
 void tellWhatStaysSingle(Draft& draft, const PrecisionPlan& plan)
 {
     constexpr std::size_t mostNamed = 3;
-    std::map<SingleReason, std::vector<std::string>> byReason;
-    std::optional<std::size_t> lastRound;
-    for (const auto& [node, reason, from, round] : plan.preferences()) {
-        if (std::exchange(lastRound, round) != round)
-            draft.startRound();
-        const std::string& name = byReason[reason].emplace_back(describeNode(draft.model(), node));
-        draft.record({std::string(keepsSingle), node,
-                      fmt::format("{} stays float32: it {}{}", name, toString(reason, plan.half()),
-                                  from ? ", beside " + describeNode(draft.model(), from) : ""),
-                      from});
-    }
+    plan.preferences().record(draft, keepsSingle);
+    std::map<std::string, std::vector<std::string>> byReason;
+    for (const WidthPreference& preference : plan.preferences().all())
+        byReason[preference.reason].push_back(describeNode(draft.model(), preference.node));
     for (const auto& [reason, names] : byReason)
         draft.note(fmt::format(
-            "A node stays float32 where it {}: {}{}", toString(reason, plan.half()),
+            "A node stays float32 where it {}: {}{}", reason,
             fmt::join(names | std::views::take(mostNamed), ", "),
             names.size() > mostNamed ? " and " + counted(names.size() - mostNamed, "other") : ""));
 }

@@ -50,22 +50,6 @@ bool isFusedIntoProduct(const ModelIndex& index, const Node& node)
            });
 }
 
-/// Its operator, its own name, and each module that it lies in.
-std::vector<std::string_view> namesOf(const Model& model, NodeId id)
-{
-    const std::string_view own = model.nameOf(id);
-    std::vector<std::string_view> names{model.nodes[id].opType, own};
-    for (std::size_t end = 0; end < own.size(); ++end) {
-        if (own[end] == '/' || own[end] == '.')
-            names.push_back(own.substr(0, end));
-        if (own[end] == '/')
-            names.push_back(own.substr(0, end + 1));
-    }
-    return names;
-}
-
-} // namespace
-
 std::string toString(SingleReason reason, const HalfRange& half)
 {
     static constexpr std::array clauses{"was chosen to",
@@ -83,6 +67,8 @@ std::string toString(SingleReason reason, const HalfRange& half)
     return fmt::format(fmt::runtime(clauses.at(std::to_underlying(reason))), half.dtype(),
                        half.greatestCount());
 }
+
+} // namespace
 
 bool PrecisionPlan::allowsHalf(const Formal* formal) const
 {
@@ -129,7 +115,6 @@ PrecisionPlan::PrecisionPlan(const TypedGraph& types, const ConvertToFloat16& co
     spread();
     protectConstants();
     seedChosen(conversion.widen, SingleReason::Error);
-    std::ranges::stable_sort(preferences_, {}, &SinglePreference::round);
 }
 
 const Type& PrecisionPlan::typeOf(ValueId value) const
@@ -340,7 +325,7 @@ bool PrecisionPlan::takesAsWeights(const Use& use) const
 /// Of what a float32 node reads, only weights may be stored in float16.
 void PrecisionPlan::protectConstants()
 {
-    for (const SinglePreference& preference : preferences_) {
+    for (const WidthPreference& preference : preferences_.all()) {
         const std::vector<ValueId>& inputs = model_.nodes[preference.node].inputs;
         for (std::uint32_t input = 0; input < inputs.size(); ++input) {
             if (isFloat32(inputs[input]) && !takesAsWeights({preference.node, input}))
@@ -404,10 +389,8 @@ bool PrecisionPlan::carriesExactness(NodeId id) const
 
 void PrecisionPlan::prefer(NodeId id, SingleReason reason, NodeId from)
 {
-    const auto source = rounds_.find(from);
-    const std::size_t round = source == rounds_.end() ? 0 : source->second + 1;
-    if (rounds_.try_emplace(id, round).second)
-        preferences_.push_back({id, reason, from, round});
+    if (!isSingle(id))
+        preferences_.prefer({id, 1, "stays float32", toString(reason, half_), from});
 }
 
 void PrecisionPlan::markWide(ValueId value)

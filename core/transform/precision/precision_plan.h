@@ -3,15 +3,13 @@
 #include "core/infer/types/typed_graph.h"
 #include "core/transform/precision/half_precision.h"
 #include "core/transform/precision/half_range.h"
+#include "core/transform/precision/width_preferences.h"
 #include "core/transform/target/target.h"
 
 #include <deque>
 #include <unordered_set>
 
 namespace fixpoint {
-
-/// The pattern of the rewrite that records a preference.
-inline constexpr std::string_view keepsSingle = "keep float32";
 
 /// Why a node computes in float32.
 enum class SingleReason {
@@ -29,18 +27,6 @@ enum class SingleReason {
     Error,
 };
 
-/// "sums or raises to a power, which may overflow".
-std::string toString(SingleReason reason, const HalfRange& half);
-
-struct SinglePreference {
-    NodeId node;
-    SingleReason reason = SingleReason::Chosen;
-    /// The neighbour from which it spread; no id where it starts here.
-    NodeId from;
-    /// 0 where it starts here, and else one more than that neighbour's.
-    std::size_t round = 0;
-};
-
 /// Which nodes stay float32. All start as float16; some prefer float32 for a reason of their own,
 /// and that spreads to neighbours where a Cast would lose what it protects, until nothing changes.
 class PrecisionPlan {
@@ -48,9 +34,8 @@ public:
     /// The model must have no functions.
     PrecisionPlan(const TypedGraph& types, const ConvertToFloat16& conversion);
 
-    /// Round by round.
-    std::span<const SinglePreference> preferences() const { return preferences_; }
-    bool isSingle(NodeId node) const { return rounds_.contains(node); }
+    const WidthPreferences& preferences() const { return preferences_; }
+    bool isSingle(NodeId node) const { return preferences_.widthOf(node) > 0; }
     /// Whether a constant may be stored in float16, even for a node that computes in float32.
     bool mayBeRounded(ValueId constant) const
     {
@@ -96,8 +81,7 @@ private:
     std::vector<ScopeId> scopeOfGraph_;
     /// It says which kernels there are.
     Target target_;
-    std::vector<SinglePreference> preferences_;
-    std::unordered_map<NodeId, std::size_t> rounds_;
+    WidthPreferences preferences_;
     /// Values that may lie outside float16's range. This spreads to their readers.
     std::unordered_set<ValueId> wide_;
     /// Values of which every digit counts. This spreads to their producers.
