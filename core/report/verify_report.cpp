@@ -107,9 +107,14 @@ Report harmReport(const Model& model, const LayerRanking& ranking, Format format
     report.line("The error of the outputs is {}. With one layer in float it is:",
                 asPercent(ranking.error));
     for (const LayerHarm& layer : ranking.layers) {
-        report["layers"].push_back(
-            {{"node", model.nameOf(layer.node)}, {"error_without", layer.errorWithout}});
+        report["layers"].push_back({{"node", model.nameOf(layer.node)},
+                                    {"error_without", layer.errorWithout},
+                                    {"advice", layer.advice}});
         report.line("  {:>8}  {}", asPercent(layer.errorWithout), describeNode(model, layer.node));
+        // Only the worst few are worth the reading.
+        if (constexpr std::size_t mostAdvised = 5;
+            !layer.advice.empty() && report["layers"].size() <= mostAdvised)
+            report.line("            {}", layer.advice);
     }
     return report.finish(true);
 }

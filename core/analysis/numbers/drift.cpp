@@ -39,6 +39,10 @@ public:
         std::vector<Origin> found;
         ValueId fallback;
         for (const NodeId node : order()) {
+            // The rounding of a weight counts for the layer that reads it.
+            if (traitsAt(run_.types, node).requantizes &&
+                index_.isStoredConstant(index_.model().nodes[node].input(0)))
+                continue;
             for (const ValueId output : index_.ports().outputs(node)) {
                 const Partner* partner = partnerOf(output);
                 if (!partner || !isInDoubt(output) || found.size() == most)

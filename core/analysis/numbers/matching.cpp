@@ -1,6 +1,7 @@
 #include "core/analysis/numbers/matching.h"
 
 #include "core/analysis/numbers/likeness.h"
+#include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_parts.h"
@@ -101,6 +102,17 @@ private:
         return names;
     }
 
+    /// Whether it decodes what the node before it has made of a computed value with a partner.
+    bool endsQuantisePair(NodeId node) const
+    {
+        const Model& model = types_.model();
+        if (!node || !requantizes(model.nodes[node]))
+            return false;
+        const NodeId first = types_.index().definition(model.nodes[node].input(0)).producer;
+        return first && requantizes(model.nodes[first]) &&
+               partners_.contains(model.nodes[first].input(0));
+    }
+
     static bool goesBy(std::span<const std::string> names, const Counterpart& other)
     {
         return std::ranges::contains(names, other.name) ||
@@ -121,8 +133,13 @@ private:
         const Group candidates = others_.areArrays()
                                      ? others_.arraysLike(count, sample, names)
                                      : others_.ofSize(count, results.empty() ? sources : results);
+        const bool isOnlyRounded = endsQuantisePair(producer) && !others_.areArrays();
         std::vector<Option> options;
         for (const Counterpart* other : candidates) {
+            // Noise may take it nearer to a later value. But a pair computes at most an activation.
+            if (isOnlyRounded && !std::ranges::contains(sources, other) &&
+                builtInOperators().purposeOf("", others_.operatorOf(*other)) != Purpose::Activation)
+                continue;
             const double distance = overallError(sample, other->sample);
             const bool isResult = std::ranges::contains(results, other);
             const bool isNamed = goesBy(names, *other);
@@ -179,7 +196,11 @@ private:
             return;
         const std::vector<Option> options = optionsFor(value, producer, *tensor, above.related);
         Partner partner = bestOf(*tensor, options);
-        if (!partner.other)
+        // Codes are compared once they are real numbers again.
+        const bool isCode = partner.other && isInteger(tensor->dtype) &&
+                            bitWidth(tensor->dtype) <= 32 && isFloat(partner.other->tensor.dtype) &&
+                            partner.error > tolerance_;
+        if (!partner.other || isCode)
             return;
         // The other side has fused this node with the next, and only holds what they start from.
         if (partner.error > tolerance_ && !others_.areArrays() &&

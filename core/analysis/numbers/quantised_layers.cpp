@@ -1,154 +1,166 @@
 #include "core/analysis/numbers/quantised_layers.h"
 
+#include "core/analysis/numbers/likeness.h"
+#include "core/compare/harm.h"
 #include "core/compare/ports.h"
-#include "core/edit/node_edits.h"
 #include "core/edit/wiring_edits.h"
-#include "core/infer/types/callee.h"
+#include "core/infer/analysis.h"
 #include "core/io/model_file.h"
-#include "core/repair/fix.h"
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/tensor_parts.h"
 #include "core/tensor/tensor_statistics.h"
+#include "core/transform/dequantise/dequantise.h"
+#include "core/transform/dequantise/quantised_node.h"
 #include "core/transform/restore_weight.h"
+
+#include <ranges>
 
 namespace fixpoint {
 namespace {
 
-class LayerFinder {
+/// The weights of the float model, found by their numbers, since quantisers rename all else.
+class FloatWeights {
 public:
-    explicit LayerFinder(const Verification& comparison)
-        : drift_(comparison.drift),
-          types_(comparison.run->types),
-          own_(types_.index()),
-          source_(comparison.otherRun->types.index()),
-          onDisk_(loadModel(source_.model().header->source.file).transform([](const Model& model) {
+    explicit FloatWeights(const ModelIndex& source)
+        : source_(source),
+          onDisk_(loadModel(source.model().header->source.file).transform([](const Model& model) {
               return ModelIndex(model);
           }))
     {
-    }
-
-    /// None where the node is no quantised layer.
-    std::vector<Edit> editsFor(NodeId id) const
-    {
-        std::vector<Edit> edits;
-        const Node& node = own_.model().nodes[id];
-        if (onlyPassesOn(types_, id) || !node.output(0))
-            return edits;
-        const Node* original = producerOfPartner(node.output(0));
-        for (std::size_t input = 0; original && input < node.inputs.size(); ++input) {
-            const std::optional<Tensor> weight =
-                original->opType == node.opType && original->input(input)
-                    ? storedTensor(source_, original->input(input))
-                    : std::nullopt;
-            if (weight && isDequantised(node.inputs[input]) &&
-                weight->type() == types_.type(node.inputs[input]).withoutContents()) {
-                edits.push_back(restoring(id, input, original->input(input), *weight));
-                if (own_.uses(node.inputs[input]).size() == 1)
-                    edits.emplace_back(DeleteNodes{{own_.definition(node.inputs[input]).producer}});
+        for (const GraphId graph : source.graphs()) {
+            for (const ValueId value : source.graph(graph).values) {
+                if (const std::optional<Tensor> tensor = storedTensor(source, value);
+                    tensor && isFloat(tensor->dtype) && !tensor->sparse)
+                    byShape_[tensor->dims].emplace_back(value, sampleOf(*tensor));
             }
         }
-        bypassQuantiser(node.output(0), edits);
-        return edits;
+    }
+
+    /// For a node that reads the decoded weights by now. Nothing where the float model has none
+    /// that round to those.
+    std::optional<Edit> restoring(const ModelIndex& own, NodeId node, std::size_t input,
+                                  const DecodedWeights& weights) const
+    {
+        if (const ValueId value = nearestTo(weights.tensor, weights.step)) {
+            // Where the float model's file has the weight, a script can name it there.
+            const Tensor tensor = storedTensor(source_, value).value();
+            const ValueId saved =
+                onDisk_ ? onDisk_->findValue(source_.model().values[value].name) : ValueId{};
+            const std::optional<Tensor> ofFile =
+                saved ? storedTensor(*onDisk_, saved) : std::nullopt;
+            if (ofFile && sameTensor(*ofFile, tensor))
+                return RestoreWeight::of(own, node, input, *onDisk_, saved);
+            return ConnectConstant{node, input, tensor};
+        }
+        // A Gemm may have become a MatMul.
+        const auto turned = [](const Tensor& matrix) {
+            return orRefuse(transposed(matrix, std::array{1UZ, 0UZ}));
+        };
+        if (const ValueId value = weights.tensor.dims.size() == 2
+                                      ? nearestTo(turned(weights.tensor), weights.step)
+                                      : ValueId{})
+            return ConnectConstant{node, input, turned(storedTensor(source_, value).value())};
+        return std::nullopt;
     }
 
 private:
-    /// Where the float model's file has the weight, a script can name it there.
-    Edit restoring(NodeId node, std::size_t input, ValueId value, const Tensor& weight) const
+    ValueId nearestTo(const Tensor& tensor, double step) const
     {
-        const ValueId saved =
-            onDisk_ ? onDisk_->findValue(source_.model().values[value].name) : ValueId{};
-        const std::optional<Tensor> tensor = saved ? storedTensor(*onDisk_, saved) : std::nullopt;
-        if (tensor && sameTensor(*tensor, weight))
-            return RestoreWeight::of(own_, node, input, *onDisk_, saved);
-        return ConnectConstant{node, input, weight};
-    }
-
-    bool isDequantised(ValueId value) const
-    {
-        const NodeId producer = value ? own_.definition(value).producer : NodeId{};
-        return producer && requantizes(own_.model().nodes[producer]);
-    }
-
-    const Node* producerOfPartner(ValueId value) const
-    {
-        const ValueDrift* drift = drift_.find(value);
-        const ValueId partner = drift ? source_.findValue(drift->partner) : ValueId{};
-        const NodeId producer = partner ? source_.definition(partner).producer : NodeId{};
-        return producer ? &source_.model().nodes[producer] : nullptr;
-    }
-
-    std::vector<NodeId> requantisingReaders(ValueId value) const
-    {
-        std::vector<NodeId> readers;
-        for (const Use& use : own_.uses(value)) {
-            if (use.input == 0 && requantizes(own_.model().nodes[use.node]))
-                readers.push_back(use.node);
-        }
-        return readers;
-    }
-
-    /// The quantiser's range may have taken the place of a Relu or a Clip, which then comes back.
-    void bypassQuantiser(ValueId value, std::vector<Edit>& edits) const
-    {
-        for (const NodeId quantiser : requantisingReaders(value)) {
-            for (const NodeId back : requantisingReaders(own_.model().nodes[quantiser].output(0))) {
-                const Node& node = own_.model().nodes[back];
-                const Node* last = producerOfPartner(node.output(0));
-                const bool isFolded =
-                    last && last != producerOfPartner(value) &&
-                    builtInOperators().purposeOf(last->domain, last->opType) == Purpose::Activation;
-                edits.emplace_back(SetOperator{back, isFolded ? last->opType : "Identity"});
-                for (const Attribute& attribute : node.attributes)
-                    edits.emplace_back(RemoveAttribute{back, attribute.name});
-                for (std::size_t input = node.inputs.size(); input-- > 1;)
-                    edits.emplace_back(RemoveNodeInput{back, input});
-                edits.emplace_back(Connect{back, 0, value});
-                if (isFolded)
-                    copyLimits(*last, back, edits);
+        const std::vector<double> own = sampleOf(tensor);
+        const auto candidates = byShape_.find(tensor.dims);
+        ValueId nearest;
+        // Rounding moves a weight by less than a step in the mean, however it is done.
+        double least = step * step * static_cast<double>(own.size());
+        for (const auto& [value, sample] :
+             candidates == byShape_.end() ? Candidates() : candidates->second) {
+            double distance = 0;
+            for (const auto [ours, theirs] : std::views::zip(own, sample))
+                distance += (ours - theirs) * (ours - theirs);
+            if (distance < least && storedTensor(source_, value)->dtype == tensor.dtype) {
+                least = distance;
+                nearest = value;
             }
-            edits.emplace_back(DeleteNodes{{quantiser}});
         }
+        return nearest;
     }
 
-    void copyLimits(const Node& activation, NodeId to, std::vector<Edit>& edits) const
-    {
-        for (const Attribute& attribute : activation.attributes)
-            edits.emplace_back(SetAttribute{to, attribute});
-        for (std::size_t input = 1; input < activation.inputs.size(); ++input) {
-            const ValueId limit = activation.inputs[input];
-            if (const auto tensor = limit ? storedTensor(source_, limit) : std::nullopt)
-                edits.emplace_back(ConnectConstant{to, input, *tensor});
-        }
-    }
+    using Candidates = std::vector<std::pair<ValueId, std::vector<double>>>;
 
-    const Drift& drift_;
-    const TypedGraph& types_;
-    const ModelIndex& own_;
     const ModelIndex& source_;
     Result<ModelIndex> onDisk_;
+    std::map<std::vector<std::int64_t>, Candidates> byShape_;
 };
 
-double errorAgainst(const Model& model, const VerifyOptions& options, const Context& context)
+/// The greatest magnitude, as a multiple of the root of the mean square.
+double peakOf(const Tensor& tensor)
 {
-    const Judgement judgement = judge(model, options, context);
-    if (!judgement.hasRun)
-        refuse("{}", judgement.reason);
-    return judgement.error();
+    const Statistics statistics = statisticsOf(tensor).value_or(Statistics{});
+    const double usual = std::hypot(statistics.mean, statistics.deviation);
+    return usual > 0 ? std::max(statistics.greatest, -statistics.least) / usual : 0;
+}
+
+/// `input` is what the layer got, where the run has that in floats.
+std::string adviceFor(const DecodedWeights& weights, const std::optional<Tensor>& input)
+{
+    // Bell-shaped numbers peak at 4 or 5 times their usual size.
+    constexpr double peakOfWeights = 10;
+    constexpr double peakOfActivations = 25;
+    if (weights.bits < 8)
+        return fmt::format(
+            "Its weights have {} bits; 8 would help, or rounding them against real inputs.",
+            weights.bits);
+    if (const double peak = peakOf(weights.tensor); !weights.scaledAxis && peak > peakOfWeights)
+        return fmt::format("One scale serves weights of which the largest is {:.0f} times the "
+                           "usual; scales by channel would help.",
+                           peak);
+    if (const double peak = input && isFloat(input->dtype) ? peakOf(*input) : 0;
+        peak > peakOfActivations)
+        return fmt::format("Its input peaks at {:.0f} times the usual; equalising its channels "
+                           "would help, or scales by block.",
+                           peak);
+    return weights.scaledAxis ? ""
+                              : "One scale serves all its weights; scales by channel may help.";
 }
 
 /// The float model's outputs, under the names that the quantised one has for them.
 NamedTensors expectedOutputs(const KeptRun& run, const KeptRun& other)
 {
-    NamedTensors others;
-    NamedTensors floats;
+    NamedTensors expected;
     for (const auto [own, its] : pairPorts(run.types.index(), other.types.index(), {}).outputs) {
-        const std::optional<Tensor> tensor = other.tensorOf(its);
-        if (tensor)
-            (isFloat(tensor->dtype) ? floats : others)[run.types.model().values[own].name] =
-                *tensor;
+        if (const std::optional<Tensor> tensor = other.tensorOf(its))
+            expected[run.types.model().values[own].name] = *tensor;
     }
-    // A label moves by leaps, and so ranks layers badly.
-    return floats.empty() ? others : floats;
+    return expected;
+}
+
+/// The layer, and the model in which it alone is float. Nothing where the node is no layer.
+std::optional<std::pair<LayerHarm, Model>> withLayerInFloat(const KeptRun& run, NodeId node,
+                                                            const FloatWeights& floats)
+{
+    const ModelIndex& index = run.types.index();
+    const std::optional<FloatForm> form = floatFormOf(index, node);
+    if (!form && (onlyPassesOn(run.types, node) || !hasQuantisedResult(index, node)))
+        return std::nullopt;
+    LayerHarm layer{.node = node, .edits = {DequantiseNode{node}}};
+    const Result<Edited> inFloat = apply(index, layer.edits[0]);
+    if (!inFloat)
+        return std::nullopt;
+    ModelIndex after(inFloat->model);
+    for (std::size_t input = 0; form && input < form->inputs.size(); ++input) {
+        const auto* weights = std::get_if<DecodedWeights>(&form->inputs[input]);
+        if (!weights)
+            continue;
+        if (const auto* data = std::get_if<ValueId>(&form->inputs.front());
+            weights->tensor.dims.size() > 1)
+            layer.advice = adviceFor(*weights, data ? run.tensorOf(*data) : std::nullopt);
+        if (const std::optional<Edit> edit = floats.restoring(after, node, input, *weights)) {
+            after = ModelIndex(orRefuse(apply(after, *edit)).model);
+            layer.edits.push_back(*edit);
+        }
+    }
+    return std::pair(std::move(layer), after.model());
 }
 
 } // namespace
@@ -160,28 +172,26 @@ Result<LayerRanking> rankQuantisedLayers(const Verification& comparison,
         if (!comparison.otherRun)
             refuse("Compare it with the float model first");
         const KeptRun& run = *comparison.run;
-        const ModelIndex& index = run.types.index();
-        const LayerFinder finder(comparison);
-        // With a tolerance, the judge takes no run to look for noise.
-        const VerifyOptions options{.inputs = run.inputs,
-                                    .tolerance = 0,
-                                    .arrays = expectedOutputs(run, *comparison.otherRun),
-                                    .settings = settings,
-                                    .loadsByDefault = false,
-                                    .ports = {.outputsMayChange = true}};
-        const Context quiet{context.runner, context.stop};
-        LayerRanking ranking{errorAgainst(index.model(), options, quiet), {}, run.result.runtime};
-        for (const NodeId node : index.graph(Model::mainGraph).order) {
-            if (std::vector<Edit> edits = finder.editsFor(node); !edits.empty())
-                ranking.layers.push_back({node, 0, std::move(edits)});
+        const FloatWeights floats(comparison.otherRun->types.index());
+        const NamedTensors expected = expectedOutputs(run, *comparison.otherRun);
+        LayerRanking ranking{
+            std::sqrt(harmOf(run.result.outputs, expected)), {}, run.result.runtime};
+        const std::vector<NodeId>& order = run.types.index().graph(Model::mainGraph).order;
+        for (double done = 0; const NodeId node : order) {
+            context.progress(done++ / static_cast<double>(order.size()));
+            auto found = withLayerInFloat(run, node, floats);
+            if (!found)
+                continue;
+            auto& [layer, model] = *found;
+            const TypedGraph types = Inferencer().types(model, run.types.options());
+            const RunResult result = orRefuse(
+                runForReal(types, {{run.inputs}, {}, settings}, {context.runner, context.stop})
+                    .front());
+            layer.errorWithout = std::sqrt(harmOf(result.outputs, expected));
+            ranking.layers.push_back(std::move(layer));
         }
         if (ranking.layers.empty())
-            refuse("The model has no layer between Quantize and Dequantize nodes");
-        for (double done = 0; LayerHarm& layer : ranking.layers) {
-            context.progress(done++ / static_cast<double>(ranking.layers.size()));
-            const Model model = orRefuse(applyTogether(index, layer.edits)).model;
-            layer.errorWithout = errorAgainst(model, options, quiet);
-        }
+            refuse("The model has no quantised layer");
         std::ranges::stable_sort(ranking.layers, {}, &LayerHarm::errorWithout);
         return ranking;
     });

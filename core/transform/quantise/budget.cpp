@@ -53,14 +53,19 @@ std::vector<std::optional<int>> pinnedBitsOf(std::span<const std::string> pins,
     return pinned;
 }
 
+bool isAbove(double megabytes, const Model& model)
+{
+    return sizeOf(model) > megabytes * megabyte;
+}
+
 BudgetSolver::BudgetSolver(const Quantise& request, const Recipe& recipe, const FittedModel& fitted,
                            const Calibration& calibration, std::span<const double> multiplications,
                            std::span<const double> harms, Draft& draft)
     : request_(request), recipe_(recipe), fitted_(fitted), calibration_(calibration), draft_(draft)
 {
     const auto pinned = pinnedBitsOf(request.pins, fitted.layers, fitted.index.model());
-    for (const auto& [rungs, work, harm, bits] :
-         std::views::zip(fitted.rungs, multiplications, harms, pinned)) {
+    for (const auto& [layer, rungs, work, harm, bits] :
+         std::views::zip(fitted.layers, fitted.rungs, multiplications, harms, pinned)) {
         // A pin below the form's narrowest takes that.
         const auto first = std::ranges::find_if(
             rungs, [&](const Rung& rung) { return bitsOf(rung.scheme) >= bits.value_or(0); });
@@ -68,20 +73,21 @@ BudgetSolver::BudgetSolver(const Quantise& request, const Recipe& recipe, const 
         std::vector<RungFigures>& ladder = ladders_.emplace_back();
         for (const Rung& rung : std::ranges::subrange(first, rungs.end())) {
             // One token takes as long as its weights take to read, which the size limits already.
-            const double time = recipe.isDecoder ? 0 : work * timeOf(rung.scheme);
+            const double time = recipe.isDecoder ? 0 : work * timeOf(rung.scheme, layer);
             if (!bits || bitsOf(rung.scheme) == bitsOf(first->scheme))
                 ladder.push_back({rung.bytes, time,
                                   rungs[0].error > 0 ? harm * rung.error / rungs[0].error : 0});
         }
-        atNarrowest_.time += ladder[0].time;
+        atNarrowest_.time += std::ranges::min(ladder, {}, &RungFigures::time).time;
         atNarrowest_.harm += ladder[0].harm;
     }
     atNarrowest_.bytes = sizeOf(modelAfter({}));
     if (request.megabytes > 0 && atNarrowest_.bytes > request.megabytes * megabyte &&
         recipe.form != QuantisedForm::Static) {
-        halvesVectors_ = true;
+        isCompact_ = true;
         atNarrowest_.bytes = sizeOf(modelAfter({}));
-        draft.note("To save room, biases and the scales of normalisations are stored in float16.");
+        draft.note("To save room, biases and the scales of normalisations are stored in float16, "
+                   "and inner values have short names.");
     }
 }
 
@@ -95,7 +101,7 @@ Widths BudgetSolver::widthsAfter(std::span<const Widening> widenings) const
 
 Model BudgetSolver::modelAfter(std::span<const Widening> widenings) const
 {
-    return fitted_.at(widthsAfter(widenings), halvesVectors_, draft_.context());
+    return fitted_.at(widthsAfter(widenings), isCompact_, draft_.context());
 }
 
 BudgetSolver::Errors BudgetSolver::errorsOf(const Model& model,

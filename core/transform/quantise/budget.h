@@ -11,6 +11,8 @@ namespace fixpoint {
 std::vector<std::optional<int>> pinnedBitsOf(std::span<const std::string> pins,
                                              std::span<const Layer> layers, const Model& model);
 
+bool isAbove(double megabytes, const Model& model);
+
 /// Widens layers until the size, the time or the tolerance says to stop.
 class BudgetSolver {
 public:
@@ -46,9 +48,9 @@ private:
     /// Each starts at the layer's narrowest rung that no pin forbids.
     std::vector<std::vector<RungFigures>> ladders_;
     Widths narrowest_;
-    /// Of the model at those.
+    /// Of the model at those. Its time is that of the quickest rungs.
     RungFigures atNarrowest_;
-    bool halvesVectors_ = false;
+    bool isCompact_ = false;
     Widths widths_;
 };
 

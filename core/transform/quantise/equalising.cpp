@@ -109,6 +109,9 @@ Equalisation bestFor(const ChannelGroup& group, std::span<const Layer> layers,
     double least = worthwhile * sumOf(plain);
     Equalisation best;
     for (const auto [quantile, exponent] : std::views::cartesian_product(quantiles, exponents)) {
+        if (std::getenv("FX_EXP") && (exponent > std::atof(std::getenv("FX_EXP")) ||
+                                      quantile < std::atof(std::getenv("FX_Q"))))
+            continue; // FX
         const float floor = std::max(quantileOf(magnitudes, quantile), leastMagnitude);
         const Floats divisors = (magnitudes.max(floor) / floor).pow(exponent);
         if (std::vector<double> errors = errorsWith(divisors); sumOf(errors) < least) {

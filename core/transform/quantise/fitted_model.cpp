@@ -45,6 +45,23 @@ void halveVectors(Draft& draft)
     draft.settle();
 }
 
+void shortenNames(Draft& draft)
+{
+    const ModelIndex& index = draft.before();
+    std::size_t number = 0;
+    for (const ValueId value : index.graph(Model::mainGraph).values) {
+        const Definition& source = index.definition(value);
+        // A node without a name goes by that of its output.
+        if (!source.producer || source.isOutput ||
+            index.model().nodes[source.producer].name.empty())
+            continue;
+        std::string name;
+        while (name.empty() || index.findValue(name))
+            name = fmt::format("v{}", number++);
+        draft.model().values.edit(value).name = name;
+    }
+}
+
 /// A body that holds a copy of one node.
 NodeId copyIntoBody(Draft& draft, Node node)
 {
@@ -116,7 +133,7 @@ std::pair<Model, std::string> switchableModelOf(const FittedModel& fitted, const
 
 } // namespace
 
-Model FittedModel::at(const Widths& widths, bool halvesVectors, const Context& context) const
+Model FittedModel::at(const Widths& widths, bool isCompact, const Context& context) const
 {
     Draft draft(index, context);
     LayerWriter writer(draft, activations);
@@ -139,17 +156,21 @@ Model FittedModel::at(const Widths& widths, bool halvesVectors, const Context& c
     }
     draft.settle();
     removeDeadParts(draft);
-    if (halvesVectors)
+    if (isCompact) {
         halveVectors(draft);
+        shortenNames(draft);
+    }
     return std::move(draft).finish().model;
 }
 
 std::vector<double> FittedModel::measureHarms(const Calibration& calibration,
                                               double multiplications, const Context& context) const
 {
-    // Some twenty seconds on two cores.
-    constexpr double mostMultiplications = 2e12;
-    constexpr double mostSamples = 16;
+    if (std::getenv("FX_NOHARM"))
+        return std::vector<double>(layers.size()); // FX
+    // Some ten seconds on two cores.
+    constexpr double mostMultiplications = 1e12;
+    constexpr double mostSamples = 8;
     const SampleSets& sets = calibration.sets();
     std::vector<std::size_t> samples = sets.choosing;
     samples.append_range(sets.fitting);

@@ -15,8 +15,9 @@ struct FittedModel {
     /// For each layer.
     std::vector<std::vector<Rung>> rungs;
 
-    /// With `halvesVectors`, biases and other long float32 vectors are stored in float16.
-    Model at(const Widths& widths, bool halvesVectors, const Context& context) const;
+    /// With `isCompact`, biases and other long vectors are stored in float16, and inner values get
+    /// short names.
+    Model at(const Widths& widths, bool isCompact, const Context& context) const;
 
     /// For each layer, the harm to the outputs where it alone is at its narrowest. One model with
     /// an If around each layer is loaded, and run once for each layer and sample.

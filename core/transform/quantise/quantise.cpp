@@ -216,7 +216,7 @@ void Quantise::apply(Draft& draft) const
         refuse("The model has no MatMul, Gemm, Conv or Gather with float32 weights. "
                "convert_to_float32 and remove_quantisation lead back to those");
     std::ignore = pinnedBitsOf(pins, layers, draft.model());
-    const Recipe recipe = recipeFor(*this, layers, draft);
+    Recipe recipe = recipeFor(*this, layers, draft);
     const SampleSets sets =
         readSampleSets(samples, watchedFor(recipe, layers, draft.types()), draft);
 

@@ -34,10 +34,12 @@ std::vector<Scheme> Recipe::schemesFor(const Layer& layer) const
     // ONNX Runtime's convolutions with dynamic scales are slower than those in float32.
     if (layer.has(LayerRole::Convolution) || (isTable && layer.columns() % smallestBlock != 0))
         return {Stored8, Float};
-    const Scheme eightBits = layer.has(LayerRole::Product) ? Blocks8 : Stored8;
-    if (form == QuantisedForm::Weights)
-        return {Blocks4, eightBits, Float};
-    return isTable ? std::vector{eightBits, Float} : std::vector{Dynamic8, Blocks8, Float};
+    std::vector schemes{layer.has(LayerRole::Product) ? Blocks8 : Stored8, Float};
+    if (form == QuantisedForm::Dynamic && !isTable)
+        schemes.insert(schemes.begin(), Dynamic8);
+    if (form == QuantisedForm::Weights || startsAtFourBits)
+        schemes.insert(schemes.begin(), Blocks4);
+    return schemes;
 }
 
 int bitsOf(Scheme scheme)
@@ -55,9 +57,14 @@ bool scalesWholeTensor(Scheme scheme)
     return scheme == Scheme::Dynamic8 || scheme == Scheme::Static8;
 }
 
-double timeOf(Scheme scheme)
+double timeOf(Scheme scheme, const Layer& layer)
 {
-    return factsOf(scheme).time;
+    // Among convolutions in integers, one in floats has each element converted and moved on both
+    // sides.
+    constexpr double timeOfElement = 600;
+    const bool breaksChain = layer.has(LayerRole::Convolution) && scheme != Scheme::Static8;
+    return factsOf(scheme).time +
+           (breaksChain ? timeOfElement / static_cast<double>(layer.columns()) : 0);
 }
 
 } // namespace fixpoint

@@ -29,6 +29,8 @@ struct Recipe {
     bool hasZeroPointsOfZero = false;
     /// Whether a weight that meets 8-bit activations may have only 7 bits.
     bool avoidsSaturation = false;
+    /// For a size that the dynamic form misses with 8 bits.
+    bool startsAtFourBits = false;
     std::set<Method> methods;
 
     /// From the narrowest to Float.
@@ -41,7 +43,7 @@ std::string_view outcomeOf(Scheme scheme);
 /// Whether all its activations share one scale.
 bool scalesWholeTensor(Scheme scheme);
 /// Of one multiplication on a CPU, as a multiple of that in Static8.
-double timeOf(Scheme scheme);
+double timeOf(Scheme scheme, const Layer& layer);
 
 inline constexpr Index smallestBlock = 32;
 

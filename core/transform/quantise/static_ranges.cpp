@@ -78,6 +78,9 @@ ActivationScale scaleFor(std::span<const Tensor> tensors, const Recipe& recipe)
     const auto stepOf = [](float width, float steps) {
         return width / steps >= std::numeric_limits<float>::min() ? width / steps : 1;
     };
+    // Other samples reach further than those at hand, and being cut off costs more than a coarser
+    // step.
+    const float headroom = std::getenv("FX_HEAD") ? std::atof(std::getenv("FX_HEAD")) : 1.5F;
     float low = histogram.low;
     float high = histogram.high;
     if (recipe.hasZeroPointsOfZero) {
@@ -85,14 +88,14 @@ ActivationScale scaleFor(std::span<const Tensor> tensors, const Recipe& recipe)
         if (searches)
             bound *= bestShare(
                 [&](float share) { return histogram.errorWithin(-share * bound, share * bound); });
-        return {stepOf(bound, 127)};
+        return {stepOf(headroom * bound, 127)};
     }
     if (searches) {
         high *= bestShare([&](float share) { return histogram.errorWithin(low, share * high); });
         low *= bestShare([&](float share) { return histogram.errorWithin(share * low, high); });
     }
-    const float scale = stepOf(high - low, 255);
-    return {scale, static_cast<std::uint8_t>(std::lround(-low / scale))};
+    const float scale = stepOf(headroom * (high - low), 255);
+    return {scale, static_cast<std::uint8_t>(std::lround(-headroom * low / scale))};
 }
 
 } // namespace

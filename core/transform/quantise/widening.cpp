@@ -30,6 +30,8 @@ std::vector<Widening> wideningsOf(std::span<const std::vector<RungFigures>> ladd
     std::vector<Widening> taken;
     std::vector<std::size_t> widths(ladders.size());
     Room left = room;
+    for (const std::vector<RungFigures>& ladder : ladders)
+        left.time -= ladder[0].time - std::ranges::min(ladder, {}, &RungFigures::time).time;
     std::size_t round = 0;
     std::optional<double> gainOfRound;
     while (true) {
@@ -39,8 +41,8 @@ std::vector<Widening> wideningsOf(std::span<const std::vector<RungFigures>> ladd
                 const RungFigures change =
                     changeBetween(ladders[layer][widths[layer]], ladders[layer][width]);
                 const bool isUseful =
-                    !staysWithin ||
-                    (change.harm < 0 && change.bytes <= left.bytes && change.time <= left.time);
+                    !staysWithin || (change.harm < 0 && change.bytes <= left.bytes &&
+                                     change.time <= std::max(left.time, 0.0));
                 if (isUseful && (!best || gainOf(change, room) > gainOf(best->change, room)))
                     best = {layer, width, change};
             }

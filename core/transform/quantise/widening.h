@@ -25,7 +25,8 @@ struct Widening {
     std::size_t round = 0;
 };
 
-/// What the widenings may add in all.
+/// What the widenings may add in all: to the size of the first rungs, and to the time of the
+/// quickest.
 struct Room {
     double bytes = 0;
     double time = 0;
