@@ -32,6 +32,9 @@ T orStop(api::Expected<T> result)
 
 api::Model load(const std::string& path)
 {
+    if (const auto files = orStop(api::modelsAt(path)); files.size() > 1)
+        fmt::println(stderr, "note: This works on {}. Only answers also take the decoder.",
+                     inQuotes(files.front().string()));
     return orStop(
         api::Model::open(path, {.runner = api::defaultRunner(),
                                 .progress = [](double share) { progressBar().show(share); }}));
@@ -119,6 +122,13 @@ api::VerifyRequest requestOf(const Arguments& arguments)
 {
     api::VerifyRequest request = arguments.verify;
     request.inputs = parseFiles("--input", arguments.inputs);
+    // These flags hold for a single input as for samples.
+    const api::SetupChoices& setup = request.setup;
+    request.imageMean = setup.mean.value_or(request.imageMean);
+    request.imageDeviation = setup.deviation.value_or(request.imageDeviation);
+    request.imageIsBlueFirst = setup.isBlueFirst.value_or(false);
+    request.imageIsBilinear = setup.filter == api::ImageFilter::Bilinear;
+    request.sampleRate = setup.sampleRate;
     request.runtime.providerOptions.insert_range(
         parseFiles("--provider-option", arguments.providerOptions));
     return request;
@@ -240,6 +250,20 @@ ExitStatus verifyCommand(const Arguments& arguments)
     const api::Model model = loadBound(arguments);
     const std::optional<api::Model> against = loadOther(arguments, request);
     return show(orStop(model.verifyReport(request, against, formatFor(arguments))));
+}
+
+ExitStatus answerCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    std::optional<api::Model> against;
+    if (!arguments.other.empty())
+        against = load(arguments.other);
+    return show(orStop(model.answerReport(requestOf(arguments), against, formatFor(arguments))));
+}
+
+ExitStatus setupCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).setUp(arguments.verify.setup, formatFor(arguments))));
 }
 
 ExitStatus narrowCommand(const Arguments& arguments)

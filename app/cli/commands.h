@@ -48,6 +48,8 @@ ExitStatus editCommand(const Arguments& arguments);
 ExitStatus transformCommand(const Arguments& arguments);
 ExitStatus fixCommand(const Arguments& arguments);
 ExitStatus verifyCommand(const Arguments& arguments);
+ExitStatus answerCommand(const Arguments& arguments);
+ExitStatus setupCommand(const Arguments& arguments);
 ExitStatus narrowCommand(const Arguments& arguments);
 ExitStatus harmCommand(const Arguments& arguments);
 ExitStatus reduceCommand(const Arguments& arguments);

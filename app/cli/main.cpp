@@ -33,6 +33,7 @@ public:
         addInspectingCommands();
         addChangingCommands();
         addComparingCommands();
+        addAnsweringCommands();
         addCostingCommands();
         for (const api::TransformSpec& edit : api::transforms())
             addEditCommand(edit);
@@ -71,7 +72,8 @@ private:
     {
         sub.footer(fmt::format("Example:\n  fixpoint-cli {} {}", sub.get_name(), example));
         sub.callback([this, command] { command_ = command; });
-        sub.add_option("MODEL", arguments_.model, "An .onnx or .onnxtxt file")->required();
+        sub.add_option("MODEL", arguments_.model, "An .onnx or .onnxtxt file, or a model's folder")
+            ->required();
         sub.add_option("--bind", arguments_.bindings,
                        "Try a number for a named input size; changes nothing that is written")
             ->type_name("NAME=SIZE")
@@ -138,24 +140,34 @@ private:
                 ->type_name("PATH");
         command.add_option("--seed", request.seed, "For the random inputs");
         command
-            .add_option(freeFlags(command, "mean"), request.imageMean,
-                        "Of an image, after division by 255")
+            .add_option_function<std::vector<double>>(
+                freeFlags(command, "mean"),
+                [&request](const std::vector<double>& numbers) { request.setup.mean = numbers; },
+                "Of an image, after division by 255")
             ->delimiter(',')
             ->allow_extra_args(false);
-        command.add_option(freeFlags(command, "deviation"), request.imageDeviation, "Likewise")
+        command
+            .add_option_function<std::vector<double>>(
+                freeFlags(command, "deviation"),
+                [&request](const std::vector<double>& numbers) {
+                    request.setup.deviation = numbers;
+                },
+                "Likewise")
             ->delimiter(',')
             ->allow_extra_args(false)
             ->check(CLI::PositiveNumber);
-        command.add_flag("--bgr", request.imageIsBlueFirst, "Give an image with blue first");
+        command.add_flag("--bgr", request.setup.isBlueFirst, "Give an image with blue first");
         command
             .add_option_function<std::string>(
                 "--resize",
                 [&request](const std::string& filter) {
-                    request.imageIsBilinear = filter == "bilinear";
+                    request.setup.filter = api::valueNamed<api::ImageFilter>(filter);
                 },
                 "Pillow's filter for an image; bicubic by default")
             ->check(CLI::IsMember({"bicubic", "bilinear"}));
-        command.add_option("--sample-rate", request.sampleRate, "Resample a sound to this many Hz")
+        command
+            .add_option("--sample-rate", request.setup.sampleRate,
+                        "Resample a sound to this many Hz")
             ->check(CLI::PositiveNumber);
         api::Runtime& runtime = request.runtime;
         command.add_option("--provider", runtime.provider, "Such as CUDA");
@@ -275,6 +287,7 @@ private:
         verify.add_option("--save-values", request.savedValues, "Write all values to an .npz file")
             ->type_name("FILE");
         verify.add_flag("--all", request.withAllValues, "Print the statistics of every value");
+        addAnswerFlags(verify);
 
         CLI::App& narrow =
             addRunning("narrow", narrowCommand,
@@ -305,6 +318,61 @@ private:
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
             .add_option("OTHER", arguments_.other, "The model to compare it with")
             ->required();
+    }
+
+    template <class T>
+    static CLI::Option* addChoice(CLI::App& command, const std::string& flag,
+                                  std::optional<T>& choice)
+    {
+        if constexpr (api::Named<T>) {
+            const auto store = [&choice](const std::string& name) {
+                choice = api::valueNamed<T>(name);
+            };
+            return command.add_option_function<std::string>(flag, store)
+                ->check(CLI::IsMember(std::vector<std::string>(std::from_range, namesOf(T{}))));
+        } else if constexpr (std::same_as<T, bool>) {
+            return command.add_flag(flag, choice);
+        } else {
+            CLI::Option* option =
+                command.add_option_function<T>(flag, [&choice](const T& value) { choice = value; });
+            if constexpr (std::same_as<T, std::vector<double>>)
+                option->delimiter(',')->allow_extra_args(false);
+            return option;
+        }
+    }
+
+    /// Those that the command does not have yet.
+    void addChoices(CLI::App& command)
+    {
+        api::forEachChoice([&](const char* key, const char* purpose, auto member) {
+            if (const std::string flag = "--" + withDashes(key); !command.get_option_no_throw(flag))
+                addChoice(command, flag, arguments_.verify.setup.*member)->description(purpose);
+        });
+    }
+
+    void addAnswerFlags(CLI::App& command)
+    {
+        command.add_option("--least-agreement", arguments_.verify.leastAgreement,
+                           "Pass where the answers agree at least this far, such as 0.99");
+        addChoices(command);
+    }
+
+    void addAnsweringCommands()
+    {
+        CLI::App& answer = addRunning(
+            "answer", answerCommand, "Print what the model says to samples, and compare that",
+            "small.onnx --samples photos --against exported --least-agreement 0.99");
+        answer.get_option("--samples")->required();
+        answer.add_option("--against", arguments_.other, "The model to agree with")
+            ->type_name("OTHER");
+        answer
+            .add_option("--save", arguments_.verify.savedAnswers,
+                        "Write the boxes, masks, images or sounds")
+            ->type_name("FOLDER");
+        addAnswerFlags(answer);
+        addChoices(add("setup", setupCommand,
+                       "Say how samples are prepared; flags are stored beside the model",
+                       "model.onnx --labels labels.txt --mean 0.5 --deviation 0.5"));
     }
 
     void addCostingCommands()

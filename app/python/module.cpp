@@ -114,6 +114,27 @@ void bindResults(nb::module_& module)
         .def_ro("is_checked", &TransformSpec::isChecked);
 }
 
+/// Python names an enumeration's value by its text.
+template <class T>
+void bindChoice(nb::class_<SetupChoices>& choices, const char* key,
+                std::optional<T> SetupChoices::* member)
+{
+    if constexpr (Named<T>) {
+        choices.def_prop_rw(
+            key,
+            [member](const SetupChoices& all) {
+                return (all.*member).transform([](T value) { return std::string(nameOf(value)); });
+            },
+            [member, key](SetupChoices& all, const std::string& name) {
+                all.*member = valueNamed<T>(name);
+                if (!(all.*member))
+                    throw Failure("'" + name + "' is no choice for '" + key + "'");
+            });
+    } else {
+        choices.def_rw(key, member);
+    }
+}
+
 void bindRequests(nb::module_& module)
 {
     nb::enum_<Weights>(module, "Weights")
@@ -124,11 +145,21 @@ void bindRequests(nb::module_& module)
         .def(nb::init<std::string, Path, std::vector<Path>, std::int64_t>())
         .def_rw("provider_options", &Runtime::providerOptions)
         .def_rw("provider_library", &Runtime::providerLibrary);
+    nb::class_<SetupChoices> choices(module, "SetupChoices");
+    choices.def(nb::init<>());
+    forEachChoice([&](const char* key, const char* /*purpose*/, auto member) {
+        bindChoice(choices, key, member);
+    });
     nb::class_<VerifyRequest>(module, "VerifyRequest")
         .def(nb::init<>())
         .def_rw("arrays", &VerifyRequest::arrays)
         .def_rw("expected", &VerifyRequest::expected)
         .def_rw("expected_file", &VerifyRequest::expectedFile)
+        .def_rw("samples", &VerifyRequest::samples)
+        .def_rw("setup", &VerifyRequest::setup)
+        .def_rw("least_agreement", &VerifyRequest::leastAgreement)
+        .def_rw("saved_answers", &VerifyRequest::savedAnswers)
+        .def_rw("previews", &VerifyRequest::previews)
         .def_rw("seed", &VerifyRequest::seed)
         .def_rw("tolerance", &VerifyRequest::tolerance)
         .def_rw("steps", &VerifyRequest::steps)
@@ -186,6 +217,9 @@ void bindModel(nb::module_& module)
         .def("diff_report", slow(&Model::diffReport))
         .def("verify_report", slow(&Model::verifyReport), nb::arg("request"),
              nb::arg("against").none(), nb::arg("format"))
+        .def("answer_report", slow(&Model::answerReport), nb::arg("request"),
+             nb::arg("against").none(), nb::arg("format"))
+        .def("set_up", slow(&Model::setUp))
         .def("harm_report", slow(&Model::harmReport))
         .def("reduce", slow(&Model::reduce), nb::arg("request"), nb::arg("command"),
              nb::arg("output"), nb::arg("format"), nb::arg("against").none())

@@ -4,6 +4,7 @@
 #include "core/infer/sizes/requirements.h"
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
+#include "core/io/model_folder.h"
 #include "core/io/output_guard.h"
 #include "core/io/save.h"
 #include "core/run/runner.h"
@@ -36,8 +37,9 @@ Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 Expected<Model> Model::open(const std::filesystem::path& path, Settings settings)
 {
     return tryTo([&] {
+        const std::filesystem::path file = orRefuse(fixpoint::modelsAt(path)).front();
         return Model(std::make_shared<State>(
-            Snapshot{orRefuse(loadModel(path)), path, contextOf(std::move(settings))}));
+            Snapshot{orRefuse(loadModel(file)), file, contextOf(std::move(settings))}));
     });
 }
 

@@ -3,6 +3,7 @@
 #include "core/analysis/numbers/verify.h"
 #include "core/infer/analysis.h"
 #include "core/repair/repair.h"
+#include "core/report/answer_report.h"
 #include "core/script/history.h"
 #include "fixpoint/fixpoint.h"
 
@@ -21,10 +22,14 @@ struct Snapshot {
     std::variant<std::monostate, Revision, Repair> change;
     /// On the inputs of the runs that this change took.
     std::vector<std::string> inputNotes;
+    std::shared_ptr<KeptAnswers> answers;
 };
 
 struct Model::State : Snapshot {
-    explicit State(Snapshot snapshot) : Snapshot(std::move(snapshot)) {}
+    explicit State(Snapshot snapshot) : Snapshot(std::move(snapshot))
+    {
+        answers = std::make_shared<KeptAnswers>();
+    }
 
     /// Inferred on the first call, as a model that is only edited further needs none.
     const Analysis& analysis() const
@@ -61,6 +66,10 @@ struct RunPlan {
 /// Reads the request's files, for a run against any `other`. Throws a Refusal where it cannot.
 RunPlan optionsFor(const Snapshot& snapshot, const VerifyRequest& request,
                    const Snapshot* other = nullptr);
+
+/// Throws a Refusal where the request lacks what it asks for.
+AnswerSection answersFor(const Snapshot& own, const Snapshot* source, const VerifyRequest& request,
+                         const VerifyOptions& options);
 
 /// Notes on a run's inputs go to standard error, where the report has no place for them.
 Report withNotes(Report report, std::span<const std::string> notes);

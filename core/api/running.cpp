@@ -172,8 +172,11 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
     return tryTo([&] {
         const ModelSource source = havingRead(state_->model, filesOf(request)).header->source;
         checkSavedArrays(request, source);
-        auto [options, notes] =
-            optionsFor(*state_, request, against ? against->state_.get() : nullptr);
+        const Snapshot* other = against ? against->state_.get() : nullptr;
+        const auto [options, notes] = optionsFor(*state_, request, other);
+        std::optional<AnswerSection> answers;
+        if (options.samples || request.leastAgreement)
+            answers = answersFor(*state_, other, request, options);
         Result<Verification> run = verify(state_->model, options, state_->context);
         // Where inference knows why it cannot run, that says more than the runtime does.
         if (!run && errorCount() > 0)
@@ -185,7 +188,8 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
             orRefuse(saveNpz(run->run->inputs, request.savedInputs, source));
         if (!request.savedValues.empty())
             saveValues(*run, request.savedValues, source);
-        return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
+        return fixpoint::verifyReport(state_->model, *run, request.withAllValues,
+                                      answers ? &*answers : nullptr, format);
     });
 }
 

@@ -16,6 +16,8 @@ namespace fixpoint {
 using api::Format;
 using api::Report;
 
+struct AnswerSection;
+
 /// Only the problems.
 Report problemsReport(const TypedGraph& types, Format format);
 /// `title` is what the summary calls the model.
@@ -31,8 +33,9 @@ Report repairReport(const TypedGraph& types, const Repair& repair, Format format
 Report fixesReport(const TypedGraph& types, const VerifyOptions& reference, const Context& context,
                    Format format);
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);
+/// `answers` is null without samples.
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
-                    Format format);
+                    const AnswerSection* answers, Format format);
 Report costReport(const TypedGraph& types, Format format);
 /// `runtime` is the version that ran, or empty; here and in `reduceReport`.
 Report profileReport(const Model& model, const Profile& profile, std::string_view runtime,

@@ -1,6 +1,6 @@
 #include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
-#include "core/report/report_writer.h"
+#include "core/report/answer_report.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -39,7 +39,7 @@ Json toJson(const Judgement& judgement)
 }
 
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
-                    Format format)
+                    const AnswerSection* answers, Format format)
 {
     ReportWriter report(format);
     std::unordered_set<ValueId> outputs;
@@ -75,7 +75,13 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
     const std::vector<std::string> summary = summaryOf(model, verification);
     report["summary"] = summary;
     report.line("{}", fmt::join(summary, "\n"));
-    report["passed"] = verification.passed();
+    bool passed = verification.passed();
+    if (answers) {
+        answers->writeTo(report);
+        passed = answers->passed() &&
+                 (answers->leastAgreement ? !verification.hasFailedAlone() : passed);
+    }
+    report["passed"] = passed;
     report["sizes"] = verification.sizes;
     report["first_nan"] =
         verification.firstNaN ? Json(model.nameOf(verification.firstNaN)) : Json();
@@ -96,7 +102,7 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
         for (const char* key : {"verdict", "reason", "outputs"})
             report[key] = judgement[key];
     }
-    return report.finish(verification.passed());
+    return report.finish(passed);
 }
 
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format)

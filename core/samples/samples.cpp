@@ -107,6 +107,14 @@ Samples Samples::withSetup(Setup setup) const
     return samples;
 }
 
+Samples Samples::only(std::size_t sample) const
+{
+    Samples samples = *this;
+    samples.listing_ = std::make_shared<const Listing>(
+        Listing{listing_->path, listing_->folder, {listing_->entries.at(sample)}});
+    return samples;
+}
+
 std::filesystem::path Samples::fileOf(std::size_t sample) const
 {
     return listing_->folder.empty() ? std::filesystem::path() : listing_->folder / nameOf(sample);

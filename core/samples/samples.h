@@ -15,6 +15,7 @@ public:
     const std::filesystem::path& path() const { return listing_->path; }
     const Setup& setup() const { return *setup_; }
     Samples withSetup(Setup setup) const;
+    Samples only(std::size_t sample) const;
 
     /// At least 1.
     std::size_t size() const { return listing_->entries.size(); }

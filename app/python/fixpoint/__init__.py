@@ -6,6 +6,7 @@
 >>> model.bind(dims={"batch": 1}).simplify().save("out.onnx")
 """
 
+from ._answers import Answers, Setup
 from ._core import Error
 from ._core import version as __version__
 from ._model import Model, open
@@ -15,6 +16,7 @@ from ._stand_ins import infer_shapes, simplify
 from ._window import show
 
 __all__ = [
+    "Answers",
     "Check",
     "Error",
     "Fix",
@@ -23,6 +25,7 @@ __all__ = [
     "Problem",
     "Report",
     "Runtime",
+    "Setup",
     "Type",
     "__version__",
     "infer_shapes",

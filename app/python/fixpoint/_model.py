@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkabl
 
 from . import _core, _torch
 from ._arguments import FORMS
+from ._answers import SHOWN_ANSWERS, Answers, Setup, choices_of
 from ._core import Error
 from ._programs import RUNNER
 from ._results import Fix, ModelWarning, Problem, Report, Type
@@ -118,11 +119,12 @@ class Model(Transforms):
         against: Source | None = None,
         *,
         inputs: Inputs | None = None,
+        samples: FilePath = "",
         runtime: Runtime | None = None,
     ) -> list[tuple[Problem, list[Fix]]]:
         """Each problem with its fixes, the best first. `against` has the right outputs."""
         request = _core.RepairRequest(False)
-        request.run = request_for(inputs, runtime)
+        request.run = request_for(inputs, runtime, samples)
         report = Report(self._core.fixes_report(request, _core_of(against), BOTH))
         return [
             (Problem._of(each), [Fix._of(fix) for fix in each["fixes"]])
@@ -135,6 +137,7 @@ class Model(Transforms):
         guess: bool = False,
         against: Source | None = None,
         inputs: Inputs | None = None,
+        samples: FilePath = "",
         runtime: Runtime | None = None,
         force: bool = False,
     ) -> Self:
@@ -143,7 +146,7 @@ class Model(Transforms):
         A result that fails in its run, or differs from `against`, needs `force`.
         """
         request = _core.RepairRequest(not guess)
-        request.run = request_for(inputs, runtime)
+        request.run = request_for(inputs, runtime, samples)
         request.keeps_refused = force
         return self._changed_to(self._core.repaired(request, _core_of(against)))
 
@@ -166,15 +169,18 @@ class Model(Transforms):
         tolerance: float | None = None,
         seed: int = 0,
         steps: int = 1,
+        samples: FilePath = "",
+        least_agreement: float | None = None,
         runtime: Runtime | None = None,
     ) -> Report:
         """Runs it, checks every type, and finds where its numbers part from those of `against`.
 
         That is a model, a dict of arrays, an .npz file, or the torch.nn.Module that this model was
         exported from. Inputs that are not given are random. With several `steps`, a decoder's cache
-        is fed back.
+        is fed back. With `samples`, the report also has all that `answer` gives.
         """
-        request = request_for(inputs, runtime, seed=seed, tolerance=tolerance, steps=steps)
+        request = request_for(inputs, runtime, samples, seed=seed, tolerance=tolerance, steps=steps)
+        request.least_agreement = least_agreement
         other = None
         if _torch.is_module(against):
             if steps > 1:
@@ -192,15 +198,50 @@ class Model(Transforms):
             other = _core_of(against)
         return Report(self._core.verify_report(request, other, BOTH))
 
-    def profile(self, inputs: Inputs | None = None, *, runtime: Runtime | None = None) -> Report:
+    def answer(
+        self,
+        samples: FilePath,
+        *,
+        against: Source | None = None,
+        least_agreement: float | None = None,
+        setup: Setup | None = None,
+        save_to: FilePath = "",
+        inputs: Inputs | None = None,
+        runtime: Runtime | None = None,
+    ) -> Answers:
+        """What it says to a folder of images, sounds or .npz files, or to the lines of a text file.
+
+        The result is false where it agrees with `against` by less than `least_agreement`. A model
+        keeps its last answers, so one that several are held against runs once. `save_to` is a
+        folder for boxes, masks, images and sounds.
+        """
+        request = request_for(inputs, runtime, samples)
+        request.setup = choices_of(setup)
+        request.least_agreement = least_agreement
+        request.saved_answers = save_to
+        request.previews = SHOWN_ANSWERS
+        return Answers(self._core.answer_report(request, _core_of(against), BOTH))
+
+    def setup(self, choices: Setup | None = None) -> Report:
+        """How samples are prepared and outputs are read. `choices` are stored beside the model."""
+        return Report(self._core.set_up(choices_of(choices), BOTH))
+
+    def profile(
+        self,
+        inputs: Inputs | None = None,
+        *,
+        samples: FilePath = "",
+        runtime: Runtime | None = None,
+    ) -> Report:
         """The time of each node in ONNX Runtime."""
-        return Report(self._core.profile_report(request_for(inputs, runtime), "", BOTH))
+        return Report(self._core.profile_report(request_for(inputs, runtime, samples), "", BOTH))
 
     def narrow(
         self,
         inputs: Inputs | None = None,
         *,
         tolerance: float | None = None,
+        samples: FilePath = "",
         runtime: Runtime | None = None,
         force: bool = False,
     ) -> Self:
@@ -208,14 +249,19 @@ class Model(Transforms):
 
         Where none do, the nearest result needs `force`.
         """
-        request = request_for(inputs, runtime, tolerance=tolerance)
+        request = request_for(inputs, runtime, samples, tolerance=tolerance)
         return self._changed_to(self._core.narrowed(request, force))
 
     def harm(
-        self, float_model: Source, inputs: Inputs | None = None, *, runtime: Runtime | None = None
+        self,
+        float_model: Source,
+        inputs: Inputs | None = None,
+        *,
+        samples: FilePath = "",
+        runtime: Runtime | None = None,
     ) -> Report:
         """The layers of this quantised model, by the error that each causes."""
-        request = request_for(inputs, runtime)
+        request = request_for(inputs, runtime, samples)
         return Report(self._core.harm_report(request, open(float_model)._core, BOTH))
 
     def dequantise(
@@ -224,10 +270,11 @@ class Model(Transforms):
         layers: int,
         inputs: Inputs | None = None,
         *,
+        samples: FilePath = "",
         runtime: Runtime | None = None,
     ) -> Self:
         """With that many of the most harmful layers in float again."""
-        request = request_for(inputs, runtime)
+        request = request_for(inputs, runtime, samples)
         return self._changed_to(self._core.dequantised(request, open(float_model)._core, layers))
 
     def reduce(
@@ -237,13 +284,14 @@ class Model(Transforms):
         inputs: Inputs | None = None,
         *,
         against: Source | None = None,
+        samples: FilePath = "",
         runtime: Runtime | None = None,
     ) -> Report:
         """Writes the smallest part on which the command, with "{}" for the file, still fails.
 
         Without a command, it must differ from the part of `against`, or else fail in ONNX Runtime.
         """
-        request = request_for(inputs, runtime)
+        request = request_for(inputs, runtime, samples)
         return Report(self._core.reduce(request, command, output, BOTH, _core_of(against)))
 
     def save(
@@ -324,7 +372,7 @@ Source = Model | FilePath | bytes | bytearray | memoryview | Proto
 
 
 def open(source: Source) -> Model:
-    """Reads a path, bytes or an onnx.ModelProto. A broken graph opens, and has problems."""
+    """Reads a file, a folder, bytes or an onnx.ModelProto. A broken graph opens, with problems."""
     if isinstance(source, Model):
         return source
     if isinstance(source, str | os.PathLike):

@@ -10,6 +10,9 @@ FOLDER = Path(__file__).parent / "bin"
 RUNNER = FOLDER / "fixpoint-runner"
 WINDOW = FOLDER / "fixpoint"
 
+# Text is tokenised in a child process, which is to find the packages that this one has.
+os.environ.setdefault("FIXPOINT_PYTHON", sys.executable)
+
 
 def _become(program: Path) -> NoReturn:
     # Python ignores this signal, and the program would inherit that.

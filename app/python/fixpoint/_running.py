@@ -46,11 +46,15 @@ class Check:
     runtime: Runtime | None = None
     force: bool = False
     """Whether a result that is refused is returned all the same, with a warning."""
+    samples: FilePath = ""
+    """A folder of images, sounds or .npz files, or a text file with one sample a line."""
 
 
 def check_request_for(check: bool | Check) -> _core.CheckRequest:
     chosen = check if isinstance(check, Check) else Check()
-    run = request_for(chosen.inputs, chosen.runtime, seed=chosen.seed, tolerance=chosen.tolerance)
+    run = request_for(
+        chosen.inputs, chosen.runtime, chosen.samples, seed=chosen.seed, tolerance=chosen.tolerance
+    )
     return _core.CheckRequest(bool(check), chosen.force, run)
 
 
@@ -82,6 +86,7 @@ def from_core(array: _core.Array) -> NDArray[Any]:
 def request_for(
     inputs: Inputs | None,
     runtime: Runtime | None,
+    samples: FilePath = "",
     *,
     seed: int = 0,
     tolerance: float | None = None,
@@ -89,6 +94,7 @@ def request_for(
 ) -> _core.VerifyRequest:
     request = _core.VerifyRequest()
     request.arrays = {name: to_core(name, given) for name, given in (inputs or {}).items()}
+    request.samples = samples
     request.seed = seed
     request.tolerance = tolerance
     request.steps = steps

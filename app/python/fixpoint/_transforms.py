@@ -56,19 +56,32 @@ class Transforms(ABC):
         iou: float = 0.45,
         score: float = 0.25,
         centres: bool = False,
+        background: int = -1,
+        count: int = 0,
+        activation: Text = "none",
         check: bool | Check = True,
     ) -> Self:
         """Adds the output 'selected', with a row of sample, class and box for each detection that
-        no better one overlaps. The old outputs stay.
+        no better one overlaps. With a count, a background or one output for both boxes and
+        scores, it also adds 'detected_boxes' as corners, 'detected_scores' and
+        'detected_classes', of a fixed count and the best first. Spare places have the class -1.
+        The old outputs stay.
 
         boxes: The output with four numbers for each box
-        scores: The output with a score for each box and class
+        scores: The output with a score for each box and class. YOLO's is the same one
         max_boxes: The most boxes to keep of each class
         iou: A box goes where a better one overlaps it by more, from 0 to 1
         score: A box goes where its score is lower
         centres: A box is a centre and a size, not two corners
+        background: The class for no object; -1 for none
+        count: The fixed count of detections; 0 takes that for each class
+        activation: What makes scores of logits: none, sigmoid or softmax
         """
-        return self._transformed("add_nms", [boxes, scores, max_boxes, iou, score, centres], check)
+        return self._transformed(
+            "add_nms",
+            [boxes, scores, max_boxes, iou, score, centres, background, count, activation],
+            check,
+        )
 
     def add_node(
         self,
@@ -101,6 +114,22 @@ class Transforms(ABC):
         name: Another name for the output
         """
         return self._transformed("add_output", [value, name], True)
+
+    def add_pooling(
+        self,
+        states: Reference,
+        pooling: Text | None = None,
+        normalise: bool = True,
+        check: bool | Check = True,
+    ) -> Self:
+        """Adds the output 'sentence_embedding', with one vector for each sample. Tokens that the
+        model's mask hides do not count. The old outputs stay.
+
+        states: The output with a vector for each token
+        pooling: Which tokens count: mean, first or last. By default the folder tells
+        normalise: Give each vector a length of 1
+        """
+        return self._transformed("add_pooling", [states, pooling, normalise], check)
 
     def attribute_to_input(self, node: Reference, name: Text) -> Self:
         """Turns an attribute into the constant input that the opset has in its place.
@@ -305,6 +334,15 @@ class Transforms(ABC):
         """
         return self._transformed("join", [file, connect], check)
 
+    def keep_last_logits(self, logits: Reference, check: bool | Check = True) -> Self:
+        """Lets a decoder give the logits of its last token only, which is all that writing text
+        needs. Where it can, it cuts ahead of the last layer, which spares that work. Padding
+        must come before the tokens.
+
+        logits: The output with the axes batch, token and vocabulary
+        """
+        return self._transformed("keep_last_logits", [logits], check)
+
     def make_dynamic(
         self, name: Text, axis: int, inputs: Sequence[Reference], check: bool | Check = True
     ) -> Self:
@@ -343,20 +381,54 @@ class Transforms(ABC):
         swap_colours: bool = False,
         mean: float | Sequence[float] | None = None,
         deviation: float | Sequence[float] | None = None,
+        scale: float = 1.0,
+        fit: Text = "none",
+        size: Sequence[int] | None = None,
+        shorter_side: int = 0,
+        longer_side: int = 0,
+        bilinear: bool = False,
+        log_mel: bool = False,
+        from_folder: bool = False,
         check: bool | Check = True,
     ) -> Self:
-        """Lets the model take images as a camera gives them. It casts, transposes, swaps the
-        colours, subtracts the mean and divides by the deviation, in that order.
+        """Lets the model take images as a camera gives them. It casts, transposes, resizes, crops,
+        swaps the colours, scales, subtracts the mean and divides by the deviation, in that
+        order. For Whisper, it computes the log-mel features of a waveform.
 
-        input: The input that takes the image
+        input: The input that takes the image or the sound
         uint8: It comes as uint8
         channels_last: It comes with the channels last (NHWC)
         swap_colours: Swap red and blue (BGR to RGB)
         mean: What to subtract: one number, or one for each channel
         deviation: What to divide by then, likewise
+        scale: What to multiply by ahead of the mean
+        fit: How it gets its size: none, stretch, crop, or proportional to keep its shape
+        size: The height and the width to reach; by default the input's
+        shorter_side: What the shorter side becomes, ahead of a crop or in proportion
+        longer_side: What the longer side may be at most, in proportion
+        bilinear: Resize with Pillow's bilinear filter, not its bicubic
+        log_mel: Take a waveform, and compute log-mel features
+        from_folder: Take all that is not given from the model's folder
         """
         return self._transformed(
-            "preprocess", [input, uint8, channels_last, swap_colours, mean, deviation], check
+            "preprocess",
+            [
+                input,
+                uint8,
+                channels_last,
+                swap_colours,
+                mean,
+                deviation,
+                scale,
+                fit,
+                size,
+                shorter_side,
+                longer_side,
+                bilinear,
+                log_mel,
+                from_folder,
+            ],
+            check,
         )
 
     def redirect(self, value: Reference, with_: Reference) -> Self:

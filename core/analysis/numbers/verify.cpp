@@ -233,8 +233,12 @@ double Verification::tolerance() const
 
 bool Verification::hasFailed() const
 {
-    return disagreements() > 0 || loadFailure || outputWithNaN ||
-           (judgement && judgement->verdict() == Verdict::Differs);
+    return hasFailedAlone() || (judgement && judgement->verdict() == Verdict::Differs);
+}
+
+bool Verification::hasFailedAlone() const
+{
+    return disagreements() > 0 || loadFailure || outputWithNaN;
 }
 
 bool Verification::passed() const

@@ -49,6 +49,8 @@ struct Verification {
     /// Whether something is wrong, rather than unknown. A NaN or an overflow is not, where random
     /// inputs may have caused it in a sound model.
     bool hasFailed() const;
+    /// The same, whatever the verdict.
+    bool hasFailedAlone() const;
     /// It has not failed and, with a reference, the verdict is same.
     bool passed() const;
 };

@@ -169,6 +169,12 @@ struct VerifyRequest {
     std::filesystem::path samples;
     /// For the samples, on top of what the model's folder and its stored choices say.
     SetupChoices setup;
+    /// With it, a comparison passes by the answers' agreement and not by the verdict.
+    std::optional<double> leastAgreement;
+    /// A folder to write the answers' pictures and sounds to.
+    std::filesystem::path savedAnswers;
+    /// How many answers get those in the JSON, as data URLs.
+    std::size_t previews = 0;
 };
 
 /// How the result of a transform is held against its source.
@@ -195,11 +201,15 @@ struct RepairRequest {
     bool keepsRefused = false;
 };
 
+/// A file itself, the model in a folder, or its encoder and its decoder.
+Expected<std::vector<std::filesystem::path>> modelsAt(const std::filesystem::path& path);
+
 /// An ONNX model with its inferred types. It never changes, is cheap to copy, and any thread may
 /// use it.
 class Model {
 public:
-    /// Reads an .onnx or .onnxtxt file. A broken graph opens, and has problems.
+    /// Reads an .onnx or .onnxtxt file, or the first model of a folder. A broken graph opens, and
+    /// has problems.
     static Expected<Model> open(const std::filesystem::path& path,
                                 Settings settings = {defaultRunner()});
     /// Reads an encoded ModelProto, which must hold its weights.
@@ -265,6 +275,13 @@ public:
     /// `against`.
     Expected<Report> verifyReport(const VerifyRequest& request, const std::optional<Model>& against,
                                   Format format) const;
+
+    /// What it says to each of the request's samples, and how far that agrees with `against`. A
+    /// model keeps its last answers, so a source is run once for all that are held against it.
+    Expected<Report> answerReport(const VerifyRequest& request, const std::optional<Model>& against,
+                                  Format format) const;
+    /// Adds these choices to those stored beside the model, and says how samples are then prepared.
+    Expected<Report> setUp(const SetupChoices& choices, Format format) const;
 
     /// These tensors of the main graph or, where none is named, the outputs that are tensors. The
     /// request must give every input.

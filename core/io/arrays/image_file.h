@@ -9,5 +9,7 @@ namespace fixpoint {
 bool startsAsImage(const Bytes& bytes);
 /// A PNG or JPEG file, whatever its name, as Pillow's `convert("RGB")` gives it, and upright.
 Result<Image> loadImage(const std::filesystem::path& path);
+/// For an image in colour.
+Result<std::string> encodePng(const Image& image);
 
 } // namespace fixpoint

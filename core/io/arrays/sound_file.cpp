@@ -1,6 +1,7 @@
 #include "core/io/arrays/sound_file.h"
 
 #include "core/support/file.h"
+#include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -36,6 +37,19 @@ Result<Sound> loadSound(const std::filesystem::path& path)
     if (frames == 0)
         return failure("{} has no samples", inQuotes(path.string()));
     return sound;
+}
+
+Result<std::string> encodeWav(const Sound& sound)
+{
+    return attempt([&] {
+        const ScratchFile scratch;
+        const auto frames = static_cast<sf_count_t>(sound.frames());
+        if (SndfileHandle(scratch.descriptor(), false, SFM_WRITE, SF_FORMAT_WAV | SF_FORMAT_FLOAT,
+                          static_cast<int>(sound.channels), static_cast<int>(sound.rate))
+                .writef(sound.samples.data(), frames) != frames)
+            refuse("Cannot encode a sound; check the free space in TMPDIR");
+        return orRefuse(readFile(scratch.path(), UINT32_MAX));
+    });
 }
 
 Sound inMono(const Sound& sound)

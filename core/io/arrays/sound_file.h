@@ -19,6 +19,8 @@ struct Sound {
 
 /// Whatever libsndfile reads, such as WAV, FLAC, Ogg and MP3.
 Result<Sound> loadSound(const std::filesystem::path& path);
+/// In floats, so that nothing is clipped.
+Result<std::string> encodeWav(const Sound& sound);
 
 /// The mean of the channels.
 Sound inMono(const Sound& sound);
