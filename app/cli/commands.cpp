@@ -44,11 +44,16 @@ api::Model load(const std::string& path)
 std::vector<std::filesystem::path> filesOf(const Arguments& arguments)
 {
     std::vector<std::filesystem::path> files = api::filesOf(arguments.verify);
-    files.append_range(std::array{arguments.script, arguments.other});
-    files.append_range(arguments.references);
+    files.emplace_back(arguments.script);
+    std::vector<std::string> models = arguments.references;
+    models.push_back(arguments.other);
+    for (const std::string& model : models)
+        files.append_range(api::modelsAt(model).value_or(std::vector<std::filesystem::path>()));
     for (const auto* pairs : {&arguments.inputs, &arguments.references}) {
-        for (const std::string& pair : *pairs)
-            files.emplace_back(pair.substr(pair.find('=') + 1));
+        for (const std::string& pair : *pairs) {
+            if (pair.contains('='))
+                files.emplace_back(pair.substr(pair.find('=') + 1));
+        }
     }
     return files;
 }

@@ -106,10 +106,6 @@ std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
     files.append_range(request.inputs | std::views::values);
     files.append_range(request.runtime.customOperators);
     files.append_range(std::array{request.samples, request.setup.labels.value_or("")});
-    if (const Result<Samples> samples = Samples::open(request.samples, Setup{})) {
-        for (std::size_t sample = 0; sample < samples->size(); ++sample)
-            files.push_back(samples->fileOf(sample));
-    }
     std::erase(files, "");
     return files;
 }

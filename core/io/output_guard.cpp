@@ -13,7 +13,11 @@ namespace {
 void refuseIfRead(const std::filesystem::path& path, const ModelSource& source)
 {
     for (const FileStamp& read : source.otherFiles) {
-        if (isSameFile(path, read.path))
+        std::error_code absent;
+        const bool isInReadFolder = std::filesystem::is_directory(read.path, absent) &&
+                                    std::filesystem::exists(path, absent) &&
+                                    liesIn(path, read.path);
+        if (isInReadFolder || isSameFile(path, read.path))
             refuse("Cannot write {}: it is read for this result; choose another name",
                    inQuotes(path.string()));
     }
@@ -29,7 +33,7 @@ void recordReading(Model& model, const std::filesystem::path& file)
 Model havingRead(Model model, std::span<const std::filesystem::path> paths)
 {
     for (const std::filesystem::path& path : paths) {
-        if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
+        if (std::error_code absent; std::filesystem::exists(path, absent))
             recordReading(model, path);
     }
     return model;
@@ -49,6 +53,14 @@ Result<Model> loadSecondModel(Model& first, const std::filesystem::path& file)
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b)
 {
     return entryPath(writtenPath(a)) == entryPath(writtenPath(b));
+}
+
+bool liesIn(const std::filesystem::path& path, const std::filesystem::path& folder)
+{
+    std::error_code absent;
+    const std::filesystem::path way =
+        std::filesystem::relative(std::filesystem::absolute(path, absent), folder, absent);
+    return !way.empty() && *way.begin() != "..";
 }
 
 Result<> checkModelOutput(const std::filesystem::path& path, const ModelSource& source)

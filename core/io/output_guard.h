@@ -9,7 +9,7 @@ namespace fixpoint {
 
 /// Adds a file to those that went into the model, so that no output replaces it.
 void recordReading(Model& model, const std::filesystem::path& file);
-/// The same for those of the paths that name a file.
+/// The same for those of the paths that exist. A folder stands for all files in it.
 Model havingRead(Model model, std::span<const std::filesystem::path> paths);
 /// Reads a second model, and records its files in the first.
 Result<Model> loadSecondModel(Model& first, const std::filesystem::path& file);
@@ -24,5 +24,7 @@ Result<> writeOutput(const std::filesystem::path& path, std::string_view bytes,
 
 /// Through links too, and whether or not the file exists.
 bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
+/// At any depth, and likewise.
+bool liesIn(const std::filesystem::path& path, const std::filesystem::path& folder);
 
 } // namespace fixpoint

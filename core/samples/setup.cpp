@@ -5,6 +5,7 @@
 #include "core/samples/stored_choices.h"
 #include "core/samples/text_lines.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 
 namespace fixpoint {
 namespace {
@@ -37,6 +38,8 @@ void choose(Setup& setup, const SetupChoices& choices)
     setup.choices = choices;
     if (choices.labels) {
         setup.labels = orRefuse(readLines(*choices.labels));
+        if (setup.labels.empty())
+            refuse("{} holds no labels", inQuotes(choices.labels->string()));
         setup.files.push_back(*choices.labels);
     }
     chooseScaling(setup.scaling, choices);

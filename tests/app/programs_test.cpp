@@ -3,6 +3,7 @@
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
+#include "tests/support/sample_files.h"
 #include "tests/support/suite.h"
 
 #include <QCoreApplication>
@@ -270,6 +271,33 @@ private slots:
         VERIFY_CONTAINS(QString::fromStdString(must(readFile(out.toStdString(), 10'000))), written);
     }
 
+    void aLeastAgreementSetsTheStatus()
+    {
+        const QString model = folder_.filePath("colours");
+        const QString photos = folder_.filePath("photos");
+        const QString wrong = folder_.filePath("wrong.onnx");
+        writeColourClassifier(model.toStdString());
+        writeColourPhotos(photos.toStdString());
+        VERIFY_CONTAINS(run({"verify", model, "--samples", photos}).out,
+                        "red/a.png: red, scarlet 78.4%");
+        VERIFY_CONTAINS(run({"answer", model, "--samples", photos, "--bgr"}).out,
+                        "red/a.png: blue");
+        QCOMPARE(run({"preprocess", model, "--input", "pixel_values", "--swap-colours", "--uint8",
+                      "--mean", "0,-200,0", "-o", wrong})
+                     .status,
+                 0);
+        for (const auto& [least, status] : {std::pair("0", 0), std::pair("0.9", 1)}) {
+            for (const char* command : {"answer", "verify"})
+                QCOMPARE(run({command, wrong, "--against", model, "--samples", photos,
+                              "--least-agreement", least})
+                             .status,
+                         status);
+        }
+        const Run onSample =
+            run({"verify", model, "--samples", photos, "--save-inputs", photos + "/red/a.png"});
+        VERIFY_CONTAINS(onSample.errors, "it is read for this result");
+    }
+
     void theExampleOfEveryEditHasItsFlags()
     {
         for (const api::TransformSpec& edit : api::transforms()) {
@@ -302,6 +330,7 @@ private slots:
         const std::map<std::string, QStringList> flags{
             {"adapt", {"--target", "onnxruntime-cpu"}},
             {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
+            {"add_pooling", {"--states", "y"}},
             {"bind", {"--dims", "n=5"}},
             {"delete_after", {"--value", "b"}},
             {"drop_layers", {"--layers", "/layer"}},
@@ -309,6 +338,7 @@ private slots:
             {"fix_input", {"--input", "c", "--value", "1"}},
             {"inline_branch", {"--node", "choose", "--condition"}},
             {"join", {"--file", second}},
+            {"keep_last_logits", {"--logits", "boxes"}},
             {"make_dynamic", {"--name", "batch", "--axis", "0", "--inputs", "x"}},
             {"paste", {"--model", "r = Relu (b)"}},
             {"preprocess", {"--input", "x", "--mean", "0.5"}},

@@ -11,13 +11,6 @@ namespace {
 
 constexpr std::string_view barePhoto = "photo.png";
 
-bool liesIn(const std::filesystem::path& path, const std::filesystem::path& folder)
-{
-    std::error_code absent;
-    const std::filesystem::path way = std::filesystem::relative(path, folder, absent);
-    return !way.empty() && *way.begin() != "..";
-}
-
 } // namespace
 
 std::vector<AnswerFile> filesOfAnswer(const Score& score, std::size_t sample,

@@ -88,7 +88,8 @@ struct Preprocess {
             if (setup.sizing == ImageSizing{} && setup.scaling == ImageScaling{} && !setup.logMel)
                 refuse("The model's folder does not say how its input is prepared");
             whole.fillIn(setup, type);
-            if (takesBytes && scale == 1 && mean.empty() && deviation.empty())
+            whole.followsFolder = mean.empty() && deviation.empty();
+            if (whole.followsFolder && takesBytes && scale == 1)
                 whole.scale = 1.0 / UINT8_MAX;
         }
         const Definition& source = draft.before().definition(input);
@@ -275,7 +276,8 @@ private:
         const bool hasLarge = std::ranges::any_of(all, [](double number) { return number > 1; });
         given.pixelRange = 1 / scale;
         if (scale == 1 && (!takesBytes || std::ranges::none_of(all, isFraction))) {
-            given.pixelRange = hasLarge ? brightest : 1;
+            // A folder's numbers are for pixels from 0 to 1, however large they are.
+            given.pixelRange = hasLarge && !followsFolder ? brightest : 1;
             return given;
         }
         if (scale == 1) {

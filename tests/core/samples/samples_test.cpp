@@ -129,6 +129,8 @@ private slots:
         QCOMPARE(setup.labelOf(0) + setup.labelOf(1) + setup.labelOf(2), "catclass 1big dog");
         QCOMPARE(setup.scaling.mean, std::vector{0.2});
         QCOMPARE(setup.sizing.fit, ImageFit::Crop);
+        writeBytes(folder / "b/names.txt", "\n");
+        VERIFY_CONTAINS(errorOf(setupOf(moved)), "holds no labels");
         for (const auto& [text, error] :
              {std::pair(R"({"version": 2})", "it has version 2"),
               std::pair(R"({"version": 1, "fit": "squash"})", "one of stretch, crop, pad"),
