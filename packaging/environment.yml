@@ -5,6 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - qt6-main=6.12
+  - font-inter=4.1
+  # For its copy of the Codicons, an icon font.
+  - qtawesome=1.4
   - libonnx=1.22
   - libprotobuf=7.35
   - graphviz=14.1
@@ -18,6 +21,8 @@ dependencies:
   - libexif=0.6
   - libsndfile=1.2
   - soxr=0.1
+  - eigen=5
+  - tokenizers=0.23
   # For its headers. The libraries come from environment.sh.
   - onnxruntime-cpp=1.24=*cpu
   - gxx=16
