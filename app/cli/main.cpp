@@ -262,15 +262,15 @@ private:
             ->type_name("FILE");
         verify.add_flag("--all", request.withAllValues, "Print the statistics of every value");
 
-        CLI::App& narrow =
-            addRunning("narrow", narrowCommand,
-                       "Convert to float16, with the fewest float32 nodes that meet a tolerance",
-                       "model.onnx --inputs sentences.npz -o half.onnx");
+        CLI::App& narrow = addRunning(
+            "narrow", narrowCommand,
+            "Convert to float16 (fp16), with the fewest float32 nodes that meet a tolerance",
+            "model.onnx --inputs sentences.npz -o half.onnx");
         addTolerance(narrow);
         addOutput(narrow, "Write the result").required();
-        CLI::App& harm =
-            addRunning("harm", harmCommand, "Rank the layers of a quantised model by their error",
-                       "int8.onnx --against float.onnx --worst 2 -o mixed.onnx");
+        CLI::App& harm = addRunning("harm", harmCommand,
+                                    "Rank the layers of a quantized (int8) model by their error",
+                                    "int8.onnx --against float.onnx --worst 2 -o mixed.onnx");
         harm.add_option("--against", arguments_.other, "The float model")
             ->type_name("OTHER")
             ->required();
@@ -295,7 +295,7 @@ private:
 
     void addCostingCommands()
     {
-        add("cost", costCommand, "Count arithmetic, weights and memory",
+        add("cost", costCommand, "Count MACs, FLOPs, parameters and memory",
             "model.onnx --bind sequence=4096")
             .add_option("--csv", arguments_.output, "Write the figures of each node")
             ->type_name("FILE");

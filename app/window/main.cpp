@@ -28,6 +28,7 @@ struct Options {
     std::string select;
     std::optional<std::size_t> iteration;
     std::size_t steps = 0;
+    std::size_t moment = 0;
     std::optional<std::size_t> why;
     std::string panel;
     std::string screenshot;
@@ -44,13 +45,20 @@ void describeOptions(CLI::App& parser, Options& options)
     parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
         ->type_name("N")
         ->check(CLI::NonNegativeNumber);
-    parser.add_option("--step", options.steps, "Take this many steps of inference")
+    parser.add_option("--step", options.steps, "Take this many steps of inference, node by node")
         ->type_name("N")
         ->check(CLI::Range(0, 10'000));
+    parser.add_option("--story", options.moment, "Go to this step of the model's story")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber);
     parser.add_option("--why", options.why, "Explain this axis of the selected value")
         ->type_name("AXIS")
         ->needs("--select");
-    parser.add_option("--panel", options.panel, "Bring this panel to the front")->type_name("NAME");
+    parser
+        .add_option("--panel", options.panel,
+                    "Bring this panel to the front, such as story, verify (run), cost (FLOPs) or "
+                    "int8 (quantized layers)")
+        ->type_name("NAME");
     parser.add_option("--screenshot", options.screenshot, "Save a picture of the window, and exit")
         ->type_name("FILE.png");
     parser.add_option("--theme", options.theme, "For this run only")
@@ -59,7 +67,8 @@ void describeOptions(CLI::App& parser, Options& options)
         ->delimiter('x')
         ->type_name("WxH")
         ->check(CLI::Range(200, 16'000));
-    parser.footer("Example:\n  fixpoint model.onnx --select logits");
+    parser.footer("Without a model, it offers guided tours. Ctrl+Shift+P finds any command, such "
+                  "as fp16.\n\nExample:\n  fixpoint model.onnx --select logits");
 }
 
 /// The libraries in the archive would look for their data where they were built.
@@ -97,8 +106,14 @@ void goToStart(MainWindow& window, const Options& options)
     Document& document = window.current()->document();
     if (options.iteration)
         document.stepper().goToIteration(*options.iteration);
+    if (options.steps > 0)
+        document.stepper().setPace(Stepper::Pace::Node);
     for (std::size_t step = 0; step < options.steps; ++step)
         document.stepper().advance(Direction::Forwards);
+    if (const std::size_t length = document.stepper().story().size(); options.moment > length)
+        emit window.failed(QString("The model's story has only %1 steps").arg(length));
+    else if (options.moment > 0)
+        document.stepper().goToMoment(options.moment - 1);
     if (!options.select.empty() && !document.navigator().revealNamed(options.select))
         emit window.failed("The model has no node or value called '" + shown(options.select) + "'");
     if (options.why)

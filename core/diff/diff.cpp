@@ -95,8 +95,12 @@ private:
     void add(What what, NodeId node, ValueId value, fmt::format_string<Args...> format,
              Args&&... args)
     {
-        found_.push_back(
-            {what, printable(fmt::format(format, std::forward<Args>(args)...)), node, value});
+        found_.push_back({what,
+                          printable(fmt::format(format, std::forward<Args>(args)...)),
+                          node,
+                          value,
+                          {},
+                          node ? new_.model.nodes[node].opType : ""});
     }
 
     NodeId ownerOf(GraphId graph) const { return new_.index.graph(graph).owner; }
@@ -178,6 +182,7 @@ private:
             } else if (!isStoringNode(old_.index, node)) {
                 add(What::Removed, {}, {}, "{} is removed", describeNode(old_.model, node));
                 found_.back().neighbour = neighbour;
+                found_.back().opType = old_.model.nodes[node].opType;
             }
         }
         std::size_t quantisers = 0;

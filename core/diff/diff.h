@@ -26,6 +26,8 @@ struct Difference {
     ValueId value;
     /// For what was removed: a node of the second model near its place.
     NodeId neighbour;
+    /// Of the node, also of one that was removed.
+    std::string opType;
 };
 
 std::string_view toString(Difference::What what);

@@ -198,4 +198,18 @@ Label Labeller::labelOf(const Type& type) const
     return result;
 }
 
+std::string withShortPaths(std::string_view sentence)
+{
+    constexpr std::size_t longestPath = 40;
+    std::string text(sentence);
+    for (std::size_t start = 0; (start = text.find("'/", start)) != std::string::npos; ++start) {
+        const std::size_t end = text.find('\'', start + 1);
+        if (end == std::string::npos || end - start <= longestPath)
+            continue;
+        if (const std::size_t cut = text.find('/', end - longestPath + ellipsis.size()); cut < end)
+            text.replace(start + 1, cut - start - 1, ellipsis);
+    }
+    return text;
+}
+
 } // namespace fixpoint

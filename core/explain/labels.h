@@ -35,4 +35,7 @@ private:
     TextMap<std::string> aliases_;
 };
 
+/// Cuts the start off each long name in quotes that is a path of modules: '…/self_attn/Reshape'.
+std::string withShortPaths(std::string_view sentence);
+
 } // namespace fixpoint

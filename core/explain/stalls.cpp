@@ -56,4 +56,22 @@ Stall stallAt(const Analysis& analysis, const ReadBack& readBack)
     return stall;
 }
 
+std::vector<LikeReadBacks> likeReadBacksIn(const Analysis& analysis)
+{
+    const auto operatorAt = [&](SiteId site) {
+        return site ? analysis.nodeAt(site).opType : std::string_view();
+    };
+    std::vector<LikeReadBacks> groups;
+    std::map<std::pair<std::string_view, std::string_view>, std::size_t> places;
+    for (const ReadBack& readBack : analysis.readBacks()) {
+        const auto [place, isNew] = places.try_emplace(
+            {operatorAt(readBack.site), operatorAt(analysis.producer(readBack.slot))},
+            groups.size());
+        if (isNew)
+            groups.emplace_back();
+        groups[place->second].push_back(&readBack);
+    }
+    return groups;
+}
+
 } // namespace fixpoint

@@ -25,4 +25,9 @@ struct Stall {
 
 Stall stallAt(const Analysis& analysis, const ReadBack& readBack);
 
+/// Those where one operator reads back the result of one other.
+using LikeReadBacks = std::vector<const ReadBack*>;
+
+std::vector<LikeReadBacks> likeReadBacksIn(const Analysis& analysis);
+
 } // namespace fixpoint

@@ -94,16 +94,10 @@ std::string lessonOfType(const Analysis& analysis, const Event& event)
 
 std::string lessonOfPreference(const Analysis& analysis, const Preference& preference)
 {
-    static constexpr std::array fates{
-        "It is a constant, and is built into the node",
-        "That is granted, so the GPU is not needed for it",
-        "That is ignored: the caller passes it on the GPU",
-        "That is ignored: the CPU holds only whole numbers in a list of known length",
-        "That is ignored: the GPU computes it, and only constants can move"};
     return fmt::format("{} would like '{}' {}. {}",
                        describeNode(analysis.model(), analysis.nodeIdAt(preference.site)),
                        nameAt(analysis, preference.slot), placeOf(preference.kind),
-                       fates.at(std::to_underlying(preference.fate)));
+                       sentenceFor(preference.fate));
 }
 
 } // namespace
@@ -154,6 +148,17 @@ std::string lessonOf(const Analysis& analysis, std::span<const Event> events,
     return fmt::format("{} gives {}, after {} inside. Step Into shows how", place,
                        Labeller(analysis).labelOf(analysis.type(last.slot)).text(),
                        counted(count, "value"));
+}
+
+std::string_view sentenceFor(Fate fate)
+{
+    static constexpr std::array sentences{
+        "It is a constant, and is built into the node",
+        "That is granted, so the GPU is not needed for it",
+        "That is ignored: the caller passes it on the GPU",
+        "That is ignored: the CPU holds only whole numbers in a list of known length",
+        "That is ignored: the GPU computes it, and only constants can move"};
+    return sentences.at(std::to_underlying(fate));
 }
 
 std::string_view placeOf(Kind kind)

@@ -16,6 +16,9 @@ std::string lessonOf(const Analysis& analysis, const Event& event);
 std::string lessonOf(const Analysis& analysis, std::span<const Event> events,
                      std::string_view place);
 
+/// What becomes of a preference, and why.
+std::string_view sentenceFor(Fate fate);
+
 /// "on the CPU, as a plain number".
 std::string_view placeOf(Kind kind);
 /// What it costs or saves to hold a value so, as sentences.

@@ -1,5 +1,6 @@
 #include "core/layout/picture.h"
 
+#include "core/explain/labels.h"
 #include "core/layout/box_text.h"
 #include "core/support/text.h"
 
@@ -28,7 +29,7 @@ std::string asDot(std::string_view text)
 class Painter {
 public:
     Painter(const Diagram& diagram, const Analysis& analysis, ScopeId scope)
-        : diagram_(diagram), analysis_(analysis), scope_(scope)
+        : diagram_(diagram), analysis_(analysis), scope_(scope), labeller_(analysis)
     {
     }
 
@@ -46,12 +47,14 @@ public:
             drawBox(box);
         for (const Port& port : diagram_.ports) {
             const Rect room = diagram_.labelOf(port);
-            const std::string text = asXml(labelOf(port), room.width);
+            const std::string text = asXml(shortLabelOf(port), room.width);
             const double width =
                 std::min(room.width, labelLetterWidth * static_cast<double>(text.size()));
             drawRect({port.x - width / 2, room.y, width, room.height - 2}, 4, "#ffffff", "none");
             drawText({port.x, room.y + 11}, "middle", colourOf(kindOf(port)), text);
         }
+        drawText({page.x + margin / 2, page.y + margin / 2}, "start", 0x656d76,
+                 asXml(shortNames(), page.width - margin));
         write("</svg>");
         return std::move(text_);
     }
@@ -93,6 +96,24 @@ private:
     std::string labelOf(const Port& port) const
     {
         return scope_ ? label(analysis_.type(analysis_.slot(scope_, port.value))) : "";
+    }
+
+    /// As the window writes it.
+    std::string shortLabelOf(const Port& port) const
+    {
+        return scope_ ? labeller_.labelOf(analysis_.type(analysis_.slot(scope_, port.value))).text()
+                      : "";
+    }
+
+    /// "H is height, W is width".
+    std::string shortNames() const
+    {
+        std::vector<std::string> pairs;
+        for (const NamedSize& size : analysis_.sizes().all()) {
+            if (const std::string alias = labeller_.aliasOf(size.name); alias != size.name)
+                pairs.push_back(printable(fmt::format("{} is {}", alias, size.name)));
+        }
+        return fmt::format("{}", fmt::join(pairs, ", "));
     }
 
     std::uint32_t fillOf(const Box& box, const BoxText& text) const
@@ -153,6 +174,7 @@ private:
     const Diagram& diagram_;
     const Analysis& analysis_;
     ScopeId scope_;
+    Labeller labeller_;
     std::string text_;
 };
 

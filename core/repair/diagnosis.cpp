@@ -92,7 +92,7 @@ void offerUndo(const TypedGraph& types, const Witnesses::LastEdit& edit, std::ve
         !fixes.empty() && fixes[0].isSure && (!fixes[0].canChangeNumbers || fixes[0].reproduces);
     undo.isSure = !undo.isRisky && !staysAhead;
     if (!fixes.empty() && !staysAhead && std::exchange(fixes[0].isSure, false))
-        fixes[0].doubts = {"more speaks for the first"};
+        fixes[0].doubts = {"the fix above it has better evidence"};
     fixes.insert(fixes.begin() + (staysAhead ? 1 : 0), std::move(undo));
 }
 

@@ -145,7 +145,7 @@ std::vector<Fix> fixesFrom(const TypedGraph& types, std::span<const Examined> ch
         best.evidence.emplace_back("no other change this small fits the types");
     for (Fix& other : fixes | std::views::drop(1)) {
         if (other.doubts.empty())
-            other.doubts.emplace_back(best.isSure ? "more speaks for the first"
+            other.doubts.emplace_back(best.isSure ? "the fix above it has better evidence"
                                                   : "another change fits as well");
     }
     return fixes;

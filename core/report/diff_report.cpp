@@ -9,7 +9,7 @@ Report diffReport(const TypedGraph& first, const TypedGraph& second, Format form
     const std::vector<Difference> differences = diff(first, second);
     ReportWriter report(format);
     report["differences"] = Json::array();
-    for (const auto& [what, text, node, value, neighbour] : differences) {
+    for (const auto& [what, text, node, value, neighbour, opType] : differences) {
         report.line("{}: {}", toString(what), text);
         report["differences"].push_back(
             {{"what", toString(what)},

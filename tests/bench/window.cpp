@@ -187,8 +187,8 @@ void measureWindow(const QString& path)
     report("a timeline step, p95",
            percentile(0.95, 100,
                       [&](int run) {
-                          document.stepper().setStride(run % 2 == 0 ? Stride::Node
-                                                                    : Stride::Iteration);
+                          document.stepper().setPace(run % 2 == 0 ? Stepper::Pace::Node
+                                                                  : Stepper::Pace::Iteration);
                           document.stepper().advance(Direction::Forwards);
                           canvas.repaint();
                       }),

@@ -46,6 +46,10 @@ Canvas::Canvas(Document& document, QWidget* parent) : QWidget(parent), document_
     connect(&flash_, &QVariantAnimation::valueChanged, this, [this] { update(); });
     connect(&document, &Document::sceneChanged, this, &Canvas::showNewScene);
     connect(&document.navigator(), &Navigator::revealed, this, &Canvas::showSelection);
+    connect(&document.navigator(), &Navigator::newNodeShown, this, [this](NodeId node) {
+        isUntouched_ = false;
+        showBox(scene_->diagram->boxOf(node));
+    });
     connect(&document.navigator(), &Navigator::selectionChanged, this, &Canvas::invalidateMarks);
     connect(&document.stepper(), &Stepper::changed, this, &Canvas::invalidateMarks);
     connect(&document, &Document::marksChanged, this, &Canvas::invalidateMarks);
@@ -107,7 +111,12 @@ void Canvas::showStart()
 
 void Canvas::showSelection()
 {
-    const BoxId box = scene_ ? selectedBox(document_, *scene_) : BoxId{};
+    if (scene_)
+        showBox(selectedBox(document_, *scene_));
+}
+
+void Canvas::showBox(BoxId box)
+{
     if (!box)
         return;
     const QRectF rect = toQt((*scene_->diagram)[box].rect);
@@ -115,7 +124,7 @@ void Canvas::showSelection()
         visibleRect().contains(rect.adjusted(-margin, -margin, margin, margin)))
         return;
     scale_ = std::max(scale_, comfortableScale);
-    origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.7) / scale_;
+    origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.6) / scale_;
     // No room is spent above the graph's start.
     origin_.setY(std::max(origin_.y(), scene_->diagram->bounds.y - margin));
     update();
@@ -210,17 +219,13 @@ bool Canvas::event(QEvent* event)
         return false;
     if (event->type() == QEvent::ToolTip && scene_) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        QToolTip::showText(help->globalPos(), toolTipAt(*scene_, hitUnder(help->pos())), this);
+        QToolTip::showText(help->globalPos(), toolTipAt(document_, hitUnder(help->pos())), this);
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {
         const auto* gesture = static_cast<QNativeGestureEvent*>(event);
         if (gesture->gestureType() == Qt::ZoomNativeGesture)
             zoomBy(1 + gesture->value(), gesture->position());
-    } else if (event->type() == QEvent::Move && scene_ && !isUntouched_) {
-        // A banner above the canvas must not push the graph around.
-        const auto* move = static_cast<QMoveEvent*>(event);
-        origin_ += QPointF(move->pos() - move->oldPos()) / scale_;
     } else if (event->type() == QEvent::PaletteChange) {
         minimap_.invalidate();
     } else if (event->type() == QEvent::Leave || event->type() == QEvent::DragLeave) {
@@ -258,9 +263,11 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
 void Canvas::paintScene(QPainter& painter, const QRectF& part)
 {
     const bool isFlashing = flash_.state() == QAbstractAnimation::Running;
-    ScenePainter(painter, document_, marks_.value(), texts_,
-                 {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0})
-        .paint(part, scale_);
+    ScenePainter scenePainter(painter, document_, marks_.value(), texts_,
+                              {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0});
+    scenePainter.paint(part, scale_);
+    if (part == visibleRect() && std::exchange(kindsInView_, scenePainter.kinds()) != kindsInView_)
+        emit kindsInViewChanged();
 }
 
 /// What lies below a new row slides down from where it was, and so uncovers that row.
@@ -284,12 +291,23 @@ void Canvas::paintGliding(QPainter& painter)
     }
 }
 
-void Canvas::resizeEvent(QResizeEvent* /*event*/)
+void Canvas::resizeEvent(QResizeEvent* event)
 {
-    if (!scene_ || !isUntouched_)
+    const QPoint shift =
+        mapTo(window(), QPoint()) - std::exchange(corner_, mapTo(window(), QPoint()));
+    if (!scene_)
         return;
-    showStart();
-    showSelection();
+    if (isUntouched_) {
+        showStart();
+        return showSelection();
+    }
+    const BoxId selected = selectedBox(document_, *scene_);
+    const bool showedSelection = selected && QRectF(origin_, QSizeF(event->oldSize()) / scale_)
+                                                 .contains(toQt((*scene_->diagram)[selected].rect));
+    // A banner or a panel must not push the graph around, unless it would hide the selection.
+    origin_ += QPointF(shift) / scale_;
+    if (showedSelection && !visibleRect().contains(toQt((*scene_->diagram)[selected].rect)))
+        showBox(selected);
 }
 
 void Canvas::wheelEvent(QWheelEvent* event)
@@ -330,7 +348,7 @@ void Canvas::keyPressEvent(QKeyEvent* event)
         pressedAt_.reset();
         document_.discardPreview();
         if (document_.stepper().isReplaying())
-            document_.stepper().replay({});
+            document_.stepper().endReplay();
         pick(document_, {}, {}, false);
     } else {
         QWidget::keyPressEvent(event);

@@ -14,6 +14,7 @@ inline constexpr const char* operatorMimeType = "application/x-fixpoint-operator
 
 /// Shows a document's scene, and turns the mouse and the keys into navigation and edits.
 class Canvas : public QWidget {
+    Q_OBJECT
 public:
     explicit Canvas(Document& document, QWidget* parent = nullptr);
 
@@ -29,6 +30,12 @@ public:
     void zoomBy(double factor, std::optional<QPointF> around = std::nullopt);
     void zoomToFit();
     void resetZoom() { zoomBy(1 / scale_); }
+
+    /// Of the edges in the last frame.
+    const std::set<Kind>& kindsInView() const { return kindsInView_; }
+
+signals:
+    void kindsInViewChanged();
 
 protected:
     bool event(QEvent* event) override;
@@ -48,6 +55,7 @@ private:
     void showNewScene();
     void showStart();
     void showSelection();
+    void showBox(BoxId box);
     void keepInPlace(const Scene& before);
     void keepInReach();
     void paintScene(QPainter& painter, const QRectF& part);
@@ -68,6 +76,9 @@ private:
     /// Until the user moves the view, it follows the widget's size.
     bool isUntouched_ = true;
     ValueId hovered_;
+    std::set<Kind> kindsInView_;
+    /// Of its corner in the window, at the last change of size.
+    QPoint corner_;
     QVariantAnimation flash_;
     QVariantAnimation glide_;
     std::optional<QPointF> pressedAt_;

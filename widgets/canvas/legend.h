@@ -4,7 +4,9 @@ class QWidget;
 
 namespace fixpoint {
 
-/// The colour and line style of each kind, in one row.
-QWidget* newLegend();
+class Canvas;
+
+/// The colour and line style of each kind that is in view, in one row.
+QWidget* newLegend(Canvas& canvas);
 
 } // namespace fixpoint

@@ -20,6 +20,14 @@ struct BoxMarks {
     bool isSelected = false;
     /// The edges of lit values are lit where they lead to such a box.
     bool isLit = false;
+    /// A transform has removed its node.
+    bool isGone = false;
+};
+
+/// Words beside a value's label. Without any, it is none.
+struct Note {
+    QString text;
+    QColor colour;
 };
 
 /// What the selection and the overlays add to the picture. It is gathered whenever one of them
@@ -32,8 +40,11 @@ struct Marks {
 
     std::vector<BoxMarks> boxes;
     std::unordered_set<ValueId> litValues;
-    /// Words beside a value's label.
-    std::unordered_map<ValueId, QStringList> notes;
+    /// The boxes with an error.
+    std::vector<BoxId> failed;
+    std::unordered_map<ValueId, std::vector<Note>> notes;
+    /// For notes that any value may have. Each is called for the labels in view.
+    std::vector<std::function<Note(const Port&)>> noters;
     /// In a replay: the former types of the values that the edit has not reached yet, or just has.
     std::unordered_map<ValueId, const Type*> unreached;
     std::unordered_map<ValueId, const Type*> justReached;

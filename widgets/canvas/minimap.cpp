@@ -69,12 +69,11 @@ void Minimap::paint(QPainter& painter, const QRectF& rect, const Diagram& diagra
     }
     paintPanel(painter, rect);
     painter.drawImage(rect, picture_);
-    for (std::size_t box = 0; box < diagram.boxes.size(); ++box) {
-        if (marks.boxes[box].hasError)
-            painter.fillRect(scaledInto(rect, diagram.bounds, toQt(diagram.boxes[box].rect))
-                                 .adjusted(-2, -1, 2, 1),
-                             theme().error);
-    }
+    for (const BoxId box : marks.failed)
+        painter.fillRect(
+            scaledInto(rect, diagram.bounds, toQt(diagram[box].rect)).adjusted(-2, -1, 2, 1),
+            theme().error);
+
     painter.setPen(theme().accent);
     painter.setBrush(withAlpha(theme().accent, 0.15));
     painter.drawRect(scaledInto(rect, diagram.bounds, visible) & rect);

@@ -4,7 +4,9 @@
 #include "core/layout/box_text.h"
 #include "widgets/canvas/marks.h"
 #include "widgets/common/text.h"
+#include "widgets/common/views/tensor_views.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/findings/explainer.h"
 
 namespace fixpoint {
@@ -28,11 +30,19 @@ ValueId valueAt(const Scene& scene, const Hit& hit)
     return *hit.row < text.rows.size() ? text.rows[*hit.row].value : ValueId{};
 }
 
-QString toolTipAt(const Scene& scene, const Hit& hit)
+QString toolTipAt(const Document& document, const Hit& hit)
 {
+    const Scene& scene = *document.scene();
     QStringList lines;
     if (const ValueId value = valueAt(scene, hit)) {
         lines << shown(scene.model().values[value].name);
+        if (const LiveValue* numbers = document.finding<Debugger>().reached(value);
+            numbers && numbers->statistics) {
+            lines << shown(label(numbers->trips.back().type()) + ", " +
+                           toString(*numbers->statistics));
+            return asToolTip(lines.join('\n')) +
+                   glimpseOf(numbers->trips.back(), *numbers->statistics);
+        }
         if (const SlotId slot = scene.slotOf(value))
             lines << shown(label(scene.analysis->type(slot)))
                   << shown(fmt::format("{}: {}. {}", toString(scene.analysis->kind(slot)),

@@ -9,7 +9,8 @@ namespace fixpoint {
 
 /// The value under the pointer, which may be a constant in a row of a box.
 ValueId valueAt(const Scene& scene, const Hit& hit);
-QString toolTipAt(const Scene& scene, const Hit& hit);
+/// After a run, that of a value shows its tensor.
+QString toolTipAt(const Document& document, const Hit& hit);
 
 /// `point` is in the diagram's coordinates. A click on a dimension also asks why it is so.
 void pick(Document& document, const Hit& hit, QPointF point, bool adds);

@@ -40,8 +40,9 @@ void ScenePainter::paintBox(BoxId id)
         box.module ? diagram_.modules->nodes()[(*diagram_.modules)[box.module].first] : box.node;
     const bool isReached =
         box.portCount == 0 || box.value || stateOf(diagram_.ports[box.firstPort].value).kind;
-    painter_.setOpacity(!marks.hasError && (!isReached || (first && isBehindError(first))) ? dimmed
-                                                                                           : 1);
+    const bool isFaded = marks.isGone || !isReached || (first && isBehindError(first));
+    painter_.setOpacity(isFaded && !marks.hasError ? dimmed : 1);
+    occupancy_.take(toQt(box.rect));
     if (box.value)
         paintTerminal(box, text);
     else
@@ -85,7 +86,9 @@ void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks
     if (rect.height() > title.height())
         header.addRect(title.adjusted(0, cornerRadius, 0, 0));
     painter_.drawPath(header);
-    painter_.setFont(canvasFont(12, true));
+    QFont titleFont = canvasFont(12, true);
+    titleFont.setStrikeOut(marks.isGone);
+    painter_.setFont(titleFont);
     const bool opens =
         box.module || !scene_.model().nodes[box.node].bodies().empty() ||
         (scene_.scope && !scene_.analysis->scopesInside(scene_.siteOf(box.node)).empty());
@@ -115,22 +118,9 @@ void ScenePainter::paintRow(const QRectF& rect, const BoxText::Row& row)
     paintText(inner.adjusted(nameWidth + 5, 0, 0, 0), Qt::AlignRight, shown(row.text),
               state.kind && isOnHost(*state.kind) ? theme().of(*state.kind) : theme().text);
     if (hasMoved)
-        paintPill({rect.right() + 6, rect.center().y()},
-                  shownChange(*scene_.analysis, *state.change), theme().of(*state.kind));
-}
-
-void ScenePainter::addBadge(BoxId id, std::uint32_t count, const char* text, const QColor& colour)
-{
-    if (count > 0)
-        addBadge(id, (count > 1 || diagram_[id].module ? QString("%1 ").arg(count) : "") + text,
-                 colour);
-}
-
-void ScenePainter::addBadge(BoxId id, const QString& text, const QColor& colour)
-{
-    const Rect& rect = diagram_[id].rect;
-    if (showsText_)
-        paintPill({rect.x + rect.width + 8, rect.y + 8 + 17 * badges_++}, text, colour);
+        notes_.emplace_back(
+            rect.adjusted(-4, 0, 4, 0),
+            Note{shownChange(*scene_.analysis, *state.change), theme().of(*state.kind)});
 }
 
 } // namespace fixpoint

@@ -66,14 +66,19 @@ void ScenePainter::paint(const QRectF& visible, double scale)
     for (const std::uint32_t frame : slice.frames)
         paintFrame(diagram_.frames[frame], visible);
     for (const std::uint32_t edge : slice.edges)
-        paintEdge(diagram_.edges[edge], reach);
+        paintEdge(diagram_.edges[edge], reach, visible);
     for (const BoxId box : boxes)
         paintBox(box);
     painter_.setOpacity(1);
     for (const BoxId box : boxes) {
         for (const Port& port : diagram_.portsOf(diagram_[box]))
             paintLabel(port);
-        badges_ = 0;
+    }
+    for (const std::uint32_t frame : slice.frames)
+        paintFrameTitle(diagram_.frames[frame], visible);
+    for (const auto& [beside, note] : notes_)
+        paintNote(beside, note);
+    for (const BoxId box : boxes) {
         for (const auto& paintOverlay : marks_.painters)
             paintOverlay(*this, box);
     }
@@ -189,10 +194,21 @@ void ScenePainter::paintFrame(const Frame& frame, const QRectF& visible)
         const Unsmoothed unsmoothed(painter_);
         painter_.drawRoundedRect(rect, cornerRadius, cornerRadius);
     }
+}
+
+void ScenePainter::paintFrameTitle(const Frame& frame, const QRectF& visible)
+{
+    if (!showsText_ || !visible.intersects(toQt(frame.rect)))
+        return;
+    const Module& module = (*diagram_.modules)[frame.module];
+    const bool isChosen = module.path == document_.navigator().selection().module;
     // The name slides along, so that it stays in view.
     QRectF tab = tabRect(diagram_, frame);
     tab.moveTop(std::clamp(visible.top(), tab.top(),
                            std::max(tab.top(), frame.rect.bottom() - tab.height())));
+    tab = occupancy_.place({tab}, Qt::Vertical);
+    if (tab.bottom() > frame.rect.bottom() + metrics::labelHeight)
+        return;
     painter_.save();
     painter_.setFont(canvasFont(10));
     painter_.translate(tab.bottomLeft());
@@ -202,16 +218,21 @@ void ScenePainter::paintFrame(const Frame& frame, const QRectF& visible)
     painter_.restore();
 }
 
-void ScenePainter::paintEdge(const Edge& edge, const QRectF& visible)
+void ScenePainter::paintEdge(const Edge& edge, const QRectF& reach, const QRectF& visible)
 {
     std::span<const Point> points = diagram_.pointsOf(edge);
     const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);
     const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
-    if (bottom.y < visible.top() || top.y > visible.bottom() || right.x < visible.left() ||
-        left.x > visible.right())
+    const auto crosses = [&](const QRectF& part) {
+        return bottom.y >= part.top() && top.y <= part.bottom() && right.x >= part.left() &&
+               left.x <= part.right();
+    };
+    if (!crosses(reach))
         return;
     const ValueId value = diagram_[edge.from].value;
     const State state = stateOf(value);
+    if (state.kind && crosses(visible))
+        kinds_.insert(*state.kind);
     QPen pen = state.kind ? penFor(*state.kind) : QPen(theme().border, 1.3);
     const bool isLit = marks_.litValues.contains(value) &&
                        (marks_.boxes[edge.to.index].isLit || marks_.boxes[edge.to.index].hasError);
@@ -235,16 +256,6 @@ void ScenePainter::paintEdge(const Edge& edge, const QRectF& visible)
     painter_.drawPolygon(QPolygonF{tip, tip + QPointF(-3.5, -6.5), tip + QPointF(3.5, -6.5)});
 }
 
-void ScenePainter::paintPill(QPointF leftCentre, const QString& text, const QColor& colour)
-{
-    painter_.save();
-    painter_.setFont(canvasFont(10, true));
-    const QRectF rect(leftCentre - QPointF(0, 7.5), QSizeF(widthOf(text) + 11, 15));
-    paintRounded(rect, 7.5, blend(theme().card, colour, 0.12), QPen(colour, 1));
-    paintText(rect, Qt::AlignHCenter, text, colour);
-    painter_.restore();
-}
-
 void ScenePainter::paintLabel(const Port& port)
 {
     const State state = showsText_ ? stateOf(port.value) : State{};
@@ -261,7 +272,7 @@ void ScenePainter::paintLabel(const Port& port)
                 return widthOf(text);
             }).text());
     };
-    const bool isReplaying = document_.stepper().isReplaying();
+    const bool isReplaying = document_.stepper().subject() == Stepper::Subject::Edit;
     const Type* was = isReplaying                                    ? typeIn(marks_.justReached)
                       : liveliness_.flash > 0 || document_.preview() ? typeIn(scene_.changed)
                                                                      : nullptr;
@@ -293,51 +304,8 @@ void ScenePainter::paintLabel(const Port& port)
         !state.kind || !isOnHost(*state.kind) ? theme().text : theme().of(*state.kind);
     paintText(rect.adjusted(3, 0, -3, 0), Qt::AlignHCenter, text,
               state.isDimmed ? blend(theme().canvas, colour, 0.55) : colour);
-    const auto noted = marks_.notes.find(port.value);
-    QStringList notes = noted == marks_.notes.end() ? QStringList() : noted->second;
-    if (port.stubs > 0)
-        notes << QString("↓ %1").arg(port.stubs);
-    if (!notes.isEmpty())
-        paintPill({rect.right() + 2, rect.center().y()}, notes.join(", "),
-                  notes.contains("GPU waits") ? theme().warning : theme().faint);
-}
-
-void ScenePainter::addArrow(BoxId from, ValueId value, const QString& text, const QPen& pen)
-{
-    if (!showsText_)
-        return;
-    const Box& box = diagram_[from];
-    const double pillWidth = texts_.widthOf(canvasFont(10, true), text) + 13;
-    const QRectF leftOfBox(box.rect.x - pillWidth - 30, box.rect.y, pillWidth, box.rect.height);
-    const bool goesRight = std::ranges::any_of(
-        diagram_.between(leftOfBox.top(), leftOfBox.bottom()).boxes, [&](std::uint32_t other) {
-            return leftOfBox.intersects(toQt(diagram_.boxes[other].rect));
-        });
-    const QPointF outwards(goesRight ? 1 : -1, 0);
-    const auto sideOf = [&](const Rect& rect) { return goesRight ? rect.x + rect.width : rect.x; };
-    const QPointF start(sideOf(box.rect), box.rect.y + metrics::titleHeight / 2);
-    QPointF end;
-    if (const PortId port = diagram_.portOf(value)) {
-        const Rect& source = diagram_[diagram_[port].box].rect;
-        end = source.y > box.rect.y - 600 ? QPointF(sideOf(source), source.centre().y)
-                                          : start + QPointF(0, -60);
-    } else {
-        const std::vector<BoxText::Row> rows =
-            textOf(diagram_, box, *scene_.analysis, scene_.scope).rows;
-        const auto row = static_cast<std::size_t>(
-            std::ranges::find(rows, value, &BoxText::Row::value) - rows.begin());
-        end = {start.x(), rowRect(box, std::min(row, rows.size() - 1)).center().y()};
-    }
-    const QColor colour = pen.color();
-    QPainterPath path(start);
-    path.cubicTo(start + 28 * outwards, end + 34 * outwards, end + 5 * outwards);
-    painter_.strokePath(path, pen);
-    painter_.setPen(Qt::NoPen);
-    painter_.setBrush(colour);
-    const QPointF base = end + 7 * outwards;
-    painter_.drawPolygon(QPolygonF{end, base + QPointF(0, -4), base + QPointF(0, 4)});
-    const QPointF anchor = diagram_.portOf(value) ? path.pointAtPercent(0.5) : end + 24 * outwards;
-    paintPill(anchor + QPointF(goesRight ? 2 : -pillWidth, 0), text, colour);
+    occupancy_.take(rect);
+    noteBeside(port, rect);
 }
 
 } // namespace fixpoint

@@ -9,13 +9,6 @@
 
 namespace fixpoint {
 
-QColor blend(const QColor& base, const QColor& tint, double share)
-{
-    const auto mix = [&](float a, float b) { return a + (b - a) * static_cast<float>(share); };
-    return QColor::fromRgbF(mix(base.redF(), tint.redF()), mix(base.greenF(), tint.greenF()),
-                            mix(base.blueF(), tint.blueF()));
-}
-
 QColor fillOf(const Model& model, const Diagram& diagram, const Box& box)
 {
     if (const NodeId node = nodeShownBy(diagram, box))
@@ -35,12 +28,9 @@ QPen penFor(Kind kind)
     return pen;
 }
 
-QString inWindowWords(std::string_view clause)
+QString shownFate(Fate fate)
 {
-    return shown(clause)
-        .replace("host", "CPU")
-        .replace("device", "GPU")
-        .replace("went into the node's config", "is built into the node");
+    return fate == Fate::Lifted ? "built in" : shown(toString(fate));
 }
 
 QString shownChange(const Analysis& analysis, const Event& event)

@@ -13,11 +13,10 @@ namespace fixpoint {
 inline constexpr double dimmed = 0.42;
 inline constexpr double cornerRadius = 5;
 
-QColor blend(const QColor& base, const QColor& tint, double share);
 QColor fillOf(const Model& model, const Diagram& diagram, const Box& box);
 QPen penFor(Kind kind);
-/// The core's clauses say "host" and "device", where the window says "CPU" and "GPU".
-QString inWindowWords(std::string_view clause);
+/// "built in", "granted" or "ignored".
+QString shownFate(Fate fate);
 /// A type, or "GPU → CPU".
 QString shownChange(const Analysis& analysis, const Event& event);
 

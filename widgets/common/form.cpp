@@ -1,5 +1,7 @@
 #include "widgets/common/form.h"
 
+#include "widgets/common/flow_layout.h"
+#include "widgets/common/icons.h"
 #include "widgets/common/link_label.h"
 #include "widgets/common/text.h"
 
@@ -9,6 +11,7 @@
 #include <QFormLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QPainter>
 #include <QToolButton>
 
 namespace fixpoint {
@@ -35,6 +38,13 @@ public:
     }
 
     void setReport(Form::Report report) { report_ = std::move(report); }
+    void report(const Result<>& result) const { report_(result); }
+
+    void setBrief(const QString& brief)
+    {
+        brief_ = brief;
+        setAttribute(Qt::WA_Hover);
+    }
 
     /// False where the text is refused, unless the user has seen that refusal before.
     bool commit()
@@ -50,6 +60,17 @@ public:
     }
 
 protected:
+    void paintEvent(QPaintEvent* event) override
+    {
+        if (brief_.isEmpty() || hasFocus() || refused_)
+            return QLineEdit::paintEvent(event);
+        QPainter painter(this);
+        if (underMouse())
+            painter.fillRect(rect(), palette().base());
+        painter.drawText(rect(), Qt::AlignVCenter,
+                         fontMetrics().elidedText(brief_, Qt::ElideMiddle, width()));
+    }
+
     bool event(QEvent* event) override
     {
         // Until something is typed into it, undo and redo belong to the document.
@@ -65,38 +86,55 @@ private:
     Form::Commit commit_;
     Form::Report report_;
     QString committed_;
+    QString brief_;
     std::optional<QString> refused_;
 };
 
+/// Without a first widget, the buttons wrap.
 QWidget* rowOf(QWidget* first, const std::vector<Form::Button>& buttons)
 {
     auto* row = new QWidget;
-    auto* layout = new QHBoxLayout(row);
-    layout->setContentsMargins({});
-    layout->setSpacing(first ? 0 : 4);
     if (first)
-        layout->addWidget(first, 1);
-    for (const auto& [text, action, toolTip] : buttons) {
-        auto* button = new QToolButton;
-        button->setText(asCaption(text));
-        button->setObjectName(toolTip.isEmpty() ? text : toolTip);
-        button->setAccessibleName(button->objectName());
-        button->setToolTip(asToolTip(toolTip));
+        (new QHBoxLayout(row))->addWidget(first, 1);
+    else
+        row->setLayout(new FlowLayout);
+    row->layout()->setContentsMargins({});
+    row->layout()->setSpacing(first ? 0 : 4);
+    for (const Form::Button& each : buttons) {
+        QToolButton* button = newButton(each);
         button->setAutoRaise(first != nullptr);
-        QObject::connect(button, &QToolButton::clicked, row, action);
-        layout->addWidget(button);
+        row->layout()->addWidget(button);
     }
-    if (!first)
-        layout->addStretch();
     return row;
 }
 
 } // namespace
 
+QToolButton* newButton(const Form::Button& description)
+{
+    // The texts that stand for an icon.
+    static const QHash<QString, QString> icons{
+        {"×", "close"}, {"↑", "arrow-up"}, {"→", "arrow-right"}};
+    const auto& [text, action, toolTip] = description;
+    auto* button = new QToolButton;
+    button->setText(asCaption(text));
+    if (icons.contains(text)) {
+        button->setIcon(icon(icons.value(text)));
+        button->setIconSize({14, 14});
+    }
+    button->setObjectName(toolTip.isEmpty() ? text : toolTip);
+    button->setAccessibleName(button->objectName());
+    button->setToolTip(asToolTip(toolTip));
+    QObject::connect(button, &QToolButton::clicked, button, action);
+    return button;
+}
+
 Form::Form(QWidget* parent) : QWidget(parent), layout_(new QFormLayout(this))
 {
     layout_->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
-    layout_->setContentsMargins(10, 6, 10, 10);
+    layout_->setContentsMargins(12, 10, 12, 12);
+    layout_->setLabelAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+    layout_->setHorizontalSpacing(8);
     layout_->setVerticalSpacing(4);
 }
 
@@ -104,9 +142,9 @@ void Form::addHeading(const QString& text)
 {
     QLabel* heading = narrowable(plainLabel(text));
     QFont font = heading->font();
-    font.setBold(true);
+    font.setWeight(QFont::DemiBold);
     heading->setFont(font);
-    heading->setContentsMargins(0, layout_->rowCount() == 0 ? 0 : 9, 0, 0);
+    heading->setContentsMargins(0, layout_->rowCount() == 0 ? 0 : 12, 0, 2);
     layout_->addRow(heading);
 }
 
@@ -136,11 +174,12 @@ QLabel* Form::addNote(const QString& text)
     return note;
 }
 
-QLabel* Form::addLink(const QString& label, const QString& text, std::function<void()> action)
+QLabel* Form::addLink(const QString& label, const QString& text, std::function<void()> action,
+                      const std::vector<Button>& buttons)
 {
     QLabel* link = narrowable(new LinkLabel(text, std::move(action)));
     link->setToolTip(asToolTip(text));
-    addRow(label, link);
+    addRow(label, buttons.empty() ? link : rowOf(link, buttons));
     return link;
 }
 
@@ -198,7 +237,7 @@ void Form::addWithButtons(const QString& text, const std::vector<Button>& button
     QWidget* row = rowOf(narrowable(plainLabel(text)), buttons);
     row->layout()->setSpacing(4);
     for (QToolButton* button : row->findChildren<QToolButton*>())
-        button->setAutoRaise(false);
+        button->setAutoRaise(!button->icon().isNull());
     addRow({}, row);
 }
 
@@ -216,9 +255,19 @@ Form& FormHolder::renew()
         form_->deleteLater();
     }
     form_ = new Form;
-    form_->layout()->setContentsMargins(8, 4, 8, 4);
+    form_->layout()->setContentsMargins(12, 4, 8, 4);
     layout()->addWidget(form_);
     return *form_;
+}
+
+void showBriefly(QLineEdit* field, const QString& brief)
+{
+    dynamic_cast<Field&>(*field).setBrief(brief);
+}
+
+void reportBelow(const QLineEdit* field, const Result<>& result)
+{
+    dynamic_cast<const Field&>(*field).report(result);
 }
 
 bool commitTyping(const QWidget& parent)

@@ -8,6 +8,7 @@ class QComboBox;
 class QFormLayout;
 class QLabel;
 class QLineEdit;
+class QToolButton;
 
 namespace fixpoint {
 
@@ -31,7 +32,8 @@ public:
     void addRow(const QString& label, QWidget* widget);
     QLabel* addText(const QString& label, const QString& text);
     QLabel* addNote(const QString& text);
-    QLabel* addLink(const QString& label, const QString& text, std::function<void()> action);
+    QLabel* addLink(const QString& label, const QString& text, std::function<void()> action,
+                    const std::vector<Button>& buttons = {});
     /// The label is also the field's object name, by which the focus returns after a rebuild.
     QLineEdit* addField(const QString& label, const QString& text, Commit commit,
                         const std::vector<Button>& buttons = {});
@@ -57,6 +59,14 @@ public:
 private:
     Form* form_ = nullptr;
 };
+
+QToolButton* newButton(const Form::Button& description);
+
+// For the fields that a form has made
+
+/// Until it gets the focus, the field reads as this plain text.
+void showBriefly(QLineEdit* field, const QString& brief);
+void reportBelow(const QLineEdit* field, const Result<>& result);
 
 /// Has the text that is being typed inside this widget take effect, as leaving its field would.
 /// False where it is refused for the first time, which the user should get to see.

@@ -12,6 +12,12 @@
 namespace fixpoint {
 namespace {
 
+struct FieldRefusal : Refusal {
+    FieldRefusal(const QLineEdit* at, const std::string& text) : Refusal(text), field(at) {}
+
+    const QLineEdit* field;
+};
+
 Result<> acceptAnything(const QString& /*text*/)
 {
     return {};
@@ -31,7 +37,7 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& pur
 
 QLineEdit* FormDialog::addField(const QString& label, const QString& text)
 {
-    return form_->addField(label, text, acceptAnything);
+    return fields_.emplace_back(form_->addField(label, text, acceptAnything));
 }
 
 QLineEdit* FormDialog::addFileField(const QString& label, const QString& path,
@@ -49,7 +55,7 @@ QLineEdit* FormDialog::addFileField(const QString& label, const QString& path,
     };
     QLineEdit* field = form_->addField(label, path, acceptAnything, {{"Browse…", browse}});
     field->selectAll();
-    return field;
+    return fields_.emplace_back(field);
 }
 
 QComboBox* FormDialog::addChoice(const QString& label, const QStringList& options)
@@ -68,23 +74,71 @@ QCheckBox* FormDialog::addCheck(const QString& text, bool isChecked)
 
 void FormDialog::ask(const QString& verb, std::function<void()> act)
 {
-    const Form::Report report = form_->addRefusal();
+    askAndWait(verb, [this, act = std::move(act)] {
+        act();
+        conclude({});
+    });
+}
+
+void FormDialog::conclude(const Result<>& result)
+{
+    concludeAt(nullptr, result);
+}
+
+void FormDialog::concludeAt(const QLineEdit* field, const Result<>& result)
+{
+    if (result)
+        return accept();
+    setWaiting(false);
+    // With one field, there is no doubt about which to change.
+    if (!field && fields_.size() == 1)
+        field = fields_.front();
+    if (field)
+        reportBelow(field, result);
+    else
+        report_(result);
+}
+
+void FormDialog::setWaiting(bool isWaiting)
+{
+    confirm_->setEnabled(!isWaiting);
+    confirm_->setText(isWaiting ? "Working…" : verb_);
+}
+
+void FormDialog::askAndWait(const QString& verb, std::function<void()> start)
+{
+    verb_ = verb;
+    report_ = form_->addRefusal();
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
-    buttons->button(QDialogButtonBox::Ok)->setText(verb);
+    confirm_ = buttons->button(QDialogButtonBox::Ok);
+    setWaiting(false);
     layout()->addWidget(buttons);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(buttons, &QDialogButtonBox::accepted, this, [this, report, act = std::move(act)] {
-        if (const Result<> done = attempt(act))
-            accept();
-        else
-            report(done);
+    connect(buttons, &QDialogButtonBox::accepted, this, [this, start = std::move(start)] {
+        report_({});
+        for (const QLineEdit* field : std::as_const(fields_))
+            reportBelow(field, {});
+        setWaiting(true);
+        try {
+            start();
+        } catch (const FieldRefusal& refusal) {
+            concludeAt(refusal.field, std::unexpected(Error{refusal.message}));
+        } catch (const Refusal& refusal) {
+            conclude(std::unexpected(Error{refusal.message}));
+        }
     });
     open();
+
     const QList<QWidget*> parts = form_->findChildren<QWidget*>();
     const auto first = std::ranges::find_if(
         parts, [](const QWidget* part) { return (part->focusPolicy() & Qt::TabFocus) != 0; });
     if (first != parts.end())
         (*first)->setFocus(Qt::TabFocusReason);
+}
+
+void refuseField(const QLineEdit* field, const std::string& message)
+{
+    throw FieldRefusal(field, message);
 }
 
 QMessageBox* showMessage(QWidget* parent, const QString& text, QMessageBox::StandardButtons buttons)

@@ -6,6 +6,7 @@
 #include <QMessageBox>
 
 class QCheckBox;
+class QPushButton;
 
 namespace fixpoint {
 
@@ -24,9 +25,33 @@ public:
     /// Shows the dialog, which deletes itself when it closes. `act` may throw a Refusal.
     void ask(const QString& verb, std::function<void()> act);
 
+    /// The same for work in the background, which `start` begins and which ends in `conclude`.
+    void askAndWait(const QString& verb, std::function<void()> start);
+    /// Closes the dialog, or says why it stays open.
+    void conclude(const Result<>& result);
+
 private:
+    void concludeAt(const QLineEdit* field, const Result<>& result);
+    void setWaiting(bool isWaiting);
+
     Form* form_;
+    QList<QLineEdit*> fields_;
+    QPushButton* confirm_ = nullptr;
+    QString verb_;
+    Form::Report report_;
 };
+
+/// Throws a Refusal that a dialog shows below this field of its own.
+[[noreturn]] void refuseField(const QLineEdit* field, const std::string& message);
+
+/// The same for the failure of what was read from a field.
+template <class T>
+T orRefuseField(const QLineEdit* field, Result<T> result)
+{
+    if (!result)
+        refuseField(field, result.error().message);
+    return std::move(*result);
+}
 
 /// Tells or asks the user something, without waiting for them. The box deletes itself.
 QMessageBox* showMessage(QWidget* parent, const QString& text,

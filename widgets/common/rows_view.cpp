@@ -10,21 +10,50 @@
 namespace fixpoint {
 namespace {
 
-/// In a view that wraps, gives the last column the height that its text needs.
-class WrappingDelegate final : public QStyledItemDelegate {
+constexpr int cellPadding = 12;
+
+/// Wraps the last column in a view that does so, and shortens any other text that is too wide.
+class CellDelegate final : public QStyledItemDelegate {
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override
     {
-        const auto* view = static_cast<const QTreeView*>(parent());
-        QSize size = QStyledItemDelegate::sizeHint(option, index);
-        if (view->wordWrap())
-            size.setHeight(option.fontMetrics
-                               .boundingRect(0, 0, view->columnWidth(index.column()) - 10, 0,
-                                             Qt::TextWordWrap, index.data().toString())
-                               .height());
-        return size + QSize(0, 4);
+        constexpr int air = 8;
+        const int height = wraps(index)
+                               ? option.fontMetrics
+                                     .boundingRect(0, 0, roomOf(index), 0, Qt::TextWordWrap,
+                                                   index.data().toString())
+                                     .height()
+                               : 0;
+        return {roomOf(index), std::max(height, option.fontMetrics.height()) + air};
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override
+    {
+        QStyledItemDelegate::initStyleOption(option, index);
+        option->palette.setBrush(QPalette::HighlightedText, option->palette.text());
+        if (wraps(index))
+            return;
+        option->features &= ~QStyleOptionViewItem::WrapText;
+        if (option->fontMetrics.horizontalAdvance(option->text) > roomOf(index))
+            option->text = elidedApart(option->text,
+                                       {index.siblingAtRow(index.row() - 1).data().toString(),
+                                        index.siblingAtRow(index.row() + 1).data().toString()},
+                                       option->fontMetrics, roomOf(index));
+    }
+
+private:
+    const QTreeView& view() const { return *static_cast<const QTreeView*>(parent()); }
+    int roomOf(const QModelIndex& index) const
+    {
+        return view().columnWidth(index.column()) - cellPadding + 4;
+    }
+
+    bool wraps(const QModelIndex& index) const
+    {
+        return view().wordWrap() && index.column() + 1 == index.model()->columnCount();
     }
 };
 
@@ -96,22 +125,21 @@ private:
 };
 
 RowsView::RowsView(const QString& name, const std::vector<Column>& columns, QWidget* parent)
-    : QTreeView(parent), model_(new Model(columns, this))
+    : QTreeView(parent), model_(new Model(columns, this)), columns_(columns)
 {
     setObjectName(name);
     setAccessibleName(name);
     QTreeView::setModel(model_);
-    setItemDelegate(new WrappingDelegate(this));
+    setItemDelegate(new CellDelegate(this));
     connect(header(), &QHeaderView::sectionResized, this, [this] { scheduleDelayedItemsLayout(); });
     setRootIsDecorated(false);
     setUniformRowHeights(true);
-    // Names of one model mostly differ at their ends.
-    setTextElideMode(Qt::ElideMiddle);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    header()->setMinimumSectionSize(cellPadding);
     setAllColumnsShowFocus(true);
     setFrameShape(NoFrame);
     setHeaderHidden(columns[0].title.isEmpty());
-    for (int column = 0; const Column& each : columns)
-        setColumnWidth(column++, each.width);
+
     connect(this, &QTreeView::clicked, this, &RowsView::choose);
     connect(this, &QTreeView::activated, this, &RowsView::choose);
 }
@@ -121,6 +149,51 @@ void RowsView::setRows(std::size_t count, std::function<Row(std::size_t)> rowAt,
 {
     choose_ = std::move(choose);
     model_->reset(count, std::move(rowAt));
+    fitColumns();
+}
+
+void RowsView::wrapLastColumn()
+{
+    setWordWrap(true);
+    setUniformRowHeights(false);
+}
+
+/// Judged by the first rows.
+int RowsView::neededWidthOf(int column) const
+{
+    constexpr int mostMeasured = 24;
+    const Column& given = columns_[static_cast<std::size_t>(column)];
+    int width = fontMetrics().horizontalAdvance(given.title) +
+                (header()->isSortIndicatorShown() ? cellPadding : 0);
+    for (int row = 0; row < std::min(model_->rowCount({}), mostMeasured); ++row)
+        width = std::max(
+            width, fontMetrics().horizontalAdvance(model_->index(row, column).data().toString()));
+    return std::min(width + cellPadding, given.width > 0 ? given.width : INT_MAX);
+}
+
+/// Narrow columns get what they need, and the others share the rest equally.
+void RowsView::fitColumns()
+{
+    if (columns_.size() == 1)
+        return;
+    std::vector<std::pair<int, int>> needs;
+    for (int column = 0; column < std::ssize(columns_); ++column) {
+        const bool isWrapped = wordWrap() && column + 1 == std::ssize(columns_);
+        needs.emplace_back(isWrapped ? INT_MAX : neededWidthOf(column), column);
+    }
+    std::ranges::sort(needs);
+    int room = viewport()->width();
+    for (auto waiting = static_cast<int>(needs.size()); const auto& [need, column] : needs) {
+        const int width = std::min(need, room / waiting--);
+        setColumnWidth(column, width);
+        room -= width;
+    }
+}
+
+void RowsView::resizeEvent(QResizeEvent* event)
+{
+    QTreeView::resizeEvent(event);
+    fitColumns();
 }
 
 void RowsView::setSortable(int first, const std::function<void(int)>& sort)

@@ -77,6 +77,21 @@ void setDockLayout(const QByteArray& layout)
     write("docks", layout);
 }
 
+int panelWidth()
+{
+    return store().value("panelWidth").toInt();
+}
+
+void setPanelWidth(int width)
+{
+    write("panelWidth", width);
+}
+
+QString pictureFolder()
+{
+    return folderFor(QStandardPaths::GenericStateLocation) + "/pictures";
+}
+
 QString recoveryFolder()
 {
     return folderFor(QStandardPaths::GenericStateLocation) + "/recovery";

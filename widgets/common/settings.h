@@ -19,6 +19,12 @@ QByteArray dockLayout();
 void setWindowGeometry(const QByteArray& geometry);
 void setDockLayout(const QByteArray& layout);
 
+/// Of the panels beside the graph, in pixels; 0 until the user has set one.
+int panelWidth();
+void setPanelWidth(int width);
+
+/// Where the start page keeps its pictures of recent models.
+QString pictureFolder();
 /// Where unsaved edits are kept.
 QString recoveryFolder();
 

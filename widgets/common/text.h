@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+class QFontMetrics;
 class QLabel;
 class QWidget;
 
@@ -16,6 +17,10 @@ QString shown(std::string_view text);
 QString asToolTip(const QString& text);
 /// For buttons, menus and tabs, in which "&" would mark a shortcut.
 QString asCaption(QString text);
+/// Where the text is too wide, it keeps the part that tells it from its neighbours in a list.
+QString elidedApart(const QString& text, const QStringList& neighbours, const QFontMetrics& metrics,
+                    int width);
+
 QLabel* plainLabel(const QString& text, QWidget* parent = nullptr);
 
 std::filesystem::path toPath(const QString& path);

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "core/explain/story.h"
 #include "core/infer/kinds/kinds.h"
 #include "core/infer/problem.h"
 
 #include <QColor>
-#include <QIcon>
 
 namespace fixpoint {
 
@@ -30,17 +30,21 @@ struct Theme {
     QColor of(Kind kind) const;
     QColor of(Fate fate) const;
     QColor of(Severity severity) const;
+    QColor of(Moment::Sort sort) const;
+    /// Between the parts of the window.
+    QColor hairline() const;
+    /// Dark enough to carry white text.
+    QColor solidAccent() const;
 };
 
 const Theme& theme();
-/// Also sets the application's style and palette.
+/// Also sets the application's style, font and palette.
 void applyScheme(Scheme scheme);
 /// Qt would share even a short line among threads, and wait for cores that inference is using.
 /// Call it before the application exists.
 void paintOnOneThread();
 
-/// From resources/icons, in the colour of the text at the time that it is drawn.
-QIcon icon(const QString& name);
 QColor withAlpha(QColor colour, double alpha);
+QColor blend(const QColor& base, const QColor& tint, double share);
 
 } // namespace fixpoint

@@ -23,14 +23,32 @@ Result<Revision> titled(Result<Revision> revision, const QString& title)
 }
 
 /// Edits name what the user sees. Where the history has moved on since, they go through names.
-Result<Revision> reviseFrom(const Scene& seen, const Model& current, std::span<const Edit> edits,
-                            const Context& context, const VerifyOptions* checking = nullptr)
+Result<Revision> reviseFrom(const ModelIndex& seen, const Model& current,
+                            std::span<const Edit> edits, const Context& context,
+                            const VerifyOptions* checking = nullptr)
 {
     if (seen.model().sharesWith(current))
-        return revise(seen.index(), edits, context, checking);
-    return revise(seen.index(), edits, context).and_then([&](const Revision& revision) {
+        return revise(seen, edits, context, checking);
+    return revise(seen, edits, context).and_then([&](const Revision& revision) {
         return titled(replay(current, revision.lines, context, checking), shown(revision.title));
     });
+}
+
+struct Replayed {
+    /// Up to the step that fails, where one does.
+    Result<Revision> revision;
+    std::optional<StoppedScript> stop;
+};
+
+Replayed replayAsFarAsItGoes(const Model& model, const std::vector<std::string>& lines,
+                             const VerifyOptions& checking, const Context& context)
+{
+    auto whole = replay(model, lines, context, &checking);
+    if (whole)
+        return {std::move(*whole)};
+    const ReplayError& error = whole.error();
+    return {replay(model, std::span(lines).first(error.position), context, &checking),
+            StoppedScript{lines, error.position, error.cause}};
 }
 
 } // namespace
@@ -47,6 +65,10 @@ Document::Document(Opened opened)
         const bool isPaused = !sceneJob_.isRunning() && (needsInference_ || needsLayout_);
         if (std::exchange(isPaused_, isPaused) != isPaused)
             emit pausedChanged();
+    });
+    connect(&editJob_, &Job::runningChanged, this, [this] {
+        if (awaitingPreview_ && !editJob_.isRunning())
+            concludePreview(failure("That was cancelled"));
     });
     storage_ = std::make_unique<Storage>(*this, opened);
     refresh();
@@ -83,9 +105,15 @@ bool Document::isUpToDate() const
 
 Result<> Document::apply(const std::vector<Edit>& edits, const QString& title)
 {
+    return applyFrom(scene_->index(), edits, title);
+}
+
+Result<> Document::applyFrom(const ModelIndex& earlier, const std::vector<Edit>& edits,
+                             const QString& title)
+{
     if (preview_ || editJob_.isRunning())
         return failure("Apply or discard the preview first");
-    return titled(reviseFrom(*scene_, history_.current(), edits, {findRunner()}), title)
+    return titled(reviseFrom(earlier, history_.current(), edits, {findRunner()}), title)
         .transform([&](Revision revision) { push(std::move(revision)); });
 }
 
@@ -136,7 +164,7 @@ void Document::startPreview(const std::vector<Edit>& edits, const QString& title
                                                        ? choices.checkingFor(current)
                                                        : VerifyOptions{};
             return checking.and_then([&](const VerifyOptions& options) {
-                return titled(seen ? reviseFrom(*seen, current, edits, context, &options)
+                return titled(seen ? reviseFrom(seen->index(), current, edits, context, &options)
                                    : revise(ModelIndex(current), edits, context, &options),
                               title);
             });
@@ -149,38 +177,85 @@ void Document::startPreviewOfScript(const std::vector<std::string>& lines)
     editJob_.start(
         "Replaying",
         [lines, current = history_.current(), choices = choicesAtSizes(),
-         progress = editJob_.progressReporter()](const std::stop_token& stop) -> Result<Revision> {
+         progress = editJob_.progressReporter()](const std::stop_token& stop) -> Replayed {
             const Result<VerifyOptions> checking = choices.checkingFor(current);
             if (!checking)
-                return std::unexpected(checking.error());
-            Result<Revision> revision =
-                replay(current, lines, {findRunner(), stop, progress}, &*checking);
-            return revision ? revision
-                            : failure("The script cannot be applied: {}", revision.error().message);
+                return {std::unexpected(checking.error())};
+            return replayAsFarAsItGoes(current, lines, *checking, {findRunner(), stop, progress});
         },
-        [this](Result<Revision> revision) { showPreview(std::move(revision)); });
+        [this](Replayed replayed) {
+            if (replayed.stop && replayed.stop->position == 0)
+                discardPreview();
+            else
+                showPreview(std::move(replayed.revision));
+            setStoppedScript(std::move(replayed.stop));
+        });
+}
+
+void Document::mendScript(const std::string& line)
+{
+    if (!stoppedScript_)
+        return;
+    std::vector<std::string> lines = stoppedScript_->lines;
+    const auto failing = lines.begin() + static_cast<std::ptrdiff_t>(stoppedScript_->position);
+    if (line.empty())
+        lines.erase(failing);
+    else
+        *failing = line;
+    startPreviewOfScript(lines);
+}
+
+void Document::setStoppedScript(std::optional<StoppedScript> script)
+{
+    if (!script && !stoppedScript_)
+        return;
+    stoppedScript_ = std::move(script);
+    emit scriptChanged();
+}
+
+void Document::awaitPreview(std::function<void(const Result<>&)> conclude)
+{
+    awaitingPreview_ = std::move(conclude);
+}
+
+void Document::concludePreview(const Result<>& result)
+{
+    if (const auto conclude = std::exchange(awaitingPreview_, {}))
+        conclude(result);
+    else
+        report(result);
 }
 
 void Document::showPreview(Result<Revision> revision)
 {
-    if (!revision) {
-        emit refused(shown(revision.error().message));
-        return;
-    }
-    if (isUnedited(history_.current(), revision->model) && revision->refusal) {
-        discardPreview();
-        emit refused(shown(*revision->refusal));
-        return;
-    }
+    if (!revision)
+        return concludePreview(std::unexpected(revision.error()));
     if (isUnedited(history_.current(), revision->model)) {
+        concludePreview(revision->refusal ? failure("{}", *revision->refusal) : Result<>());
         discardPreview();
-        emit announced(shown(fmt::format("{}: there is nothing to change. {}", revision->title,
-                                         fmt::join(revision->remarks(), " "))));
+        if (!revision->refusal)
+            emit announced(shown(fmt::format("{}: there is nothing to change. {}", revision->title,
+                                             fmt::join(revision->remarks(), " "))));
         return;
     }
+    concludePreview({});
     const bool needsLayout = revision->isWholeModel || (preview_ && preview_->isWholeModel);
     preview_ = std::move(*revision);
+    setStoppedScript({});
     modelChanged(needsLayout);
+}
+
+void Document::setShowsSourceOfPreview(bool shows)
+{
+    if (!preview_ || std::exchange(showsSource_, shows) == shows)
+        return;
+    needsInference_ = true;
+    requestLayout();
+}
+
+const Model& Document::shownModel() const
+{
+    return preview_ && !showsSource_ ? preview_->model : history_.current();
 }
 
 std::vector<const Revision*> Document::shownRevisions() const
@@ -205,12 +280,14 @@ void Document::acceptPreview(bool byForce)
     editJob_.cancel();
     spdlog::info("{}", preview_->title);
     history_.push(*std::exchange(preview_, std::nullopt));
+    setStoppedScript({});
     modelChanged(false);
 }
 
 void Document::discardPreview()
 {
     editJob_.cancel();
+    setStoppedScript({});
     if (preview_)
         modelChanged(std::exchange(preview_, std::nullopt)->isWholeModel);
 }
@@ -265,7 +342,8 @@ void Document::requestLayout()
 void Document::modelChanged(bool needsLayout)
 {
     needsInference_ = true;
-    needsLayout_ = needsLayout_ || needsLayout;
+    const bool showedSource = std::exchange(showsSource_, false);
+    needsLayout_ = needsLayout_ || needsLayout || showedSource;
     refresh();
     emit historyChanged();
 }

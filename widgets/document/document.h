@@ -16,6 +16,14 @@ class Stepper;
 class Storage;
 struct Opened;
 
+/// A script whose replay has stopped at a step that fails.
+struct StoppedScript {
+    std::vector<std::string> lines;
+    /// Of that step, counted from 0. Those before it are the preview.
+    std::size_t position = 0;
+    std::string cause;
+};
+
 /// One open model. It owns the history and the tried sizes, and keeps a scene of them up to date.
 /// Panels talk to it and to its parts, never to each other.
 class Document : public QObject {
@@ -53,6 +61,9 @@ public:
     Result<> apply(const std::vector<Edit>& edits, const QString& title = {});
     /// The same, for callers with no place to show a refusal.
     void applyOrReport(const std::vector<Edit>& edits, const QString& title = {});
+    /// For edits that refer to an earlier snapshot. They find their nodes by name.
+    Result<> applyFrom(const ModelIndex& earlier, const std::vector<Edit>& edits,
+                       const QString& title);
     /// For a fix, which refers to the model as it is without any preview.
     void applyInPlaceOfPreview(const std::vector<Edit>& edits, const QString& title);
     void moveInHistory(std::size_t position);
@@ -61,6 +72,10 @@ public:
     /// is checked first.
     void startPreview(const std::vector<Edit>& edits, const QString& title = {});
     void startPreviewOfScript(const std::vector<std::string>& lines);
+    /// The preview that is being made ends in a call of `conclude`, and in no message of its own.
+    void awaitPreview(std::function<void(const Result<>&)> conclude);
+    /// Gives up the preview that is being made, and keeps any that is on show.
+    void cancelPreview() { editJob_.cancel(); }
     /// The same for a revision of the current model that is made already.
     void showPreview(Result<Revision> revision);
     const std::optional<Revision>& preview() const { return preview_; }
@@ -69,6 +84,13 @@ public:
     /// One that is refused is only reported, unless it is taken `byForce`.
     void acceptPreview(bool byForce = false);
     void discardPreview();
+    /// It lasts until its preview is applied or discarded.
+    const std::optional<StoppedScript>& stoppedScript() const { return stoppedScript_; }
+    /// Replays it again, with another line for the step that fails. An empty one skips the step.
+    void mendScript(const std::string& line);
+    /// While the timeline is inside a transform, the scene may be of the model that it starts from.
+    bool showsSourceOfPreview() const { return showsSource_; }
+    void setShowsSourceOfPreview(bool shows);
 
     const InferenceOptions& options() const { return options_; }
     /// Nothing takes the number back.
@@ -103,6 +125,8 @@ signals:
     /// An overlay has something else to show.
     void marksChanged();
     void historyChanged();
+    void storyChanged();
+    void scriptChanged();
     void busyChanged();
     void pausedChanged();
     /// Something that the user asked for could not be done.
@@ -110,9 +134,13 @@ signals:
     void announced(const QString& message);
     /// A panel asks the window to run one of its commands.
     void commandWanted(const QString& id);
+    /// A model has been written that deserves a tab of its own.
+    void openingWanted(const QString& path, const QString& message);
 
 private:
-    const Model& shownModel() const { return preview_ ? preview_->model : history_.current(); }
+    const Model& shownModel() const;
+    void concludePreview(const Result<>& result);
+    void setStoppedScript(std::optional<StoppedScript> script);
     void push(Revision revision);
     void modelChanged(bool needsLayout);
     void refresh();
@@ -120,6 +148,9 @@ private:
 
     History history_;
     std::optional<Revision> preview_;
+    bool showsSource_ = false;
+    std::function<void(const Result<>&)> awaitingPreview_;
+    std::optional<StoppedScript> stoppedScript_;
     /// What the last edit has left for the next scene.
     std::optional<ModelIndex> nearby_;
     InferenceOptions options_;

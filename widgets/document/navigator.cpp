@@ -69,7 +69,7 @@ void Navigator::reveal(const Problem& problem)
 void Navigator::revealModule(ModuleId module)
 {
     selectModule(module);
-    if (openModulesAround((*scene().diagram->modules)[module].parent))
+    if (openModulesAround({(*scene().diagram->modules)[module].parent}))
         isRevealing_ = true;
     else
         emit revealed();
@@ -113,15 +113,18 @@ NodeId Navigator::nodeToReveal() const
     return index.uses(value).empty() ? NodeId{} : index.uses(value)[0].node;
 }
 
-bool Navigator::openModulesAround(ModuleId module)
+bool Navigator::openModulesAround(const std::vector<ModuleId>& modules)
 {
     const Diagram& diagram = *scene().diagram;
     std::vector<std::string> closed;
-    for (; module != ModuleTree::root; module = (*diagram.modules)[module].parent) {
-        if (const std::string& path = (*diagram.modules)[module].path;
-            !diagram.expansion->contains(path))
-            closed.push_back(path);
+    for (ModuleId module : modules) {
+        for (; module != ModuleTree::root; module = (*diagram.modules)[module].parent) {
+            if (const std::string& path = (*diagram.modules)[module].path;
+                !diagram.expansion->contains(path))
+                closed.push_back(path);
+        }
     }
+
     if (closed.empty())
         return false;
     Expansion expansion = *diagram.expansion;
@@ -132,6 +135,10 @@ bool Navigator::openModulesAround(ModuleId module)
 
 void Navigator::finishReveal()
 {
+    if (!isRevealing_)
+        showNewNodes();
+    else
+        newNodes_.clear();
     if (!isRevealing_ || scene().viewpoint.path != viewpoint_.path)
         return;
     const Diagram& diagram = *scene().diagram;
@@ -142,7 +149,7 @@ void Navigator::finishReveal()
             viewpoint_.focus = {};
             return document_.requestLayout();
         }
-        if (openModulesAround(diagram.modules->moduleOf(node)))
+        if (openModulesAround({diagram.modules->moduleOf(node)}))
             return;
     }
     isRevealing_ = false;
@@ -250,14 +257,44 @@ void Navigator::follow(const Scene* last)
             reveal(*error);
         return;
     }
-    // A node that the user has just added is the one to work on next.
-    const std::size_t known = last->model().nodes.size();
-    const std::size_t added = index.model().nodes.size() - known;
-    if (added == 1 && index.contains(NodeId{known}) &&
-        index.model().nodes[NodeId{known}].graph == viewpoint_.graph()) {
-        selection_ = {.nodes = {NodeId{known}}};
-        isRevealing_ = true;
+    noteNewNodes(*last);
+}
+
+void Navigator::noteNewNodes(const Scene& last)
+{
+    // Opening every layer of a model would show nothing. Their badges then tell of the rest.
+    constexpr std::size_t mostShown = 48;
+    const Model& model = scene().model();
+    const std::size_t known = last.model().nodes.size();
+    std::vector<NodeId> added;
+    for (NodeId node{known}; node.index < model.nodes.size(); ++node.index) {
+        if (scene().index().contains(node) && model.nodes[node].graph == viewpoint_.graph())
+            added.push_back(node);
     }
+    // A node that the user has just added is the one to work on next.
+    if (added.size() == 1 && model.nodes.size() == known + 1) {
+        selection_ = {.nodes = added};
+        isRevealing_ = true;
+        return;
+    }
+    std::erase_if(added, [&](NodeId node) { return !isDrawn(scene().index(), node); });
+    std::ranges::sort(added, {}, [&](NodeId node) { return scene().index().position(node); });
+    if (added.size() > mostShown)
+        added.resize(1);
+    if (!added.empty())
+        newNodes_ = std::move(added);
+}
+
+void Navigator::showNewNodes()
+{
+    std::erase_if(newNodes_, [&](NodeId node) { return !scene().index().contains(node); });
+    if (newNodes_.empty())
+        return;
+    std::vector<ModuleId> around;
+    for (const NodeId node : newNodes_)
+        around.push_back(scene().diagram->modules->moduleOf(node));
+    if (!openModulesAround(around))
+        emit newNodeShown(std::exchange(newNodes_, {}).front());
 }
 
 } // namespace fixpoint

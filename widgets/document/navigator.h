@@ -70,19 +70,26 @@ signals:
     void selectionChanged();
     /// The selection is in the scene now, and should be on screen.
     void revealed();
+    /// The same for the first of the nodes that an edit has added.
+    void newNodeShown(fixpoint::NodeId node);
 
 private:
     const Scene& scene() const;
     void goTo(GraphId graph, ScopeId scope);
     void setExpansion(Expansion expansion);
     NodeId nodeToReveal() const;
-    bool openModulesAround(ModuleId module);
+    /// And those modules themselves. False where all are open.
+    bool openModulesAround(const std::vector<ModuleId>& modules);
+    void noteNewNodes(const Scene& last);
+    void showNewNodes();
 
     Document& document_;
     Viewpoint viewpoint_;
     Selection selection_;
     QStringList overlays_;
     bool isRevealing_ = false;
+    /// They wait for the modules around them to open.
+    std::vector<NodeId> newNodes_;
 };
 
 } // namespace fixpoint

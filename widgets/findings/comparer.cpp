@@ -16,7 +16,7 @@ QString Comparer::title() const
 
 void Comparer::follow()
 {
-    if (!document().preview() && !other_)
+    if ((!document().preview() && !other_) || document().showsSourceOfPreview())
         return clear();
     derive("Comparing", [other = document().preview() ? document().history().current() : *other_](
                             const Scene& scene, const std::stop_token& stop) {

@@ -27,8 +27,6 @@ public:
         });
     }
 
-    void forget() { clear(); }
-
 private:
     void follow() override { clear(); }
 
@@ -36,7 +34,8 @@ private:
     {
         if (wave.steps.empty())
             emit document().announced("That edit changed no node and no type of the main graph.");
-        document().stepper().replay(wave.steps);
+        document().stepper().endReplay();
+        document().stepper().replay(Stepper::Subject::Edit, wave.steps);
     }
 };
 

@@ -32,11 +32,14 @@ void LayerRanker::start()
 {
     deriveByRunning("Ranking the layers", [choices = document().finding<Verifier>().choices()](
                                               const Scene& scene, const Context& context) {
-        return attempt([&] {
+        RankedLayers ranked{scene.index()};
+        ranked.ranking = attempt([&] {
             const VerifyOptions options = choices.optionsFor(scene.model());
+            ranked.hadOwnInputs = !options.inputs.empty();
             return orRefuse(rankQuantisedLayers(orRefuse(verify(scene.model(), options, context)),
                                                 options.settings, context));
         });
+        return ranked;
     });
 }
 
@@ -56,15 +59,19 @@ void FailureReducer::start(const std::vector<std::string>& command, bool follows
             const Reduction reduction =
                 orRefuse(reduceAsAsked(scene.model(), options, command, context));
             orRefuse(saveReduction(reduction, toPath(path)));
-            return fmt::format("Wrote {}, and its inputs as .npz: {}",
-                               toPath(path).filename().string(), toString(reduction));
+            return ReducedModel{path,
+                                fmt::format("Wrote {}, and its inputs as .npz: {}",
+                                            toPath(path).filename().string(), toString(reduction))};
         });
     });
 }
 
-void FailureReducer::arrived(const Result<std::string>& summary)
+void FailureReducer::arrived(const Result<ReducedModel>& reduced)
 {
-    document().report(summary.transform([](const auto& /*text*/) {}), shown(summary.value_or("")));
+    if (reduced)
+        emit document().openingWanted(reduced -> path, shown(reduced->summary));
+    else
+        document().report(std::unexpected(reduced.error()));
 }
 
 } // namespace fixpoint

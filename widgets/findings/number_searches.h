@@ -20,17 +20,30 @@ private:
     void arrived(const Result<Revision>& revision) override;
 };
 
-class LayerRanker final : public Derived<Result<LayerRanking>> {
+struct RankedLayers {
+    /// The snapshot that the layers and their edits refer to.
+    ModelIndex index;
+    Result<LayerRanking> ranking;
+    bool hadOwnInputs = false;
+};
+
+/// A ranking takes a run for each layer, so it outlasts edits.
+class LayerRanker final : public Derived<RankedLayers> {
 public:
     using Derived::Derived;
 
     void start();
 
 private:
-    void follow() override { clear(); }
+    void follow() override {}
 };
 
-class FailureReducer final : public Derived<Result<std::string>> {
+struct ReducedModel {
+    QString path;
+    std::string summary;
+};
+
+class FailureReducer final : public Derived<Result<ReducedModel>> {
 public:
     using Derived::Derived;
 
@@ -42,7 +55,7 @@ public:
 private:
     /// It writes a file of its own, whatever becomes of the document meanwhile.
     void follow() override {}
-    void arrived(const Result<std::string>& summary) override;
+    void arrived(const Result<ReducedModel>& reduced) override;
 };
 
 } // namespace fixpoint

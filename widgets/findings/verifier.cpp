@@ -2,24 +2,8 @@
 
 #include "core/io/model_file.h"
 #include "widgets/common/text.h"
-#include "widgets/findings/edit_replay.h"
 
 namespace fixpoint {
-namespace {
-
-ValueId likeNamed(const Model& from, ValueId value, const ModelIndex& in)
-{
-    if (!value)
-        return {};
-    const std::string& name = from.values[value].name;
-    // Sibling bodies may share a name.
-    const bool keepsId = value.index < in.model().values.size() && in.contains(value) &&
-                         in.model().values[value].name == name;
-    return keepsId ? value : in.findValue(name);
-}
-
-} // namespace
-
 Verifier::Verifier(Document& document) : Derived(document)
 {
     showOnCanvas();
@@ -39,35 +23,30 @@ void Verifier::follow()
     if (!wanted_ || !document().isUpToDate())
         return;
     verified_ = scene().model();
-    deriveByRunning("Running the model",
-                    [file = *std::exchange(wanted_, std::nullopt), choices = choices(),
-                     opened = document().history().opened(),
-                     stale = document().options().staleBeforeEdits](const Scene& scene,
-                                                                    const Context& context) {
-                        VerifiedRun run{{}, file};
-                        run.outcome = attempt([&] {
-                            run.model = file.isEmpty() ? readyToSave(opened, scene.model(), stale)
-                                                       : orRefuse(loadModel(toPath(file)));
-                            std::vector<std::string> notes;
-                            Verification verification = orRefuse(fixpoint::verify(
-                                run.model, choices.optionsFor(run.model, &notes), context));
-                            verification.notes.append_range(notes);
-                            return verification;
-                        });
-                        return run;
-                    });
+    deriveByRunning("Running the model", [file = *std::exchange(wanted_, std::nullopt),
+                                          choices = choices(),
+                                          opened = document().history().opened(),
+                                          stale = document().options().staleBeforeEdits](
+                                             const Scene& scene, const Context& context) {
+        VerifiedRun run{{}, file};
+        run.outcome = attempt([&] {
+            run.model = file.isEmpty() ? readyToSave(opened, scene.model(), stale)
+                                       : orRefuse(loadModel(toPath(file)));
+            std::vector<std::string> notes;
+            Verification verification = orRefuse(
+                fixpoint::verify(run.model, choices.optionsFor(run.model, &notes), context));
+            verification.notes.append_range(notes);
+            run.live = std::make_shared<const LiveRun>(liveRunOf(verification, *scene.analysis));
+            return verification;
+        });
+        return run;
+    });
 }
 
 std::shared_ptr<const Verification> Verifier::verification() const
 {
     const auto run = result();
     return run && run->outcome ? std::shared_ptr<const Verification>(run, &*run->outcome) : nullptr;
-}
-
-ValueId Verifier::inRun(ValueId value) const
-{
-    const auto run = verification();
-    return run ? likeNamed(scene().model(), value, run->run->types.index()) : ValueId{};
 }
 
 ValueId Verifier::inScene(ValueId value) const
@@ -85,27 +64,6 @@ NodeId Verifier::inScene(NodeId node) const
             return scene().index().definition(value).producer;
     }
     return {};
-}
-
-const ObservedValue* Verifier::observed(ValueId value) const
-{
-    const auto run = verification();
-    if (!run)
-        return nullptr;
-    const auto found = std::ranges::find(run->values, inRun(value), &ObservedValue::value);
-    return found == run->values.end() ? nullptr : &*found;
-}
-
-void Verifier::stepThrough()
-{
-    const auto run = verification();
-    if (!run)
-        return;
-    std::vector<Rewrite> steps = stepsOf(*run, run->tolerance());
-    for (Rewrite& step : steps)
-        step.node = inScene(step.node);
-    document().finding<EditReplay>().forget();
-    document().stepper().replay(std::move(steps));
 }
 
 } // namespace fixpoint

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/numbers/verify.h"
+#include "core/analysis/numbers/live_run.h"
 #include "widgets/findings/finding.h"
 
 namespace fixpoint {
@@ -11,6 +11,8 @@ struct VerifiedRun {
     /// Empty unless it was read from a file.
     QString file;
     Result<Verification> outcome;
+    /// The same numbers under the scene's ids. Null where it failed.
+    std::shared_ptr<const LiveRun> live;
 };
 
 /// A run of the model as it is now, or of a file that it was exported to. An edit clears it.
@@ -27,14 +29,9 @@ public:
 
     /// Null unless a run has succeeded.
     std::shared_ptr<const Verification> verification() const;
-    /// Between the scene and the model that was run. No id where the other has no such value.
-    ValueId inRun(ValueId value) const;
+    /// From the model that was run. No id where the scene has no such value.
     ValueId inScene(ValueId value) const;
     NodeId inScene(NodeId node) const;
-    const ObservedValue* observed(ValueId value) const;
-
-    /// Puts the run on the timeline.
-    void stepThrough();
 
 private:
     void follow() override;

@@ -2,7 +2,7 @@
 
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
-#include "widgets/findings/verifier.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/inspector/pages.h"
 
 #include <QLineEdit>
@@ -24,7 +24,7 @@ Inspector::Inspector(Document& document, QWidget* parent) : QScrollArea(parent),
     connect(&soon_, &QTimer::timeout, this, &Inspector::rebuild);
     // Not at once, so that the canvas is painted first.
     connect(&document, &Document::sceneChanged, this, rebuildSoon);
-    connect(&document.finding<Verifier>(), &Finding::changed, this, rebuildSoon);
+    connect(&document.finding<Debugger>(), &Finding::changed, this, rebuildSoon);
     connect(&document.stepper(), &Stepper::changed, this, [this] {
         if (!document_.navigator().selection().isEmpty())
             soon_.start();

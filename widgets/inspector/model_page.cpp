@@ -1,3 +1,4 @@
+#include "core/explain/ports.h"
 #include "core/infer/types/callee.h"
 #include "core/layout/box_text.h"
 #include "core/layout/node_roles.h"
@@ -10,6 +11,8 @@
 #include "widgets/inspector/pages.h"
 
 #include <QApplication>
+#include <QLabel>
+#include <QLayout>
 #include <QLineEdit>
 
 #include <ranges>
@@ -29,43 +32,82 @@ void askForPair(const QString& title, const QString& purpose, const QStringList&
                 [=] { orRefuse(act(first->text().toStdString(), second->text().toStdString())); });
 }
 
+/// The type reads as on the graph, and becomes a field with the declared one when it is clicked.
+void addPort(Form& form, Document& document, Side side, std::span<const Declaration> ports,
+             std::size_t position)
+{
+    const Scene& scene = *document.scene();
+    const ValueId value = ports[position].value;
+    const QString name = shown(scene.model().values[value].name);
+    const auto button = [&](const char* text, const QString& purpose, Edit edit) {
+        return Form::Button{text,
+                            [&document, edit = std::move(edit)] { document.applyOrReport({edit}); },
+                            purpose.arg(name)};
+    };
+    form.addLink({}, name, [&document, value] { document.navigator().reveal(value); },
+                 {button("↑", "Move %1 up",
+                         MovePort{side, value, position == 0 ? ports.size() - 1 : position - 1}),
+                  button("×", "Remove %1", RemovePort{side, value})});
+    const QString declared = shown(toString(ports[position].type));
+    QLineEdit* field = form.addField({}, declared, [&document, value](const QString& text) {
+        return parseType(text.toStdString()).and_then([&](const Type& type) {
+            return document.apply({SetType{value, type}});
+        });
+    });
+    field->setObjectName("Type of " + name);
+    field->setAccessibleName(field->objectName());
+    field->setToolTip(asToolTip("Declared as " + declared + ". Click to change that."));
+    const SlotId slot = scene.slotOf(value);
+    showBriefly(field,
+                slot ? shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()) : declared);
+}
+
+/// Caches of one type, as one entry that can be unfolded.
+void addCaches(Form& form, Document& document, Side side,
+               const Shared<std::vector<Declaration>>& ports, const PortGroup& group)
+{
+    const Scene& scene = *document.scene();
+    const ValueId first = (*ports)[group.front()].value;
+    auto* members = new Form;
+    members->layout()->setContentsMargins(10, 0, 0, 0);
+    const auto unfold = [=, &document, listed = document.scene()->analysis] {
+        if (members->layout()->isEmpty() && listed == document.scene()->analysis) {
+            for (const std::size_t position : group)
+                addPort(*members, document, side, *ports, position);
+        }
+        members->setVisible(members->isHidden());
+    };
+    QLabel* link =
+        form.addLink({},
+                     shown(fmt::format("▸ {}, such as {}", counted(group.size(), "cache"),
+                                       scene.model().values[first].name)),
+                     unfold);
+    link->setObjectName(side == Side::Input ? "Input caches" : "Output caches");
+    if (const SlotId slot = scene.slotOf(first))
+        form.addText({}, shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()));
+    form.addRow({}, members);
+    members->hide();
+}
+
 void addPorts(Form& form, Document& document, Side side)
 {
     const Scene& scene = *document.scene();
     const Graph& graph = scene.model().graphs[scene.viewpoint.graph()];
-    const std::vector<Declaration>& ports = side == Side::Input ? *graph.inputs : *graph.outputs;
+    const Shared<std::vector<Declaration>>& list =
+        side == Side::Input ? graph.inputs : graph.outputs;
+    const std::vector<Declaration>& ports = *list;
     form.addHeading(side == Side::Input ? "Inputs" : "Outputs");
-    std::size_t rows = 0;
-    for (std::size_t position = 0; position < ports.size(); ++position) {
-        const ValueId value = ports[position].value;
-        if ((side == Side::Input && scene.index().initializerOf(value)) || ++rows > mostSummaryRows)
-            continue;
-        const QString name = shown(scene.model().values[value].name);
-        const auto button = [&](const char* text, const QString& purpose, Edit edit) {
-            return Form::Button{
-                text, [&document, edit = std::move(edit)] { document.applyOrReport({edit}); },
-                purpose.arg(name)};
-        };
-        form.addLink({}, name, [&document, value] { document.navigator().reveal(value); });
-        form.addField(
-                {}, shown(toString(ports[position].type)),
-                [&document, value](const QString& text) {
-                    return parseType(text.toStdString()).and_then([&](const Type& type) {
-                        return document.apply({SetType{value, type}});
-                    });
-                },
-                {button("↑", "Move %1 up",
-                        MovePort{side, value, position == 0 ? ports.size() - 1 : position - 1}),
-                 button("×", "Remove %1", RemovePort{side, value})})
-            ->setObjectName("Type of " + name);
-        if (const SlotId slot = scene.slotOf(value);
-            slot && side == Side::Output &&
-            toString(scene.analysis->type(slot)) != toString(ports[position].type))
-            form.addNote("is " + shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()))
-                ->setObjectName("Inferred " + name);
+    const std::vector<PortGroup> groups = groupsOfPorts(scene.index(), ports);
+    for (const PortGroup& group : groups | std::views::take(mostSummaryRows)) {
+        if (group.size() == 1)
+            addPort(form, document, side, ports, group.front());
+        else
+            addCaches(form, document, side, list, group);
     }
-    if (rows > mostSummaryRows)
-        form.addNote(QString("and %1 more, which the outline lists").arg(rows - mostSummaryRows));
+    if (groups.size() > mostSummaryRows)
+        form.addNote(
+            QString("and %1 more, which the outline lists").arg(groups.size() - mostSummaryRows));
+
     if (side == Side::Output && ports.empty())
         form.addNote("Select a value to make it an output.");
     if (side == Side::Input)
@@ -85,10 +127,10 @@ void addSizeNames(Form& form, Document& document)
 {
     const std::span<const NamedSize> sizes = document.scene()->analysis->sizes().all();
     if (!sizes.empty())
-        form.addHeading("Names of sizes");
+        form.addHeading("Sizes, by their short names");
     for (const NamedSize& size : sizes.first(std::min(sizes.size(), mostSummaryRows))) {
         if (!size.isFormula)
-            form.addField({}, shown(size.name),
+            form.addField(shown(document.scene()->labeller.aliasOf(size.name)), shown(size.name),
                           [&document, name = size.name](const QString& text) {
                               return document.apply({RenameSize{name, text.toStdString()}});
                           })

@@ -9,7 +9,6 @@
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_text.h"
-#include "widgets/canvas/style.h"
 #include "widgets/common/documentation.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
@@ -96,6 +95,7 @@ public:
     {
         addIdentity();
         addProblems(form_, document_, id_, {});
+        addNumbers(form_, document_, node_.output(0));
         if (!op_ || !op_->signature->attributes.empty() || !node_.attributes.empty()) {
             form_.addHeading("Attributes");
             addAttributes(form_, document_, id_);
@@ -232,7 +232,7 @@ private:
             return entry.source < ConfigEntry::Source::Static;
         });
         if (!config.empty())
-            form_.addHeading("Config");
+            form_.addHeading("Inputs that are parameters");
         for (const auto& [name, source, text] : config)
             form_.addText(shown(name), shown(source == ConfigEntry::Source::Static
                                                  ? "built in: " + text
@@ -249,10 +249,10 @@ private:
             if (std::exchange(isFirst, false))
                 form_.addHeading("Preferences");
             const Preference& asked = analysis.preferences()[event.detail];
-            form_.addText(shown(inputNameAt(analysis, site_, asked.input)),
-                          inWindowWords(fmt::format(
-                              "wanted {} since iteration {}: {}, as {}", placeOf(asked.kind),
-                              asked.iteration, toString(asked.fate), explanationOf(asked.fate))));
+            form_.addText(
+                shown(inputNameAt(analysis, site_, asked.input)),
+                shown(fmt::format("Wanted {} since iteration {}. {}.", placeOf(asked.kind),
+                                  asked.iteration, sentenceFor(asked.fate))));
         }
     }
 

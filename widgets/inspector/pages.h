@@ -20,6 +20,8 @@ QString typeAtStep(const Document& document, ValueId value);
 void addProblems(Form& form, Document& document, NodeId node, ValueId value);
 /// Buttons for each dimension, the element type and the kind.
 void addWhy(Form& form, Document& document, ValueId value);
+/// What the last run has of a value, with buttons to watch and to change it.
+void addNumbers(Form& form, Document& document, ValueId value);
 void addAttributes(Form& form, Document& document, NodeId node);
 /// A field for a small tensor's elements or, for a large one, its type.
 void addTensorField(Form& form, const QString& label, const Tensor& tensor,

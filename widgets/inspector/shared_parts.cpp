@@ -2,6 +2,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/findings/explainer.h"
 #include "widgets/inspector/pages.h"
 
@@ -38,7 +39,7 @@ void addProblems(Form& form, Document& document, NodeId node, ValueId value)
 void addWhy(Form& form, Document& document, ValueId value)
 {
     using Subject = Question::Subject;
-    constexpr std::size_t perRow = 22;
+
     const auto& scene = document.scene();
     const SlotId slot = scene->slotOf(value);
     if (!slot || !scene->analysis->type(slot).isTensor())
@@ -47,15 +48,10 @@ void addWhy(Form& form, Document& document, ValueId value)
     auto& explainer = document.finding<Explainer>();
     form.addHeading("Why");
     std::vector<Form::Button> row;
-    std::size_t letters = 0;
+
     const auto offer = [&](const QString& text, const QString& about, Subject subject,
                            std::size_t axis = 0) {
         const QString caption = text.size() > 24 ? text.left(23) + "…" : text;
-        letters += static_cast<std::size_t>(caption.size()) + 2;
-        if (letters > perRow + 4 && !row.empty()) {
-            form.addButtons(std::exchange(row, {}));
-            letters = static_cast<std::size_t>(caption.size());
-        }
         row.push_back(
             {caption,
              [&explainer, question = Question{value, subject, axis}] { explainer.ask(question); },
@@ -70,6 +66,38 @@ void addWhy(Form& form, Document& document, ValueId value)
     offer(isOnHost(scene->analysis->kind(slot)) ? "on the CPU" : "on the GPU", "this kind",
           Subject::Kind);
     form.addButtons(row);
+}
+
+void addNumbers(Form& form, Document& document, ValueId value)
+{
+    const Debugger& debugger = document.finding<Debugger>();
+    const auto run = debugger.run();
+    const LiveValue* numbers = run ? run->find(value) : nullptr;
+    if (!numbers)
+        return;
+    form.addHeading("In the run");
+    form.addText({}, shown(label(numbers->trips.back().type()) +
+                           (numbers->statistics ? ", " + toString(*numbers->statistics) : "")))
+        ->setObjectName("In the run");
+    if (const std::string standing = standingOf(*run, value); !standing.empty())
+        form.addNote(shown(standing));
+
+    const auto command = [&document](const QString& text, const QString& id) {
+        return Form::Button{text, [&document, id] { emit document.commandWanted(id); }};
+    };
+    const bool isWatched = std::ranges::contains(debugger.watched(), value);
+    form.addButtons({command("Show", "panel_tensor"),
+                     command(isWatched ? "Stop watching" : "Watch", "watch"),
+                     command("Break if…", "break_on_condition")});
+    if (!debugger.canChange(value))
+        return;
+    std::vector changes{command("Set to zeros", "set_to_zeros"),
+                        command("Set from a file…", "set_from_file")};
+    if (numbers->drift)
+        changes.push_back(command("Set to the other side's", "set_to_reference"));
+    if (run->changes.contains(value))
+        changes.push_back(command("Restore", "restore_numbers"));
+    form.addButtons(changes);
 }
 
 } // namespace fixpoint

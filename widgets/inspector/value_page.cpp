@@ -6,7 +6,6 @@
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
-#include "widgets/findings/verifier.h"
 #include "widgets/inspector/pages.h"
 
 #include <QLineEdit>
@@ -62,7 +61,7 @@ void addHistory(Form& form, Document& document, SlotId slot)
     }
     for (const ReadBack& readBack : analysis.readBacks()) {
         if (readBack.slot == slot)
-            form.addText("Read-back", shown(stallAt(analysis, readBack).sentence));
+            form.addText("GPU waits", shown(stallAt(analysis, readBack).sentence));
     }
 }
 
@@ -102,13 +101,9 @@ void addValuePage(Form& form, Document& document, ValueId value)
     form.addText("Inferred", typeAtStep(document, value));
     if (const SlotId slot = scene.slotOf(value); slot && scene.analysis->kind(slot) != Kind::None) {
         const Kind kind = scene.analysis->kind(slot);
-        form.addText("Kind", shown(fmt::format("{}: {}", toString(kind), placeOf(kind))))
+        form.addText("Lives", shown(fmt::format("{} (the kind {})", placeOf(kind), toString(kind))))
             ->setToolTip(asToolTip(shown(meaningOf(kind))));
     }
-    if (const ObservedValue* observed = document.finding<Verifier>().observed(value))
-        form.addText("In the run",
-                     shown(toString(observed->real) +
-                           (observed->statistics ? ", " + toString(*observed->statistics) : "")));
     if (!tensor) {
         const Declaration* declared = declarationOf(scene.model(), value);
         QLineEdit* field =
@@ -130,6 +125,7 @@ void addValuePage(Form& form, Document& document, ValueId value)
         addTensorField(form, "Elements", *tensor, commit);
         addTensorDetails(form, document, *tensor, commit);
     }
+    addNumbers(form, document, value);
     addWhy(form, document, value);
     if (const SlotId slot = scene.slotOf(value))
         addHistory(form, document, slot);

@@ -1,4 +1,6 @@
+#include "core/diff/like_differences.h"
 #include "core/support/text.h"
+#include "widgets/common/grouped_rows_view.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
@@ -17,7 +19,7 @@ public:
     explicit DiffPanel(Document& document)
         : Panel(document),
           comparer_(refreshWith<Comparer>()),
-          rows_(new RowsView("Diff", {{"", 90}, {}})),
+          rows_(new GroupedRowsView("Diff", {{}, {}})),
           summary_(plainLabel({}))
     {
         addButton("Against the file as opened", [this, &document] {
@@ -32,37 +34,50 @@ public:
         summary_->setObjectName("Diff summary");
         addControl(summary_, 1);
         setContent(rows_);
-        connect(&document, &Document::historyChanged, this, [this, &document] {
-            invalidate();
-            if (document.preview() && document.preview()->isWholeModel)
-                emit hasNews();
-        });
+        connect(&document, &Document::historyChanged, this, &DiffPanel::invalidate);
     }
 
     void refresh() override
     {
-        using What = Difference::What;
+
         const QString other = comparer_.title();
         const auto differences = document().isUpToDate() ? comparer_.result() : nullptr;
         stop_->setEnabled(!other.isEmpty() && !document().preview());
         if (other.isEmpty())
             summary_->clear();
+        else if (document().showsSourceOfPreview())
+            summary_->setText("The differences show at the end of the timeline.");
         else if (differences)
             summary_->setText(shown(counted(differences->size(), "difference")) + " against " +
                               other);
         else
             summary_->setText("Not yet compared with " + other);
         rows_->setEmptyText(other.isEmpty() ? "Choose a model to compare this one with." : "");
-        rows_->setRows(
-            differences ? differences->size() : 0,
-            [differences](std::size_t row) {
-                const Difference& difference = (*differences)[row];
-                const QColor colour =
-                    difference.what == What::Type ? theme().faint : theme().warning;
-                return Row{{shown(toString(difference.what)), shown(difference.text)}, colour};
+        list(differences ? differences : std::make_shared<const std::vector<Difference>>());
+    }
+
+private:
+    void list(const std::shared_ptr<const std::vector<Difference>>& differences)
+    {
+        const auto groups =
+            std::make_shared<const std::vector<LikeDifferences>>(likeDifferencesIn(*differences));
+        const auto differenceAt = [=](GroupedRowsView::Place place) -> const Difference& {
+            return (*differences)[(*groups)[place.group].positions[place.member.value_or(0)]];
+        };
+        std::vector<std::size_t> sizes;
+        for (const LikeDifferences& group : *groups)
+            sizes.push_back(group.positions.size());
+        rows_->setGroups(
+            std::move(sizes),
+            [=](GroupedRowsView::Place place) {
+                const Difference& difference = differenceAt(place);
+                return Row{{shown(toString(difference.what)),
+                            shown(place.member ? difference.text : (*groups)[place.group].text)},
+                           difference.what == Difference::What::Type ? theme().faint
+                                                                     : theme().warning};
             },
-            [this, differences](std::size_t row) {
-                if (const Difference& difference = (*differences)[row]; difference.value)
+            [=, this](GroupedRowsView::Place place) {
+                if (const Difference& difference = differenceAt(place); difference.value)
                     document().navigator().reveal(difference.value);
                 else
                     document().navigator().reveal(difference.node ? difference.node
@@ -70,9 +85,8 @@ public:
             });
     }
 
-private:
     Comparer& comparer_;
-    RowsView* rows_;
+    GroupedRowsView* rows_;
     QLabel* summary_;
     QToolButton* stop_ = nullptr;
 };

@@ -62,6 +62,7 @@ public:
         splitter->addWidget(help_);
         setContent(splitter);
         steerListFrom(filter_, list_);
+        connect(&document, &Document::sceneChanged, this, &OperatorsPanel::invalidate);
         connect(filter_, &QLineEdit::textChanged, this, &OperatorsPanel::fill);
         connect(filter_, &QLineEdit::returnPressed, this, [this] { add(list_->currentItem()); });
         connect(list_, &QListWidget::itemActivated, this, &OperatorsPanel::add);

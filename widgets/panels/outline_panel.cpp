@@ -54,6 +54,7 @@ public:
         tree_->setFrameShape(QFrame::NoFrame);
         tree_->setTextElideMode(Qt::ElideMiddle);
         setContent(tree_);
+        connect(&document, &Document::sceneChanged, this, &OutlinePanel::invalidate);
         const auto choose = [this](QTreeWidgetItem* item) {
             if (isCurrent())
                 static_cast<Entry*>(item)->choose();

@@ -1,19 +1,25 @@
 #include "widgets/panels/panel.h"
 
-#include <QHBoxLayout>
+#include "widgets/common/flow_layout.h"
+
 #include <QToolButton>
+#include <QVBoxLayout>
 
 namespace fixpoint {
 
-Panel::Panel(Document& document) : document_(document), controls_(new QHBoxLayout)
+Panel::Panel(Document& document) : document_(document), controls_(new FlowLayout)
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addLayout(controls_);
-    controls_->setSpacing(8);
-    controls_->addStretch(0);
-    connect(&document, &Document::sceneChanged, this, &Panel::invalidate);
+    controls_->setSpacing(6);
+    // A new layout alone must not cost a list its place, since choosing a row may open a module.
+    connect(&document, &Document::analysisChanged, this, [this] { isStale_ = true; });
+    connect(&document, &Document::sceneChanged, this, [this] {
+        if (isStale_)
+            invalidate();
+    });
 }
 
 void Panel::invalidate()
@@ -36,8 +42,11 @@ void Panel::setContent(QWidget* content)
 
 void Panel::addControl(QWidget* control, int stretch)
 {
-    controls_->setContentsMargins(6, 3, 6, 3);
-    controls_->insertWidget(controls_->count() - 1, control, stretch);
+    QSizePolicy policy = control->sizePolicy();
+    policy.setHorizontalStretch(stretch);
+    control->setSizePolicy(policy);
+    controls_->setContentsMargins(8, 8, 8, 8);
+    controls_->addWidget(control);
 }
 
 QToolButton* Panel::addButton(const QString& text, const std::function<void()>& action)

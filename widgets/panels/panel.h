@@ -3,13 +3,13 @@
 #include "widgets/common/rows_view.h"
 #include "widgets/findings/finding.h"
 
-class QHBoxLayout;
+class QLayout;
 class QToolButton;
 
 namespace fixpoint {
 
-/// A panel's frame: a row of controls above its content. It is refreshed with each scene, but only
-/// while it can be seen.
+/// A panel's frame: rows of controls above its content. It is refreshed with each analysis, but
+/// only while it can be seen.
 class Panel : public QWidget {
     Q_OBJECT
 
@@ -38,6 +38,7 @@ protected:
     Document& document() const { return document_; }
     const Scene& scene() const { return *document_.scene(); }
 
+    /// With a stretch, it takes the rest of its row.
     void addControl(QWidget* control, int stretch = 0);
     QToolButton* addButton(const QString& text, const std::function<void()>& action);
 
@@ -45,7 +46,7 @@ protected:
 
 private:
     Document& document_;
-    QHBoxLayout* controls_;
+    QLayout* controls_;
     bool isStale_ = true;
 };
 

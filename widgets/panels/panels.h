@@ -11,13 +11,13 @@ class Panel;
 
 /// The panels that answer one question of the user's. A group has a button on the rail.
 struct PanelGroup {
-    enum class Dock { Side, Bottom };
+    /// Of the graph. On either, the panels have its full height.
+    enum class Side { Left, Right };
 
-    /// Also the name of its icon.
-    const char* id;
+    const char* icon;
     const char* title;
     const char* question;
-    Dock dock;
+    Side side = Side::Right;
 };
 
 struct PanelType {
@@ -27,6 +27,8 @@ struct PanelType {
     const PanelGroup* group;
     Panel* (*create)(Document&);
     const char* shortcut = "";
+    /// Other words by which the palette finds it.
+    const char* keywords = "";
 };
 
 /// In the order of their tabs.
@@ -35,7 +37,8 @@ std::span<const PanelType> panelTypes();
 // The bars around the canvas
 QWidget* newTimeline(Document& document);
 QWidget* newBreadcrumb(Document& document);
-/// Says what needs the user's decision: a preview, a refused size, a changed file, a cancel.
+/// Says what needs the user's decision: a preview, a stopped script, a refused size, a changed
+/// file, a cancel.
 QWidget* newBanner(Document& document, std::function<void()> reload);
 
 /// Sends the log to the log panels too.

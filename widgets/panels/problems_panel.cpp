@@ -20,7 +20,7 @@
 namespace fixpoint {
 namespace {
 
-/// The problems and then the warnings of edits, and beside them what can be done about the chosen
+/// The problems and then the warnings of edits, and below them what can be done about the chosen
 /// one.
 class ProblemsPanel final : public Panel {
 public:
@@ -28,19 +28,18 @@ public:
         : Panel(document),
           advisor_(document.finding<Advisor>()),
           doubts_(refreshWith<Doubts>()),
-          rows_(new RowsView("Problems", {{"", 70}, {}})),
+          rows_(new RowsView("Problems", {{}, {}})),
           advice_(new QScrollArea)
     {
         rows_->setEmptyText("No problems.");
-        rows_->setWordWrap(true);
-        rows_->setUniformRowHeights(false);
+        rows_->wrapLastColumn();
         advice_->setWidgetResizable(true);
         advice_->setFocusPolicy(Qt::NoFocus);
         advice_->setFrameShape(QFrame::NoFrame);
-        auto* splitter = new QSplitter;
+        auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(rows_);
         splitter->addWidget(advice_);
-        splitter->setSizes({1000, 1300});
+        splitter->setSizes({1000, 2400});
         setContent(splitter);
         connect(&advisor_, &Finding::changed, this, &ProblemsPanel::showAdvice);
         connect(&document, &Document::sceneChanged, this, [this] {
@@ -166,8 +165,9 @@ private:
             if (!fix.undoesLastEdit())
                 buttons.insert(buttons.begin(),
                                {"Preview", preview, QString("Preview fix %1").arg(number)});
-            form.addWithButtons(title, buttons);
+            form.addText({}, title)->setContentsMargins(0, 8, 0, 0);
             form.addNote(shown(verdictOn(fix)))->setObjectName(QString("Verdict %1").arg(number));
+            form.addButtons(buttons);
             ++number;
         }
     }
@@ -180,9 +180,10 @@ private:
             });
         };
         const QString& name = advisor_.referenceName();
-        form.addWithButtons(
-            name.isEmpty() ? "A run can tell which fix is right."
-                           : "The fixes are held against " + name + ".",
+        form.addText({}, name.isEmpty() ? "A run can tell which fix is right."
+                                        : "The fixes are held against " + name + ".")
+            ->setContentsMargins(0, 12, 0, 0);
+        form.addButtons(
             {{"Reference model…", chooseOther, "Choose a model that computes the right outputs"},
              {"Expected outputs…", [this] { askForOutputs(); },
               "Choose files of inputs and of the outputs that they should give"}});
@@ -210,7 +211,7 @@ private:
             NamedTensors tensors;
             for (const auto& [name, field] : fields) {
                 if (!field->text().isEmpty())
-                    tensors[name] = orRefuse(loadTensor(toPath(field->text())));
+                    tensors[name] = orRefuseField(field, loadTensor(toPath(field->text())));
             }
             return tensors;
         };

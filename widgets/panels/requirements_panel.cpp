@@ -16,14 +16,15 @@ class RequirementsPanel final : public Panel {
 public:
     explicit RequirementsPanel(Document& document)
         : Panel(document),
-          rows_(new RowsView("Requirements", {{"", 90}, {}})),
-          askers_(new RowsView("Asked by", {{"Asked by"}})),
+          rows_(new RowsView("Requirements", {{}, {}})),
+          askers_(new RowsView("Asked by", {{"The nodes that need it"}})),
           assume_(addButton("Assume", [this] { assume(); })),
           takeBack_(addButton("Take back", [this] { takeBack(); }))
     {
         assume_->setToolTip("Treat the requirement as a fact, which simplifies the formulas");
         rows_->setEmptyText("The model accepts inputs of any size that its types allow.");
-        auto* splitter = new QSplitter;
+        rows_->wrapLastColumn();
+        auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(rows_);
         splitter->addWidget(askers_);
         setContent(splitter);

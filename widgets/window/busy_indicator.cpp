@@ -12,10 +12,10 @@ BusyIndicator::BusyIndicator() : title_(new QLabel), progress_(new QProgressBar)
     auto* cancel = new QToolButton;
     cancel->setText("Cancel");
     cancel->setAutoRaise(true);
-    progress_->setFixedSize(140, 12);
+    progress_->setFixedSize(70, 6);
     progress_->setTextVisible(false);
     auto* layout = new QHBoxLayout(this);
-    layout->setContentsMargins({});
+    layout->setContentsMargins(8, 0, 8, 0);
     for (QWidget* part : std::initializer_list<QWidget*>{title_, progress_, cancel})
         layout->addWidget(part);
     connect(cancel, &QToolButton::clicked, this, [this] {

@@ -18,10 +18,12 @@ void showCommandPalette(QWidget* parent, const QList<QAction*>& actions)
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->resize(520, 380);
     auto* filter = new QLineEdit;
-    filter->setPlaceholderText("Type a command");
+    filter->setPlaceholderText("Type a command, or what you want: fp16, FLOPs, run, tour");
     filter->setAccessibleName("Command");
     auto* list = new QTreeWidget;
     list->setColumnCount(2);
+    list->setObjectName("Commands");
+    list->setFrameShape(QFrame::NoFrame);
     list->setColumnWidth(0, 360);
     list->setHeaderHidden(true);
     list->setRootIsDecorated(false);
@@ -32,16 +34,26 @@ void showCommandPalette(QWidget* parent, const QList<QAction*>& actions)
 
     const auto fill = [=](const QString& query) {
         list->clear();
-        for (QAction* action : actions) {
-            const QString name = titleOf(*action);
-            const auto isInName = [&](const QString& word) {
-                return name.contains(word, Qt::CaseInsensitive);
-            };
-            if (action->isEnabled() && std::ranges::all_of(query.split(' '), isInName))
-                (new QTreeWidgetItem(list,
-                                     {name, action->shortcut().toString(QKeySequence::NativeText)}))
-                    ->setData(0, Qt::UserRole, QVariant::fromValue(action));
+        const auto hasAllWords = [words = query.split(' ')](const QString& text) {
+            return std::ranges::all_of(words, [&](const QString& word) {
+                return text.contains(word, Qt::CaseInsensitive);
+            });
+        };
+        QList<QAction*> found = actions;
+        found.removeIf([&](const QAction* action) {
+            return !action->isEnabled() ||
+                   !hasAllWords(titleOf(*action) + ' ' + keywordsOf(*action));
+        });
+        std::ranges::stable_partition(
+            found, [&](const QAction* action) { return hasAllWords(titleOf(*action)); });
+        for (QAction* action : std::as_const(found)) {
+            const QString keys = action->shortcut().toString(QKeySequence::NativeText);
+            auto* item = new QTreeWidgetItem(list, {titleOf(*action), keys});
+            item->setData(0, Qt::UserRole, QVariant::fromValue(action));
+            item->setForeground(1, list->palette().placeholderText());
+            item->setSizeHint(0, {0, list->fontMetrics().height() + 8});
         }
+
         list->setCurrentItem(list->topLevelItem(0));
     };
     const auto run = [=] {

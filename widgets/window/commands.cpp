@@ -17,6 +17,7 @@ QAction* Commands::add(QMenu* menu, const Command& command, const std::function<
     auto* action = new QAction(command.caption, this);
     action->setObjectName(command.id);
     action->setShortcut(command.shortcut);
+    action->setData(command.keywords);
     if (!command.shortcut.isEmpty())
         action->setToolTip(titleOf(*action) + " (" +
                            command.shortcut.toString(QKeySequence::NativeText) + ")");
@@ -49,10 +50,12 @@ QAction* Commands::add(QMenu* menu, const Command& command, const OnDocument& ru
 }
 
 QAction* Commands::addToggle(QMenu* menu, const Command& command,
-                             const std::function<void(Document&, bool)>& set, const Test& isOn)
+                             const std::function<void(Document&, bool)>& set, const Test& isOn,
+                             const Test& isEnabled)
 {
-    QAction* action =
-        add(menu, command, [set, isOn](Document& document) { set(document, !isOn(document)); });
+    QAction* action = add(
+        menu, command, [set, isOn](Document& document) { set(document, !isOn(document)); },
+        isEnabled);
     action->setCheckable(true);
     entries_.back().isOn = isOn;
     return action;
@@ -86,6 +89,11 @@ void Commands::update()
 QString titleOf(const QAction& action)
 {
     return action.text().remove('&').remove("…");
+}
+
+QString keywordsOf(const QAction& action)
+{
+    return action.data().toString();
 }
 
 } // namespace fixpoint

@@ -18,6 +18,8 @@ struct Command {
     QKeySequence shortcut;
     /// False for one that works on a document whose graph is not on show yet.
     bool needsScene = true;
+    /// Other words by which the palette finds it.
+    QString keywords;
 };
 
 /// Every action of a window. Menus, the toolbar, context menus and the palette all draw on it.
@@ -38,7 +40,8 @@ public:
     QAction* add(QMenu* menu, const Command& command, const OnDocument& run,
                  const Test& isEnabled = {});
     QAction* addToggle(QMenu* menu, const Command& command,
-                       const std::function<void(Document&, bool)>& set, const Test& isOn);
+                       const std::function<void(Document&, bool)>& set, const Test& isOn,
+                       const Test& isEnabled = {});
 
     /// An unknown id ends the program, so ask while the window is built, where any test sees it.
     QAction* action(const QString& id) const;
@@ -59,12 +62,13 @@ private:
 
 /// The caption, without "&" and "…".
 QString titleOf(const QAction& action);
+QString keywordsOf(const QAction& action);
 
 // The commands that work on the document in front, menu by menu.
 void addEditCommands(Commands& commands, QMenu* menu);
 void addViewCommands(Commands& commands, QMenu* menu);
 void addInferenceCommands(Commands& commands, QMenu* menu);
-void addNumberCommands(Commands& commands, QMenu* menu);
+void addRunCommands(Commands& commands, QMenu* menu);
 void addToolCommands(Commands& commands, QMenu* menu);
 
 } // namespace fixpoint

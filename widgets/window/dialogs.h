@@ -2,6 +2,8 @@
 
 #include <QList>
 
+#include <functional>
+
 class QAction;
 class QWidget;
 
@@ -10,6 +12,7 @@ class QWidget;
 namespace fixpoint {
 
 class Document;
+class FormDialog;
 class Transform;
 class Workspace;
 
@@ -21,6 +24,12 @@ void save(Workspace& workspace, bool asksForPath, const std::function<void()>& t
 
 void askToExpose(Workspace& workspace);
 void askToConvertPort(Workspace& workspace);
+void askForFloat32Set(Workspace& workspace);
+void askToReduce(Workspace& workspace);
+
+/// Shows a dialog whose button calls `start`, which starts a preview or throws a Refusal. The
+/// dialog stays open until that is there, and after a refusal.
+void askToPreview(FormDialog& dialog, Document& document, std::function<void()> start);
 
 bool isOffered(const Transform& transform, const Document& document);
 /// Has a field for each parameter that the selection does not settle. With none, it asks nothing.

@@ -4,6 +4,7 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/advisor.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/findings/edit_replay.h"
 #include "widgets/findings/searcher.h"
 #include "widgets/panels/panels.h"
@@ -108,7 +109,10 @@ void addBreakpointCommands(Commands& commands, QMenu* menu)
             [flag](const Document& d) { return d.stepper().breakpoints().*flag; });
     }
     commands.add(menu, {"clear_breakpoints", "C&lear Breakpoints", {"Ctrl+Shift+F9"}},
-                 [](Document& d) { d.stepper().setBreakpoints({}); });
+                 [](Document& d) {
+                     d.stepper().setBreakpoints({});
+                     d.finding<Debugger>().setBreakpoints({});
+                 });
 }
 
 } // namespace
@@ -230,7 +234,10 @@ void addViewCommands(Commands& commands, QMenu* menu)
     QMenu* panels = menu->addMenu("&Panels");
     for (const PanelType& type : panelTypes()) {
         commands.add(panels,
-                     {QString("panel_") + type.id, QString(type.title) + " Panel", {type.shortcut}},
+                     {.id = QString("panel_") + type.id,
+                      .caption = QString(type.title) + " Panel",
+                      .shortcut = {type.shortcut},
+                      .keywords = type.keywords},
                      [&type](Workspace& w) {
                          QWidget* panel = w.showPanel(type.id);
                          auto* list = panel->findChild<QTreeView*>();
@@ -284,7 +291,12 @@ void addInferenceCommands(Commands& commands, QMenu* menu)
                             !d.finding<Advisor>().result()->fixes.empty();
                  });
     menu->addSeparator();
-    addNumberCommands(commands, menu);
+    addRunCommands(commands, menu);
+    menu->addSeparator();
+    commands.add(
+        menu,
+        {.id = "reduce", .caption = "Red&uce a Failure…", .keywords = "minimal repro bug report"},
+        askToReduce);
 }
 
 } // namespace fixpoint

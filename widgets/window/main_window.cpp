@@ -1,9 +1,8 @@
 #include "widgets/window/main_window.h"
 
-#include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
-#include "widgets/canvas/legend.h"
 #include "widgets/common/form_dialog.h"
+#include "widgets/common/icons.h"
 #include "widgets/common/settings.h"
 #include "widgets/common/text.h"
 #include "widgets/document/storage.h"
@@ -12,22 +11,24 @@
 #include "widgets/window/busy_indicator.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
+#include "widgets/window/manual.h"
 #include "widgets/window/size_bar.h"
-#include "widgets/window/start_page.h"
+#include "widgets/window/start/start_page.h"
+#include "widgets/window/tours.h"
+#include "widgets/window/verdict_button.h"
 #include "widgets/window/workspace.h"
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QHBoxLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QScreen>
 #include <QStackedWidget>
-#include <QStatusBar>
 #include <QTabWidget>
 #include <QToolBar>
-#include <QToolButton>
 
 // The window's furniture. tabs.cpp opens and closes what goes into it.
 
@@ -65,19 +66,19 @@ MainWindow::MainWindow()
       tabs_(new QTabWidget),
       find_(new QLineEdit),
       sizes_(new SizeBar),
-      verdict_(new QToolButton),
+      verdict_(new VerdictButton),
       busy_(new BusyIndicator),
-      legend_(newLegend())
+      start_(new StartPage)
 {
     setWindowIcon(QIcon(":/icons/fixpoint.svg"));
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     connect(this, &MainWindow::failed, this,
             [this](const QString& message) { showMessage(this, message); });
-    auto* start = new StartPage;
-    connect(start, &StartPage::browseRequested, this, &MainWindow::browse);
-    connect(start, &StartPage::newRequested, this, &MainWindow::createModel);
-    connect(start, &StartPage::openRequested, this, &MainWindow::open);
+    connect(start_, &StartPage::commandRequested, this,
+            [this](const QString& id) { commands_->action(id)->trigger(); });
+    connect(start_, &StartPage::openRequested, this, [this](const QString& path) { open(path); });
+
     tabs_->setObjectName("Tabs");
     tabs_->setDocumentMode(true);
     tabs_->setTabsClosable(true);
@@ -86,14 +87,11 @@ MainWindow::MainWindow()
     connect(tabs_, &QTabWidget::currentChanged, this, &MainWindow::refresh);
     connect(tabs_, &QTabWidget::tabCloseRequested, this,
             [this](int tab) { closeTab(*static_cast<Workspace*>(tabs_->widget(tab))); });
-    pages_->addWidget(start);
+    pages_->addWidget(start_);
     pages_->addWidget(tabs_);
     setCentralWidget(pages_);
     addMenus();
     addToolBar();
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->addPermanentWidget(busy_);
-    statusBar()->addPermanentWidget(legend_);
     if (!restoreGeometry(settings::windowGeometry()))
         resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.95));
     refresh();
@@ -133,7 +131,8 @@ Workspace* MainWindow::current() const
 
 bool MainWindow::isBusy() const
 {
-    return !openings_.isEmpty() || (current() && current()->document().busyJob());
+    return !openings_.isEmpty() ||
+           (current() ? current()->document().busyJob() != nullptr : start_->isBusy());
 }
 
 void MainWindow::addMenus()
@@ -153,29 +152,59 @@ void MainWindow::addMenus()
     addThemeCommands(view->addMenu("&Theme"));
     addInferenceCommands(*commands_, menuBar()->addMenu("&Debug"));
     QMenu* tools = menuBar()->addMenu("&Tools");
-    commands_->add(tools, {"verify", "&Verify", {"Ctrl+R"}},
+    commands_->add(tools,
+                   {.id = "verify",
+                    .caption = "&Verify: Run the Model",
+                    .shortcut = {"Ctrl+R"},
+                    .keywords = "execute infer test compare ONNX Runtime"},
                    [](Document& document) { document.finding<Verifier>().verify(); });
     tools->addSeparator();
     addToolCommands(*commands_, tools);
-    for (const QString id :
-         {"copy", "paste", "add_node", "delete_and_reconnect", "delete", "delete_after", "",
-          "add_output", "extract", "inline_branch", "expand_operator", "", "toggle_breakpoint",
-          "neighbourhood", "collapse_module", "leave_body"})
+    for (const QString id : {"copy",
+                             "paste",
+                             "add_node",
+                             "delete_and_reconnect",
+                             "delete",
+                             "delete_after",
+                             "",
+                             "add_output",
+                             "extract",
+                             "inline_branch",
+                             "expand_operator",
+                             "",
+                             "watch",
+                             "break_on_condition",
+                             "set_to_zeros",
+                             "set_from_file",
+                             "set_to_reference",
+                             "restore_numbers",
+                             "",
+                             "toggle_breakpoint",
+                             "neighbourhood",
+                             "collapse_module",
+                             "leave_body"})
         contextActions_.append(id.isEmpty() ? nullptr : commands_->action(id));
-    QMenu* help = menuBar()->addMenu("&Help");
+    addHelpCommands(menuBar()->addMenu("&Help"));
+}
+
+void MainWindow::addHelpCommands(QMenu* help)
+{
+    commands_->add(help,
+                   {.id = "help",
+                    .caption = "&Manual",
+                    .shortcut = QKeySequence::HelpContents,
+                    .keywords = "help documentation mouse and keys shortcuts"},
+                   [this] { showManual(this); });
     commands_->add(help, {"palette", "&Commands…", {"Ctrl+Shift+P"}},
                    [this] { showCommandPalette(this, commands_->all()); });
-    commands_->add(help, {"help", "&Mouse and Keys", QKeySequence::HelpContents}, [this] {
-        QMessageBox::information(
-            this, "Mouse and keys",
-            "Drag or scroll to pan; Ctrl+scroll to zoom.\nShift+drag selects several nodes; "
-            "Ctrl+click adds one.\n"
-            "Drag from a type label to connect its value to a node.\nClick a dimension to see why "
-            "it is so.\n"
-            "Double-click a module, body or function to open it.\n\n"
-            "On the graph, arrows move the selection, Ctrl+arrows add to it, Shift+arrows pan, and "
-            "Enter opens.");
-    });
+    QMenu* guided = help->addMenu("Guided &Tours");
+    for (const Tour& tour : tours())
+        commands_->add(guided,
+                       {.id = QString("tour_") + tour.file,
+                        .caption = QString("Tour: ") + tour.title,
+                        .keywords = "tutorial example learn"},
+                       [this, &tour] { open(tour.path()); });
+
     commands_->add(help, {"about", "&About Fixpoint"}, [this] {
         QMessageBox::about(this, "Fixpoint",
                            "Fixpoint " + QApplication::applicationVersion() +
@@ -230,26 +259,30 @@ void MainWindow::addToolBar()
 {
     QToolBar* bar = QMainWindow::addToolBar("Tools");
     bar->setMovable(false);
-    bar->setIconSize({18, 18});
+    bar->setIconSize({16, 16});
+    bar->setContentsMargins(4, 2, 4, 2);
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    const auto add = [&](const QString& id, bool showsText) {
+    const auto add = [&](const QString& id, const QString& picture, const QString& text = {}) {
         QAction* action = commands_->action(id);
-        action->setIcon(icon(id));
-        action->setIconText(titleOf(*action));
-        action->setPriority(showsText ? QAction::NormalPriority : QAction::LowPriority);
+        action->setIcon(icon(picture));
+        action->setIconVisibleInMenu(false);
+        action->setIconText(text.isEmpty() ? titleOf(*action) : text);
+        action->setPriority(text.isEmpty() ? QAction::LowPriority : QAction::NormalPriority);
         bar->addAction(action);
     };
-    add("open", true);
-    add("export", true);
+    add("open", "folder-opened", "Open");
+    add("export", "export", "Export");
     bar->addSeparator();
-    add("undo", false);
-    add("redo", false);
+    add("undo", "discard");
+    add("redo", "redo");
     bar->addSeparator();
+
     find_->setObjectName("Find field");
     find_->setAccessibleName("Find");
     find_->setPlaceholderText("Find (Ctrl+F)");
     find_->setClearButtonEnabled(true);
-    find_->setFixedWidth(230);
+    find_->setFixedWidth(200);
+    find_->addAction(icon("search"), QLineEdit::LeadingPosition);
     connect(find_, &QLineEdit::textChanged, this, [this](const QString& query) {
         if (query == queryOf(current()))
             return;
@@ -268,10 +301,12 @@ void MainWindow::addToolBar()
     find_->installEventFilter(this);
     bar->addWidget(find_);
     bar->addWidget(sizes_);
-    add("verify", true);
-    verdict_->setObjectName("Verdict button");
-    verdict_->setToolTip("Go to the next problem (F8)");
-    connect(verdict_, &QToolButton::clicked, commands_->action("next_problem"), &QAction::trigger);
+    // A toolbar would show the indicator itself, which must be able to hide.
+    auto* activity = new QWidget;
+    (new QHBoxLayout(activity))->addWidget(busy_);
+    activity->layout()->setContentsMargins({});
+    bar->addWidget(activity);
+    add("verify", "play", "Verify");
     bar->addWidget(verdict_);
 }
 
@@ -297,36 +332,23 @@ void MainWindow::refresh()
                                   "[*] - Fixpoint"
                             : "Fixpoint[*]");
     setWindowModified(document && document->storage().isModified());
-    for (int tab = 0; tab < tabs_->count(); ++tab) {
-        const Storage& storage = static_cast<Workspace*>(tabs_->widget(tab))->document().storage();
-        // Even the same text would lay out and paint the whole window again.
-        if (const QString text = asCaption(storage.title()) + (storage.isModified() ? "*" : "");
-            text != tabs_->tabText(tab))
-            tabs_->setTabText(tab, text);
-    }
+    refreshTabs();
+
     commands_->update();
-    legend_->setVisible(document != nullptr);
+
     find_->setEnabled(scene != nullptr);
     sizes_->showSizesOf(document);
     busy_->follow(!openings_.isEmpty() ? openings_.front()
                   : document           ? document->busyJob()
                                        : nullptr);
 
-    const std::size_t errors = scene ? errorCount(*scene->analysis) : 0;
-    const std::size_t warnings = scene ? scene->analysis->count(Severity::Warning) : 0;
-    const bool isBehind = document && document->isPaused() && !document->isUpToDate();
-    verdict_->setText(isBehind       ? "Not inferred"
-                      : !scene       ? ""
-                      : errors > 0   ? shown(counted(errors, "error"))
-                      : warnings > 0 ? shown(counted(warnings, "warning"))
-                                     : "No errors");
-    verdict_->setEnabled(scene && !isBehind);
-    QPalette colours;
-    colours.setColor(QPalette::ButtonText, isBehind       ? theme().faint
-                                           : errors > 0   ? theme().error
-                                           : warnings > 0 ? theme().warning
-                                                          : theme().good);
-    verdict_->setPalette(colours);
+    verdict_->showHealthOf(document);
+    // Not at once, since a model from the command line may be about to open.
+    if (!document)
+        QTimer::singleShot(0, this, [this] {
+            if (!current() && openings_.isEmpty())
+                start_->drawTours();
+        });
 }
 
 } // namespace fixpoint

@@ -8,13 +8,14 @@
 class QLineEdit;
 class QStackedWidget;
 class QTabWidget;
-class QToolButton;
 
 namespace fixpoint {
 
 class BusyIndicator;
 class Commands;
 class SizeBar;
+class StartPage;
+class VerdictButton;
 class Workspace;
 
 /// Puts the menus, the toolbar and the tabs together.
@@ -26,7 +27,8 @@ public:
     ~MainWindow() override;
 
     /// A file, or an example among the resources. A failure is shown as a message.
-    void open(const QString& path);
+    /// `message` is announced in its tab.
+    void open(const QString& path, const QString& message = {});
     /// Asks about each model with edits that a crash has left unsaved.
     void offerRecovery();
 
@@ -50,6 +52,7 @@ private:
     void addMenus();
     void addFileCommands(QMenu* menu);
     void addThemeCommands(QMenu* menu);
+    void addHelpCommands(QMenu* menu);
     void addToolBar();
     void browse();
     void createModel();
@@ -63,15 +66,16 @@ private:
     void removeTab(Workspace& workspace);
     void showContextMenu(const QPoint& place);
     void refresh();
+    void refreshTabs();
 
     Commands* commands_;
     QStackedWidget* pages_;
     QTabWidget* tabs_;
     QLineEdit* find_;
     SizeBar* sizes_;
-    QToolButton* verdict_;
+    VerdictButton* verdict_;
     BusyIndicator* busy_;
-    QWidget* legend_;
+    StartPage* start_;
     /// Null stands for a separator.
     QList<QAction*> contextActions_;
     QList<Job*> openings_;

@@ -1,48 +1,46 @@
 #include "widgets/window/panel_rail.h"
 
-#include "widgets/common/theme.h"
+#include "widgets/common/icons.h"
 #include "widgets/panels/panel.h"
-#include "widgets/panels/panels.h"
 
-#include <QDockWidget>
+#include <QEvent>
 #include <QStackedWidget>
 #include <QTabWidget>
 #include <QToolButton>
 
 namespace fixpoint {
 
-PanelRail::PanelRail(Document& document, QDockWidget* side, QDockWidget* bottom)
+PanelRail::PanelRail(Document& document, Place left, Place right) : left_(left), right_(right)
 {
     setObjectName("Rail");
     setMovable(false);
-    setIconSize({18, 18});
+    setIconSize({20, 20});
     setToolButtonStyle(Qt::ToolButtonTextUnderIcon);
-    for (QDockWidget* dock : {side, bottom}) {
-        dock->setWidget(new QStackedWidget);
-        connect(dock, &QDockWidget::visibilityChanged, this, &PanelRail::markOpenGroups);
-    }
+    for (const Place& place : {left, right})
+        place.frame->installEventFilter(this);
     for (const PanelType& type : panelTypes()) {
         if (!groups_.contains(type.group))
-            groups_[type.group] =
-                addGroup(*type.group, type.group->dock == PanelGroup::Dock::Side ? side : bottom);
+            groups_[type.group] = addGroup(*type.group);
         Panel* panel = panels_[type.id] = type.create(document);
         groups_[type.group].tabs->addTab(panel, type.title);
         connect(panel, &Panel::hasNews, this, [this, &type] { showPanel(type.id); });
     }
 }
 
-PanelRail::Group PanelRail::addGroup(const PanelGroup& type, QDockWidget* dock)
+PanelRail::Group PanelRail::addGroup(const PanelGroup& type)
 {
-    const Group group{dock, new QTabWidget, addAction(icon(type.id), type.title)};
+    const Group group{type.side == PanelGroup::Side::Left ? left_ : right_, new QTabWidget,
+                      addAction(icon(type.icon), type.title)};
     group.tabs->setDocumentMode(true);
-    group.tabs->setUsesScrollButtons(false);
-    static_cast<QStackedWidget*>(dock->widget())->addWidget(group.tabs);
+    group.place.pages->addWidget(group.tabs);
+
     auto* close = new QToolButton;
-    close->setText("×");
+    close->setIcon(icon("close"));
     close->setAutoRaise(true);
     close->setAccessibleName("Close the panel");
     close->setFocusPolicy(Qt::NoFocus);
-    connect(close, &QToolButton::clicked, dock, &QWidget::hide);
+    close->setFixedSize(26, 28);
+    connect(close, &QToolButton::clicked, group.place.frame, &QWidget::hide);
     group.tabs->setCornerWidget(close);
 
     group.button->setCheckable(true);
@@ -51,28 +49,45 @@ PanelRail::Group PanelRail::addGroup(const PanelGroup& type, QDockWidget* dock)
         if (opens)
             showGroup(group);
         else
-            group.dock->hide();
+            group.place.frame->hide();
     });
     QWidget* button = widgetForAction(group.button);
     QFont small = font();
-    small.setPixelSize(9);
+    small.setPixelSize(10);
     button->setFont(small);
-    button->setFixedWidth(52);
+    button->setFixedSize(56, 50);
     button->setObjectName(QString(type.title) + " group");
     return group;
 }
 
 void PanelRail::showGroup(const Group& group)
 {
-    static_cast<QStackedWidget*>(group.dock->widget())->setCurrentWidget(group.tabs);
-    group.dock->show();
+    // In a narrower window, panels on both sides would leave the graph a strip.
+    constexpr int widthForBothSides = 1500;
+    if (window()->width() < widthForBothSides)
+        (group.place.frame == left_.frame ? right_ : left_).frame->hide();
+    group.place.pages->setCurrentWidget(group.tabs);
+    group.place.frame->show();
     markOpenGroups();
+}
+
+void PanelRail::closePanels()
+{
+    left_.frame->hide();
+    right_.frame->hide();
+}
+
+bool PanelRail::eventFilter(QObject* watched, QEvent* event)
+{
+    if (event->type() == QEvent::ShowToParent || event->type() == QEvent::HideToParent)
+        markOpenGroups();
+    return QToolBar::eventFilter(watched, event);
 }
 
 void PanelRail::markOpenGroups()
 {
     for (const Group& group : std::as_const(groups_))
-        group.button->setChecked(!group.dock->isHidden() && !group.tabs->isHidden());
+        group.button->setChecked(!group.place.frame->isHidden() && !group.tabs->isHidden());
 }
 
 QWidget* PanelRail::showPanel(const QString& id)

@@ -57,7 +57,7 @@ void askToConvertPort(Workspace& workspace)
     QComboBox* layout = dialog->addChoice("Layout", {"As it is", "NCHW to NHWC", "NHWC to NCHW"});
     layout->setEditable(true);
     layout->setToolTip("Or type an order of the axes, such as 1, 0, 2");
-    dialog->ask("Preview", [=, &document] {
+    askToPreview(*dialog, document, [=, &document] {
         if (ports.empty())
             refuse("The model has no input or output");
         ConvertPort edit = ports[static_cast<std::size_t>(which->currentIndex())];

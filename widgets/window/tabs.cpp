@@ -11,6 +11,7 @@
 #include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/main_window.h"
+#include "widgets/window/start/recent_pictures.h"
 #include "widgets/window/workspace.h"
 
 #include <QCloseEvent>
@@ -19,7 +20,6 @@
 #include <QMimeData>
 #include <QPointer>
 #include <QPushButton>
-#include <QStatusBar>
 #include <QTabWidget>
 
 #include <spdlog/spdlog.h>
@@ -33,6 +33,24 @@ bool closesUnasked(const Workspace& workspace)
 {
     const Storage& storage = workspace.document().storage();
     return !storage.isModified() && !storage.isWriting();
+}
+
+/// The file's name, after as many folders as tell it from the others.
+QString titleAmong(const Storage& storage, const QStringList& paths)
+{
+    const QString& path = storage.path();
+    const auto endOf = [](const QString& whole, qsizetype parts) {
+        return whole.section('/', -parts);
+    };
+    qsizetype parts = 1;
+    while (parts < path.count('/') && std::ranges::any_of(
+                                          paths,
+                                          [&](const QString& other) {
+                                              return other != path &&
+                                                     endOf(other, parts) == endOf(path, parts);
+                                          }))
+        ++parts;
+    return parts == 1 ? storage.title() : endOf(path, parts);
 }
 
 QString partialRecoveryText(std::span<const std::string> leftOut, std::size_t edits)
@@ -50,6 +68,24 @@ QString partialRecoveryText(std::span<const std::string> leftOut, std::size_t ed
 
 } // namespace
 
+void MainWindow::refreshTabs()
+{
+    QList<const Storage*> storages;
+    QStringList paths;
+    for (int tab = 0; tab < tabs_->count(); ++tab) {
+        storages << &static_cast<Workspace*>(tabs_->widget(tab))->document().storage();
+        paths << storages.back()->path();
+    }
+    for (int tab = 0; const Storage* storage : std::as_const(storages)) {
+        const QString text =
+            asCaption(titleAmong(*storage, paths)) + (storage->isModified() ? "*" : "");
+        // Even the same text would lay out and paint the whole window again.
+        if (text != tabs_->tabText(tab))
+            tabs_->setTabText(tab, text);
+        ++tab;
+    }
+}
+
 void MainWindow::browse()
 {
     for (const QString& path : QFileDialog::getOpenFileNames(
@@ -63,7 +99,7 @@ void MainWindow::createModel()
     addTab({History(empty), "untitled", {}, empty});
 }
 
-void MainWindow::open(const QString& path)
+void MainWindow::open(const QString& path, const QString& message)
 {
     const QFileInfo file(path);
     const bool isExample = path.startsWith(":/");
@@ -74,7 +110,10 @@ void MainWindow::open(const QString& path)
     }
     load({isExample ? file.baseName() : file.fileName(),
           isExample ? QString() : file.absoluteFilePath(), file.absoluteFilePath()},
-         [this](Opened opened) { addTab(std::move(opened)); });
+         [this, message](Opened opened) {
+             addTab(std::move(opened));
+             current()->document().report({}, message);
+         });
 }
 
 void MainWindow::load(const UnsavedWork& work, const std::function<void(Opened)>& use)
@@ -115,8 +154,7 @@ void MainWindow::addTab(Opened opened)
     connect(&document, &Document::commandWanted, this,
             [this](const QString& id) { commands_->action(id)->trigger(); });
     connect(&document, &Document::refused, this, &MainWindow::failed);
-    connect(&document, &Document::announced, this,
-            [this](const QString& message) { statusBar()->showMessage(message, 8000); });
+    connect(&document, &Document::openingWanted, this, &MainWindow::open);
     workspace->canvas().setContextMenuPolicy(Qt::CustomContextMenu);
     connect(&workspace->canvas(), &QWidget::customContextMenuRequested, this,
             &MainWindow::showContextMenu);
@@ -191,7 +229,10 @@ void MainWindow::offer(const std::shared_ptr<RecoveryFile>& file, UnsavedWork wo
 
 void MainWindow::removeTab(Workspace& workspace)
 {
-    settings::setDockLayout(workspace.saveState());
+    workspace.rememberLayout();
+    const Document& document = workspace.document();
+    if (document.scene() && !document.storage().path().isEmpty())
+        keepPictureOf(document.storage().path(), *document.scene());
     tabs_->removeTab(tabs_->indexOf(&workspace));
     workspace.deleteLater();
 }

@@ -7,6 +7,7 @@
 #include "widgets/findings/like_finder.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/dialogs.h"
+#include "widgets/window/tool_goals.h"
 #include "widgets/window/workspace.h"
 
 #include <QCheckBox>
@@ -56,7 +57,7 @@ void askToRepeat(Workspace& workspace)
         starts << shown(history.revisions()[position].title);
     const QComboBox* first = dialog->addChoice("From the edit", starts);
     const QCheckBox* anywhere = dialog->addCheck("At every match, whatever its name", false);
-    dialog->ask("Preview", [=, &history, &document = workspace.document()] {
+    askToPreview(*dialog, workspace.document(), [=, &history, &document = workspace.document()] {
         const Model& before = history
                                   .revisions()[history.position() - 1 -
                                                static_cast<std::size_t>(first->currentIndex())]
@@ -67,44 +68,71 @@ void askToRepeat(Workspace& workspace)
     });
 }
 
-void addPatternCommands(Commands& commands, QMenu* menu)
+/// Puts each command into the submenu of its goal.
+class ToolMenu {
+public:
+    ToolMenu(Commands& commands, QMenu* menu) : commands_(commands), menu_(menu)
+    {
+        for (const ToolEntry& entry : toolEntries()) {
+            if (!submenus_.contains(entry.goal))
+                submenus_[entry.goal] = menu->addMenu(entry.goal);
+        }
+    }
+
+    void add(Command command, const Commands::OnWorkspace& run,
+             const Commands::Test& isEnabled = {})
+    {
+        const auto entry =
+            std::ranges::find(toolEntries(), command.id.toStdString(), &ToolEntry::id);
+        const bool hasGoal = entry != toolEntries().end();
+        QMenu* menu = hasGoal ? submenus_.value(entry->goal) : menu_;
+        command.caption = withFreeMnemonic(command.caption, *menu);
+        command.keywords = hasGoal ? entry->keywords : "";
+        commands_.add(menu, command, run, isEnabled);
+    }
+
+private:
+    Commands& commands_;
+    QMenu* menu_;
+    QHash<QString, QMenu*> submenus_;
+};
+
+void addPatternCommands(ToolMenu& tools)
 {
-    commands.add(menu, {"find_alike", "&Find All Like This…", {"Ctrl+Shift+F"}}, askToFindAlike,
-                 [](const Document& d) { return !d.navigator().selection().nodes.empty(); });
-    commands.add(
-        menu, {"replace_matches", "Replace the &Matches…"},
+    tools.add({"find_alike", "Find All Like This…", {"Ctrl+Shift+F"}}, askToFindAlike,
+              [](const Document& d) { return !d.navigator().selection().nodes.empty(); });
+    tools.add(
+        {"replace_matches", "Replace the Matches…"},
         [](Workspace& w) {
             askToTransform(w, Replace{.find = w.document().finding<LikeFinder>().pattern()});
         },
         [](const Document& d) { return d.finding<LikeFinder>().standing() != Standing::Absent; });
-    commands.add(menu, {"repeat_edit", "Apply to the Other &Layers…"}, askToRepeat,
-                 [](const Document& d) { return d.history().position() > 0 && !d.preview(); });
+    tools.add({"repeat_edit", "Apply to the Other Layers…"}, askToRepeat,
+              [](const Document& d) { return d.history().position() > 0 && !d.preview(); });
 }
 
 } // namespace
 
 void addToolCommands(Commands& commands, QMenu* menu)
 {
-    commands.add(menu, {"add_output", "&Expose as an Output…"}, askToExpose, [](const Document& d) {
-        return static_cast<bool>(d.navigator().selectedValue());
-    });
-    commands.add(menu, {"convert_port", "&Convert an Input or Output…"}, askToConvertPort);
-    menu->addSeparator();
-    addPatternCommands(commands, menu);
-    menu->addSeparator();
+    ToolMenu tools(commands, menu);
+    tools.add({"add_output", "Expose as an Output…"}, askToExpose,
+              [](const Document& d) { return static_cast<bool>(d.navigator().selectedValue()); });
+    tools.add({"convert_port", "Convert an Input or Output…"}, askToConvertPort);
+    addPatternCommands(tools);
+
     std::vector<Transform> listed(std::from_range, transforms());
     std::ranges::sort(listed, {}, [](const Transform& each) { return each.info().title; });
     for (Transform& transform : listed) {
         const TransformInfo& info = transform.info();
         if (info.title.empty())
             continue;
-        const QString caption = withFreeMnemonic(shown(info.title), *menu) +
-                                (transform.parameters().empty() ? "" : "…");
-        commands.add(
-            menu, {shown(info.name), caption},
+        tools.add(
+            {shown(info.name), shown(info.title) + (transform.parameters().empty() ? "" : "…")},
             [transform](Workspace& w) { askToTransform(w, transform); },
             [transform](const Document& d) { return isOffered(transform, d); });
     }
+    tools.add({"find_float32_set", "Find the Smallest Float32 Set…"}, askForFloat32Set);
 }
 
 } // namespace fixpoint

@@ -22,7 +22,7 @@ Show stepTo(const char* node, Event::What what = Event::What::Typed, const char*
                    (what != Event::What::Asked ||
                     analysis.preferences()[event.detail].fate != Fate::Lifted);
         });
-        document.stepper().setStride(Stride::Node);
+        document.stepper().setPace(Stepper::Pace::Node);
         document.stepper().goTo(static_cast<Step>(found.begin() - events.begin() + 1));
         document.navigator().revealNamed(node);
         if (!panel || !workspace.showPanel(panel))
@@ -59,6 +59,13 @@ Show trying(const char* size, std::optional<std::int64_t> number)
     };
 }
 
+void tellStory(Workspace& workspace)
+{
+    workspace.document().stepper().setPace(Stepper::Pace::Story);
+    workspace.document().stepper().seek(0);
+    workspace.showPanel("story");
+}
+
 Tour firstSteps()
 {
     return {"first_steps",
@@ -73,12 +80,16 @@ Tour firstSteps()
              {"The next box keeps the largest of each 2 by 2 square, so 6 becomes 3. Press F10 to "
               "go on by yourself, and Shift+F10 to go back.",
               stepTo("shrink")},
-             {"Where does the 18 come from? Click any size in the graph, and the panel below "
+             {"Where does the 18 come from? Click any size in the graph, and the Why panel "
               "traces it back to the input.",
               askWhy("row", 1)},
              {"The number of pictures is left open, so it shows as a name. Type a number beside "
               "that name in the toolbar, as here, and every size follows.",
-              trying("pictures", 5)}}};
+              trying("pictures", 5)},
+             {"A real model has thousands of such steps, and few tell something. Story lists "
+              "those: where each size is born, what the inputs must be, and where the GPU waits. "
+              "F10 now goes from one to the next.",
+              tellStory}}};
 }
 
 Tour brokenAttention()

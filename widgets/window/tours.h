@@ -25,6 +25,8 @@ struct Tour {
     const char* title;
     const char* lesson;
     std::vector<TourStop> stops;
+
+    QString path() const { return QString(":/examples/%1.onnxtxt").arg(file); }
 };
 
 std::span<const Tour> tours();

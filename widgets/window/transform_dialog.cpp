@@ -28,7 +28,7 @@ std::int64_t numberIn(const QLineEdit* field)
     bool isNumber = false;
     const std::int64_t number = field->text().trimmed().toLongLong(&isNumber);
     if (!isNumber)
-        refuse("{} needs a whole number", field->objectName().toStdString());
+        refuseField(field, "This needs a whole number");
     return number;
 }
 
@@ -260,7 +260,7 @@ void askToTransform(Workspace& workspace, Transform transform)
     const std::optional<Transform> followUp = findTransform(info.followUp);
     const QString next = followUp ? shown(followUp->info().title).toLower() : QString();
     const QCheckBox* goesOn = followUp ? dialog->addCheck("Then " + next, true) : nullptr;
-    dialog.release()->ask("Preview", [=, &document] {
+    askToPreview(*dialog.release(), document, [=, &document] {
         const Edit edit = fields->read();
         if (followUp && goesOn->isChecked())
             document.startPreview({edit, *followUp},

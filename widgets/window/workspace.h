@@ -4,12 +4,14 @@
 
 #include <QMainWindow>
 
+class QSplitter;
+
 namespace fixpoint {
 
 class Canvas;
 class PanelRail;
 
-/// One tab: a document, with its canvas and its docks.
+/// One tab: a document, with its canvas, its panels and its inspector.
 class Workspace : public QMainWindow {
 public:
     /// `reload` is what the banner offers once another program has changed the file.
@@ -24,18 +26,23 @@ public:
     /// Leaves the graph and the inspector.
     void closePanels();
     void resetDocks();
+    /// For the tabs that open later.
+    void rememberLayout() const;
     /// What the user has agreed to lose by saving, and so is not asked about again.
     QStringList& acceptedLosses() { return acceptedLosses_; }
 
 private:
     QDockWidget* addDock(const QString& title, Qt::DockWidgetArea area);
+    void setPanelWidth(int width);
 
     std::unique_ptr<Document> document_;
     Canvas* canvas_;
-    QDockWidget* side_;
-    QDockWidget* bottom_;
+    /// Between the graph and the panels to its right.
+    QSplitter* splitter_;
+    QDockWidget* outline_;
     QDockWidget* inspector_;
-    PanelRail* rail_;
+    PanelRail* rail_ = nullptr;
+    int panelWidth_ = 0;
     QStringList acceptedLosses_;
 };
 

@@ -3,6 +3,8 @@
 #include "core/analysis/numbers/likeness.h"
 #include "core/analysis/numbers/matching.h"
 #include "core/compare/data_flow.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_parts.h"
 
 #include <ranges>
 
@@ -224,6 +226,14 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     if (!drift.origins.empty())
         drift.earlierSuspects = search.suspectsBefore(drift.origins.front().witness);
     return drift;
+}
+
+Tensor expectedFor(const ValueDrift& drift, const Tensor& own)
+{
+    Tensor expected =
+        drift.layout.empty() ? drift.expected : orRefuse(transposed(drift.expected, drift.layout));
+    expected.dims = own.dims;
+    return orRefuse(castTensor(expected, own.dtype));
 }
 
 } // namespace fixpoint

@@ -22,6 +22,9 @@ struct ValueDrift {
     std::vector<std::string> aliases;
 };
 
+/// The partner's numbers, in the type and layout of the value's own tensor. Throws a Refusal.
+Tensor expectedFor(const ValueDrift& drift, const Tensor& own);
+
 /// A place where the numbers may first part.
 struct Origin {
     NodeId node;

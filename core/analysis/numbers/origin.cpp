@@ -3,23 +3,12 @@
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
 #include "core/support/refuse.h"
-#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
-#include "core/tensor/tensor_parts.h"
 
 #include <ranges>
 
 namespace fixpoint {
 namespace {
-
-/// The partner's numbers, in the value's own type and layout.
-Tensor expectedFor(const ValueDrift& drift, const Tensor& own)
-{
-    Tensor expected =
-        drift.layout.empty() ? drift.expected : orRefuse(transposed(drift.expected, drift.layout));
-    expected.dims = own.dims;
-    return orRefuse(castTensor(expected, own.dtype));
-}
 
 /// The greatest error of an output that has a partner.
 double errorAtOutputs(const KeptRun& run, const NamedTensors& outputs, const Drift& drift)

@@ -60,8 +60,4 @@ Result<Verification> verify(const Model& model, const VerifyOptions& given, cons
 /// The outcome in a few sentences.
 std::vector<std::string> summaryOf(const Model& model, const Verification& verification);
 
-/// The run node by node. It breaks where a NaN or an infinity first shows, and where a node adds
-/// more error than `bound`.
-std::vector<Rewrite> stepsOf(const Verification& verification, double bound);
-
 } // namespace fixpoint

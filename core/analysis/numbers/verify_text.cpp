@@ -90,36 +90,4 @@ std::vector<std::string> summaryOf(const Model& model, const Verification& verif
     return lines;
 }
 
-std::vector<Rewrite> stepsOf(const Verification& verification, double bound)
-{
-    const ModelIndex& index = verification.run->types.index();
-    std::unordered_map<ValueId, const ValueDrift*> drifts;
-    for (const ValueDrift& each : verification.drift.values)
-        drifts[each.value] = &each;
-    std::unordered_set<ValueId> notFinite;
-    std::vector<Rewrite> steps;
-    for (const auto& [value, real, inferred, agrees, statistics] : verification.values) {
-        if (index.isStoredConstant(value))
-            continue;
-        const NodeId node = index.definition(value).producer;
-        Rewrite& step = steps.emplace_back(
-            "", node,
-            fmt::format("{} gives {}{}", describeNode(index.model(), node), label(real),
-                        statistics && real.elementCount() != 1 ? ", " + toString(*statistics)
-                                                               : ""));
-        if (statistics && statistics->nans + statistics->infinities > 0) {
-            notFinite.insert(value);
-            step.isBreak = std::ranges::none_of(index.ports().inputs(node), [&](ValueId input) {
-                return notFinite.contains(input);
-            });
-        }
-        if (const ValueDrift* drift = drifts[value]) {
-            step.sentence += fmt::format(". Its error is {}, of which it adds {}",
-                                         asPercent(drift->error), asPercent(drift->added));
-            step.isBreak = step.isBreak || drift->added > bound;
-        }
-    }
-    return steps;
-}
-
 } // namespace fixpoint

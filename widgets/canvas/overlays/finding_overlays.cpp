@@ -97,7 +97,8 @@ void markProblems(const Document& document, Marks& marks)
         if (problem.severity != Severity::Error)
             continue;
         ++counts[box.index].errors;
-        marks.at(box).hasError = true;
+        if (!std::exchange(marks.at(box).hasError, true))
+            marks.failed.push_back(box);
         marks.at(box).halo = theme().error.rgba();
         if ((*scene.diagram)[box].node)
             marks.at(box).fill = QColor(failedColour).rgba();

@@ -4,12 +4,14 @@
 
 namespace fixpoint {
 
-Overlay markDrift, markCost, markMatches, markSpotlight, markDifferences, markProblems, markChanges,
-    markRewrites, markReplay, markQuantisation, markPreferences, markReadBacks, markBreakpoints;
+Overlay markDrift, markNumbers, markStory, markCost, markMatches, markSpotlight, markDifferences,
+    markProblems, markChanges, markRewrites, markReplay, markQuantisation, markPreferences,
+    markReadBacks, markBreakpoints;
 
 std::span<const OverlayType> overlayTypes()
 {
     static constexpr auto types = std::to_array<OverlayType>({
+        {"numbers", markNumbers},
         {"drift", markDrift},
         {"cost", markCost},
         {"matches", markMatches},
@@ -17,11 +19,12 @@ std::span<const OverlayType> overlayTypes()
         {"differences", markDifferences},
         {"problems", markProblems},
         {"changes", markChanges},
+        {"story", markStory},
         {"rewrites", markRewrites},
         {"replay", markReplay},
         {"quantisation", markQuantisation},
         {"preferences", markPreferences},
-        {"read-backs", markReadBacks, "Mark &Read-backs"},
+        {"read-backs", markReadBacks, "Mark Where the GPU &Waits"},
         {"breakpoints", markBreakpoints},
     });
     return types;

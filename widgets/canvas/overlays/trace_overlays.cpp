@@ -1,5 +1,6 @@
 #include "core/infer/types/callee.h"
 #include "widgets/canvas/scene_painter.h"
+#include "widgets/canvas/style.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
@@ -14,6 +15,11 @@
 
 namespace fixpoint {
 namespace {
+
+Note waitNote()
+{
+    return {"GPU waits", theme().warning};
+}
 
 BoxId boxOfEvent(const Scene& scene, const Event& event)
 {
@@ -46,18 +52,44 @@ void markChanges(const Document& document, Marks& marks)
     });
 }
 
-/// The nodes that a previewed transform has rewritten so far, each with its last pattern.
+/// The path along which the GPU comes to wait, where the story is at that.
+void markStory(const Document& document, Marks& marks)
+{
+    const Stepper& stepper = document.stepper();
+    const Moment* moment = stepper.moment() ? &stepper.story()[*stepper.moment()] : nullptr;
+    if (!moment || moment->sort != Moment::Sort::Wait)
+        return;
+    const Scene& scene = *document.scene();
+    for (const SlotId slot : moment->path) {
+        marks.litValues.insert(scene.analysis->valueAt(slot));
+        BoxMarks& box = marks.at(boxShowing(scene, scene.analysis->valueAt(slot)));
+        box.isLit = true;
+        box.halo = theme().lit.rgba();
+    }
+    marks.at(boxAround(scene, scene.analysis->nodeIdAt(moment->site))).isLit = true;
+    marks.notes[scene.analysis->valueAt(moment->slot)].push_back(waitNote());
+}
+
+/// The nodes that have been rewritten so far, each with its last pattern. In the source of a
+/// transform, those that it has removed fade.
 void markRewrites(const Document& document, Marks& marks)
 {
     const Scene& scene = *document.scene();
-    for (const Rewrite& rewrite : document.stepper().recentRewrites())
-        marks.at(boxAround(scene, rewrite.node)).distantFill = theme().changed.rgba();
+    const Stepper& stepper = document.stepper();
+    for (const Rewrite& rewrite : stepper.recentRewrites()) {
+        BoxMarks& box = marks.at(boxAround(scene, stepper.nodeOf(rewrite)));
+        box.distantFill = box.halo = theme().changed.rgba();
+    }
     std::unordered_map<BoxId, std::pair<std::uint32_t, std::string>> badges;
-    for (const Rewrite& rewrite : document.stepper().doneRewrites()) {
-        if (const BoxId box = boxAround(scene, rewrite.node); box && !rewrite.pattern.empty()) {
-            auto& [count, text] = badges[box];
-            text = ++count == 1 || text == rewrite.pattern ? rewrite.pattern : "rewrites";
-        }
+    for (const Rewrite& rewrite : stepper.doneRewrites()) {
+        const BoxId box =
+            rewrite.pattern.empty() ? BoxId{} : boxAround(scene, stepper.nodeOf(rewrite));
+        if (!box)
+            continue;
+        auto& [count, text] = badges[box];
+        text = ++count == 1 || text == rewrite.pattern ? rewrite.pattern : "rewrites";
+        if ((*scene.diagram)[box].node == rewrite.node && stepper.isRemoved(rewrite.node))
+            marks.at(box).isGone = true;
     }
     marks.painters.emplace_back([badges = std::move(badges)](ScenePainter& painter, BoxId box) {
         if (const auto found = badges.find(box); found != badges.end())
@@ -70,7 +102,7 @@ void markReplay(const Document& document, Marks& marks)
 {
     const auto wave = document.finding<EditReplay>().latest();
     const Stepper& stepper = document.stepper();
-    if (!wave || !stepper.isReplaying())
+    if (!wave || stepper.subject() != Stepper::Subject::Edit)
         return;
     const std::size_t done = stepper.doneRewrites().size();
     for (std::size_t step = done - stepper.recentRewrites().size(); step < wave->steps.size();
@@ -89,18 +121,18 @@ void markReplay(const Document& document, Marks& marks)
 void markQuantisation(const Document& document, Marks& marks)
 {
     const Scene& scene = *document.scene();
-    for (const Box& box : scene.diagram->boxes) {
-        if (!box.module || !nodeShownBy(*scene.diagram, box) || !scene.scope)
-            continue;
+    marks.noters.emplace_back([&scene](const Port& port) {
+        const Box& box = (*scene.diagram)[port.box];
+        if (!box.module || !nodeShownBy(*scene.diagram, box))
+            return Note{};
         const Node& last = scene.model().nodes[scene.diagram->nodesIn(box).back()];
-        if (!requantizes(last) || !last.input(0) || !last.output(0))
-            continue;
+        if (!requantizes(last) || !last.input(0) || last.output(0) != port.value)
+            return Note{};
         const DType from = scene.analysis->type(scene.slotOf(last.input(0))).dtype;
         const DType to = scene.analysis->type(scene.slotOf(last.output(0))).dtype;
-        marks.notes[last.output(0)]
-            << (bitWidth(from) < bitWidth(to) ? "Q/DQ " + shown(toString(from))
-                                              : QString("Quantize"));
-    }
+        return Note{bitWidth(from) < bitWidth(to) ? "Q/DQ " + shown(toString(from)) : "Quantize",
+                    theme().faint};
+    });
 }
 
 /// Those of the last step or, in the converged state, those of the selected node.
@@ -126,7 +158,7 @@ void markPreferences(const Document& document, Marks& marks)
             const auto [first, last] = arrows.equal_range(box);
             for (const auto& [asker, asked] : std::ranges::subrange(first, last))
                 painter.addArrow(box, analysis.valueAt(asked->slot),
-                                 "on the CPU? " + shown(toString(asked->fate)),
+                                 "wants it on the CPU: " + shownFate(asked->fate),
                                  QPen(theme().of(asked->fate), 1.5,
                                       asked->fate > Fate::Granted ? Qt::DashLine : Qt::SolidLine));
         });
@@ -136,9 +168,9 @@ void markReadBacks(const Document& document, Marks& marks)
 {
     const Analysis& analysis = *document.scene()->analysis;
     for (const ReadBack& readBack : analysis.readBacks()) {
-        QStringList& notes = marks.notes[analysis.valueAt(readBack.slot)];
-        if (!notes.contains("GPU waits"))
-            notes << "GPU waits";
+        std::vector<Note>& notes = marks.notes[analysis.valueAt(readBack.slot)];
+        if (!std::ranges::contains(notes, waitNote().text, &Note::text))
+            notes.push_back(waitNote());
     }
 }
 
@@ -146,7 +178,7 @@ void markBreakpoints(const Document& document, Marks& marks)
 {
     const Diagram& diagram = *document.scene()->diagram;
     for (const ValueId value : document.stepper().breakpoints().values)
-        marks.notes[value] << "breakpoint";
+        marks.notes[value].push_back({"breakpoint", theme().error});
     std::unordered_set<BoxId> stops;
     for (const NodeId node : document.stepper().breakpoints().nodes)
         stops.insert(diagram.boxOf(node));

@@ -4,7 +4,7 @@
 
 namespace fixpoint {
 
-/// Numbers over their positions, as an area.
+/// Numbers over their positions, as an area between two axes.
 class Plot final : public QWidget {
 public:
     struct Data {
@@ -30,9 +30,13 @@ protected:
     void mousePressEvent(QMouseEvent* event) override;
 
 private:
+    /// From 0 at the bottom to 1 at the top.
+    QString tickAt(double height) const;
     QRectF area() const;
+    void paintAxes(QPainter& painter, const QRectF& room) const;
 
     Data data_;
+    double greatest_ = 0;
 };
 
 /// From the least of something, at 0, to the most, at 1. White text can be read on all of it.

@@ -6,6 +6,7 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 
+#include <QBuffer>
 #include <QHeaderView>
 #include <QPainter>
 #include <QTableView>
@@ -112,21 +113,32 @@ QRgb colourOf(double share)
 
 void Histogram::setStatistics(const Statistics& statistics)
 {
-    bins_ = statistics.histogram;
+    statistics_ = statistics;
     update();
 }
 
 void Histogram::paintEvent(QPaintEvent* /*event*/)
 {
+    if (statistics_.finite == 0)
+        return;
     QPainter painter(this);
-    const auto fullest = static_cast<double>(std::max<std::uint64_t>(std::ranges::max(bins_), 1));
-    const double step = width() / static_cast<double>(bins_.size());
-    for (double x = 0; const std::uint64_t count : bins_) {
-        const double bar = std::max(height() * static_cast<double>(count) / fullest, 1.0);
-        painter.fillRect(QRectF(x, height() - bar, step - 1, bar),
-                         count > 0 ? theme().accent : theme().border);
+    const auto& bins = statistics_.histogram;
+    const auto fullest = static_cast<double>(std::ranges::max(bins));
+    const double axis = height() - fontMetrics().height() - 2;
+    const double step = width() / static_cast<double>(bins.size());
+    for (double x = 0; const std::uint64_t count : bins) {
+        const double bar = std::ceil(axis * static_cast<double>(count) / fullest);
+        painter.fillRect(QRectF(x, axis - bar, step - 1, bar), theme().accent);
         x += step;
     }
+    painter.fillRect(QRectF(0, axis, width(), 1), theme().faint);
+    painter.setPen(theme().faint);
+    const auto writeTick = [&](Qt::Alignment side, double number) {
+        painter.drawText(rect(), Qt::AlignBottom | side, shown(fmt::format("{:.3g}", number)));
+    };
+    writeTick(Qt::AlignLeft, statistics_.least);
+    writeTick(Qt::AlignHCenter, std::midpoint(statistics_.least, statistics_.greatest));
+    writeTick(Qt::AlignRight, statistics_.greatest);
 }
 
 QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit)
@@ -141,9 +153,11 @@ QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit
     table->setAccessibleName("Elements");
     table->setModel(new TensorTable(std::move(tensor), std::move(commit), table));
     table->verticalHeader()->setDefaultSectionSize(20);
-    table->horizontalHeader()->setDefaultSectionSize(86);
+    table->horizontalHeader()->setDefaultSectionSize(92);
     table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
     table->setTabKeyNavigation(false);
+    table->setFrameShape(QFrame::NoFrame);
+    table->setShowGrid(false);
     return table;
 }
 
@@ -160,9 +174,9 @@ QImage heatMapOf(const Tensor& tensor, const Statistics& statistics, bool asMaps
     const int height =
         asMaps && tensor.dims.size() > 2 ? static_cast<int>(tensor.dims.end()[-2]) : count / width;
     const int tiles = count / width / height;
-    // Panels are about twice as wide as high.
+    // The tiles make about a square.
     const int across =
-        std::clamp(static_cast<int>(std::ceil(std::sqrt(2.0 * tiles * height / width))), 1, tiles);
+        std::clamp(static_cast<int>(std::ceil(std::sqrt(1.0 * tiles * height / width))), 1, tiles);
     QImage image(across * (width + 1) - 1, (tiles + across - 1) / across * (height + 1) - 1,
                  QImage::Format_ARGB32);
     image.fill(Qt::transparent);
@@ -181,6 +195,33 @@ QImage heatMapOf(const Tensor& tensor, const Statistics& statistics, bool asMaps
 QWidget* newImageView(QImage image)
 {
     return new ImageView(std::move(image));
+}
+
+QString glimpseOf(const Tensor& tensor, const Statistics& statistics)
+{
+    constexpr std::uint64_t mostWritten = 6;
+    constexpr std::int64_t mostRead = 1 << 16;
+    constexpr QSize pictureSize(220, 140);
+    const std::uint64_t count = elementCount(tensor).value_or(0);
+    QStringList elements;
+    for (std::uint64_t position = 0; position < std::min(count, mostWritten); ++position)
+        elements << shown(elementText(tensor, position));
+    const QString html = asToolTip(elements.join(", ") + (count > mostWritten ? ", …" : ""));
+    if (count <= mostWritten || tensor.dims.back() > mostRead)
+        return html;
+
+    const std::int64_t width = tensor.dims.back();
+    const std::int64_t height =
+        tensor.dims.size() < 2 ? 1 : std::min(tensor.dims.end()[-2], mostRead / width);
+    const auto reals = realsOf(tensor, 0, static_cast<std::uint64_t>(width * height));
+    if (!reals || std::ssize(*reals) != width * height)
+        return html;
+    const QImage map =
+        heatMapOf(tensorOfReals(DType::Float64, {height, width}, *reals), statistics, false);
+    QBuffer png;
+    map.scaled(map.size().scaled(pictureSize, Qt::KeepAspectRatio).expandedTo(pictureSize / 8))
+        .save(&png, "PNG");
+    return html + "<img src='data:image/png;base64," + png.data().toBase64() + "'>";
 }
 
 } // namespace fixpoint

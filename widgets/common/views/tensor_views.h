@@ -9,9 +9,10 @@ class QTableView;
 
 namespace fixpoint {
 
+/// How many elements lie where, from the least to the greatest.
 class Histogram : public QWidget {
 public:
-    Histogram() { setFixedHeight(48); }
+    Histogram() { setFixedHeight(60); }
 
     void setStatistics(const Statistics& statistics);
 
@@ -19,7 +20,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    decltype(Statistics::histogram) bins_{};
+    Statistics statistics_;
 };
 
 /// A small tensor can be edited, if there is a `commit`.
@@ -31,5 +32,9 @@ QImage heatMapOf(const Tensor& tensor, const Statistics& statistics, bool asMaps
 
 /// Fills its room with an image, without blurring it.
 QWidget* newImageView(QImage image);
+
+/// For a tooltip, as HTML: the first elements, and a heat map of the start of the last two axes.
+/// It reads little, however large the tensor is.
+QString glimpseOf(const Tensor& tensor, const Statistics& statistics);
 
 } // namespace fixpoint

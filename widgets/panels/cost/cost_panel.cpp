@@ -45,15 +45,16 @@ public:
         addButton("Export…", [this] { exportFigures(); });
         for (QWidget* picture : std::initializer_list<QWidget*>{flames_, growth_, memory_})
             pictures_->addWidget(picture);
-        auto* splitter = new QSplitter;
+        auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(rows_);
         splitter->addWidget(pictures_);
-        splitter->setSizes({1000, 1000});
+        splitter->setSizes({1400, 1000});
         auto* content = new QWidget;
         auto* column = new QVBoxLayout(content);
-        column->setContentsMargins(6, 0, 6, 0);
+        column->setContentsMargins({});
+        total_->setContentsMargins(8, 0, 8, 0);
         total_->setObjectName("Total");
-        total_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        total_->setMinimumWidth(1);
         column->addWidget(total_);
         column->addWidget(splitter, 1);
         setContent(content);
@@ -216,7 +217,7 @@ private:
 
     Coster& coster_;
     QLabel* total_ = plainLabel({});
-    RowsView* rows_ = new RowsView("Costs", {{"Part", 250}, {"Amount", 80}, {"Share"}});
+    RowsView* rows_ = new RowsView("Costs", {{"Part"}, {"Amount"}, {"Share"}});
     QStackedWidget* pictures_ = new QStackedWidget;
     FlameGraph* flames_ = new FlameGraph;
     Plot* growth_ = new Plot("Against a size");

@@ -33,6 +33,7 @@ public:
                 {Adapt{.target = checker_.chosen(), .sizes = this->document().options().bindings}});
         });
         addButton("Load your own operators…", [this] { askForOperators(); });
+        rows_->wrapLastColumn();
         setContent(rows_);
     }
 

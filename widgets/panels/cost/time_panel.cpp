@@ -53,7 +53,7 @@ public:
 private:
     Profiler& profiler_;
     RowsView* rows_ =
-        new RowsView("Kernels", {{"Kernel", 360}, {"µs", 80}, {"Runs as", 190}, {"Provider"}});
+        new RowsView("Kernels", {{"Kernel"}, {"µs"}, {"Runs as", 110}, {"Provider", 70}});
 };
 
 } // namespace

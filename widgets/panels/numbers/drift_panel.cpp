@@ -19,16 +19,16 @@ public:
     explicit DriftPanel(Document& document)
         : Panel(document),
           verifier_(refreshWith<Verifier>()),
-          rows_(new RowsView("Errors",
-                             {{"Node", 230}, {"Error", 80}, {"Added", 80}, {"Other side"}})),
+          rows_(new RowsView("Drift", {{"Node"}, {"Error"}, {"It adds"}, {"Other side", 100}})),
           plot_(new Plot("Error along the depth"))
     {
-        auto* splitter = new QSplitter;
+        auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(rows_);
         splitter->addWidget(plot_);
         splitter->setSizes({3000, 2000});
         setContent(splitter);
-        rows_->setEmptyText("Compare the model with another in Verify.");
+        rows_->setEmptyText("Compare the model with another in Verify, to see how far each value "
+                            "drifts from its partner there.");
         rows_->setSortable(addedColumn, [this](int column) {
             column_ = column;
             invalidate();
@@ -67,7 +67,7 @@ public:
             },
             [=](std::size_t row) { reveal(*sorted[row]); });
         const ValueDrift* witness = run->origin ? run->drift.find(run->origin->witness) : nullptr;
-        plot_->setData({"Error by powers of ten",
+        plot_->setData({"The error of each value, in the order of the run",
                         {std::from_range, all | std::views::transform(&ValueDrift::error)},
                         "inputs",
                         "outputs",

@@ -13,60 +13,76 @@ namespace {
 /// The layers of a quantised model, by what each costs in accuracy.
 class LayersPanel final : public Panel {
 public:
-    explicit LayersPanel(Document& document)
-        : Panel(document),
-          ranker_(refreshWith<LayerRanker>()),
-          rows_(
-              new RowsView("Quantised layers",
-                           {{"Layer", 340}, {"The error of the outputs with this layer in float"}}))
+    explicit LayersPanel(Document& document) : Panel(document), ranker_(refreshWith<LayerRanker>())
     {
         addButton("Rank the layers", [this] { ranker_.start(); });
         restore_ = addButton("Take the selected back to float", [this] { restoreSelected(); });
+        note_->setObjectName("Note on the ranking");
+        addControl(note_, 1);
         rows_->setSelectionMode(QAbstractItemView::ExtendedSelection);
         setContent(rows_);
     }
 
     void refresh() override
     {
-        const auto result = ranker_.result();
-        const bool isRanked = result && *result;
+        const auto ranked = ranker_.result();
+        const bool isRanked = ranked && ranked->ranking;
         restore_->setEnabled(isRanked);
-        rows_->setEmptyText(result && !isRanked
-                                ? shown(result->error().message)
+        note_->setText(isRanked ? noteOn(*ranked) : "");
+        note_->setVisible(isRanked);
+        if (std::exchange(listed_, ranked) == ranked && isRanked)
+            return;
+        rows_->setEmptyText(ranked && !isRanked
+                                ? shown(ranked->ranking.error().message)
                                 : "For a quantised model. In Verify, choose the float "
                                   "model to compare with, and real inputs: random ones lie outside "
                                   "the calibrated ranges. Then rank the layers.");
         rows_->setRows(
-            isRanked ? (*result)->layers.size() : 0,
-            [result, model = scene().model()](std::size_t row) {
-                const LayerHarm& layer = (*result)->layers[row];
-                return Row{{shown(describeNode(model, layer.node)),
-                            shown(asPercent(layer.errorWithout) + ", from " +
-                                  asPercent((*result)->error))}};
+            isRanked ? ranked->ranking->layers.size() : 0,
+            [ranked](std::size_t row) {
+                const LayerHarm& layer = ranked->ranking->layers[row];
+                return Row{{shown(describeNode(ranked->index.model(), layer.node)),
+                            shown(asPercent(layer.errorWithout))}};
             },
-            [this, result](std::size_t row) {
-                document().navigator().reveal((*result)->layers[row].node);
+            [this, ranked](std::size_t row) {
+                document().navigator().revealNamed(
+                    ranked->index.model().nameOf(ranked->ranking->layers[row].node));
             });
         if (isRanked)
             rows_->markRow(0);
     }
 
 private:
+    QString noteOn(const RankedLayers& ranked) const
+    {
+        QString note =
+            "The error of the outputs was " + shown(asPercent(ranked.ranking->error)) + ".";
+        if (!ranked.index.model().sharesWith(scene().model()))
+            note += " The model has been edited since.";
+        if (!ranked.hadOwnInputs)
+            note += " The inputs were random, so this says little: give real ones in Verify.";
+        return note;
+    }
+
     void restoreSelected()
     {
-        const auto result = ranker_.result();
+        const auto ranked = listed_;
         const QModelIndexList selected = rows_->selectionModel()->selectedRows();
         std::vector<Edit> edits;
         for (const QModelIndex& row : selected)
-            edits.append_range((*result)->layers.at(static_cast<std::size_t>(row.row())).edits);
+            edits.append_range(
+                ranked->ranking->layers.at(static_cast<std::size_t>(row.row())).edits);
         if (!edits.empty())
-            document().applyOrReport(
-                edits, shown("Take " + counted(static_cast<std::size_t>(selected.size()), "layer") +
-                             " back to float"));
+            document().report(document().applyFrom(
+                ranked->index, edits,
+                shown("Take " + counted(static_cast<std::size_t>(selected.size()), "layer") +
+                      " back to float")));
     }
 
     LayerRanker& ranker_;
-    RowsView* rows_;
+    std::shared_ptr<const RankedLayers> listed_;
+    RowsView* rows_ = new RowsView("Quantised layers", {{"Layer"}, {"Error if it is float"}});
+    QLabel* note_ = plainLabel({});
     QToolButton* restore_ = nullptr;
 };
 

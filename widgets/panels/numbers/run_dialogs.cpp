@@ -4,6 +4,7 @@
 #include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/findings/verifier.h"
@@ -23,7 +24,7 @@ int countIn(const QLineEdit* field)
 {
     const int count = field->text().trimmed().toInt();
     if (count < 1)
-        refuse("{} needs a whole number from 1 up", field->objectName().toStdString());
+        refuseField(field, "This needs a whole number from 1 up");
     return count;
 }
 
@@ -40,7 +41,8 @@ std::map<std::string, std::string> optionsIn(const QLineEdit* field)
     std::map<std::string, std::string> options;
     for (const QString& pair : field->text().trimmed().split(';', Qt::SkipEmptyParts)) {
         if (!pair.contains('='))
-            refuse("An option needs the form KEY=VALUE, not '{}'", pair.trimmed().toStdString());
+            refuseField(field, "An option needs the form KEY=VALUE, not " +
+                                   inQuotes(pair.trimmed().toStdString()));
         options[pair.section('=', 0, 0).trimmed().toStdString()] =
             pair.section('=', 1).trimmed().toStdString();
     }
@@ -90,14 +92,15 @@ void askForInputs(QWidget* parent, Document& document)
     if (verifier.verification())
         dialog->form().addButtons({{"Save the last run's inputs as a set…",
                                     [dialog, &document] { saveInputs(dialog, document); }}});
-    const QLineEdit* steps = dialog->addField("Steps", QString::number(verifier.options().steps));
+    const QLineEdit* steps =
+        dialog->addField("Decoding steps", QString::number(verifier.options().steps));
     dialog->form().addNote("Each later step takes its cache or state from the one before. An image "
                            "is resized, and for a float input divided by 255.");
     const auto addList = [&](const QString& title, const std::vector<double>& numbers) {
         return dialog->addField(title, shown(fmt::format("{}", fmt::join(numbers, ", "))));
     };
-    const QLineEdit* mean = addList("Mean", sources.images.mean);
-    const QLineEdit* deviation = addList("Deviation", sources.images.deviation);
+    const QLineEdit* mean = addList("Image mean", sources.images.mean);
+    const QLineEdit* deviation = addList("Image deviation", sources.images.deviation);
     const QCheckBox* blueFirst =
         dialog->addCheck("Blue comes first (BGR)", sources.images.isBlueFirst);
     QComboBox* filter = dialog->addChoice("Resize", {"Bicubic", "Bilinear"});
@@ -108,8 +111,8 @@ void askForInputs(QWidget* parent, Document& document)
     dialog->ask("Run", [=, &verifier] {
         InputSources chosen{{},
                             toPath(archive->text().trimmed()),
-                            {orRefuse(parseReals(mean->text().toStdString())),
-                             orRefuse(parseReals(deviation->text().toStdString())),
+                            {orRefuseField(mean, parseReals(mean->text().toStdString())),
+                             orRefuseField(deviation, parseReals(deviation->text().toStdString())),
                              blueFirst->isChecked(),
                              static_cast<ResizeFilter>(filter->currentIndex())}};
         if (!rate->text().trimmed().isEmpty())
@@ -135,15 +138,16 @@ void askForRuntime(QWidget* parent, Document& document)
     QLineEdit* provider = dialog->addField("Provider", shown(now.provider));
     provider->setPlaceholderText("CPU");
     QLineEdit* providerOptions =
-        dialog->addField("Its options", textOfOptions(now.providerOptions));
+        dialog->addField("Provider options", textOfOptions(now.providerOptions));
     providerOptions->setPlaceholderText("such as device_id=1; use_tf32=0");
     const QLineEdit* plugIn =
         addPath(*dialog, "Plug-in provider", now.providerLibrary, libraryFilter, "None");
     const QLineEdit* custom =
         addPath(*dialog, "Custom operators",
                 now.customOperators.empty() ? "" : now.customOperators[0], libraryFilter, "None");
-    const QLineEdit* seconds = dialog->addField("Most seconds", QString::number(now.seconds));
-    const QLineEdit* budget = dialog->addField("MB on disk", QString::number(now.budget >> 20U));
+    const QLineEdit* seconds = dialog->addField("Time limit (s)", QString::number(now.seconds));
+    const QLineEdit* budget =
+        dialog->addField("Disk limit (MB)", QString::number(now.budget >> 20U));
     dialog->ask("Use", [=, &options] {
         RunSettings settings{.provider = provider->text().trimmed().toStdString(),
                              .library = toPath(library->text().trimmed()),

@@ -7,17 +7,17 @@
 #include "widgets/common/text.h"
 #include "widgets/common/views/tensor_views.h"
 #include "widgets/document/navigator.h"
-#include "widgets/findings/verifier.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/panels/panel.h"
 
 #include <QComboBox>
 #include <QFileDialog>
-#include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QScrollArea>
 #include <QSpinBox>
 #include <QTableView>
+#include <QVBoxLayout>
 
 namespace fixpoint {
 namespace {
@@ -62,7 +62,7 @@ std::vector<TensorSide> sidesOf(const std::string& name, const Tensor& tensor,
 /// The elements of the selected weight, or of the selected value in the last run.
 class TensorPanel final : public Panel {
 public:
-    explicit TensorPanel(Document& document) : Panel(document), verifier_(refreshWith<Verifier>())
+    explicit TensorPanel(Document& document) : Panel(document), debugger_(refreshWith<Debugger>())
     {
         form_->addItems({"Table", "Heat map", "Feature maps"});
         form_->setObjectName("Show as");
@@ -72,11 +72,11 @@ public:
         slice_->setPlaceholderText("A slice, such as 0, :, 2:10");
         trip_->setObjectName("Trip");
         trip_->setAccessibleName("Trip, call or item");
-        trip_->setPrefix("Number ");
+        trip_->setPrefix("Trip ");
         addControl(form_);
-        addControl(slice_, 1);
-        addControl(trip_);
         addButton("Save as .npy…", [this] { save(); });
+        addControl(trip_);
+        addControl(slice_, 1);
         room_->setWidgetResizable(true);
         room_->setFrameShape(QFrame::NoFrame);
         setContent(room_);
@@ -91,9 +91,10 @@ public:
     void refresh() override
     {
         const ValueId value = document().navigator().selectedValue();
-        const auto run = verifier_.verification();
-        const ValueId inRun = verifier_.inRun(value);
-        std::vector<Tensor> trips = inRun ? run->run->tripsOf(inRun) : std::vector<Tensor>{};
+        const auto run = debugger_.run();
+        const LiveValue* numbers = run ? run->find(value) : nullptr;
+        std::vector<Tensor> trips = numbers ? numbers->trips : std::vector<Tensor>{};
+
         if (const auto stored = value ? storedTensor(scene().index(), value) : std::nullopt)
             trips = {*stored};
         const QSignalBlocker quiet(trip_);
@@ -103,12 +104,14 @@ public:
         if (trips.empty())
             return display(
                 failure("Select a weight, or run the model in Verify and select a value."));
-        const ValueDrift* drift = inRun ? run->drift.find(inRun) : nullptr;
+        // The same numbers again would only take the room.
+        const bool differs = numbers && numbers->drift && numbers->drift->error > 0 &&
+                             elementCount(numbers->drift->expected) == elementCount(trips.back());
         job_.start(
             "Reading a tensor",
             [name = scene().model().values[value].name,
              tensor = trips[static_cast<std::size_t>(trip_->value())],
-             drift = drift ? std::optional(*drift) : std::nullopt,
+             drift = differs ? numbers->drift : std::nullopt,
              slice = slice_->text().trimmed().toStdString(),
              form =
                  static_cast<TensorForm>(form_->currentIndex())](const std::stop_token& /*stop*/) {
@@ -121,26 +124,26 @@ private:
     void display(const Result<std::vector<TensorSide>>& sides)
     {
         auto* content = new QWidget;
-        auto* row = new QHBoxLayout(content);
-        row->setContentsMargins(6, 0, 6, 4);
+        auto* stack = new QVBoxLayout(content);
+        stack->setContentsMargins(8, 0, 8, 4);
         shown_ = sides ? std::optional(sides->front().tensor) : std::nullopt;
         if (!sides)
-            row->addWidget(plainLabel(shown(sides.error().message)), 1, Qt::AlignCenter);
+            stack->addWidget(plainLabel(shown(sides.error().message)), 1, Qt::AlignVCenter);
         for (const auto& [title, tensor, statistics, image] :
              sides.value_or(std::vector<TensorSide>{})) {
             auto* column = new QVBoxLayout;
             QLabel* caption = plainLabel(shown(
                 fmt::format("{}: {}, {}", title, label(tensor.type()), toString(statistics))));
-            caption->setObjectName(QString("Tensor %1").arg(row->count() + 1));
-            caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+            caption->setObjectName(QString("Tensor %1").arg(stack->count() + 1));
+            caption->setMinimumWidth(1);
             auto* histogram = new Histogram;
-            histogram->setFixedHeight(20);
+            histogram->setFixedHeight(40);
             histogram->setStatistics(statistics);
             column->setSpacing(2);
             column->addWidget(caption);
             column->addWidget(histogram);
             column->addWidget(image.isNull() ? newTensorTable(tensor) : newImageView(image), 1);
-            row->addLayout(column, 1);
+            stack->addLayout(column, 1);
         }
         room_->setWidget(content);
     }
@@ -156,7 +159,7 @@ private:
             document().report(saveNpy(*tensor, toPath(path), document().source()));
     }
 
-    Verifier& verifier_;
+    Debugger& debugger_;
     QComboBox* form_ = new QComboBox;
     QLineEdit* slice_ = new QLineEdit;
     QSpinBox* trip_ = new QSpinBox;

@@ -1,6 +1,7 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/debugger.h"
 #include "widgets/findings/verifier.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/panels/numbers/run_dialogs.h"
@@ -10,6 +11,7 @@
 #include <QFileInfo>
 #include <QSpinBox>
 #include <QSplitter>
+#include <QToolButton>
 
 namespace fixpoint {
 namespace {
@@ -21,12 +23,12 @@ public:
         : Panel(document),
           verifier_(refreshWith<Verifier>()),
           summary_(new RowsView("Verdict", {{}})),
-          values_(
-              new RowsView("Observed values", {{"Value", 150}, {"Real type", 150}, {"Elements"}})),
+          values_(new RowsView("Observed values", {{"Value"}, {"Real type"}, {"Elements"}})),
           against_(new QComboBox),
           seed_(new QSpinBox)
     {
         addButton("Run", [this] { verifier_.verify(); });
+        against_->setObjectName("Compare with");
         against_->setAccessibleName("Compare with");
         against_->addItems({"Compare with the file as opened", "Compare with nothing",
                             "Compare with another model…", "Compare with arrays from an .npz file…",
@@ -42,13 +44,15 @@ public:
         addControl(seed_);
         addButton("Inputs…", [this] { askForInputs(this, this->document()); });
         addButton("Runtime…", [this] { askForRuntime(this, this->document()); });
-        auto* splitter = new QSplitter;
+        testOrigin_ = addButton("Try the other side's numbers there", [this] { testOrigin(); });
+        testOrigin_->setToolTip(
+            "Gives the first value that differs its partner's numbers, and runs what follows");
+        auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(summary_);
         splitter->addWidget(values_);
-        splitter->setSizes({1000, 2000});
+        splitter->setSizes({1000, 1300});
         setContent(splitter);
-        summary_->setWordWrap(true);
-        summary_->setUniformRowHeights(false);
+        summary_->wrapLastColumn();
         connect(&verifier_, &Finding::changed, this, &Panel::hasNews);
     }
 
@@ -58,12 +62,13 @@ public:
         summary_->setEmptyText(verifier_.standing() == Standing::Pending
                                    ? "Running…"
                                    : "Run the model in ONNX Runtime, at the sizes in the toolbar.");
+        testOrigin_->setVisible(static_cast<bool>(firstDifference()));
         if (!verified) {
             summary_->setRows(0, {});
             values_->setRows(0, {});
             return;
         }
-        const auto& [model, file, outcome] = *verified;
+        const auto& [model, file, outcome, live] = *verified;
         const auto run =
             outcome ? verifier_.verification() : std::make_shared<const Verification>();
         std::vector<std::string> lines =
@@ -99,6 +104,19 @@ public:
 private:
     /// In the order of the list.
     enum class Against { Opened, Nothing, Model, Arrays, Optimised, Cpu };
+
+    ValueId firstDifference() const
+    {
+        const auto run = verifier_.verification();
+        return run && run->origin ? verifier_.inScene(run->origin->witness) : ValueId{};
+    }
+
+    void testOrigin() const
+    {
+        const ValueId value = firstDifference();
+        document().navigator().reveal(value);
+        document().finding<Debugger>().change(value, Change{Change::Source::Reference});
+    }
 
     void revealCause(const Verification& run) const
     {
@@ -141,6 +159,7 @@ private:
     RowsView* values_;
     QComboBox* against_;
     QSpinBox* seed_;
+    QToolButton* testOrigin_ = nullptr;
 };
 
 } // namespace
