@@ -40,16 +40,23 @@ std::string birthOf(const Analysis& analysis, const Labeller& labeller, const Ne
     const std::vector<Link> links = whySize(analysis, born.slot, axis).links;
     if (!links.empty() && analysis.constantBehind(links.front().slot)) {
         const Type& constant = analysis.type(links.front().slot);
-        if (constant.shape && std::ranges::contains(*constant.shape, dim) && !constant.contents)
-            return "is an axis of the weight " + labeller.labelOf(constant).text();
-        return "is a constant in the model";
+        if (constant.shape && std::ranges::contains(*constant.shape, dim) &&
+            !(constant.contents && isInteger(constant.dtype)))
+            return "is an axis of the weight " +
+                   labeller.labelOf(constant.withoutContents()).text();
+        return "is written in " + describeOrigin(analysis, links.front().slot);
     }
-    const std::string start = toString(dim) + " ";
-    const std::string own = derivationOf(analysis, born.slot, axis);
-    const std::string text = own.empty() && !links.empty() ? links.front().text : own;
-    if (text.starts_with(start) && text != start + "is " + toString(dim))
-        return labeller.withAliases(text.substr(start.size()));
-    return "is set by the node";
+    // A derivation reads "14 is 2*7". One that holds its own result explains nothing.
+    const std::string derivation = derivationOf(analysis, born.slot, axis);
+    if (const std::string own = toString(dim); derivation.starts_with(own + " is ")) {
+        const std::string formula = derivation.substr(own.size() + 1);
+        if (dim.isNumber() || !formula.contains(own))
+            return labeller.withAliases(formula);
+    }
+    if (!links.empty() && links.front().site && links.front().site != born.site)
+        return "is worked out by " + describeOrigin(analysis, links.front().slot);
+    return "follows from " +
+           (node.input(0) ? labeller.labelOf(*inputs[0]).text() : "the attributes");
 }
 
 } // namespace
@@ -93,9 +100,9 @@ std::string describe(const Analysis& analysis, const Labeller& labeller, const N
     for (const std::size_t axis : born.axes)
         clauses.push_back(labeller.textOf((*type.shape)[axis]) + " " +
                           birthOf(analysis, labeller, born, axis));
-    return fmt::format("{}. So {} gives {}.", fmt::join(clauses, "; "),
+    return fmt::format("{} gives {}: {}.",
                        describeNode(analysis.model(), analysis.nodeIdAt(born.site)),
-                       labeller.labelOf(type).text());
+                       labeller.labelOf(type).text(), fmt::join(clauses, "; "));
 }
 
 bool losesSize(const TypedGraph& types, SlotId slot)

@@ -176,8 +176,7 @@ private:
                 continue;
             const SiteId site = requirement.sites.front();
             const std::string text = labeller_.withAliases(requirement.text);
-            if (requirement.condition)
-                accepted_.push_back(text);
+            accepted_.push_back(text);
             contenders_.push_back(
                 {{Sort::Requirement,
                   stepAt(site),
@@ -272,12 +271,12 @@ private:
 
     void addEnd(std::size_t leftOut)
     {
-        constexpr std::size_t mostRequirements = 4;
+        constexpr std::size_t mostRequirements = 5;
         const std::vector<Declaration>& outputs = *analysis_.model().main().outputs;
         std::string text = fmt::format("Converged in iteration {}. The model gives {}.",
                                        analysis_.iterations(), listOf(outputs));
         if (!accepted_.empty())
-            text += fmt::format(" It needs that {}{}.",
+            text += fmt::format(" Its requirements: {}{}.",
                                 fmt::join(accepted_ | std::views::take(mostRequirements), "; "),
                                 accepted_.size() > mostRequirements ? "; and more" : "");
         if (analysis_.readBacks().empty())

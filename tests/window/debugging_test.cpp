@@ -43,6 +43,7 @@ private slots:
         COMPARE_TEXT(user.textOf("Verdict button"), "1 error");
         QCOMPARE(selectedNode(user), "scores");
 
+        user.choose("Stride", "by node");
         user.click("first");
         VERIFY_CONTAINS(user.textOf("Step"), "Before the first iteration");
         user.press(Qt::Key_F10);
@@ -139,10 +140,10 @@ private slots:
         User user;
         user.open(user.write("model.onnx", modelFrom(R"(g (float[4] x, float[2] sizes) => (y) {
             target = Cast <to = 7> (sizes) y = Reshape (x, target) })")));
-        user.run("Read-backs Panel");
+        user.run("GPU Waits Panel");
         auto* box = user.find("Read-backs").parentWidget()->findChild<QCheckBox*>();
         QVERIFY(Marks(user.document()).notes.empty());
-        user.run("Mark Read-backs");
+        user.run("Mark Where the GPU Waits");
         QVERIFY(box->isChecked() && !Marks(user.document()).notes.empty());
         box->click();
         QVERIFY(Marks(user.document()).notes.empty());
@@ -173,7 +174,7 @@ private slots:
         QVERIFY(stepper.step() > first);
         VERIFY_CONTAINS(user.textOf("Step"), "Mul 'twice' would like 'two' on the CPU");
         user.press(Qt::Key_3, Qt::AltModifier);
-        VERIFY_CONTAINS(user.rowsOf("Preferences"), "granted | 3 | Mul 'twice' | two");
+        VERIFY_CONTAINS(user.rowsOf("Preferences"), "granted | 3 | Mul 'twice' would like 'two'");
         user.press(Qt::Key_F5, Qt::ShiftModifier);
         QCOMPARE(stepper.step(), first);
     }

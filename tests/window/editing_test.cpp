@@ -8,11 +8,11 @@
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/storage.h"
+#include "widgets/findings/comparer.h"
 
 #include <QApplication>
 #include <QLabel>
 #include <QMimeData>
-#include <QStatusBar>
 
 using namespace fixpoint;
 using namespace fixpoint::test;
@@ -90,6 +90,7 @@ private slots:
         user.openExample("preference_chain");
         user.run("Bind");
         user.enter("length", "16");
+        user.click("Differences");
         VERIFY_CONTAINS(user.rowsOf("Diff"), "removed | Shape 'sizes' is removed");
         QVERIFY(!user.window().isWindowModified());
         user.press(Qt::Key_Return, Qt::ControlModifier);
@@ -102,6 +103,7 @@ private slots:
     {
         User user;
         user.openExample("preference_chain");
+        user.run("Diff Panel");
         QString early;
         connect(&user.document(), &Document::sceneChanged, this,
                 [&] { early = user.textOf("Diff summary"); });
@@ -110,7 +112,7 @@ private slots:
         QCOMPARE(early, "Not yet compared with the model before the preview");
         COMPARE_TEXT(user.textOf("Diff summary"),
                      QString("%1 differences against the model before the preview")
-                         .arg(user.rowsOf("Diff").count('\n')));
+                         .arg(user.document().finding<Comparer>().result()->size()));
     }
 
     void listsAndSparseTensorsAreEditedInTheInspector()
@@ -156,7 +158,7 @@ private slots:
         user.run("Simplify");
         user.press(Qt::Key_Return);
         QVERIFY(!user.document().preview());
-        VERIFY_CONTAINS(user.window().statusBar()->currentMessage(), "nothing to change");
+        VERIFY_CONTAINS(user.textOf("Step"), "nothing to change");
     }
 
     void aRunningExportIsNotGivenUpUnasked()

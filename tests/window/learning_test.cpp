@@ -52,6 +52,7 @@ private slots:
     {
         User user;
         user.open(user.write("layers.onnx", generatedTransformer(2000)));
+        user.choose("Stride", "by node");
         user.click("first");
         for (int step = 0; step < 4; ++step)
             user.press(Qt::Key_F10);
@@ -60,6 +61,67 @@ private slots:
                      "from f32[batch, seq, 4]: sizes are known without the data");
         user.press(Qt::Key_F11, Qt::ShiftModifier);
         VERIFY_CONTAINS(user.textOf("Step"), "attention gives f32[batch, seq, 4], after");
+    }
+
+    void theStoryIsTheUsualStride()
+    {
+        User user;
+        user.openExample("waiting_gpu");
+        user.click("next");
+        VERIFY_CONTAINS(user.textOf("Step"), "The model takes 'lengths' as i64[batch, words].");
+        const QStringList rows = user.rowsOf("Story").split('\n');
+        const auto wait = std::ranges::find_if(
+            rows, [](const QString& row) { return row.startsWith("GPU waits | "); });
+        QVERIFY(wait != rows.end());
+        user.clickRow("Story", static_cast<int>(wait - rows.begin()));
+        VERIFY_CONTAINS(user.textOf("Step"), "Range 'count_steps' needs 'most' on the CPU");
+        QVERIFY(Marks(user.document())
+                    .notes.contains(user.document().scene()->index().findValue("most")));
+        user.click("next");
+        VERIFY_CONTAINS(user.textOf("Step"), "The model gives 'positions'");
+        user.click("previous");
+        VERIFY_CONTAINS(user.textOf("Step"), "needs 'most' on the CPU");
+    }
+
+    void likeChangesAreOneRowThatOpens()
+    {
+        User user;
+        user.open(user.write("layers.onnx", gatedLayers(5)));
+        user.run("Changes Panel");
+        const QStringList rows = user.rowsOf("Changes").split('\n');
+        const auto row =
+            static_cast<int>(rows.indexOf("1 | ▸ 5 results of Sigmoid get their types"));
+        QVERIFY(row >= 0);
+        user.clickRow("Changes", row);
+        QCOMPARE(user.rowsOf("Changes").count("Sigmoid '/layers."), 5);
+    }
+
+    void theGraphFollowsATransformByPatternAndByMatch()
+    {
+        User user;
+        user.open(user.write("idle.onnx", modelFrom(R"(g (float[2] x) => (float[2] y) {
+        [first] a = Identity (x)  [unread] u = Exp (a)  [keep] b = Relu (a)
+        [second] c = Identity (b)  [third] d = Identity (c)  y = Neg (d) })")));
+        user.run("Simplify");
+        user.press(Qt::Key_Return);
+        const auto isFaded = [&](const char* name) {
+            const Scene& scene = *user.document().scene();
+            return Marks(user.document())
+                .at(scene.diagram->boxOf(scene.index().findNode(name)))
+                .isGone;
+        };
+        QVERIFY(!user.document().scene()->index().findNode("first"));
+        user.click("next");
+        VERIFY_CONTAINS(user.textOf("Step"), "'remove no-op' applies at 3 nodes");
+        QVERIFY(isFaded("first") && isFaded("third") && !isFaded("unread") && !isFaded("keep"));
+        user.click("into");
+        user.click("into");
+        VERIFY_CONTAINS(user.textOf("Step"), "Identity 'second' does nothing");
+        QVERIFY(isFaded("second") && !isFaded("third"));
+        QCOMPARE(user.document().navigator().selection().node(),
+                 user.document().scene()->index().findNode("second"));
+        user.click("Apply the preview (Ctrl+Enter)");
+        COMPARE_TEXT(wiringOf(user.document().scene()->model()), "b = Relu(x); y = Neg(b)");
     }
 
     void anEditIsReplayedUpToWhereItBreaks()

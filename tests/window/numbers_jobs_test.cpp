@@ -58,7 +58,7 @@ private slots:
         User user;
         compare(user, twoLayers(true), twoLayers(false));
         showPanel(user, "errors");
-        QVERIFY(user.rowsOf("Errors").startsWith("MatMul 'coarse'"));
+        QVERIFY(user.rowsOf("Drift").startsWith("MatMul 'coarse'"));
         const auto errorOfOutput = [&] {
             return user.document().finding<Verifier>().verification()->drift.values.back().error;
         };
@@ -69,6 +69,8 @@ private slots:
         user.click("Take the selected back to float");
         const QString script = QString::fromStdString(user.document().history().lines().at(0));
         VERIFY_CONTAINS(script, R"("op":"restore_weight","node":"coarse")");
+        VERIFY_CONTAINS(user.textOf("Note on the ranking"), "edited since. The inputs were random");
+        QCOMPARE(user.rowsOf("Quantised layers").count('\n'), 2);
         user.press(Qt::Key_R, Qt::ControlModifier);
         QVERIFY(errorOfOutput() < before / 5);
     }
@@ -191,6 +193,8 @@ private slots:
         user.enter("File", user.pathOf("small.onnx"));
         COMPARE_TEXT(wiringOf(user.read("small.onnx")), "x21 = Gather(x20, rows)");
         QVERIFY(QFile::exists(user.pathOf("small.npz")));
+        QCOMPARE(user.document().storage().path(), user.pathOf("small.onnx"));
+        VERIFY_CONTAINS(user.textOf("Step"), "Wrote small.onnx");
     }
 };
 

@@ -7,8 +7,6 @@
 #include "widgets/document/stepper.h"
 #include "widgets/findings/explainer.h"
 
-#include <QAbstractItemView>
-
 using namespace fixpoint;
 using namespace fixpoint::test;
 
@@ -46,10 +44,7 @@ private slots:
         COMPARE_TEXT(user.rowsOf("Problems"), "");
         user.run("Redo");
 
-        auto& list = dynamic_cast<QAbstractItemView&>(user.find("Problems"));
-        QTest::mouseClick(list.viewport(), Qt::LeftButton, {},
-                          list.visualRect(list.model()->index(0, 0)).center());
-        user.settle();
+        user.clickRow("Problems", 0);
         user.click("Dismiss the warning");
         COMPARE_TEXT(user.rowsOf("Problems"), "");
     }

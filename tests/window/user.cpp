@@ -10,10 +10,13 @@
 
 #include <QAbstractItemView>
 #include <QApplication>
+#include <QComboBox>
 #include <QDir>
+#include <QFileDialog>
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QTimer>
 
 namespace fixpoint::test {
 
@@ -141,6 +144,47 @@ void User::click(const QString& name)
     QTest::mouseClick(&widget, Qt::LeftButton, {},
                       {std::min(widget.width() / 2, 20), widget.height() / 2});
     settle();
+}
+
+void User::clickRow(const QString& list, int row)
+{
+    auto& view = dynamic_cast<QAbstractItemView&>(find(list));
+    view.scrollTo(view.model()->index(row, 0));
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {},
+                      view.visualRect(view.model()->index(row, 0)).center());
+    settle();
+}
+
+void User::choose(const QString& list, const QString& text)
+{
+    auto& box = dynamic_cast<QComboBox&>(find(list));
+    const int row = box.findText(text, Qt::MatchContains);
+    if (row < 0)
+        qFatal("'%s' has no choice '%s'", qPrintable(list), qPrintable(text));
+    box.showPopup();
+    QAbstractItemView& view = *box.view();
+    const QPoint place = view.visualRect(view.model()->index(row, 0)).center();
+    QMouseEvent move(QEvent::MouseMove, place, view.viewport()->mapToGlobal(place), Qt::NoButton,
+                     Qt::NoButton, {});
+    QApplication::sendEvent(view.viewport(), &move);
+    QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, place);
+    settle();
+}
+
+void User::chooseFile(const QString& path, const std::function<void()>& action)
+{
+    QTimer watcher;
+    QObject::connect(&watcher, &QTimer::timeout, &watcher, [&] {
+        if (auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())) {
+            watcher.stop();
+            dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
+            static_cast<QDialog*>(dialog)->accept();
+        }
+    });
+    watcher.start(1);
+    action();
+    if (watcher.isActive())
+        qFatal("No file dialog has opened");
 }
 
 QPoint User::placeOfNode(const std::string& name)

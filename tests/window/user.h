@@ -39,6 +39,11 @@ public:
 
     void click(const QString& name);
     void clickNode(const std::string& name);
+    void clickRow(const QString& list, int row);
+    /// Opens a list of choices, and clicks the first that contains the text.
+    void choose(const QString& list, const QString& text);
+    /// For an action that opens a file dialog.
+    void chooseFile(const QString& path, const std::function<void()>& action);
     QPoint placeOfNode(const std::string& name);
     QPoint placeOfLabel(const std::string& value);
     void drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {});

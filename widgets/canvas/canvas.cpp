@@ -123,10 +123,19 @@ void Canvas::showBox(BoxId box)
     if (scale_ >= (isUntouched_ ? comfortableScale : leastReadableScale * 0.8) &&
         visibleRect().contains(rect.adjusted(-margin, -margin, margin, margin)))
         return;
-    scale_ = std::max(scale_, comfortableScale);
+    const Rect bounds = scene_->diagram->bounds.grown(margin / 2);
+    // A little smaller is better than cut off at the sides.
+    const double fitting = width() / bounds.width;
+    scale_ =
+        std::max(scale_, fitting >= leastReadableScale * 0.95 ? std::min(fitting, comfortableScale)
+                                                              : comfortableScale);
     origin_ = rect.center() - QPointF(width() * 0.5, height() * 0.6) / scale_;
-    // No room is spent above the graph's start.
+    // No room is spent beside the graph, or above its start.
+    const double spare = bounds.width - visibleRect().width();
+    origin_.setX(spare < 0 ? bounds.x + spare / 2
+                           : std::clamp(origin_.x(), bounds.x, bounds.x + spare));
     origin_.setY(std::max(origin_.y(), scene_->diagram->bounds.y - margin));
+
     update();
 }
 

@@ -3,6 +3,7 @@
 #include "widgets/common/icons.h"
 #include "widgets/common/theme.h"
 
+#include <QAbstractItemView>
 #include <QPainter>
 #include <QStyleOption>
 
@@ -162,6 +163,10 @@ int ControlStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
     case PM_TabCloseIndicatorWidth:
     case PM_TabCloseIndicatorHeight:
         return glyphSize + 2;
+    case PM_FocusFrameHMargin: // Also the room beside the text of a cell.
+        return qobject_cast<const QAbstractItemView*>(widget) ? 6 : 2;
+    case PM_HeaderMargin:
+        return 7;
     case PM_ToolBarItemSpacing:
         return 2;
     case PM_MenuVMargin:
@@ -181,6 +186,8 @@ QSize ControlStyle::sizeFromContents(ContentsType type, const QStyleOption* opti
         return (size + QSize(2, 0)).expandedTo({0, controlHeight - 2});
     if (type == CT_LineEdit || type == CT_ComboBox || type == CT_PushButton || type == CT_SpinBox)
         return size.expandedTo({0, type == CT_PushButton ? controlHeight + 2 : controlHeight - 2});
+    if (type == CT_HeaderSection)
+        size.setHeight(controlHeight);
     if (type == CT_TabBarTab)
         size.setHeight(controlHeight + 4);
     return size;

@@ -37,7 +37,7 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/)
 
     QPainter painter(this);
     painter.setPen(colour_.isValid() ? colour_ : palette().color(foregroundRole()));
-    painter.drawText(rect(), Qt::AlignVCenter, lines.join('\n'));
+    painter.drawText(rect(), static_cast<int>(alignment()), lines.join('\n'));
 }
 
 } // namespace fixpoint

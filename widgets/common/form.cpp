@@ -11,7 +11,8 @@
 #include <QFormLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
-#include <QPainter>
+#include <QStyleOptionFrame>
+#include <QStylePainter>
 #include <QToolButton>
 
 namespace fixpoint {
@@ -44,6 +45,7 @@ public:
     {
         brief_ = brief;
         setAttribute(Qt::WA_Hover);
+        setFixedHeight(fontMetrics().height() + 4);
     }
 
     /// False where the text is refused, unless the user has seen that refusal before.
@@ -60,15 +62,23 @@ public:
     }
 
 protected:
+    /// At rest, a text that is too long is shortened, and not cut through.
     void paintEvent(QPaintEvent* event) override
     {
-        if (brief_.isEmpty() || hasFocus() || refused_)
+        constexpr int inset = 6;
+        const QRect inner = rect().adjusted(inset, 0, -inset, 0);
+        const bool isBrief = !brief_.isEmpty() && !refused_;
+        if (hasFocus() || (!isBrief && fontMetrics().horizontalAdvance(text()) <= inner.width()))
             return QLineEdit::paintEvent(event);
-        QPainter painter(this);
-        if (underMouse())
-            painter.fillRect(rect(), palette().base());
-        painter.drawText(rect(), Qt::AlignVCenter,
-                         fontMetrics().elidedText(brief_, Qt::ElideMiddle, width()));
+        QStylePainter painter(this);
+        QStyleOptionFrame frame;
+        initStyleOption(&frame);
+        if (!isBrief || underMouse())
+            painter.drawPrimitive(QStyle::PE_PanelLineEdit, frame);
+        // The end of a path says more than its start.
+        const Qt::TextElideMode mode = text().startsWith('/') ? Qt::ElideLeft : Qt::ElideMiddle;
+        painter.drawText(inner, Qt::AlignVCenter,
+                         fontMetrics().elidedText(isBrief ? brief_ : text(), mode, inner.width()));
     }
 
     bool event(QEvent* event) override
@@ -121,6 +131,7 @@ QToolButton* newButton(const Form::Button& description)
     if (icons.contains(text)) {
         button->setIcon(icon(icons.value(text)));
         button->setIconSize({14, 14});
+        button->setFixedSize(20, 20);
     }
     button->setObjectName(toolTip.isEmpty() ? text : toolTip);
     button->setAccessibleName(button->objectName());

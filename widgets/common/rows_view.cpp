@@ -10,7 +10,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr int cellPadding = 12;
+constexpr int cellPadding = 16;
 
 /// Wraps the last column in a view that does so, and shortens any other text that is too wide.
 class CellDelegate final : public QStyledItemDelegate {
@@ -48,7 +48,7 @@ private:
     const QTreeView& view() const { return *static_cast<const QTreeView*>(parent()); }
     int roomOf(const QModelIndex& index) const
     {
-        return view().columnWidth(index.column()) - cellPadding + 4;
+        return view().columnWidth(index.column()) - cellPadding + 1;
     }
 
     bool wraps(const QModelIndex& index) const

@@ -84,7 +84,8 @@ void addCaches(Form& form, Document& document, Side side,
                      unfold);
     link->setObjectName(side == Side::Input ? "Input caches" : "Output caches");
     if (const SlotId slot = scene.slotOf(first))
-        form.addText({}, shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()));
+        form.addText({}, shown(scene.labeller.labelOf(scene.analysis->type(slot)).text()))
+            ->setIndent(6);
     form.addRow({}, members);
     members->hide();
 }

@@ -17,7 +17,7 @@
 namespace fixpoint {
 namespace {
 
-constexpr int usualPanelWidth = 430;
+constexpr int usualPanelWidth = 410;
 constexpr int narrowestPanel = 280;
 
 /// The canvas, below a row that says where in the model it is and what its lines mean.

@@ -28,6 +28,7 @@ ModelCard::ModelCard(const QString& title, const QString& note, int noteLines)
     QFont small = font();
     small.setPixelSize(12);
     text->setFont(small);
+    text->setAlignment(Qt::AlignTop);
     text->setForegroundRole(QPalette::PlaceholderText);
     text->showText(note);
     heading->setFixedHeight(heading->fontMetrics().height());
