@@ -105,11 +105,13 @@ void bindResults(nb::module_& module)
         .def_ro("key", &TransformSpec::Parameter::key)
         .def_ro("purpose", &TransformSpec::Parameter::purpose)
         .def_ro("fallback", &TransformSpec::Parameter::fallback)
-        .def_ro("is_required", &TransformSpec::Parameter::isRequired);
+        .def_ro("is_required", &TransformSpec::Parameter::isRequired)
+        .def_ro("type", &TransformSpec::Parameter::type);
     nb::class_<TransformSpec>(module, "TransformSpec")
         .def_ro("name", &TransformSpec::name)
         .def_ro("purpose", &TransformSpec::purpose)
-        .def_ro("parameters", &TransformSpec::parameters);
+        .def_ro("parameters", &TransformSpec::parameters)
+        .def_ro("is_checked", &TransformSpec::isChecked);
 }
 
 void bindRequests(nb::module_& module)
@@ -178,6 +180,7 @@ void bindModel(nb::module_& module)
         .def("trace_report", slow(&Model::traceReport))
         .def("explain_report", slow(&Model::explainReport), nb::arg("value"),
              nb::arg("axis").none(), nb::arg("format"))
+        .def("fusion_report", slow(&Model::fusionReport))
         .def("fixes_report", slow(&Model::fixesReport), nb::arg("request"),
              nb::arg("against").none(), nb::arg("format"))
         .def("changes_report", slow(&Model::changesReport))

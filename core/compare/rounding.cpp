@@ -1,8 +1,8 @@
 #include "core/compare/rounding.h"
 
-#include "core/edit/changes.h"
 #include "core/edit/declare.h"
 #include "core/edit/draft.h"
+#include "core/edit/node_edits.h"
 #include "core/edit/type_attributes.h"
 #include "core/tensor/constants.h"
 
@@ -40,7 +40,7 @@ DType halfTypeReadAt(const TypedGraph& types, SiteId site)
 
 Type withSingleElements(Type type)
 {
-    if (type.dtype == DType::Float16)
+    if (isHalfFloat(type))
         type.dtype = DType::Float32;
     if (type.held)
         type.held = std::make_shared<Type>(withSingleElements(*type.held));
@@ -60,8 +60,8 @@ void widenGraph(Draft& draft, GraphId graph)
     for (const ValueId value : types.index().graph(graph).values) {
         draft.checkStop();
         const std::optional<Tensor> tensor = storedTensor(types.index(), value);
-        if (tensor && tensor->dtype == DType::Float16)
-            change(draft, SetConstant{value, orRefuse(castTensor(*tensor, DType::Float32))});
+        if (tensor && isHalfFloat(tensor->type()))
+            SetConstant{value, orRefuse(castTensor(*tensor, DType::Float32))}.apply(draft);
     }
     for (const NodeId id : *before.nodes) {
         const Node& node = types.model().nodes[id];

@@ -13,7 +13,7 @@ namespace fixpoint {
 
 class Document;
 class FormDialog;
-class Transform;
+class Edit;
 class Workspace;
 
 void askToExport(Workspace& workspace);
@@ -31,9 +31,9 @@ void askToReduce(Workspace& workspace);
 /// dialog stays open until that is there, and after a refusal.
 void askToPreview(FormDialog& dialog, Document& document, std::function<void()> start);
 
-bool isOffered(const Transform& transform, const Document& document);
+bool isOffered(const Edit& transform, const Document& document);
 /// Has a field for each parameter that the selection does not settle. With none, it asks nothing.
-void askToTransform(Workspace& workspace, Transform transform);
+void askToTransform(Workspace& workspace, Edit transform);
 
 /// Runs any command by its name.
 void showCommandPalette(QWidget* parent, const QList<QAction*>& actions);

@@ -121,10 +121,10 @@ void addToolCommands(Commands& commands, QMenu* menu)
     tools.add({"convert_port", "Convert an Input or Output…"}, askToConvertPort);
     addPatternCommands(tools);
 
-    std::vector<Transform> listed(std::from_range, transforms());
-    std::ranges::sort(listed, {}, [](const Transform& each) { return each.info().title; });
-    for (Transform& transform : listed) {
-        const TransformInfo& info = transform.info();
+    std::vector<Edit> listed(std::from_range, allEdits());
+    std::ranges::sort(listed, {}, [](const Edit& each) { return each.info().title; });
+    for (Edit& transform : listed) {
+        const EditInfo& info = transform.info();
         if (info.title.empty())
             continue;
         tools.add(

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "fixpoint/setup.h"
+
 #include <cstdint>
 #include <expected>
 #include <filesystem>
@@ -66,9 +68,11 @@ struct Report {
     std::string json;
 };
 
-/// A node, a value or a model is given as text, and a list of values as their names.
+/// What is no number or switch is given as text: as a user types it, or as the JSON object that
+/// docs/scripts.md has for it.
 using Argument = std::variant<bool, std::int64_t, std::string, std::vector<std::string>,
-                              std::map<std::string, std::int64_t>>;
+                              std::map<std::string, std::int64_t>, double,
+                              std::vector<std::int64_t>, std::vector<double>>;
 
 struct TransformSpec {
     struct Parameter {
@@ -77,6 +81,8 @@ struct TransformSpec {
         /// Has the parameter's type and, where that is optional, its default.
         Argument fallback;
         bool isRequired = true;
+        /// As docs/scripts.md calls it, such as "node" or "numbers".
+        std::string type;
     };
 
     std::string name;
@@ -84,9 +90,11 @@ struct TransformSpec {
     /// The flags of an example.
     std::string example;
     std::vector<Parameter> parameters;
+    /// False for a small edit.
+    bool isChecked = true;
 };
 
-/// All that `Model::transformed` can do.
+/// All that `Model::transformed` can do: the transforms and the small edits.
 std::vector<TransformSpec> transforms();
 
 /// Where a save puts the weights.
@@ -157,6 +165,10 @@ struct VerifyRequest {
     bool imageIsBilinear = false;
     /// To which a sound is resampled. Without one, the model may tell.
     std::optional<std::int64_t> sampleRate;
+    /// A folder of images, sounds or .npz files, or a text file with one sample a line.
+    std::filesystem::path samples;
+    /// For the samples, on top of what the model's folder and its stored choices say.
+    SetupChoices setup;
 };
 
 /// How the result of a transform is held against its source.
@@ -242,6 +254,8 @@ public:
     /// Why a value, or a node's first output, has its type, sizes and kind; or one of its sizes.
     Expected<Report> explainReport(const std::string& value, std::optional<std::int64_t> axis,
                                    Format format) const;
+    /// Which fusions of `simplify` come near a node, and what stops each.
+    Expected<Report> fusionReport(const std::string& node, Format format) const;
     /// The fixes for each problem.
     Expected<Report> fixesReport(const RepairRequest& request, const std::optional<Model>& against,
                                  Format format) const;
