@@ -5,6 +5,7 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/explainer.h"
+#include "widgets/findings/scoreboard.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/workspace.h"
@@ -25,6 +26,7 @@ constexpr int layoutRounds = 8;
 
 struct Options {
     std::vector<std::string> models;
+    std::string samples;
     std::string select;
     std::optional<std::size_t> iteration;
     std::size_t steps = 0;
@@ -39,7 +41,12 @@ struct Options {
 void describeOptions(CLI::App& parser, Options& options)
 {
     parser.set_version_flag("--version", "fixpoint " FIXPOINT_VERSION);
-    parser.add_option("MODEL", options.models, "The .onnx or .onnxtxt files to open");
+    parser.add_option("MODEL", options.models,
+                      "The .onnx or .onnxtxt files, or models' folders, to open");
+    parser
+        .add_option("--samples", options.samples,
+                    "A folder of photos, sounds or .npz files, or lines of text")
+        ->type_name("PATH");
     parser.add_option("--select", options.select, "Go to the node or value with this name")
         ->type_name("NAME");
     parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
@@ -104,6 +111,8 @@ void goToStart(MainWindow& window, const Options& options)
     if (!window.current() || !window.current()->document().scene())
         return;
     Document& document = window.current()->document();
+    if (!options.samples.empty())
+        document.finding<Scoreboard>().useSamples(toQString(options.samples));
     if (options.iteration)
         document.stepper().goToIteration(*options.iteration);
     if (options.steps > 0)

@@ -44,6 +44,11 @@ PipelineFiles pipelineIn(const std::filesystem::path& folder)
     return {};
 }
 
+bool holdsModels(const std::filesystem::path& folder)
+{
+    return !modelFilesIn(folder).empty() || !modelFilesIn(folder / hubModelFolder).empty();
+}
+
 Result<std::vector<std::filesystem::path>> modelsAt(const std::filesystem::path& path)
 {
     if (std::error_code absent; !std::filesystem::is_directory(path, absent))

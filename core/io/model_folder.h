@@ -19,6 +19,7 @@ struct PipelineFiles {
 
 PipelineFiles pipelineIn(const std::filesystem::path& folder);
 
+bool holdsModels(const std::filesystem::path& folder);
 /// What opening a path opens: a file itself, a folder's one model, or its encoder and its decoder.
 Result<std::vector<std::filesystem::path>> modelsAt(const std::filesystem::path& path);
 

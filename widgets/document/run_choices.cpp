@@ -22,7 +22,8 @@ Result<VerifyOptions> RunChoices::checkingFor(const Model& model) const
     return VerifyOptions{.bindings = options.bindings,
                          .inputs = given->tensors,
                          .seed = options.seed,
-                         .settings = options.settings};
+                         .settings = options.settings,
+                         .samples = options.samples};
 }
 
 } // namespace fixpoint

@@ -16,6 +16,12 @@ void Verifier::verify(const QString& file)
     follow();
 }
 
+void Verifier::verifyOn(std::shared_ptr<const Samples> samples)
+{
+    wantedSamples_ = std::move(samples);
+    verify();
+}
+
 void Verifier::follow()
 {
     if (wanted_ || !verified_.sharesWith(scene().model()))
@@ -23,8 +29,11 @@ void Verifier::follow()
     if (!wanted_ || !document().isUpToDate())
         return;
     verified_ = scene().model();
+    RunChoices chosen = choices();
+    if (wantedSamples_)
+        chosen.options.samples = std::exchange(wantedSamples_, nullptr);
     deriveByRunning("Running the model", [file = *std::exchange(wanted_, std::nullopt),
-                                          choices = choices(),
+                                          choices = std::move(chosen),
                                           opened = document().history().opened(),
                                           stale = document().options().staleBeforeEdits](
                                              const Scene& scene, const Context& context) {

@@ -22,6 +22,8 @@ public:
 
     /// It waits for the scene to catch up with the edits.
     void verify(const QString& file = {});
+    /// The same on these samples, in place of the document's.
+    void verifyOn(std::shared_ptr<const Samples> samples);
     VerifyOptions& options() { return document().runChoices().options; }
     InputSources& inputs() { return document().runChoices().inputs; }
     /// With the sizes in the toolbar.
@@ -37,6 +39,7 @@ private:
     void follow() override;
 
     std::optional<QString> wanted_;
+    std::shared_ptr<const Samples> wantedSamples_;
     Model verified_;
 };
 

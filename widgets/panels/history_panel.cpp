@@ -2,6 +2,8 @@
 #include "core/script/script.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
+#include "widgets/findings/scoreboard.h"
+#include "widgets/panels/answers/score_text.h"
 #include "widgets/panels/panel.h"
 
 #include <QFileDialog>
@@ -9,10 +11,14 @@
 namespace fixpoint {
 namespace {
 
+/// The states of the model, each with its row of the scoreboard.
 class HistoryPanel final : public Panel {
 public:
     explicit HistoryPanel(Document& document)
-        : Panel(document), rows_(new RowsView("History", {{"", 620}, {}}))
+        : Panel(document),
+          scoreboard_(refreshWith<Scoreboard>()),
+          rows_(new RowsView("History",
+                             {{"State", 620}, {"Size"}, {"Run"}, {"Agreement"}, {"Notes"}}))
     {
         addButton("Save as script…", [this] { saveScript(); });
         addButton("Replay a script…", [this] { replayScript(); });
@@ -22,19 +28,35 @@ public:
 
     void refresh() override
     {
+        scoreboard_.watchSizes();
         const History& history = document().history();
         std::vector<Row> rows;
         for (const Revision& revision : history.revisions())
-            rows.push_back({{shown(revision.title),
-                             shown(fmt::format("{}", fmt::join(revision.remarks(), "; ")))},
-                            rows.size() > history.position() ? theme().faint : QColor()});
+            rows.push_back(
+                rowOf(revision, {}, rows.size() > history.position() ? theme().faint : QColor()));
+        const std::size_t states = rows.size();
+        if (const std::optional<Revision>& preview = document().preview())
+            rows.push_back(rowOf(*preview, "Preview: ", theme().accent));
         rows_->setRows(
             rows.size(), [rows](std::size_t row) { return rows[row]; },
-            [this](std::size_t row) { document().moveInHistory(row); });
+            [this, states](std::size_t row) {
+                if (row < states)
+                    document().moveInHistory(row);
+            });
+        for (const int column : {2, 3})
+            rows_->setColumnHidden(column, !scoreboard_.samples());
         rows_->markRow(history.position());
     }
 
 private:
+    Row rowOf(const Revision& revision, const QString& prefix, const QColor& colour) const
+    {
+        return {QStringList(prefix + shown(revision.title))
+                    << scoreCellsOf(scoreboard_.scoreOf(revision.model).get())
+                    << shown(fmt::format("{}", fmt::join(revision.remarks(), "; "))),
+                colour};
+    }
+
     void saveScript()
     {
         const QString path = QFileDialog::getSaveFileName(this, "Save the edits as a script",
@@ -57,6 +79,7 @@ private:
             emit document().refused("Cannot replay " + path + ": " + shown(lines.error().message));
     }
 
+    Scoreboard& scoreboard_;
     RowsView* rows_;
 };
 

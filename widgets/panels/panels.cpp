@@ -9,7 +9,7 @@ NewPanel newOutlinePanel, newFindPanel, newOperatorsPanel, newChangesPanel, newP
     newReadBacksPanel, newProblemsPanel, newWhyPanel, newRequirementsPanel, newHistoryPanel,
     newDiffPanel, newVerifyPanel, newDriftPanel, newTensorPanel, newLayersPanel, newCostPanel,
     newTimePanel, newTargetPanel, newLogPanel;
-NewPanel newStoryPanel, newWatchPanel, newPreviewPanel, newScriptPanel;
+NewPanel newAnswersPanel, newStoryPanel, newWatchPanel, newPreviewPanel, newScriptPanel;
 
 std::span<const PanelType> panelTypes()
 {
@@ -35,6 +35,7 @@ std::span<const PanelType> panelTypes()
         {"preferences", "Preferences", &inference, newPreferencesPanel, "Alt+3", "kinds host"},
         {"read-backs", "GPU Waits", &inference, newReadBacksPanel, "", "read-backs sync memcpy"},
         {"verify", "Verify", &numbers, newVerifyPanel, "Alt+9", "run compare inputs"},
+        {"answers", "Answers", &numbers, newAnswersPanel, "", "samples photos labels predictions"},
         {"watch", "Watch", &numbers, newWatchPanel, "", "run debug breakpoints"},
         {"errors", "Drift", &numbers, newDriftPanel, "", "numerical errors accuracy mismatch"},
         {"tensor", "Tensor", &numbers, newTensorPanel, "", "weights activations feature maps"},

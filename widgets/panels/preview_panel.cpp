@@ -2,6 +2,8 @@
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/findings/preview_trial.h"
+#include "widgets/findings/scoreboard.h"
+#include "widgets/panels/answers/score_text.h"
 #include "widgets/panels/panel.h"
 #include "widgets/panels/preview_verdict.h"
 
@@ -26,6 +28,7 @@ public:
         rows_->setEmptyText("The commands of the Tools menu show their result as a preview first.");
         setContent(rows_);
         refreshWith<PreviewTrial>();
+        refreshWith<Scoreboard>();
         connect(&document, &Document::historyChanged, this, &PreviewPanel::invalidate);
     }
 
@@ -36,6 +39,9 @@ public:
             return rows_->setRows(0, {});
         const PreviewVerdict verdict = verdictOnPreview(document());
         std::vector<Row> rows{{{shown(preview->title)}}, {{verdict.sentence}, verdict.colour}};
+        const QString score = scoreSentenceOf(document().finding<Scoreboard>().shownScore().get());
+        if (!score.isEmpty())
+            rows.push_back({{score}});
         for (const Warning& warning : preview->warnings)
             rows.push_back({{shown(warning.text)}, theme().warning});
         for (const std::string& note : preview->notes)

@@ -216,6 +216,7 @@ void MainWindow::addFileCommands(QMenu* menu)
 {
     commands_->add(menu, {"new", "&New Model", QKeySequence::New}, [this] { createModel(); });
     commands_->add(menu, {"open", "&Open…", QKeySequence::Open}, [this] { browse(); });
+    commands_->add(menu, {"open_folder", "Open a &Folder…"}, [this] { browseFolder(); });
     QMenu* recent = menu->addMenu("Open &Recent");
     connect(menu, &QMenu::aboutToShow, this, [this, recent] {
         recent->clear();

@@ -55,6 +55,7 @@ private:
     void addHelpCommands(QMenu* menu);
     void addToolBar();
     void browse();
+    void browseFolder();
     void createModel();
     /// In the background. A failure is shown as a message.
     void load(const UnsavedWork& work, const std::function<void(Opened)>& use);

@@ -3,6 +3,7 @@
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/findings/debugger.h"
+#include "widgets/panels/answers/sample_dialogs.h"
 #include "widgets/window/commands.h"
 #include "widgets/window/workspace.h"
 
@@ -99,6 +100,11 @@ void addChangeCommands(Commands& commands, QMenu* menu)
 
 void addRunCommands(Commands& commands, QMenu* menu)
 {
+    commands.add(menu,
+                 {.id = "choose_samples",
+                  .caption = "Run on a Folder of Sa&mples…",
+                  .keywords = "photos images sounds dataset calibration"},
+                 [](Workspace& w) { askForSamples(&w, w.document(), SampleSource::Folder); });
     commands.add(
         menu, {"step_through_run", "Step &Through the Run"},
         [](Document& d) { d.finding<Debugger>().stepThrough(); }, hasRun);

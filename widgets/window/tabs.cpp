@@ -1,4 +1,6 @@
 #include "core/edit/fragment.h"
+#include "core/io/model_folder.h"
+#include "core/run/given_inputs.h"
 #include "core/support/text.h"
 #include "widgets/canvas/canvas.h"
 #include "widgets/common/form_dialog.h"
@@ -8,6 +10,7 @@
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
 #include "widgets/findings/advisor.h"
+#include "widgets/findings/scoreboard.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/main_window.h"
@@ -33,6 +36,15 @@ bool closesUnasked(const Workspace& workspace)
 {
     const Storage& storage = workspace.document().storage();
     return !storage.isModified() && !storage.isWriting();
+}
+
+bool isForSamples(const QString& path)
+{
+    if (QFileInfo(path).isDir())
+        return !holdsModels(toPath(path));
+    using enum InputFileKind;
+    return path.endsWith(".txt", Qt::CaseInsensitive) ||
+           std::ranges::contains(std::array{Image, Sound, Archive}, kindOfFile(toPath(path)));
 }
 
 /// The file's name, after as many folders as tell it from the others.
@@ -93,6 +105,13 @@ void MainWindow::browse()
         open(path);
 }
 
+void MainWindow::browseFolder()
+{
+    if (const QString path = QFileDialog::getExistingDirectory(this, "Open a model's folder");
+        !path.isEmpty())
+        open(path);
+}
+
 void MainWindow::createModel()
 {
     const Model empty = emptyModel();
@@ -102,6 +121,14 @@ void MainWindow::createModel()
 void MainWindow::open(const QString& path, const QString& message)
 {
     const QFileInfo file(path);
+    if (file.isDir()) {
+        const auto models = modelsAt(toPath(path));
+        if (!models)
+            return emit failed(shown(models.error().message));
+        for (const std::filesystem::path& model : *models)
+            open(toQString(model));
+        return;
+    }
     const bool isExample = path.startsWith(":/");
     for (int tab = 0; tab < tabs_->count(); ++tab) {
         if (static_cast<Workspace*>(tabs_->widget(tab))->document().storage().path() ==
@@ -287,8 +314,13 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event)
 void MainWindow::dropEvent(QDropEvent* event)
 {
     for (const QUrl& url : event->mimeData()->urls()) {
-        if (url.isLocalFile())
-            open(url.toLocalFile());
+        if (!url.isLocalFile())
+            continue;
+        const QString path = url.toLocalFile();
+        if (current() && isForSamples(path))
+            current()->document().finding<Scoreboard>().useSamples(path);
+        else
+            open(path);
     }
 }
 
