@@ -18,7 +18,7 @@ void dropOnWindow(User& user, const QString& name)
 {
     QMimeData data;
     data.setUrls({QUrl::fromLocalFile(user.pathOf(name))});
-    QDragEnterEvent enter({}, Qt::CopyAction, &data, {}, {});
+    QDragEnterEvent enter(QPointF(), Qt::CopyAction, &data, {}, {});
     QCoreApplication::sendEvent(&user.window(), &enter);
     QDropEvent drop({}, Qt::CopyAction, &data, {}, {});
     QCoreApplication::sendEvent(&user.window(), &drop);

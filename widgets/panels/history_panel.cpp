@@ -7,6 +7,7 @@
 #include "widgets/panels/panel.h"
 
 #include <QFileDialog>
+#include <QSplitter>
 
 namespace fixpoint {
 namespace {
@@ -17,12 +18,16 @@ public:
     explicit HistoryPanel(Document& document)
         : Panel(document),
           scoreboard_(refreshWith<Scoreboard>()),
-          rows_(new RowsView("History",
-                             {{"State", 620}, {"Size"}, {"Run"}, {"Agreement"}, {"Notes"}}))
+          rows_(new RowsView("History", {{"State", 620}, {"Size"}, {"Run"}, {"Agreement"}}))
     {
         addButton("Save as script…", [this] { saveScript(); });
         addButton("Replay a script…", [this] { replayScript(); });
-        setContent(rows_);
+        notes_->wrapLastColumn();
+        auto* splitter = new QSplitter(Qt::Vertical);
+        splitter->addWidget(rows_);
+        splitter->addWidget(notes_);
+        splitter->setSizes({2000, 1000});
+        setContent(splitter);
         connect(&document, &Document::historyChanged, this, &HistoryPanel::invalidate);
     }
 
@@ -46,14 +51,17 @@ public:
         for (const int column : {2, 3})
             rows_->setColumnHidden(column, !scoreboard_.samples());
         rows_->markRow(history.position());
+        const std::vector<std::string> notes = history.revisions()[history.position()].remarks();
+        notes_->setRows(notes.size(),
+                        [notes](std::size_t row) { return Row{{shown(notes[row])}}; });
+        notes_->setVisible(!notes.empty());
     }
 
 private:
     Row rowOf(const Revision& revision, const QString& prefix, const QColor& colour) const
     {
         return {QStringList(prefix + shown(revision.title))
-                    << scoreCellsOf(scoreboard_.scoreOf(revision.model).get())
-                    << shown(fmt::format("{}", fmt::join(revision.remarks(), "; "))),
+                    << scoreCellsOf(scoreboard_.scoreOf(revision.model).get()),
                 colour};
     }
 
@@ -81,6 +89,7 @@ private:
 
     Scoreboard& scoreboard_;
     RowsView* rows_;
+    RowsView* notes_ = new RowsView("Notes on the state", {{}});
 };
 
 } // namespace

@@ -28,7 +28,7 @@ struct Preprocess {
     std::vector<double> deviation;
     double scale = 1;
     std::string fit = "none";
-    std::vector<std::int64_t> size;
+    Extent size;
     std::int64_t shorterSide = 0;
     std::int64_t longerSide = 0;
     bool isBilinear = false;
@@ -52,8 +52,9 @@ struct Preprocess {
                   "How it gets its size: none, stretch, crop, or proportional to keep its shape")
                 .labelled("Resizing")
                 .choosing({"none", "stretch", "crop", "proportional"}),
-            takes("size", &size, "The height and the width to reach; by default the input's")
-                .labelled("Size"),
+            takes("height", &size.height, "The height to reach; 0 for the input's")
+                .labelled("Height"),
+            takes("width", &size.width, "The width to reach; 0 for the input's").labelled("Width"),
             takes("shorter_side", &shorterSide,
                   "What the shorter side becomes, ahead of a crop or in proportion")
                 .labelled("Shorter side"),
@@ -130,8 +131,8 @@ private:
         if (sizing.fit == ImageFit::Pad)
             refuse("Padding a photo cannot be added to a model; choose another 'fit'");
         fit = hasOwnSize || sizing.size.isKnown() ? api::nameOf(sizing.fit) : "proportional";
-        if (size.empty() && !hasOwnSize && sizing.size.isKnown())
-            size = {sizing.size.height, sizing.size.width};
+        if (size == Extent{} && !hasOwnSize)
+            size = sizing.size;
         shorterSide = shorterSide > 0 ? shorterSide : sizing.shorterSide;
         longerSide = longerSide > 0 ? longerSide : sizing.longerSide;
         isBilinear = isBilinear || setup.scaling.filter == ResizeFilter::Bilinear;
@@ -212,16 +213,15 @@ private:
     std::optional<ImageSizing> sizingFor(Dim height, Dim width) const
     {
         constexpr std::int64_t longestSide = UINT16_MAX;
-        if (fit == "none" && (!size.empty() || shorterSide > 0 || longerSide > 0))
+        if (fit == "none" && (size != Extent{} || shorterSide > 0 || longerSide > 0))
             refuse("A size needs a 'fit': stretch, crop or proportional");
         if (fit == "none")
             return std::nullopt;
-        Extent wanted{height.number().value_or(0), width.number().value_or(0)};
-        if (!size.empty())
-            wanted = {size.front(), size.back()};
+        const Extent wanted{size.height != 0 ? size.height : height.number().value_or(0),
+                            size.width != 0 ? size.width : width.number().value_or(0)};
         const std::array sides{wanted.height, wanted.width, shorterSide, longerSide};
-        if (size.size() > 2 || std::ranges::min(sides) < 0 || std::ranges::max(sides) > longestSide)
-            refuse("A size is one number or two, and no side may pass {}", longestSide);
+        if (std::ranges::min(sides) < 0 || std::ranges::max(sides) > longestSide)
+            refuse("A side must be from 0 to {}", longestSide);
         if (fit == "proportional") {
             if (shorterSide == 0 || height.isNumber() || width.isNumber())
                 refuse("To keep its proportions, an image needs a shorter side, and an input whose "
@@ -231,7 +231,7 @@ private:
         if (fit != "stretch" && fit != "crop")
             refuse("The fit must be none, stretch, crop or proportional, not {}", inQuotes(fit));
         if (!wanted.isKnown())
-            refuse("The input leaves its sides open, so resizing needs a size");
+            refuse("The input leaves its sides open, so resizing needs a height and a width");
         if (height.number().value_or(wanted.height) != wanted.height ||
             width.number().value_or(wanted.width) != wanted.width)
             refuse("The model takes a height of {} and a width of {}", height, width);

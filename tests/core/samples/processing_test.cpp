@@ -80,9 +80,9 @@ private slots:
                 tryEdits(modelFrom(fmt::format("g (float[{}] x) => (y) {{ y = Neg (x) }}", shape)),
                          fmt::format(R"({{"op": "preprocess", "input": "x", {}}})", options)));
         };
-        VERIFY_CONTAINS(errorFor("1,3,h,w", R"("fit": "crop")"), "needs a size");
-        VERIFY_CONTAINS(errorFor("1,3,8,8", R"("fit": "crop", "size": [9])"), "a height of 8");
-        VERIFY_CONTAINS(errorFor("1,3,8,8", R"("size": [8])"), "needs a 'fit'");
+        VERIFY_CONTAINS(errorFor("1,3,h,w", R"("fit": "crop")"), "needs a height");
+        VERIFY_CONTAINS(errorFor("1,3,8,8", R"("fit": "crop", "height": 9)"), "a height of 8");
+        VERIFY_CONTAINS(errorFor("1,3,8,8", R"("width": 8)"), "needs a 'fit'");
         VERIFY_CONTAINS(errorFor("1,3,8,8", R"("from_folder": true)"), "does not say");
         VERIFY_CONTAINS(errorFor("1,80,5", R"("log_mel": true)"), "the log-mel features are");
     }

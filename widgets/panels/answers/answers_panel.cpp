@@ -89,6 +89,7 @@ public:
             score ? score->own->samples().size() : 0,
             [state](std::size_t row) { return rowOfSample(*state, row); },
             [this](std::size_t row) { choose(row); });
+        samples_->setColumnHidden(1, !score || !score->source);
         choose(0);
         if (score)
             samples_->markRow(0);
