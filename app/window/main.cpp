@@ -5,6 +5,7 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/explainer.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/workspace.h"
@@ -29,6 +30,7 @@ struct Options {
     std::optional<std::size_t> iteration;
     std::size_t steps = 0;
     std::size_t moment = 0;
+    bool runs = false;
     std::optional<std::size_t> why;
     std::string panel;
     std::string screenshot;
@@ -51,6 +53,7 @@ void describeOptions(CLI::App& parser, Options& options)
     parser.add_option("--story", options.moment, "Go to this step of the model's story")
         ->type_name("N")
         ->check(CLI::PositiveNumber);
+    parser.add_flag("--run", options.runs, "Run the model, as Verify does");
     parser.add_option("--why", options.why, "Explain this axis of the selected value")
         ->type_name("AXIS")
         ->needs("--select");
@@ -99,11 +102,26 @@ void giveUp(const QString& message)
     QApplication::exit(couldNotRun);
 }
 
+/// Null where no graph is on show.
+Document* documentIn(MainWindow& window)
+{
+    return window.current() && window.current()->document().scene() ? &window.current()->document()
+                                                                    : nullptr;
+}
+
+void runIfAsked(MainWindow& window, const Options& options, const std::function<void()>& then)
+{
+    if (!options.runs || !documentIn(window))
+        return then();
+    documentIn(window)->finding<Verifier>().verify();
+    whenIdle(window, then);
+}
+
 void goToStart(MainWindow& window, const Options& options)
 {
-    if (!window.current() || !window.current()->document().scene())
+    if (!documentIn(window))
         return;
-    Document& document = window.current()->document();
+    Document& document = *documentIn(window);
     if (options.iteration)
         document.stepper().goToIteration(*options.iteration);
     if (options.steps > 0)
@@ -121,6 +139,22 @@ void goToStart(MainWindow& window, const Options& options)
                                                    Question::Subject::Size, *options.why});
     if (!options.panel.empty() && !window.current()->showPanel(shown(options.panel).toLower()))
         emit window.failed("No panel is called '" + shown(options.panel) + "'");
+}
+
+void savePictureAndExit(MainWindow& window, const std::string& path)
+{
+    // Each round of events may post another layout of the panels.
+    for (int round = 0; round < layoutRounds; ++round)
+        QApplication::processEvents();
+    QBuffer picture;
+    window.grab().save(&picture, "PNG");
+    const Result<> written =
+        writeOutput(path, picture.data().toStdString(),
+                    window.current() ? window.current()->document().source() : ModelSource());
+    if (written)
+        QApplication::exit();
+    else
+        giveUp(shown(written.error().message));
 }
 
 } // namespace
@@ -172,24 +206,12 @@ int main(int argc, char** argv)
     for (const std::string& model : options.models)
         window.open(toQString(model));
     window.offerRecovery();
-    whenIdle(window, [&] {
+    const auto start = [&] {
         goToStart(window, options);
-        if (takesPicture) {
-            whenIdle(window, [&] {
-                // Each round of events may post another layout of the panels.
-                for (int round = 0; round < layoutRounds; ++round)
-                    QApplication::processEvents();
-                QBuffer picture;
-                window.grab().save(&picture, "PNG");
-                const Result<> written = writeOutput(
-                    options.screenshot, picture.data().toStdString(),
-                    window.current() ? window.current()->document().source() : ModelSource());
-                if (written)
-                    QApplication::exit();
-                else
-                    giveUp(shown(written.error().message));
-            });
-        }
-    });
+        if (takesPicture)
+            whenIdle(window, [&] { savePictureAndExit(window, options.screenshot); });
+    };
+    whenIdle(window, [&] { runIfAsked(window, options, start); });
+
     return QApplication::exec();
 }

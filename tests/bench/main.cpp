@@ -75,6 +75,8 @@ int main(int argc, char** argv)
         bench::measureWindow(models[1]);
     else if (models.value(0) == "--weights")
         bench::measureWeights(folder.path(), models[1].toDouble());
+    else if (models.value(0) == "--change" && models.size() >= 3)
+        bench::measureChange(models[1], models[2], models.mid(3));
     else if (models.value(0) == "--generate")
         test::must(saveModel(test::generatedTransformer(850), toPath(models[1])));
     if (models.value(0).startsWith("--"))

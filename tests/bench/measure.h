@@ -17,6 +17,8 @@ void report(const QString& what, double figure, const char* unit);
 /// Inference, beside onnx's; fixes; undo.
 void measureCore(const QString& path);
 /// Opening, editing, stepping and painting, in the real window.
+/// Sets a value to zeros in a run at some sizes, each written as NAME=NUMBER.
+void measureChange(const QString& path, const QString& value, const QStringList& sizes);
 void measureWindow(const QString& path);
 /// Opening, editing and exporting a model with this many gigabytes of weights.
 void measureWeights(const QString& folder, double gigabytes);

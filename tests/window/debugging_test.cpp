@@ -194,7 +194,7 @@ private slots:
         user.press(Qt::Key_R, Qt::ControlModifier);
         VERIFY_CONTAINS(user.rowsOf("Verdict"),
                         "The model runs with batch 2. 12 of 12 values have the inferred type.");
-        VERIFY_CONTAINS(user.rowsOf("Observed values"), "context | float32[2, 10, 64] | from ");
+        VERIFY_CONTAINS(user.rowsOf("Observed values"), "context | -");
     }
 
     void aRefusedSizeComesWithTheNearestThatFit()

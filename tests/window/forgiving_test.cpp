@@ -114,7 +114,7 @@ private slots:
         user.click("Verdict button");
         VERIFY_CONTAINS(user.rowsOf("Unsupported"), "Sin");
 
-        user.open(user.write("failing.onnx", failingChain(3, 2)));
+        user.open(user.write("failing.onnx", failingChain(30, 20)));
         COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
         user.press(Qt::Key_R, Qt::ControlModifier);
         COMPARE_TEXT(user.textOf("Verdict button"), "Does not run");
@@ -138,8 +138,8 @@ private slots:
         user.window().resize(1280, 720);
         user.open(user.write("layers.onnx", generatedTransformer(600)));
         user.document().startPreviewOfScript(
-            {R"({"op": "insert_node", "value": "/model/layers.17/attention/Softmax_output_0", "operator": "Erf"})",
-             R"({"op": "insert_node", "value": "/model/layers.9/attention/Softmax_output_0", "operator": "Erf"})"});
+            {R"({"op": "insert_node", "value": "p17", "operator": "Erf"})",
+             R"({"op": "insert_node", "value": "p9", "operator": "Erf"})"});
         user.settle();
         const Scene& scene = *user.document().scene();
         std::vector<NodeId> added = scene.index().graph(Model::mainGraph).order;

@@ -18,7 +18,7 @@ namespace {
 Model twoAttentions(const char* secondScale)
 {
     return modelFrom(fmt::format(R"(g (float[3,2] x) => (float[3,2] y)
-        <float[2,2] w0 = {{1,0.5,-1,2}}, float[2,2] w1 = {{0.3,1,2,-1}}, float s0 = {{1}},
+        <float[2,2] w0 = {{1,0.5,-1,2}}, float[2,2] w1 = {{0.3,1,2,-1}}, float s0 = {{0.5}},
          float s1 = {{{}}}> {{
         ["/layers.0/attn/MatMul"] p0 = MatMul (x, w0)  ["/layers.0/attn/Mul"] a0 = Mul (p0, s0)
         ["/layers.0/Add"] h = Add (x, a0)
@@ -58,7 +58,7 @@ private slots:
     void anExportThatDiffersIsRightWithTheReferencesNumbers()
     {
         User user;
-        const KeptRun right = keptRunOf(twoAttentions("1"), {}, {}, 7, {}, context());
+        const KeptRun right = keptRunOf(twoAttentions("0.5"), {}, {}, 7, {}, context());
         NamedTensors hooks;
         // A module and its last child give equal arrays, and none has an output's name.
         for (const auto& [module, value] :
@@ -70,7 +70,7 @@ private slots:
         must(saveNpz(hooks, toPath(user.pathOf("hooks.npz")), {}));
         must(saveNpz(right.inputs, toPath(user.pathOf("inputs.npz")), {}));
 
-        user.open(user.write("export.onnx", twoAttentions("1.02")));
+        user.open(user.write("export.onnx", twoAttentions("0.51")));
         user.click("Numbers group");
         user.click("Inputs…");
         user.enter("Set of inputs", user.pathOf("inputs.npz"));

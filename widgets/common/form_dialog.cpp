@@ -90,13 +90,23 @@ void FormDialog::concludeAt(const QLineEdit* field, const Result<>& result)
     if (result)
         return accept();
     setWaiting(false);
-    // With one field, there is no doubt about which to change.
-    if (!field && fields_.size() == 1)
-        field = fields_.front();
+    if (!field)
+        field = likelyCause();
     if (field)
         reportBelow(field, result);
     else
         report_(result);
+}
+
+/// The only field, or the only one that the user has changed. Null where there is no such one.
+const QLineEdit* FormDialog::likelyCause() const
+{
+    QList<const QLineEdit*> changed;
+    for (const auto& [field, text] : std::views::zip(fields_, suggestions_)) {
+        if (field->text() != text || fields_.size() == 1)
+            changed << field;
+    }
+    return changed.size() == 1 ? changed.front() : nullptr;
 }
 
 void FormDialog::setWaiting(bool isWaiting)
@@ -108,6 +118,8 @@ void FormDialog::setWaiting(bool isWaiting)
 void FormDialog::askAndWait(const QString& verb, std::function<void()> start)
 {
     verb_ = verb;
+    for (const QLineEdit* field : std::as_const(fields_))
+        suggestions_ << field->text();
     report_ = form_->addRefusal();
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     confirm_ = buttons->button(QDialogButtonBox::Ok);

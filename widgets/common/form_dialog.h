@@ -33,9 +33,12 @@ public:
 private:
     void concludeAt(const QLineEdit* field, const Result<>& result);
     void setWaiting(bool isWaiting);
+    const QLineEdit* likelyCause() const;
 
     Form* form_;
     QList<QLineEdit*> fields_;
+    /// The texts that they started with.
+    QStringList suggestions_;
     QPushButton* confirm_ = nullptr;
     QString verb_;
     Form::Report report_;

@@ -37,7 +37,8 @@ protected:
         if (wraps(index))
             return;
         option->features &= ~QStyleOptionViewItem::WrapText;
-        if (option->fontMetrics.horizontalAdvance(option->text) > roomOf(index))
+        const bool isName = option->text.contains('/') || !option->text.contains(' ');
+        if (isName && option->fontMetrics.horizontalAdvance(option->text) > roomOf(index))
             option->text = elidedApart(option->text,
                                        {index.siblingAtRow(index.row() - 1).data().toString(),
                                         index.siblingAtRow(index.row() + 1).data().toString()},

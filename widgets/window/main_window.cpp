@@ -260,7 +260,7 @@ void MainWindow::addToolBar()
     QToolBar* bar = QMainWindow::addToolBar("Tools");
     bar->setMovable(false);
     bar->setIconSize({16, 16});
-    bar->setContentsMargins(4, 2, 4, 2);
+
     bar->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     const auto add = [&](const QString& id, const QString& picture, const QString& text = {}) {
         QAction* action = commands_->action(id);

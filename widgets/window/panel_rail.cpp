@@ -55,7 +55,7 @@ PanelRail::Group PanelRail::addGroup(const PanelGroup& type)
     QFont small = font();
     small.setPixelSize(10);
     button->setFont(small);
-    button->setFixedSize(56, 50);
+    button->setFixedSize(54, 50);
     button->setObjectName(QString(type.title) + " group");
     return group;
 }

@@ -157,7 +157,7 @@ private:
         readers_.emplace_back([field, &number] {
             const auto numbers = parseReals(field->text().toStdString());
             if (!numbers || numbers->size() != 1)
-                refuse("{} needs a number", field->objectName().toStdString());
+                refuseField(field, "This needs a number");
             number = numbers->front();
         });
     }
@@ -165,8 +165,9 @@ private:
     void add(const Parameter& parameter, std::vector<double>& numbers)
     {
         const QLineEdit* field = addField(parameter, fmt::format("{}", fmt::join(numbers, ", ")));
-        readers_.emplace_back(
-            [field, &numbers] { numbers = orRefuse(parseReals(field->text().toStdString())); });
+        readers_.emplace_back([field, &numbers] {
+            numbers = orRefuseField(field, parseReals(field->text().toStdString()));
+        });
     }
 
     QLineEdit* addField(const Parameter& parameter, std::string_view text)

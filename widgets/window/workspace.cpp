@@ -23,7 +23,7 @@ constexpr int narrowestPanel = 280;
 /// The canvas, below a row that says where in the model it is and what its lines mean.
 QWidget* framed(Canvas* canvas)
 {
-    constexpr int headerHeight = 26;
+    constexpr int headerHeight = 24;
     auto* header = new QWidget;
     header->setFixedHeight(headerHeight);
     auto* row = new QHBoxLayout(header);

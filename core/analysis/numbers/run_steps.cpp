@@ -120,11 +120,8 @@ std::vector<Rewrite> stepsOf(const LiveRun& run, std::span<const RunBreakpoint> 
     return steps;
 }
 
-std::string numbersInBrief(const LiveValue& value)
+std::string numbersInBrief(const Statistics& numbers)
 {
-    if (!value.statistics)
-        return {};
-    const Statistics& numbers = *value.statistics;
     if (numbers.nans > 0)
         return fmt::format("{} NaN", numbers.nans);
     if (numbers.infinities > 0)

@@ -33,8 +33,8 @@ struct RunBreakpoint {
 /// where a node adds more error than the tolerance.
 std::vector<Rewrite> stepsOf(const LiveRun& run, std::span<const RunBreakpoint> breakpoints);
 
-/// For an edge: "-1.2 … 3.4", "= 7" or "3 NaN". Empty where it has no numbers.
-std::string numbersInBrief(const LiveValue& value);
+/// For an edge: "-1.2 … 3.4", "= 7" or "3 NaN".
+std::string numbersInBrief(const Statistics& numbers);
 
 /// How a value stands to the other side and, for an output, to the run before any change. Empty
 /// where there is nothing to say.

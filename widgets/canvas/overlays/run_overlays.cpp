@@ -92,7 +92,8 @@ void markNumbers(const Document& document, Marks& marks)
         if (!value || !value->statistics)
             return Note{};
         const bool isFinite = value->statistics->nans + value->statistics->infinities == 0;
-        return Note{shown(numbersInBrief(*value)), isFinite ? theme().faint : theme().error};
+        return Note{shown(numbersInBrief(*value->statistics)),
+                    isFinite ? theme().faint : theme().error};
     });
 }
 

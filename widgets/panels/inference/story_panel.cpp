@@ -39,10 +39,15 @@ public:
 private:
     void markMoment()
     {
-        if (const std::optional<std::size_t> moment = document().stepper().moment())
-            rows_->markRow(*moment);
-        else
-            rows_->clearSelection();
+        const std::optional<std::size_t> moment = document().stepper().moment();
+        if (!moment)
+            return rows_->clearSelection();
+        // A row that was clicked stays under the pointer.
+        if (rows_->currentRow() != moment)
+            QTimer::singleShot(0, rows_, [this] {
+                rows_->scrollTo(rows_->currentIndex(), QAbstractItemView::PositionAtCenter);
+            });
+        rows_->markRow(*moment);
     }
 
     RowsView* rows_ = new RowsView("Story", {{}, {}});

@@ -23,7 +23,7 @@ public:
         : Panel(document),
           verifier_(refreshWith<Verifier>()),
           summary_(new RowsView("Verdict", {{}})),
-          values_(new RowsView("Observed values", {{"Value"}, {"Real type"}, {"Elements"}})),
+          values_(new RowsView("Observed values", {{"Value"}, {"Numbers"}})),
           against_(new QComboBox),
           seed_(new QSpinBox)
     {
@@ -92,9 +92,10 @@ public:
             [run, model](std::size_t row) {
                 const auto& [value, real, inferred, agrees, statistics] = run->values[row];
                 const bool isOdd = !agrees || (statistics && statistics->nans > 0);
-                return Row{{shown(model.values[value].name), shown(toString(real)),
-                            statistics ? shown(toString(*statistics)) : ""},
-                           isOdd ? theme().error : QColor()};
+                return Row{
+                    {shown(model.values[value].name),
+                     shown(statistics && agrees ? numbersInBrief(*statistics) : label(real))},
+                    isOdd ? theme().error : QColor()};
             },
             [this, run](std::size_t row) {
                 document().navigator().reveal(verifier_.inScene(run->values[row].value));
