@@ -39,7 +39,7 @@ Judgement judgeRepaired(const Model& model, VerifyOptions reference, const Bindi
     const InputSizes sizes(ModelIndex(model), {});
     reference.bindings = bindings;
     std::erase_if(reference.bindings, [&](const auto& binding) {
-        return !sizes.find(binding.first) || !reference.inputs.empty();
+        return !sizes.find(binding.first) || !reference.inputs.empty() || reference.samples;
     });
     reference.ports.outputsMayChange = !reference.arrays.empty();
     return judge(model, reference, context);

@@ -107,11 +107,13 @@ Samples Samples::withSetup(Setup setup) const
     return samples;
 }
 
-Samples Samples::only(std::size_t sample) const
+Samples Samples::only(std::span<const std::size_t> chosen) const
 {
+    Listing listing{listing_->path, listing_->folder};
+    for (const std::size_t sample : chosen)
+        listing.entries.push_back(listing_->entries.at(sample));
     Samples samples = *this;
-    samples.listing_ = std::make_shared<const Listing>(
-        Listing{listing_->path, listing_->folder, {listing_->entries.at(sample)}});
+    samples.listing_ = std::make_shared<const Listing>(std::move(listing));
     return samples;
 }
 

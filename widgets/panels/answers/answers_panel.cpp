@@ -115,8 +115,8 @@ private:
         addControl(kind_);
         addButton("Set-up…", [this] { askForSetup(this, document()); });
         debug_ = addButton("Debug this sample", [this] {
-            document().finding<Verifier>().verifyOn(
-                std::make_shared<const Samples>(state_->answers()->own->samples().only(*chosen_)));
+            document().finding<Verifier>().verifyOn(std::make_shared<const Samples>(
+                state_->answers()->own->samples().only({&*chosen_, 1})));
         });
         save_ = addButton("Save…", [this] { askToSaveAnswers(this, document()); });
     }

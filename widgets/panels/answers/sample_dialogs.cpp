@@ -128,6 +128,8 @@ void askForSetup(QWidget* parent, Document& document)
             scoreboard.choose({});
         }
     });
+    // Left to itself, a dialog takes at most two thirds of the screen, and cuts its text short.
+    dialog->resize(dialog->width(), dialog->heightForWidth(dialog->width()));
 }
 
 void askToSaveAnswers(QWidget* parent, Document& document)
