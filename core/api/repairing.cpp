@@ -10,9 +10,7 @@ RunPlan referenceFor(const Snapshot& own, const RepairRequest& request, const Sn
 {
     VerifyRequest run = request.run;
     run.inputs.insert_range(request.inputs);
-    auto [reference, notes] = optionsFor(own, run);
-    if (against)
-        reference.against = against->model;
+    auto [reference, notes] = optionsFor(own, run, against);
     for (const auto& [name, file] : request.outputs)
         reference.arrays[name] = orRefuse(loadTensor(file));
     orRefuse(checkReference(own.model, reference));

@@ -29,7 +29,7 @@ std::int64_t numberIn(const QLineEdit* field)
     bool isNumber = false;
     const std::int64_t number = field->text().trimmed().toLongLong(&isNumber);
     if (!isNumber)
-        refuse("{} needs a whole number", field->objectName().toStdString());
+        refuseField(field, "This needs a whole number");
     return number;
 }
 
@@ -157,7 +157,7 @@ private:
         readers_.emplace_back([field, &number] {
             const auto numbers = parseReals(field->text().toStdString());
             if (!numbers || numbers->size() != 1)
-                refuse("{} needs a number", field->objectName().toStdString());
+                refuseField(field, "This needs a number");
             number = numbers->front();
         });
     }
@@ -165,8 +165,9 @@ private:
     void add(const Parameter& parameter, std::vector<double>& numbers)
     {
         const QLineEdit* field = addField(parameter, fmt::format("{}", fmt::join(numbers, ", ")));
-        readers_.emplace_back(
-            [field, &numbers] { numbers = orRefuse(parseReals(field->text().toStdString())); });
+        readers_.emplace_back([field, &numbers] {
+            numbers = orRefuseField(field, parseReals(field->text().toStdString()));
+        });
     }
 
     QLineEdit* addField(const Parameter& parameter, std::string_view text)
@@ -300,7 +301,7 @@ void askToTransform(Workspace& workspace, Edit transform)
     const std::optional<Edit> followUp = findEdit(info.followUp);
     const QString next = followUp ? shown(followUp->info().title).toLower() : QString();
     const QCheckBox* goesOn = followUp ? dialog->addCheck("Then " + next, true) : nullptr;
-    dialog.release()->ask("Preview", [=, &document] {
+    askToPreview(*dialog.release(), document, [=, &document] {
         const Edit edit = fields->read();
         if (followUp && goesOn->isChecked())
             document.startPreview({edit, *followUp},

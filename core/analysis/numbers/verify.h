@@ -49,6 +49,8 @@ struct Verification {
     /// Whether something is wrong, rather than unknown. A NaN or an overflow is not, where random
     /// inputs may have caused it in a sound model.
     bool hasFailed() const;
+    /// The same, whatever the verdict.
+    bool hasFailedAlone() const;
     /// It has not failed and, with a reference, the verdict is same.
     bool passed() const;
 };
@@ -59,9 +61,5 @@ Result<Verification> verify(const Model& model, const VerifyOptions& given, cons
 
 /// The outcome in a few sentences.
 std::vector<std::string> summaryOf(const Model& model, const Verification& verification);
-
-/// The run node by node. It breaks where a NaN or an infinity first shows, and where a node adds
-/// more error than `bound`.
-std::vector<Rewrite> stepsOf(const Verification& verification, double bound);
 
 } // namespace fixpoint
