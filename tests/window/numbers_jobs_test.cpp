@@ -67,7 +67,7 @@ private slots:
         user.click("Rank the layers");
         QVERIFY(user.rowsOf("Quantised layers").startsWith("MatMul 'coarse'"));
         user.click("Take the selected back to float");
-        const QString script = QString::fromStdString(user.document().history().lines().at(0));
+        const QString script = QString::fromStdString(user.document().history().lines().at(1));
         VERIFY_CONTAINS(script, R"("op":"restore_weight","node":"coarse")");
         VERIFY_CONTAINS(user.textOf("Note on the ranking"), "edited since. The inputs were random");
         QCOMPARE(user.rowsOf("Quantised layers").count('\n'), 2);

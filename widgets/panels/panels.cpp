@@ -9,7 +9,8 @@ NewPanel newOutlinePanel, newFindPanel, newOperatorsPanel, newChangesPanel, newP
     newReadBacksPanel, newProblemsPanel, newWhyPanel, newRequirementsPanel, newHistoryPanel,
     newDiffPanel, newVerifyPanel, newDriftPanel, newTensorPanel, newLayersPanel, newCostPanel,
     newTimePanel, newTargetPanel, newLogPanel;
-NewPanel newAnswersPanel, newStoryPanel, newWatchPanel, newPreviewPanel, newScriptPanel;
+NewPanel newAnswersPanel, newStoryPanel, newWatchPanel, newPreviewPanel, newScriptPanel,
+    newBitsPanel;
 
 std::span<const PanelType> panelTypes()
 {
@@ -45,6 +46,7 @@ std::span<const PanelType> panelTypes()
         {"target", "Target", &cost, newTargetPanel, "", "TensorRT WebGPU unsupported adapt"},
         {"history", "History", &history, newHistoryPanel, "Alt+7", "undo replay script"},
         {"preview", "Preview", &history, newPreviewPanel, "", "details notes"},
+        {"bits", "Bits", &history, newBitsPanel, "", "quantize quantise int4 int8 pin"},
         {"diff", "Diff", &history, newDiffPanel, "Alt+8", "compare differences"},
         {"script", "Script", &history, newScriptPanel},
         {"log", "Log", &history, newLogPanel},

@@ -14,7 +14,8 @@ std::span<const ToolEntry> toolEntries()
     static constexpr const char* layers = "Change Every &Layer";
     static constexpr auto entries = std::to_array<ToolEntry>({
         {"simplify", smaller, "optimize optimise onnxsim slim fold fuse"},
-        {"convert_to_float16", smaller, "fp16 half precision"},
+        {"quantise", smaller, "quantize quantization int8 int4 QDQ GPTQ compress"},
+        {"convert_to_float16", smaller, "fp16 bf16 bfloat16 half precision"},
         {"find_float32_set", smaller, "fp16 mixed precision overflow narrow"},
         {"freeze_weights", smaller, "initializers"},
         {"drop_layers", smaller, "prune"},
@@ -32,6 +33,7 @@ std::span<const ToolEntry> toolEntries()
         {"inline_functions", runtime},
         {"inline_branch", runtime, "If control flow"},
         {"convert_to_float32", runtime, "fp32"},
+        {"remove_quantisation", runtime, "dequantize dequantise int8 float"},
         {"extract", cut, "subgraph"},
         {"split", cut, "partition"},
         {"join", cut, "merge compose"},

@@ -4,6 +4,7 @@
 #include "widgets/common/form_dialog.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
+#include "widgets/findings/scoreboard.h"
 #include "widgets/panels/model_choice.h"
 #include "widgets/window/dialogs.h"
 #include "widgets/window/value_choices.h"
@@ -146,8 +147,14 @@ private:
 
     void add(const Parameter& parameter, std::filesystem::path& path)
     {
-        const QLineEdit* field = dialog_.addFileField(shown(parameter.label), shown(path.string()),
-                                                      modelFileFilter, QFileDialog::AcceptOpen);
+        const bool takesSamples = parameter.among == Parameter::Among::Samples;
+        if (const Samples* samples = document_.finding<Scoreboard>().samples();
+            takesSamples && samples)
+            path = samples->path();
+        const QLineEdit* field =
+            takesSamples ? addField(parameter, path.string())
+                         : dialog_.addFileField(shown(parameter.label), shown(path.string()),
+                                                modelFileFilter, QFileDialog::AcceptOpen);
         readers_.emplace_back([field, &path] { path = field->text().trimmed().toStdString(); });
     }
 

@@ -271,6 +271,31 @@ std::optional<FloatForm> formWithCodedWeights(const ModelIndex& index, const Nod
 
 } // namespace
 
+std::optional<int> bitsOfWeights(const ModelIndex& index, NodeId id)
+{
+    const Node& node = index.model().nodes[id];
+    if (node.opType == "MatMulNBits" || node.opType == "GatherBlockQuantized")
+        return static_cast<int>(integerOf(node, "bits", 4));
+    const bool isCoded =
+        node.opType == "QLinearConv" || node.opType == "QLinearMatMul" || node.opType == "QGemm";
+    if (!isCoded && !node.is("Gather") &&
+        builtInOperators().purposeOf(node.domain, node.opType) != Purpose::Layer)
+        return std::nullopt;
+    ValueId value = node.input(isCoded ? 3 : node.is("Gather") ? 0 : 1);
+    for (int step = 0; value && step < 4; ++step) {
+        if (const std::optional<Tensor> tensor = storedTensor(index, value))
+            return bitWidth(tensor->dtype) <= 8 && tensor->dims.size() > 1
+                       ? std::optional(bitWidth(tensor->dtype))
+                       : std::nullopt;
+        const NodeId producer = index.definition(value).producer;
+        const Node* source = producer ? &index.model().nodes[producer] : nullptr;
+        const bool decodes = source && (requantizes(*source) || source->is("Mul") ||
+                                        source->is("Cast") || source->is("Transpose"));
+        value = decodes ? source->input(0) : ValueId{};
+    }
+    return std::nullopt;
+}
+
 CodedValue codingOf(const Node& node)
 {
     return {node.opType == "QuantizeLinear" ? node.output(0) : node.input(0), node.input(1),

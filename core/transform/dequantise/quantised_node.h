@@ -46,6 +46,9 @@ struct FloatForm {
 /// Nothing for a node that is float already, and for a form that is not known.
 std::optional<FloatForm> floatFormOf(const ModelIndex& index, NodeId id);
 
+/// The bits in which a layer's weights are stored, without reading them. Nothing for floats.
+std::optional<int> bitsOfWeights(const ModelIndex& index, NodeId id);
+
 /// Of a QuantizeLinear's output, or a DequantizeLinear's input.
 CodedValue codingOf(const Node& node);
 /// Nothing unless all its parts are stored.

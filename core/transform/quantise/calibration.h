@@ -29,6 +29,10 @@ public:
 
     const SampleSets& sets() const { return *sets_; }
     const NamedTensors& outputsOf(std::size_t sample) const { return results_[sample].outputs; }
+    bool isComputed(ValueId value) const
+    {
+        return static_cast<bool>(index_.definition(value).producer);
+    }
     /// Those that have elements.
     std::vector<Tensor> tensorsOf(ValueId value, std::span<const std::size_t> samples) const;
     /// What the readers of a layer that compute have got.

@@ -109,9 +109,6 @@ Equalisation bestFor(const ChannelGroup& group, std::span<const Layer> layers,
     double least = worthwhile * sumOf(plain);
     Equalisation best;
     for (const auto [quantile, exponent] : std::views::cartesian_product(quantiles, exponents)) {
-        if (std::getenv("FX_EXP") && (exponent > std::atof(std::getenv("FX_EXP")) ||
-                                      quantile < std::atof(std::getenv("FX_Q"))))
-            continue; // FX
         const float floor = std::max(quantileOf(magnitudes, quantile), leastMagnitude);
         const Floats divisors = (magnitudes.max(floor) / floor).pow(exponent);
         if (std::vector<double> errors = errorsWith(divisors); sumOf(errors) < least) {
@@ -153,11 +150,11 @@ float roundingPowerOf(const ChannelRanges& ranges, const Floats& divisors, const
 {
     const Floats high = (ranges.high.colwise() / divisors).colwise().maxCoeff();
     const Floats low = (ranges.low.colwise() / divisors).colwise().minCoeff();
-    float squaredWidth = (high - low).square().mean();
-    if (recipe.form == QuantisedForm::Static)
-        squaredWidth = std::pow(recipe.hasZeroPointsOfZero ? 2 * high.max(-low).maxCoeff()
-                                                           : high.maxCoeff() - low.minCoeff(),
-                                2.0F);
+    const float calibrated = recipe.hasZeroPointsOfZero ? 2 * high.max(-low).maxCoeff()
+                                                        : high.maxCoeff() - low.minCoeff();
+    const float squaredWidth = recipe.form == QuantisedForm::Static
+                                   ? std::pow(staticHeadroom * calibrated, 2.0F)
+                                   : (high - low).square().mean();
     return powerOfStep * squaredWidth / (stepsOfByte * stepsOfByte);
 }
 

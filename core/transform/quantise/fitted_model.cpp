@@ -166,8 +166,6 @@ Model FittedModel::at(const Widths& widths, bool isCompact, const Context& conte
 std::vector<double> FittedModel::measureHarms(const Calibration& calibration,
                                               double multiplications, const Context& context) const
 {
-    if (std::getenv("FX_NOHARM"))
-        return std::vector<double>(layers.size()); // FX
     // Some ten seconds on two cores.
     constexpr double mostMultiplications = 1e12;
     constexpr double mostSamples = 8;

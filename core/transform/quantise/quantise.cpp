@@ -152,8 +152,7 @@ void tellSchemes(Draft& draft, const FittedModel& fitted, const Widths& widths)
         ++counts[rungs[width].scheme];
     std::vector<std::string> parts;
     for (const auto& [scheme, count] : counts)
-        parts.push_back(fmt::format("{} of them {}",
-                                    count == 1 ? "one" : fmt::format("each of {}", count),
+        parts.push_back(fmt::format("{} {}", count == 1 ? "one" : fmt::format("each of {}", count),
                                     outcomeOf(scheme)));
     draft.note(
         fmt::format("There are {}: {}.", counted(widths.size(), "layer"), fmt::join(parts, "; ")));
@@ -203,6 +202,13 @@ Parameters Quantise::parameters()
             .choosing({methodNames.begin(), methodNames.end()})};
 }
 
+void Quantise::pin(std::string_view name, int bits)
+{
+    std::erase_if(pins,
+                  [&](std::string_view old) { return old.substr(0, old.rfind('=')) == name; });
+    pins.push_back(fmt::format("{}={}", name, bits));
+}
+
 void Quantise::apply(Draft& draft) const
 {
     for (const double number : {megabytes, tolerance, slowdown}) {
@@ -230,8 +236,13 @@ void Quantise::apply(Draft& draft) const
     const Calibration calibration(draft.types(), sets,
                                   watchedFor(recipe, layersOf(draft.types()), draft.types()),
                                   context.part(0.2, 0.3));
-    const FittedModel fitted =
-        fitLayers(draft.types(), calibration, recipe, context.part(0.3, 0.6));
+    FittedModel fitted = fitLayers(draft.types(), calibration, recipe, context.part(0.3, 0.6));
+    if (recipe.form == QuantisedForm::Dynamic && megabytes > 0 &&
+        isAbove(megabytes, fitted.at(Widths(layers.size()), true, context))) {
+        draft.note("With 8 bits the file would be too large, so the layers start at 4.");
+        recipe.startsAtFourBits = true;
+        fitted = fitLayers(draft.types(), calibration, recipe, context.part(0.3, 0.6));
+    }
     const std::vector<double> multiplications = multiplicationsOf(fitted.layers, sets.types);
     const std::vector<double> harms =
         fitted.measureHarms(calibration, std::ranges::fold_left(multiplications, 0.0, std::plus()),

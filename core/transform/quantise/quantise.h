@@ -27,6 +27,8 @@ struct Quantise {
 
     Parameters parameters();
     void apply(Draft& draft) const;
+    /// In place of any pin of that name.
+    void pin(std::string_view name, int bits);
 };
 
 } // namespace fixpoint

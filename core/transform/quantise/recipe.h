@@ -46,5 +46,8 @@ bool scalesWholeTensor(Scheme scheme);
 double timeOf(Scheme scheme, const Layer& layer);
 
 inline constexpr Index smallestBlock = 32;
+/// A static range of a computed value is this much wider than the samples need. Other samples reach
+/// further, and being cut off costs more than a coarser step.
+inline constexpr float staticHeadroom = 1.5F;
 
 } // namespace fixpoint

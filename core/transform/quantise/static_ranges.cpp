@@ -71,16 +71,13 @@ float bestShare(const auto& errorAt)
     return std::ranges::min(shares, {}, errorAt);
 }
 
-ActivationScale scaleFor(std::span<const Tensor> tensors, const Recipe& recipe)
+ActivationScale scaleFor(std::span<const Tensor> tensors, float headroom, const Recipe& recipe)
 {
     const Histogram histogram(tensors);
     const bool searches = recipe.methods.contains(Method::Ranges);
     const auto stepOf = [](float width, float steps) {
         return width / steps >= std::numeric_limits<float>::min() ? width / steps : 1;
     };
-    // Other samples reach further than those at hand, and being cut off costs more than a coarser
-    // step.
-    const float headroom = std::getenv("FX_HEAD") ? std::atof(std::getenv("FX_HEAD")) : 1.5F;
     float low = histogram.low;
     float high = histogram.high;
     if (recipe.hasZeroPointsOfZero) {
@@ -202,7 +199,8 @@ ActivationScales scalesOf(std::span<const ValueId> values, const Calibration& ca
     forEachInParallel(distinct.size(), [&](std::size_t position) {
         if (const std::vector<Tensor> tensors = calibration.tensorsOf(distinct[position], samples);
             !tensors.empty())
-            found[position] = scaleFor(tensors, recipe);
+            found[position] = scaleFor(
+                tensors, calibration.isComputed(distinct[position]) ? staticHeadroom : 1, recipe);
     });
     ActivationScales scales;
     for (const auto& [value, scale] : std::views::zip(distinct, found)) {

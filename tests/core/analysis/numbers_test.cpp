@@ -240,9 +240,9 @@ private slots:
         QVERIFY(ranking.layers[0].errorWithout < ranking.error / 5);
         std::vector<Edit> edits = ranking.layers[0].edits;
         edits.append_range(ranking.layers.at(1).edits);
-        COMPARE_TEXT(comparisonOf(must(applyTogether(index, edits)).model, twoLayers(false)),
-                     "same");
-        QVERIFY(analyse(must(applyTogether(index, edits)).model).problems().empty());
+        const Model restored = must(revise(index, edits)).model;
+        COMPARE_TEXT(comparisonOf(restored, twoLayers(false)), "same");
+        QVERIFY(analyse(restored).problems().empty());
     }
 
     void reducesToTheNodeAtFault()

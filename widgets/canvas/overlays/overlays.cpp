@@ -6,7 +6,7 @@ namespace fixpoint {
 
 Overlay markDrift, markNumbers, markStory, markCost, markMatches, markSpotlight, markDifferences,
     markProblems, markChanges, markRewrites, markReplay, markQuantisation, markPreferences,
-    markReadBacks, markBreakpoints;
+    markReadBacks, markBreakpoints, markBits;
 
 std::span<const OverlayType> overlayTypes()
 {
@@ -23,6 +23,7 @@ std::span<const OverlayType> overlayTypes()
         {"rewrites", markRewrites},
         {"replay", markReplay},
         {"quantisation", markQuantisation},
+        {"bits", markBits},
         {"preferences", markPreferences},
         {"read-backs", markReadBacks, "Mark Where the GPU &Waits"},
         {"breakpoints", markBreakpoints},

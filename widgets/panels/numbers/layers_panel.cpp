@@ -42,7 +42,7 @@ public:
             [ranked](std::size_t row) {
                 const LayerHarm& layer = ranked->ranking->layers[row];
                 return Row{{shown(describeNode(ranked->index.model(), layer.node)),
-                            shown(asPercent(layer.errorWithout))}};
+                            shown(asPercent(layer.errorWithout)), shown(layer.advice)}};
             },
             [this, ranked](std::size_t row) {
                 document().navigator().revealNamed(
@@ -81,7 +81,8 @@ private:
 
     LayerRanker& ranker_;
     std::shared_ptr<const RankedLayers> listed_;
-    RowsView* rows_ = new RowsView("Quantised layers", {{"Layer"}, {"Error if it is float"}});
+    RowsView* rows_ = new RowsView("Quantised layers",
+                                   {{"Layer"}, {"Error if it is float"}, {"What would help"}});
     QLabel* note_ = plainLabel({});
     QToolButton* restore_ = nullptr;
 };
