@@ -60,6 +60,9 @@ std::string asPercent(double error)
     constexpr double negligible = 1e-6;
     if (error > 0 && error < negligible)
         return "under 0.0001%";
+    // Three digits would take an exponent there.
+    if (error >= 9.995 && error < 1000)
+        return fmt::format("{:.0f}%", 100 * error);
     return std::isfinite(error) ? fmt::format("{:.3g}%", 100 * error) : "infinite";
 }
 

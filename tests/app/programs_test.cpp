@@ -3,6 +3,7 @@
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
+#include "tests/support/quantisable.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/suite.h"
 
@@ -353,6 +354,10 @@ private slots:
             if (transform.name == "add_functions")
                 words = {"add_functions", modelWithFunction(false), "--file",
                          modelWithFunction(true)};
+            else if (transform.name == "quantise")
+                words = {"quantise", written("perceptron.onnx", perceptronWithOutliers())};
+            else if (transform.name == "remove_quantisation")
+                words = {"remove_quantisation", quantised};
             else if (transform.name == "restore_weight")
                 words = QStringList{"restore_weight", quantised, "--file", floats} +
                         QString("--node coarse --input 1 --weight w").split(' ');

@@ -1,10 +1,13 @@
+#include "core/io/save.h"
 #include "core/ops/declared_operators.h"
 #include "tests/support/editing.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
+#include "tests/support/quantisable.h"
 #include "tests/support/suite.h"
 #include "tests/window/user.h"
+#include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/document/storage.h"
@@ -51,6 +54,34 @@ private slots:
         user.press(Qt::Key_Return, Qt::ControlModifier);
         user.press(Qt::Key_R, Qt::ControlModifier);
         VERIFY_CONTAINS(user.rowsOf("Verdict"), "same");
+    }
+
+    void aQuarterOfTheSize()
+    {
+        User user;
+        const Model source = perceptronWithOutliers();
+        writeRandomSamples(toPath(user.pathOf("samples")), source);
+        user.open(user.write("model.onnx", source));
+        user.run("Quantise");
+        user.type("Samples", user.pathOf("samples"));
+        user.choose("Form", "weights");
+        user.enter("Megabytes", "0.011");
+        showPanel(user, "bits");
+        QVERIFY(user.rowsOf("Bits of the layers")
+                    .section('\n', 0, 0)
+                    .contains("takes 8 bits in blocks: it takes the error from"));
+        QVERIFY(user.find("Error by size").isVisible());
+
+        user.clickRow("Bits of the layers", 0);
+        user.click("Pin to 4 bits");
+        VERIFY_CONTAINS(user.rowsOf("Bits of the layers"), "takes 4 bits in blocks: it was pinned");
+        user.press(Qt::Key_Return, Qt::ControlModifier);
+        const std::vector<std::string> script = user.document().history().lines();
+        const Model next = perceptronWithOutliers(7);
+        const Model replayed = must(replay(next, script, context())).model;
+        QCOMPARE_LE(savedSizeOf(replayed), 11'000U);
+        QCOMPARE_LT(judge(replayed, {.against = next, .tolerance = 1}, context()).error(),
+                    judge(replayed, {.against = source, .tolerance = 1}, context()).error() / 2);
     }
 
     void theWorstInt8LayerGoesBackToFloat()

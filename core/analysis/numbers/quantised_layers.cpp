@@ -9,7 +9,6 @@
 #include "core/support/refuse.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
-#include "core/tensor/tensor_parts.h"
 #include "core/tensor/tensor_statistics.h"
 #include "core/transform/dequantise/dequantise.h"
 #include "core/transform/dequantise/quantised_node.h"
@@ -55,13 +54,10 @@ public:
             return ConnectConstant{node, input, tensor};
         }
         // A Gemm may have become a MatMul.
-        const auto turned = [](const Tensor& matrix) {
-            return orRefuse(transposed(matrix, std::array{1UZ, 0UZ}));
-        };
         if (const ValueId value = weights.tensor.dims.size() == 2
-                                      ? nearestTo(turned(weights.tensor), weights.step)
+                                      ? nearestTo(turnedMatrix(weights.tensor), weights.step)
                                       : ValueId{})
-            return ConnectConstant{node, input, turned(storedTensor(source_, value).value())};
+            return ConnectConstant{node, input, turnedMatrix(storedTensor(source_, value).value())};
         return std::nullopt;
     }
 
@@ -93,35 +89,48 @@ private:
     std::map<std::vector<std::int64_t>, Candidates> byShape_;
 };
 
-/// The greatest magnitude, as a multiple of the root of the mean square.
+/// The greatest magnitude, as a multiple of the median of those that are not 0.
 double peakOf(const Tensor& tensor)
 {
+    std::vector<double> magnitudes;
+    for (const double number : sampleOf(tensor)) {
+        if (std::isnormal(number))
+            magnitudes.push_back(std::abs(number));
+    }
+    std::ranges::sort(magnitudes);
     const Statistics statistics = statisticsOf(tensor).value_or(Statistics{});
-    const double usual = std::hypot(statistics.mean, statistics.deviation);
-    return usual > 0 ? std::max(statistics.greatest, -statistics.least) / usual : 0;
+    return magnitudes.empty() ? 0
+                              : std::max(statistics.greatest, -statistics.least) /
+                                    magnitudes[magnitudes.size() / 2];
 }
 
-/// `input` is what the layer got, where the run has that in floats.
-std::string adviceFor(const DecodedWeights& weights, const std::optional<Tensor>& input)
+/// Bell-shaped numbers peak at about 7 times their median.
+constexpr double outlyingPeak = 40;
+
+/// `activations` is what the layer has rounded, where the run has that in floats.
+std::string adviceOn(const std::optional<Tensor>& activations)
 {
-    // Bell-shaped numbers peak at 4 or 5 times their usual size.
-    constexpr double peakOfWeights = 10;
-    constexpr double peakOfActivations = 25;
+    const double peak = activations && isFloat(activations->dtype) ? peakOf(*activations) : 0;
+    if (peak < outlyingPeak)
+        return {};
+    return fmt::format("Its activations peak at {:.0f} times the usual; equalising their channels "
+                       "would help, or scales by block.",
+                       peak);
+}
+
+std::string adviceOn(const DecodedWeights& weights, const std::optional<Tensor>& activations)
+{
     if (weights.bits < 8)
         return fmt::format(
             "Its weights have {} bits; 8 would help, or rounding them against real inputs.",
             weights.bits);
-    if (const double peak = peakOf(weights.tensor); !weights.scaledAxis && peak > peakOfWeights)
+    if (const double peak = peakOf(weights.tensor); !weights.scaledAxis && peak > outlyingPeak)
         return fmt::format("One scale serves weights of which the largest is {:.0f} times the "
                            "usual; scales by channel would help.",
                            peak);
-    if (const double peak = input && isFloat(input->dtype) ? peakOf(*input) : 0;
-        peak > peakOfActivations)
-        return fmt::format("Its input peaks at {:.0f} times the usual; equalising its channels "
-                           "would help, or scales by block.",
-                           peak);
-    return weights.scaledAxis ? ""
-                              : "One scale serves all its weights; scales by channel may help.";
+    if (std::string advice = adviceOn(activations); !advice.empty() || weights.scaledAxis)
+        return advice;
+    return "One scale serves all its weights; scales by channel may help.";
 }
 
 /// The float model's outputs, under the names that the quantised one has for them.
@@ -147,6 +156,7 @@ std::optional<std::pair<LayerHarm, Model>> withLayerInFloat(const KeptRun& run, 
     const Result<Edited> inFloat = apply(index, layer.edits[0]);
     if (!inFloat)
         return std::nullopt;
+    layer.advice = adviceOn(run.tensorOf(index.model().nodes[node].output(0)));
     ModelIndex after(inFloat->model);
     for (std::size_t input = 0; form && input < form->inputs.size(); ++input) {
         const auto* weights = std::get_if<DecodedWeights>(&form->inputs[input]);
@@ -154,7 +164,7 @@ std::optional<std::pair<LayerHarm, Model>> withLayerInFloat(const KeptRun& run, 
             continue;
         if (const auto* data = std::get_if<ValueId>(&form->inputs.front());
             weights->tensor.dims.size() > 1)
-            layer.advice = adviceFor(*weights, data ? run.tensorOf(*data) : std::nullopt);
+            layer.advice = adviceOn(*weights, data ? run.tensorOf(*data) : std::nullopt);
         if (const std::optional<Edit> edit = floats.restoring(after, node, input, *weights)) {
             after = ModelIndex(orRefuse(apply(after, *edit)).model);
             layer.edits.push_back(*edit);

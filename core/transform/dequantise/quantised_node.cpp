@@ -19,9 +19,18 @@ std::int64_t integerOf(const Node& node, std::string_view name, std::int64_t fal
     return attribute && attribute->get<std::int64_t>() ? *attribute->get<std::int64_t>() : fallback;
 }
 
+/// Also behind a Cast or, with its old shape, a Reshape.
 std::optional<Tensor> constantAt(const ModelIndex& index, ValueId value)
 {
-    return value ? storedTensor(index, value) : std::nullopt;
+    if (!value)
+        return std::nullopt;
+    const NodeId producer = index.definition(value).producer;
+    const Node* node = producer ? &index.model().nodes[producer] : nullptr;
+    const bool passes = node && node->input(0) && (node->is("Cast") || node->is("Reshape"));
+    const std::optional<Tensor> stored = storedTensor(index, passes ? node->input(0) : value);
+    if (!stored || !passes || !node->is("Cast"))
+        return stored;
+    return orRefuse(castTensor(*stored, static_cast<DType>(integerOf(*node, "to", 1))));
 }
 
 double meanMagnitudeOf(const Reals& reals)
@@ -204,7 +213,7 @@ std::optional<FloatForm> formOfPackedProduct(const ModelIndex& index, const Node
         node.input(groupIndices) ? std::nullopt : unpacked(index, node, 1, integerOf(node, "K", 0));
     if (!weights)
         return std::nullopt;
-    weights->tensor = orRefuse(transposed(weights->tensor, std::array{1UZ, 0UZ}));
+    weights->tensor = turnedMatrix(weights->tensor);
     return FloatForm{.opType = "MatMul",
                      .inputs = {node.input(0), std::move(*weights)},
                      .bias = node.input(5),
@@ -296,6 +305,11 @@ std::optional<int> bitsOfWeights(const ModelIndex& index, NodeId id)
     return std::nullopt;
 }
 
+Tensor turnedMatrix(const Tensor& matrix)
+{
+    return orRefuse(castTensor(orRefuse(transposed(matrix, std::array{1UZ, 0UZ})), matrix.dtype));
+}
+
 CodedValue codingOf(const Node& node)
 {
     return {node.opType == "QuantizeLinear" ? node.output(0) : node.input(0), node.input(1),
@@ -304,7 +318,8 @@ CodedValue codingOf(const Node& node)
 
 std::optional<DecodedWeights> decoded(const ModelIndex& index, const CodedValue& value)
 {
-    const std::optional<Tensor> codes = constantAt(index, value.codes);
+    const std::optional<Tensor> codes =
+        value.codes ? storedTensor(index, value.codes) : std::nullopt;
     const std::optional<Tensor> scales = constantAt(index, value.scale);
     const std::optional<Tensor> zeros = constantAt(index, value.zero);
     if (!codes || !scales || (value.zero && !zeros) || elementCount(*scales) == 0)
@@ -333,6 +348,8 @@ std::optional<DecodedWeights> decoded(const ModelIndex& index, const CodedValue&
         reals[place] = (reals[place] - offsets[own % offsets.size()]) * steps[own % steps.size()];
     }
     weights.tensor = tensorOfReals(scales->dtype, codes->dims, reals);
+    if (std::ranges::min(steps) == std::ranges::max(steps))
+        weights.scaledAxis.reset();
     return weights;
 }
 

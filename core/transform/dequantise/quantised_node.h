@@ -49,6 +49,8 @@ std::optional<FloatForm> floatFormOf(const ModelIndex& index, NodeId id);
 /// The bits in which a layer's weights are stored, without reading them. Nothing for floats.
 std::optional<int> bitsOfWeights(const ModelIndex& index, NodeId id);
 
+Tensor turnedMatrix(const Tensor& matrix);
+
 /// Of a QuantizeLinear's output, or a DequantizeLinear's input.
 CodedValue codingOf(const Node& node);
 /// Nothing unless all its parts are stored.

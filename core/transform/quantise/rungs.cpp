@@ -122,6 +122,10 @@ private:
 
     void makeStorable(Grid& grid, Scheme scheme) const
     {
+        // ONNX Runtime gives wrong products where the scales of packed weights are not stored as
+        // they are.
+        if (isInBlocks(scheme))
+            return;
         // Other runtimes want the scales of a DequantizeLinear as they are.
         if (scheme != Scheme::Static8)
             return grid.halveScales();
