@@ -402,6 +402,8 @@ private:
         command.group(edit.isChecked ? "TRANSFORMS" : "SMALL EDITS");
         if (edit.name.contains('_'))
             command.alias(withDashes(edit.name));
+        if (edit.name == "quantise")
+            command.alias("quantize");
         // Only the command that is run gets its flags, which for all would slow every start.
         command.preparse_callback([this, edit, &command](std::size_t) {
             arguments_.transform = edit.name;

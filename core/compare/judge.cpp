@@ -63,8 +63,8 @@ public:
           isOnlyRounding_(pairing.differsOnlyInRounding()),
           coverage_(pairing, isOnlyRounding_),
           branches_(pairing),
-          probes_(coverage_.probes()),
-          changes_(coverage_.fewChanges()),
+          probes_(options.looksInside ? coverage_.probes() : std::vector<ValueId>()),
+          changes_(options.looksInside ? coverage_.fewChanges() : std::vector<ValueId>()),
           bench_(pairing, watchedFor(probes_), options.tolerance)
     {
     }
@@ -78,9 +78,9 @@ public:
         judgeOutputs(bench_, "");
         if (isStillSame())
             forceBranches();
-        if (isStillSame())
+        if (isStillSame() && options_.looksInside)
             lookInside();
-        if (isStillSame())
+        if (isStillSame() && options_.looksInside)
             doubtLoneChange();
         if (options_.ports.stacking && !hasDiffering())
             judgeBatch(*options_.ports.stacking);

@@ -29,6 +29,8 @@ struct VerifyOptions {
     int steps = 1;
     /// Whether to check that it also loads with ONNX Runtime's default options.
     bool loadsByDefault = true;
+    /// False for a model whose inner values are meant to differ, as a quantised one's are.
+    bool looksInside = true;
     PortMap ports;
     /// If there are any, they are the ordinary trials.
     std::shared_ptr<const Samples> samples;

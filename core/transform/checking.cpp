@@ -82,8 +82,10 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
     options.ports = promise.ports;
     if (promise.samples)
         options.samples = promise.samples;
-    if (promise.tolerance)
+    if (promise.tolerance) {
         options.tolerance = promise.tolerance;
+        options.looksInside = false;
+    }
     result.judgement = judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
