@@ -58,7 +58,7 @@ Result<std::vector<std::filesystem::path>> modelsAt(const std::filesystem::path&
         return std::vector{encoder, decoder};
     if (isFile(folder / "model.onnx"))
         return std::vector{folder / "model.onnx"};
-    const std::vector<std::filesystem::path> files = modelFilesIn(folder);
+    std::vector<std::filesystem::path> files = modelFilesIn(folder);
     if (files.size() == 1)
         return files;
     if (files.empty())

@@ -20,7 +20,7 @@ bool states(const json& object, const char* key)
 template <class T>
 T stated(const json& object, const char* key, T fallback)
 {
-    return states(object, key) ? object[key].get<T>() : fallback;
+    return states(object, key) ? object[key].get<T>() : std::move(fallback);
 }
 
 /// One number stands for a list of it.

@@ -1,12 +1,12 @@
 import dataclasses
 import json
 
-import fixpoint._core
 import numpy
 import onnx
 import pytest
 
 import fixpoint
+import fixpoint._core
 
 
 @pytest.fixture

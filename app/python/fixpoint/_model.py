@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkable
 
 from . import _core, _torch
-from ._arguments import FORMS
 from ._answers import SHOWN_ANSWERS, Answers, Setup, choices_of
+from ._arguments import FORMS
 from ._core import Error
 from ._programs import RUNNER
 from ._results import Fix, ModelWarning, Problem, Report, Type

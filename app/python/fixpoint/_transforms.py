@@ -389,7 +389,8 @@ class Transforms(ABC):
         deviation: float | Sequence[float] | None = None,
         scale: float = 1.0,
         fit: Text = "none",
-        size: Sequence[int] | None = None,
+        height: int = 0,
+        width: int = 0,
         shorter_side: int = 0,
         longer_side: int = 0,
         bilinear: bool = False,
@@ -409,7 +410,8 @@ class Transforms(ABC):
         deviation: What to divide by then, likewise
         scale: What to multiply by ahead of the mean
         fit: How it gets its size: none, stretch, crop, or proportional to keep its shape
-        size: The height and the width to reach; by default the input's
+        height: The height to reach; 0 for the input's
+        width: The width to reach; 0 for the input's
         shorter_side: What the shorter side becomes, ahead of a crop or in proportion
         longer_side: What the longer side may be at most, in proportion
         bilinear: Resize with Pillow's bilinear filter, not its bicubic
@@ -427,13 +429,46 @@ class Transforms(ABC):
                 deviation,
                 scale,
                 fit,
-                size,
+                height,
+                width,
                 shorter_side,
                 longer_side,
                 bilinear,
                 log_mel,
                 from_folder,
             ],
+            check,
+        )
+
+    def quantise(
+        self,
+        samples: FilePath | None = None,
+        form: Text = "auto",
+        megabytes: float = 0.0,
+        tolerance: float = 0.0,
+        slowdown: float = 0.1,
+        target: Text = "onnxruntime-cpu",
+        seven_bits: bool = False,
+        pin: Sequence[str] | None = None,
+        skip: Sequence[str] | None = None,
+        check: bool | Check = True,
+    ) -> Self:
+        """Stores the weights in 8 or 4 bits. Every layer starts narrow, and those that harm the
+        outputs most get more bits, as far as the budget goes. The model is simplified first.
+
+        samples: Real inputs: a folder of images, sounds or .npz files, or lines of text
+        form: dynamic, static or weights; auto takes what suits the model and the target
+        megabytes: The largest size of the file with its weights, in 10^6 bytes; 0 for none
+        tolerance: The error that an output may have, such as 0.02; 0 for none
+        slowdown: Without a tolerance, the share that wider layers may add to the time of all layers
+        target: The built-in target, or its file, whose rules the result follows
+        seven_bits: Take 7 bits for weights, which x86-64 without VNNI needs
+        pin: Each is NAME=BITS, for an operator, a node or a module, with 4, 8 or 32 bits
+        skip: The methods to leave out
+        """
+        return self._transformed(
+            "quantise",
+            [samples, form, megabytes, tolerance, slowdown, target, seven_bits, pin, skip],
             check,
         )
 

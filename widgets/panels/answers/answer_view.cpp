@@ -31,7 +31,7 @@ QString linesOf(std::string_view text)
 
 QString writtenTextOf(const ShownAnswer& answer, const AnswerAgreement* agreement)
 {
-    const QString own = "It writes: " + linesOf(answer.own.front().text);
+    QString own = "It writes: " + linesOf(answer.own.front().text);
     if (!agreement)
         return own;
     if (!agreement->partingToken)
