@@ -150,11 +150,11 @@ float roundingPowerOf(const ChannelRanges& ranges, const Floats& divisors, const
 {
     const Floats high = (ranges.high.colwise() / divisors).colwise().maxCoeff();
     const Floats low = (ranges.low.colwise() / divisors).colwise().minCoeff();
-    float squaredWidth = (high - low).square().mean();
-    if (recipe.form == QuantisedForm::Static)
-        squaredWidth = std::pow(recipe.hasZeroPointsOfZero ? 2 * high.max(-low).maxCoeff()
-                                                           : high.maxCoeff() - low.minCoeff(),
-                                2.0F);
+    const float calibrated = recipe.hasZeroPointsOfZero ? 2 * high.max(-low).maxCoeff()
+                                                        : high.maxCoeff() - low.minCoeff();
+    const float squaredWidth = recipe.form == QuantisedForm::Static
+                                   ? std::pow(staticHeadroom * calibrated, 2.0F)
+                                   : (high - low).square().mean();
     return powerOfStep * squaredWidth / (stepsOfByte * stepsOfByte);
 }
 

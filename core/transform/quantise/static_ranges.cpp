@@ -71,7 +71,7 @@ float bestShare(const auto& errorAt)
     return std::ranges::min(shares, {}, errorAt);
 }
 
-ActivationScale scaleFor(std::span<const Tensor> tensors, const Recipe& recipe)
+ActivationScale scaleFor(std::span<const Tensor> tensors, float headroom, const Recipe& recipe)
 {
     const Histogram histogram(tensors);
     const bool searches = recipe.methods.contains(Method::Ranges);
@@ -85,14 +85,14 @@ ActivationScale scaleFor(std::span<const Tensor> tensors, const Recipe& recipe)
         if (searches)
             bound *= bestShare(
                 [&](float share) { return histogram.errorWithin(-share * bound, share * bound); });
-        return {stepOf(bound, 127)};
+        return {stepOf(headroom * bound, 127)};
     }
     if (searches) {
         high *= bestShare([&](float share) { return histogram.errorWithin(low, share * high); });
         low *= bestShare([&](float share) { return histogram.errorWithin(share * low, high); });
     }
-    const float scale = stepOf(high - low, 255);
-    return {scale, static_cast<std::uint8_t>(std::lround(-low / scale))};
+    const float scale = stepOf(headroom * (high - low), 255);
+    return {scale, static_cast<std::uint8_t>(std::lround(-headroom * low / scale))};
 }
 
 } // namespace
@@ -199,7 +199,8 @@ ActivationScales scalesOf(std::span<const ValueId> values, const Calibration& ca
     forEachInParallel(distinct.size(), [&](std::size_t position) {
         if (const std::vector<Tensor> tensors = calibration.tensorsOf(distinct[position], samples);
             !tensors.empty())
-            found[position] = scaleFor(tensors, recipe);
+            found[position] = scaleFor(
+                tensors, calibration.isComputed(distinct[position]) ? staticHeadroom : 1, recipe);
     });
     ActivationScales scales;
     for (const auto& [value, scale] : std::views::zip(distinct, found)) {
