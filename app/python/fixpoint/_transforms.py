@@ -234,6 +234,14 @@ class Transforms(ABC):
         """
         return self._transformed("delete_nodes", [nodes, reconnect], True)
 
+    def dequantise_node(self, node: Reference) -> Self:
+        """Lets one quantised node compute in floats, and hand its result on without rounding. Its
+        weights keep their rounding.
+
+        node: The node
+        """
+        return self._transformed("dequantise_node", [node], True)
+
     def drop_layers(self, layers: Sequence[str], check: bool | Check = True) -> Self:
         """Removes modules, with their weights and their cache ports. What followed one reads its
         input instead.
@@ -514,6 +522,12 @@ class Transforms(ABC):
         value: The input or output
         """
         return self._transformed("remove_port", [side, value], True)
+
+    def remove_quantisation(self, check: bool | Check = True) -> Self:
+        """Takes Quantize pairs, QLinear operators, dynamic quantisation and weights in blocks back
+        to float. Weights keep their rounding.
+        """
+        return self._transformed("remove_quantisation", [], check)
 
     def rename_node(self, node: Reference, name: Text) -> Self:
         """Renames a node.

@@ -1,3 +1,4 @@
+#include "core/layout/box_text.h"
 #include "core/transform/dequantise/quantised_node.h"
 #include "widgets/canvas/marks.h"
 #include "widgets/common/theme.h"

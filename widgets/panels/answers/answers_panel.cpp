@@ -63,6 +63,7 @@ public:
         column->addWidget(pictures_, 3);
         column->addWidget(text_);
         column->addWidget(statements_, 2);
+        column->addStretch();
         auto* splitter = new QSplitter(Qt::Vertical);
         splitter->addWidget(detail);
         splitter->addWidget(samples_);
