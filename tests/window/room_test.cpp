@@ -1,9 +1,12 @@
+#include "core/tensor/tensor_data.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/window/user.h"
 #include "widgets/canvas/canvas.h"
+#include "widgets/canvas/picture_export.h"
 #include "widgets/canvas/scene_painter.h"
 #include "widgets/common/text.h"
+#include "widgets/common/views/tensor_views.h"
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/panels/panels.h"
@@ -113,6 +116,26 @@ private slots:
             elidedApart(name.arg(17), {name.arg(16), name.arg(18)}, metrics, width);
         VERIFY_CONTAINS(text, "layers.17");
         QVERIFY(metrics.horizontalAdvance(text) <= width);
+    }
+
+    void aTensorsTableRoundsWhatItShowsAndNotWhatItEdits()
+    {
+        const std::unique_ptr<QTableView> table(
+            newTensorTable(tensorOfReals(DType::Float32, {1, 2}, std::array{1.0, -1.2345678e-5})));
+        const QModelIndex cell = table->model()->index(0, 1);
+        COMPARE_TEXT(cell.data().toString(), "-1.2346e-05");
+        QCOMPARE(cell.data(Qt::EditRole).toString().toFloat(), -1.2345678e-5F);
+    }
+
+    void anSvgHasTheShortNamesOfTheWindow()
+    {
+        User user;
+        user.openExample("image_unet");
+        must(exportPicture(user.document(), user.pathOf("graph.svg")));
+        const QString svg =
+            QString::fromStdString(must(readFile(toPath(user.pathOf("graph.svg")), 1U << 20U)));
+        VERIFY_CONTAINS(svg, "⌈H/2⌉");
+        VERIFY_CONTAINS(svg, "H is height, W is width");
     }
 
     void cachesAreOneEntryOfTheInspector()

@@ -47,6 +47,11 @@ void ScenePainter::paintBox(BoxId id)
         paintTerminal(box, text);
     else
         paintCard(box, text, marks);
+    if (marks.isGone) {
+        painter_.setOpacity(1);
+        painter_.setPen(QPen(theme().error, 1.2));
+        painter_.drawLine(toQt(box.rect).bottomLeft(), toQt(box.rect).topRight());
+    }
 }
 
 void ScenePainter::paintTerminal(const Box& box, const BoxText& text)
@@ -86,9 +91,7 @@ void ScenePainter::paintCard(const Box& box, const BoxText& text, const BoxMarks
     if (rect.height() > title.height())
         header.addRect(title.adjusted(0, cornerRadius, 0, 0));
     painter_.drawPath(header);
-    QFont titleFont = canvasFont(12, true);
-    titleFont.setStrikeOut(marks.isGone);
-    painter_.setFont(titleFont);
+    painter_.setFont(canvasFont(12, true));
     const bool opens =
         box.module || !scene_.model().nodes[box.node].bodies().empty() ||
         (scene_.scope && !scene_.analysis->scopesInside(scene_.siteOf(box.node)).empty());

@@ -165,8 +165,7 @@ int ControlStyle::pixelMetric(PixelMetric metric, const QStyleOption* option,
         return glyphSize + 2;
     case PM_FocusFrameHMargin: // Also the room beside the text of a cell.
         return qobject_cast<const QAbstractItemView*>(widget) ? 6 : 2;
-    case PM_HeaderMargin:
-        return 7;
+
     case PM_ToolBarItemSpacing:
         return 2;
     case PM_MenuVMargin:
@@ -187,7 +186,7 @@ QSize ControlStyle::sizeFromContents(ContentsType type, const QStyleOption* opti
     if (type == CT_LineEdit || type == CT_ComboBox || type == CT_PushButton || type == CT_SpinBox)
         return size.expandedTo({0, type == CT_PushButton ? controlHeight + 2 : controlHeight - 2});
     if (type == CT_HeaderSection)
-        size.setHeight(controlHeight);
+        size += QSize(8, 2);
     if (type == CT_TabBarTab)
         size.setHeight(controlHeight + 4);
     return size;
@@ -197,6 +196,8 @@ QRect ControlStyle::subElementRect(SubElement element, const QStyleOption* optio
                                    const QWidget* widget) const
 {
     const QRect rect = QProxyStyle::subElementRect(element, option, widget);
+    if (element == SE_HeaderLabel)
+        return rect.adjusted(5, 0, 0, 0);
     return element == SE_LineEditContents ? rect.adjusted(2, 0, -2, 0) : rect;
 }
 

@@ -46,6 +46,14 @@ void GroupedRowsView::list()
     });
 }
 
+void GroupedRowsView::mark(Place place)
+{
+    const auto head = std::ranges::find(places_, place.group, &Place::group);
+    const std::size_t inside = place.member && open_.contains(place.group) ? *place.member + 1 : 0;
+    if (head != places_.end())
+        markRow(static_cast<std::size_t>(head - places_.begin()) + inside);
+}
+
 void GroupedRowsView::toggleCurrent()
 {
     const std::optional<std::size_t> row = currentRow();

@@ -20,6 +20,8 @@ public:
     /// `sizes` has the number of members of each group.
     void setGroups(std::vector<std::size_t> sizes, std::function<Row(Place)> rowAt,
                    std::function<void(Place)> choose);
+    /// Without choosing it. Where the group is closed, it marks the row that stands for that.
+    void mark(Place place);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;

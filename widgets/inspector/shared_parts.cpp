@@ -95,7 +95,7 @@ void addNumbers(Form& form, Document& document, ValueId value)
         return;
     std::vector changes{command("Set to zeros", "set_to_zeros"),
                         command("Set from a file…", "set_from_file")};
-    if (numbers->drift)
+    if (numbers->drift && numbers->drift->error > 0)
         changes.push_back(command("Set to the other side's", "set_to_reference"));
     if (run->changes.contains(value))
         changes.push_back(command("Restore", "restore_numbers"));

@@ -16,6 +16,7 @@ std::span<const ToolEntry> toolEntries()
         {"simplify", smaller, "optimize optimise onnxsim slim fold fuse"},
         {"convert_to_float16", smaller, "fp16 half precision"},
         {"find_float32_set", smaller, "fp16 mixed precision overflow narrow"},
+        {"quantise", smaller, "quantize quantization int8 int4 QDQ compress"},
         {"freeze_weights", smaller, "initializers"},
         {"drop_layers", smaller, "prune"},
         {"bind", sizes, "static fixed shapes freeze dimensions"},

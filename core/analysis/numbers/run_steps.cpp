@@ -141,7 +141,7 @@ std::string standingOf(const LiveRun& run, ValueId id)
         clauses.push_back("changed to " + toString(change->second));
     if (value && value->shift > 0)
         clauses.push_back("moved by " + asPercent(value->shift));
-    if (value && value->isLikeReference)
+    if (value && (value->isLikeReference || (value->drift && value->drift->error == 0)))
         clauses.emplace_back("same as the other side");
     else if (value && value->drift)
         clauses.push_back(fmt::format("{} off the other side", asPercent(value->drift->error)));

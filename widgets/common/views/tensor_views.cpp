@@ -55,9 +55,17 @@ public:
 
     QVariant data(const QModelIndex& index, int role) const override
     {
-        return role == Qt::DisplayRole || role == Qt::EditRole
-                   ? shown(elementText(tensor_, positionOf(index)))
-                   : QVariant();
+        constexpr int shownDigits = 5;
+        if (role != Qt::DisplayRole && role != Qt::EditRole && role != Qt::ToolTipRole)
+            return {};
+        const QString text = shown(elementText(tensor_, positionOf(index)));
+        if (role == Qt::ToolTipRole)
+            return asToolTip(text);
+        // Cutting a number short would lose its exponent.
+        bool isNumber = false;
+        const double number = text.toDouble(&isNumber);
+        const bool isRounded = role == Qt::DisplayRole && isNumber && isFloat(tensor_.dtype);
+        return isRounded ? QString::number(number, 'g', shownDigits) : text;
     }
 
     bool setData(const QModelIndex& index, const QVariant& value, int role) override
@@ -152,8 +160,9 @@ QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit
     table->setObjectName("Elements table");
     table->setAccessibleName("Elements");
     table->setModel(new TensorTable(std::move(tensor), std::move(commit), table));
-    table->verticalHeader()->setDefaultSectionSize(20);
-    table->horizontalHeader()->setDefaultSectionSize(92);
+    table->verticalHeader()->setMinimumSectionSize(20);
+    table->verticalHeader()->setDefaultSectionSize(22);
+    table->horizontalHeader()->setDefaultSectionSize(96);
     table->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
     table->setTabKeyNavigation(false);
     table->setFrameShape(QFrame::NoFrame);
@@ -221,7 +230,7 @@ QString glimpseOf(const Tensor& tensor, const Statistics& statistics)
     QBuffer png;
     map.scaled(map.size().scaled(pictureSize, Qt::KeepAspectRatio).expandedTo(pictureSize / 8))
         .save(&png, "PNG");
-    return html + "<img src='data:image/png;base64," + png.data().toBase64() + "'>";
+    return html + "<p><img src='data:image/png;base64," + png.data().toBase64() + "'></p>";
 }
 
 } // namespace fixpoint

@@ -69,8 +69,10 @@ public:
     {
         const Stepper& stepper = document().stepper();
         listsTransform_ = stepper.subject() == Stepper::Subject::Transform;
-        if (listsTransform_)
-            return listChapters();
+        if (listsTransform_) {
+            listChapters();
+            return followStep();
+        }
         if (stepper.isReplaying())
             return listReplay();
         list(likeChangesIn(*scene().analysis, stepper.isAtEnd() ? 0 : stepper.since(),
@@ -84,8 +86,23 @@ private:
     /// The list of a transform is whole at every step, and its rows make steps.
     void followStep() override
     {
-        if (!listsTransform_ || document().stepper().subject() != Stepper::Subject::Transform)
-            invalidate();
+        const Stepper& stepper = document().stepper();
+        if (!listsTransform_ || stepper.subject() != Stepper::Subject::Transform)
+            return invalidate();
+        // A row that was clicked stays as it is.
+        if (!stepper.recentRewrites().empty() && !rows_->hasFocus())
+            markPosition();
+    }
+
+    void markPosition()
+    {
+        const Stepper& stepper = document().stepper();
+        const auto end = std::ranges::lower_bound(stepper.chapters(), stepper.position());
+        const Step start = end == stepper.chapters().begin() ? 0 : end[-1];
+        Place place{static_cast<std::size_t>(end - stepper.chapters().begin())};
+        if (stepper.recentRewrites().size() == 1)
+            place.member = stepper.position() - start - 1;
+        rows_->mark(place);
     }
 
     void listChapters()
