@@ -32,6 +32,9 @@ T orStop(api::Expected<T> result)
 
 api::Model load(const std::string& path)
 {
+    if (const auto files = orStop(api::modelsAt(path)); files.size() > 1)
+        fmt::println(stderr, "note: This works on {}. Only answers also take the decoder.",
+                     inQuotes(files.front().string()));
     return orStop(
         api::Model::open(path, {.runner = api::defaultRunner(),
                                 .progress = [](double share) { progressBar().show(share); }}));
@@ -41,11 +44,16 @@ api::Model load(const std::string& path)
 std::vector<std::filesystem::path> filesOf(const Arguments& arguments)
 {
     std::vector<std::filesystem::path> files = api::filesOf(arguments.verify);
-    files.append_range(std::array{arguments.script, arguments.other});
-    files.append_range(arguments.references);
+    files.emplace_back(arguments.script);
+    std::vector<std::string> models = arguments.references;
+    models.push_back(arguments.other);
+    for (const std::string& model : models)
+        files.append_range(api::modelsAt(model).value_or(std::vector<std::filesystem::path>()));
     for (const auto* pairs : {&arguments.inputs, &arguments.references}) {
-        for (const std::string& pair : *pairs)
-            files.emplace_back(pair.substr(pair.find('=') + 1));
+        for (const std::string& pair : *pairs) {
+            if (pair.contains('='))
+                files.emplace_back(pair.substr(pair.find('=') + 1));
+        }
     }
     return files;
 }
@@ -119,6 +127,13 @@ api::VerifyRequest requestOf(const Arguments& arguments)
 {
     api::VerifyRequest request = arguments.verify;
     request.inputs = parseFiles("--input", arguments.inputs);
+    // These flags hold for a single input as for samples.
+    const api::SetupChoices& setup = request.setup;
+    request.imageMean = setup.mean.value_or(request.imageMean);
+    request.imageDeviation = setup.deviation.value_or(request.imageDeviation);
+    request.imageIsBlueFirst = setup.isBlueFirst.value_or(false);
+    request.imageIsBilinear = setup.filter == api::ImageFilter::Bilinear;
+    request.sampleRate = setup.sampleRate;
     request.runtime.providerOptions.insert_range(
         parseFiles("--provider-option", arguments.providerOptions));
     return request;
@@ -243,6 +258,20 @@ ExitStatus verifyCommand(const Arguments& arguments)
     const api::Model model = loadBound(arguments);
     const std::optional<api::Model> against = loadOther(arguments, request);
     return show(orStop(model.verifyReport(request, against, formatFor(arguments))));
+}
+
+ExitStatus answerCommand(const Arguments& arguments)
+{
+    const api::Model model = loadBound(arguments);
+    std::optional<api::Model> against;
+    if (!arguments.other.empty())
+        against = load(arguments.other);
+    return show(orStop(model.answerReport(requestOf(arguments), against, formatFor(arguments))));
+}
+
+ExitStatus setupCommand(const Arguments& arguments)
+{
+    return show(orStop(loadBound(arguments).setUp(arguments.verify.setup, formatFor(arguments))));
 }
 
 ExitStatus narrowCommand(const Arguments& arguments)

@@ -5,6 +5,7 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/explainer.h"
+#include "widgets/findings/scoreboard.h"
 #include "widgets/findings/verifier.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/main_window.h"
@@ -26,6 +27,7 @@ constexpr int layoutRounds = 8;
 
 struct Options {
     std::vector<std::string> models;
+    std::string samples;
     std::string select;
     std::optional<std::size_t> iteration;
     std::size_t steps = 0;
@@ -41,7 +43,12 @@ struct Options {
 void describeOptions(CLI::App& parser, Options& options)
 {
     parser.set_version_flag("--version", "fixpoint " FIXPOINT_VERSION);
-    parser.add_option("MODEL", options.models, "The .onnx or .onnxtxt files to open");
+    parser.add_option("MODEL", options.models,
+                      "The .onnx or .onnxtxt files, or models' folders, to open");
+    parser
+        .add_option("--samples", options.samples,
+                    "A folder of photos, sounds or .npz files, or lines of text")
+        ->type_name("PATH");
     parser.add_option("--select", options.select, "Go to the node or value with this name")
         ->type_name("NAME");
     parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
@@ -107,6 +114,14 @@ Document* documentIn(MainWindow& window)
 {
     return window.current() && window.current()->document().scene() ? &window.current()->document()
                                                                     : nullptr;
+}
+
+void answerIfAsked(MainWindow& window, const Options& options, const std::function<void()>& then)
+{
+    if (options.samples.empty() || !documentIn(window))
+        return then();
+    documentIn(window)->finding<Scoreboard>().useSamples(toQString(options.samples));
+    whenIdle(window, then);
 }
 
 void runIfAsked(MainWindow& window, const Options& options, const std::function<void()>& then)
@@ -211,7 +226,8 @@ int main(int argc, char** argv)
         if (takesPicture)
             whenIdle(window, [&] { savePictureAndExit(window, options.screenshot); });
     };
-    whenIdle(window, [&] { runIfAsked(window, options, start); });
+    const auto run = [&] { runIfAsked(window, options, start); };
+    whenIdle(window, [&] { answerIfAsked(window, options, run); });
 
     return QApplication::exec();
 }

@@ -106,10 +106,6 @@ std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
     files.append_range(request.inputs | std::views::values);
     files.append_range(request.runtime.customOperators);
     files.append_range(std::array{request.samples, request.setup.labels.value_or("")});
-    if (const Result<Samples> samples = Samples::open(request.samples, Setup{})) {
-        for (std::size_t sample = 0; sample < samples->size(); ++sample)
-            files.push_back(samples->fileOf(sample));
-    }
     std::erase(files, "");
     return files;
 }
@@ -172,8 +168,11 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
     return tryTo([&] {
         const ModelSource source = havingRead(state_->model, filesOf(request)).header->source;
         checkSavedArrays(request, source);
-        auto [options, notes] =
-            optionsFor(*state_, request, against ? against->state_.get() : nullptr);
+        const Snapshot* other = against ? against->state_.get() : nullptr;
+        const auto [options, notes] = optionsFor(*state_, request, other);
+        std::optional<AnswerSection> answers;
+        if (options.samples || request.leastAgreement)
+            answers = answersFor(*state_, other, request, options);
         Result<Verification> run = verify(state_->model, options, state_->context);
         // Where inference knows why it cannot run, that says more than the runtime does.
         if (!run && errorCount() > 0)
@@ -185,7 +184,8 @@ Expected<Report> Model::verifyReport(const VerifyRequest& request,
             orRefuse(saveNpz(run->run->inputs, request.savedInputs, source));
         if (!request.savedValues.empty())
             saveValues(*run, request.savedValues, source);
-        return fixpoint::verifyReport(state_->model, *run, request.withAllValues, format);
+        return fixpoint::verifyReport(state_->model, *run, request.withAllValues,
+                                      answers ? &*answers : nullptr, format);
     });
 }
 

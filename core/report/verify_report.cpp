@@ -1,6 +1,6 @@
 #include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
-#include "core/report/report_writer.h"
+#include "core/report/answer_report.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -39,7 +39,7 @@ Json toJson(const Judgement& judgement)
 }
 
 Report verifyReport(const Model& model, const Verification& verification, bool withAllValues,
-                    Format format)
+                    const AnswerSection* answers, Format format)
 {
     ReportWriter report(format);
     std::unordered_set<ValueId> outputs;
@@ -75,7 +75,13 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
     const std::vector<std::string> summary = summaryOf(model, verification);
     report["summary"] = summary;
     report.line("{}", fmt::join(summary, "\n"));
-    report["passed"] = verification.passed();
+    bool passed = verification.passed();
+    if (answers) {
+        answers->writeTo(report);
+        passed = answers->passed() &&
+                 (answers->leastAgreement ? !verification.hasFailedAlone() : passed);
+    }
+    report["passed"] = passed;
     report["sizes"] = verification.sizes;
     report["first_nan"] =
         verification.firstNaN ? Json(model.nameOf(verification.firstNaN)) : Json();
@@ -96,7 +102,7 @@ Report verifyReport(const Model& model, const Verification& verification, bool w
         for (const char* key : {"verdict", "reason", "outputs"})
             report[key] = judgement[key];
     }
-    return report.finish(verification.passed());
+    return report.finish(passed);
 }
 
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format)
@@ -107,9 +113,14 @@ Report harmReport(const Model& model, const LayerRanking& ranking, Format format
     report.line("The error of the outputs is {}. With one layer in float it is:",
                 asPercent(ranking.error));
     for (const LayerHarm& layer : ranking.layers) {
-        report["layers"].push_back(
-            {{"node", model.nameOf(layer.node)}, {"error_without", layer.errorWithout}});
+        report["layers"].push_back({{"node", model.nameOf(layer.node)},
+                                    {"error_without", layer.errorWithout},
+                                    {"advice", layer.advice}});
         report.line("  {:>8}  {}", asPercent(layer.errorWithout), describeNode(model, layer.node));
+        // Only the worst few are worth the reading.
+        if (constexpr std::size_t mostAdvised = 5;
+            !layer.advice.empty() && report["layers"].size() <= mostAdvised)
+            report.line("            {}", layer.advice);
     }
     return report.finish(true);
 }
