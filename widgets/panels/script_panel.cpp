@@ -1,3 +1,5 @@
+#include "" core / support / refuse.h ""
+
 #include "core/script/script.h"
 #include "core/support/text.h"
 #include "widgets/common/form.h"
@@ -5,6 +7,7 @@
 #include "widgets/common/theme.h"
 #include "widgets/panels/panel.h"
 
+#include <QLabel>
 #include <QPlainTextEdit>
 #include <QVBoxLayout>
 

@@ -26,7 +26,7 @@ public:
     QVariant loadResource(int type, const QUrl& name) override
     {
         constexpr int widestPicture = 820;
-        const QVariant resource = QTextBrowser::loadResource(type, name);
+        QVariant resource = QTextBrowser::loadResource(type, name);
         if (type != QTextDocument::ImageResource)
             return resource;
         const QImage picture = QImage::fromData(resource.toByteArray());

@@ -215,7 +215,7 @@ QString glimpseOf(const Tensor& tensor, const Statistics& statistics)
     QStringList elements;
     for (std::uint64_t position = 0; position < std::min(count, mostWritten); ++position)
         elements << shown(elementText(tensor, position));
-    const QString html = asToolTip(elements.join(", ") + (count > mostWritten ? ", …" : ""));
+    QString html = asToolTip(elements.join(", ") + (count > mostWritten ? ", …" : ""));
     if (count <= mostWritten || tensor.dims.back() > mostRead)
         return html;
 

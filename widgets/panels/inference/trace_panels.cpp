@@ -9,6 +9,8 @@
 #include "widgets/document/stepper.h"
 #include "widgets/panels/panel.h"
 
+#include <QLabel>
+
 #include <ranges>
 
 // The panels that list parts of the trace.

@@ -5,6 +5,7 @@
 #include "widgets/findings/number_searches.h"
 #include "widgets/panels/panel.h"
 
+#include <QLabel>
 #include <QToolButton>
 
 namespace fixpoint {
