@@ -1,6 +1,5 @@
-#include "" core / support / refuse.h ""
-
 #include "core/script/script.h"
+#include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/common/form.h"
 #include "widgets/common/text.h"
