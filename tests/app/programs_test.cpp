@@ -328,6 +328,8 @@ private slots:
         const QString floats = folder_.filePath("floats.onnx");
         must(saveModel(twoLayers(true), quantised.toStdString()));
         must(saveModel(twoLayers(false), floats.toStdString()));
+        const QString perceptron = folder_.filePath("perceptron.onnx");
+        must(saveModel(perceptronWithOutliers(), perceptron.toStdString()));
         const std::map<std::string, QStringList> flags{
             {"adapt", {"--target", "onnxruntime-cpu"}},
             {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
@@ -355,7 +357,7 @@ private slots:
                 words = {"add_functions", modelWithFunction(false), "--file",
                          modelWithFunction(true)};
             else if (transform.name == "quantise")
-                words = {"quantise", written("perceptron.onnx", perceptronWithOutliers())};
+                words = {"quantise", perceptron};
             else if (transform.name == "remove_quantisation")
                 words = {"remove_quantisation", quantised};
             else if (transform.name == "restore_weight")
