@@ -27,7 +27,7 @@ std::optional<Tensor> constantAt(const ModelIndex& index, ValueId value)
     const NodeId producer = index.definition(value).producer;
     const Node* node = producer ? &index.model().nodes[producer] : nullptr;
     const bool passes = node && node->input(0) && (node->is("Cast") || node->is("Reshape"));
-    const std::optional<Tensor> stored = storedTensor(index, passes ? node->input(0) : value);
+    std::optional<Tensor> stored = storedTensor(index, passes ? node->input(0) : value);
     if (!stored || !passes || !node->is("Cast"))
         return stored;
     return orRefuse(castTensor(*stored, static_cast<DType>(integerOf(*node, "to", 1))));

@@ -134,7 +134,7 @@ Matrix vectorsOf(const Layer& layer, std::span<const Tensor> inputs, Index most)
     const LayerRole role = layer.lead().role;
     Matrix vectors(length, quota * std::ssize(inputs));
     Index filled = 0;
-    std::minstd_rand random; // NOLINT(cert-msc32-c,cert-msc51-cpp): the same model each time
+    std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): the same model each time
     for (const Tensor& input : inputs) {
         const ByChannel data(input, role);
         std::vector<Index> positions(static_cast<std::size_t>(data.outer * data.inner));

@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t fewestWeights = 256;
 
 template <class T>
-T attributeOr(const Node& node, std::string_view name, T fallback)
+T attributeOr(const Node& node, std::string_view name, const T& fallback)
 {
     const Attribute* attribute = node.attribute(name);
     return attribute && attribute->get<T>() ? *attribute->get<T>() : fallback;

@@ -18,7 +18,7 @@ struct Quantise {
     std::string form = "auto";
     double megabytes = 0;
     double tolerance = 0;
-    double slowdown = 0.1;
+    double slowdown = 0.03;
     std::string target = "onnxruntime-cpu";
     bool hasSevenBits = false;
     /// Each is NAME=BITS.
