@@ -52,8 +52,7 @@ Expected<Report> Model::profileReport(const VerifyRequest& request,
 Expected<Report> Model::targetReport(const std::string& target, Format format) const
 {
     return tryTo([&] {
-        return fixpoint::targetReport(
-            state_->model, unsupportedIn(state_->analysis(), orRefuse(loadTarget(target))), format);
+        return fixpoint::targetReport(state_->analysis(), orRefuse(loadTarget(target)), format);
     });
 }
 

@@ -7,6 +7,8 @@
 #include "core/repair/search.h"
 #include "core/repair/verdict.h"
 #include "core/script/history.h"
+#include "core/support/refuse.h"
+#include "core/transform/sizes/position_table.h"
 
 #include <ranges>
 
@@ -98,6 +100,23 @@ void offerUndo(const TypedGraph& types, const Witnesses::LastEdit& edit, std::ve
     fixes.insert(fixes.begin() + (staysAhead ? 1 : 0), std::move(undo));
 }
 
+/// It comes second, since it changes weights.
+void offerInterpolation(const TypedGraph& types, std::vector<Fix>& fixes)
+{
+    const std::optional<InterpolatePositions> edit = interpolationFor(types);
+    const Result<Edited> result = edit ? apply(types.index(), *edit) : failure("");
+    if (!result ||
+        Inferencer().types(readyToSave(types.model(), result->model), types.options()).hasErrors())
+        return;
+    fixes.insert(fixes.begin() + (fixes.empty() ? 0 : 1),
+                 {.title = Edit(*edit).describe(types.model()),
+                  .edits = {*edit},
+                  .value = edit->table,
+                  .evidence = {"the model then takes the new size"},
+                  .doubts = {"it changes the numbers, and the model was not trained at that size"},
+                  .isRisky = true});
+}
+
 } // namespace
 
 Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnesses& witnesses,
@@ -154,6 +173,8 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
     diagnosis.fixes = fixesFrom(types, changes);
     if (reference.hasReference())
         holdAgainst(reference, types, changes, diagnosis.fixes, context);
+    if (mayBeSize)
+        offerInterpolation(types, diagnosis.fixes);
     if (earlier)
         offerUndo(types, *lastEdit, diagnosis.fixes);
     diagnosis.fixes.resize(std::min(diagnosis.fixes.size(), mostFixes));

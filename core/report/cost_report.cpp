@@ -2,6 +2,7 @@
 #include "core/infer/types/callee.h"
 #include "core/report/report_writer.h"
 #include "core/support/text.h"
+#include "core/transform/target/target.h"
 
 #include <ranges>
 
@@ -148,8 +149,10 @@ Report profileReport(const Model& model, const Profile& profile, std::string_vie
     return report.finish(true);
 }
 
-Report targetReport(const Model& model, std::span<const Warning> unsupported, Format format)
+Report targetReport(const TypedGraph& types, const Target& target, Format format)
 {
+    const Model& model = types.model();
+    const std::vector<Warning> unsupported = unsupportedIn(types, target);
     ReportWriter report(format);
     report["unsupported"] = Json::array();
     for (const auto& [node, text] : unsupported) {
@@ -157,6 +160,11 @@ Report targetReport(const Model& model, std::span<const Warning> unsupported, Fo
             {{"node", node ? Json(model.nameOf(node)) : Json()}, {"reason", text}});
         report.line("{}", text);
     }
+    report["target"] = {{"title", target.title}, {"confirmed", target.isConfirmed}};
+    report["notes"] = target.remarks;
+    for (const std::string& remark : target.remarks)
+        report.line("note: {}", remark);
+    report.line("{}", standingOf(target));
     report.line("{} unsupported",
                 unsupported.empty() ? "Nothing" : std::to_string(unsupported.size()));
     return report.finish(unsupported.empty());

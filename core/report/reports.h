@@ -13,6 +13,8 @@
 
 namespace fixpoint {
 
+struct Target;
+
 using api::Format;
 using api::Report;
 
@@ -39,7 +41,7 @@ Report costReport(const TypedGraph& types, Format format);
 /// `runtime` is the version that ran, or empty; here and in `reduceReport`.
 Report profileReport(const Model& model, const Profile& profile, std::string_view runtime,
                      Format format);
-Report targetReport(const Model& model, std::span<const Warning> unsupported, Format format);
+Report targetReport(const TypedGraph& types, const Target& target, Format format);
 Report harmReport(const Model& model, const LayerRanking& ranking, Format format);
 Report reduceReport(const Reduction& reduction, std::string_view runtime, Format format);
 /// For a model whose errors keep it from running.

@@ -47,6 +47,8 @@ struct Equation {
     /// The first that has the replacement's operators.
     int opset = 1;
     Fit fit = Fit::Exact;
+    /// For a fusion: the operator that takes the place of the nodes.
+    std::string_view makes;
 };
 
 /// A pattern that matches at a node, but does not apply.
@@ -76,6 +78,7 @@ class CompiledEquation {
 public:
     CompiledEquation(Equation equation);
 
+    std::string_view makes() const { return equation_.makes; }
     /// It notes in `misses` the first miss at each node. Both this and they must outlive it.
     Pattern pattern(Misses& misses) const;
     /// A match that ends in `root`, has at most so many flaws, and in which `member` has a part.

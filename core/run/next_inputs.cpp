@@ -19,6 +19,16 @@ const Tensor* outputFeeding(const std::string& input, const Tensor& old,
     return state == outputs.end() ? nullptr : &state->second;
 }
 
+/// Whether each part of a decoder's own cache comes back as long as it went in.
+bool hasFixedCache(const NamedTensors& inputs, const NamedTensors& outputs)
+{
+    return std::ranges::all_of(inputs, [&](const auto& input) {
+        const auto present = outputs.find(cacheOutputFor(input.first));
+        return roleOfPort(input.first) != PortRole::Cache ||
+               (present != outputs.end() && present->second.dims == input.second.dims);
+    });
+}
+
 /// One row for each sample.
 Tensor withRows(const Tensor& like,
                 const std::function<std::vector<double>(std::span<const double>)>& change)
@@ -50,6 +60,7 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
             outputs, PortRole::Logits, [](const auto& output) { return roleOfPort(output.first); });
         const bool decodes = logits != outputs.end() && logits->second.dims.size() == 3 &&
                              elementCount(logits->second) > 0;
+        const bool slides = hasFixedCache(inputs, outputs);
         for (auto& [name, tensor] : inputs) {
             const bool isRow = decodes && tensor.dims.size() == 2 && elementCount(tensor) > 0 &&
                                !comesFromEncoder(name);
@@ -62,11 +73,14 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
                 tensor = tensorOfReals(tensor.dtype, tensor.dims,
                                        std::vector<double>(elementCount(tensor).value(), 1));
             } else if (isRow && roleOfPort(name) == PortRole::Mask) {
-                tensor = withRows(tensor, [](std::span<const double> row) {
-                    std::vector longer(std::from_range, row);
+                tensor = withRows(tensor, [&](std::span<const double> row) {
+                    std::vector longer(std::from_range, row.subspan(slides ? 1 : 0));
                     longer.push_back(1);
                     return longer;
                 });
+            } else if (slides && roleOfPort(name) == PortRole::Positions &&
+                       tensor.dims == std::vector<std::int64_t>{1}) {
+                tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
             } else if (isRow && roleOfPort(name) == PortRole::Positions) {
                 tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
             } else if (isRow && roleOfPort(name) == PortRole::Tokens) {

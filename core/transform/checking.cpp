@@ -3,6 +3,7 @@
 #include "core/edit/declare.h"
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
+#include "core/transform/decoder/fix_cache.h"
 
 #include <spdlog/spdlog.h>
 
@@ -78,7 +79,9 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
     const Promise& promise = result.edited.promise;
     const Model model = readyToRun(result.edited.model);
     options.ports = promise.ports;
-    result.judgement = judge(model, options, context_);
+    // A fixed cache is fed in another way than its source.
+    result.judgement = transform.as<FixCache>() ? judgeFixedCache(model, options, context_)
+                                                : judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
         options.ports = promise.addedPart->ports;

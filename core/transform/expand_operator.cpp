@@ -2,6 +2,7 @@
 
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
+#include "core/ops/lowerings/lowering.h"
 #include "core/ops/onnx_schemas.h"
 #include "core/rewrite/rewriter.h"
 #include "core/support/refuse.h"
@@ -19,6 +20,38 @@ namespace {
 bool removeIdleCopy(Rewriter& rewriter, NodeId id)
 {
     return rewriter.node(id).inputs.size() == 1 && removeNoOps().apply(rewriter, id);
+}
+
+/// Of the further outputs of the one node, which a lowering then need not give.
+Model withoutUnreadOutputs(Model fragment, const TypedGraph& types, NodeId node)
+{
+    const Node& original = types.model().nodes[node];
+    const Node copy = fragment.nodes[fragment.main().nodes->back()];
+    for (const auto [output, own] :
+         std::views::zip(original.outputs, copy.outputs) | std::views::drop(1)) {
+        if (output && types.index().uses(output).empty() &&
+            !types.index().definition(output).isOutput)
+            std::erase_if(fragment.graphs.edit(Model::mainGraph).outputs.edit(),
+                          [&](const Declaration& each) { return each.value == own; });
+    }
+    return fragment;
+}
+
+/// The definition or, in an opset that has none, the first lowering that leaves no such node.
+Result<Model> expansionOf(const TypedGraph& types, NodeId node)
+{
+    Result<Model> definition = definitionOf(types, node);
+    const std::string& opType = types.model().nodes[node].opType;
+    if (definition || !operatorOf(types.model(), types.model().nodes[node]))
+        return definition;
+    for (const Lowering& lowering : loweringsOf(opType)) {
+        Result<Model> lowered = loweredBy(lowering.write, types, node);
+        if (lowered && std::ranges::none_of(*lowered->main().nodes, [&](NodeId part) {
+                return lowered->nodes[part].is(opType);
+            }))
+            return lowered;
+    }
+    return definition;
 }
 
 } // namespace
@@ -62,7 +95,7 @@ struct ExpandOperator {
                 if (hasReferences(types.model().nodes[id].attributes))
                     refuse("{} takes an attribute from its caller; inline the functions first",
                            describeNode(types.model(), id));
-                replaceByFragment(draft, id, orRefuse(definitionOf(types, id)));
+                replaceByFragment(draft, id, orRefuse(expansionOf(types, id)));
                 found = true;
             }
         }
@@ -80,22 +113,28 @@ FIXPOINT_EDIT(ExpandOperator)
 
 Result<Model> definitionOf(const TypedGraph& types, NodeId node)
 {
-    const Node& original = types.model().nodes[node];
-    if (!traitsOf(operatorOf(types.model(), original)).definition)
+    const OpsetSteps definition =
+        traitsOf(operatorOf(types.model(), types.model().nodes[node])).definition;
+    if (!definition)
         return standardDefinitionOf(types, node);
+    return loweredBy(definition, types, node).transform_error([&](const Error& error) {
+        return Error{fmt::format("{} cannot be replaced by its definition: {}",
+                                 describeNode(types.model(), node), error.message)};
+    });
+}
+
+Result<Model> loweredBy(OpsetSteps write, const TypedGraph& types, NodeId node)
+{
     return attempt([&] {
-               Draft draft(ModelIndex(fragmentOf(types, std::array{node})));
-               const Conversion conversion = conversionToDefinition(
-                   LiveGraph(draft), draft.before(), draft.model().main().nodes->back());
-               if (!conversion.doubts.empty())
-                   refuse("it {}", conversion.doubts.front());
-               carryOut(draft, conversion);
-               return std::move(draft).finish().model;
-           })
-        .transform_error([&](const Error& error) {
-            return Error{fmt::format("{} cannot be replaced by its definition: {}",
-                                     describeNode(types.model(), node), error.message)};
-        });
+        Draft draft(
+            ModelIndex(withoutUnreadOutputs(fragmentOf(types, std::array{node}), types, node)));
+        const Conversion conversion = conversionBy(write, LiveGraph(draft), draft.before(),
+                                                   draft.model().main().nodes->back());
+        if (!conversion.doubts.empty())
+            refuse("it {}", conversion.doubts.front());
+        carryOut(draft, conversion);
+        return std::move(draft).finish().model;
+    });
 }
 
 Result<Model> standardDefinitionOf(const TypedGraph& types, NodeId node)

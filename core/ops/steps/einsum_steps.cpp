@@ -152,8 +152,12 @@ std::string resultAxes(std::span<const Operand> operands, std::string_view equat
 
 void einsum(OpsetStep& node)
 {
-    if (!node.leaves(12))
-        return;
+    if (node.leaves(12))
+        defineEinsum(node);
+}
+
+void defineEinsum(OpsetStep& node)
+{
     std::string equation = node.text("equation");
     std::erase(equation, ' ');
     const std::vector<Operand> operands = operandsOf(node, equation.substr(0, equation.find("->")));

@@ -132,8 +132,12 @@ void depthToSpace(OpsetStep& node)
 
 void trilu(OpsetStep& node)
 {
-    if (!node.leaves(14))
-        return;
+    if (node.leaves(14))
+        defineTrilu(node);
+}
+
+void defineTrilu(OpsetStep& node)
+{
     ValueId diagonal = withTrailingAxes(node, positionsAlong(node, -2), 1, 1);
     if (node.input(1))
         diagonal = node.add("Add", {diagonal, node.input(1)});

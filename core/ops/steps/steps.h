@@ -24,6 +24,7 @@ void gemm(OpsetStep& node);
 
 // einsum_steps.cpp
 void einsum(OpsetStep& node);
+void defineEinsum(OpsetStep& node);
 
 // activation_steps.cpp
 void softmax(OpsetStep& node);
@@ -59,6 +60,7 @@ void unsqueeze(OpsetStep& node);
 void tile(OpsetStep& node);
 void depthToSpace(OpsetStep& node);
 void trilu(OpsetStep& node);
+void defineTrilu(OpsetStep& node);
 
 // slicing_steps.cpp
 void slice(OpsetStep& node);

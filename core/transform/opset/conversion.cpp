@@ -60,12 +60,12 @@ public:
         return std::move(result_);
     }
 
-    Conversion define(const Operator& op) &&
+    Conversion define(const Operator& op, OpsetSteps write) &&
     {
         LooseNode node{original_.opType, op.opset, original_.inputs, original_.outputs,
                        original_.attributes};
         OpsetStep step(*this, node, *op.signature, op.opset);
-        op.traits.definition(step);
+        write(step);
         replace(node, step.results().value());
         return std::move(result_);
     }
@@ -320,10 +320,11 @@ Result<std::optional<Conversion>> conversionOf(const LiveGraph& graph, const Mod
     return attempt([&] { return NodeConverter(graph, index, node, opset).run(*op); });
 }
 
-Conversion conversionToDefinition(const LiveGraph& graph, const ModelIndex& index, NodeId node)
+Conversion conversionBy(OpsetSteps write, const LiveGraph& graph, const ModelIndex& index,
+                        NodeId node)
 {
-    const Operator& op = *graph.op(node);
-    return NodeConverter(graph, index, node, op.opset).define(op);
+    const int opset = defaultOpset(graph.model(), graph.node(node).graph);
+    return NodeConverter(graph, index, node, opset).define(*graph.op(node), write);
 }
 
 void carryOut(Draft& draft, const Conversion& conversion)
@@ -350,6 +351,8 @@ void carryOut(Draft& draft, const Conversion& conversion)
                         ? original
                         : Node{.name = name + '/' + loose->opType, .graph = original.graph};
         node.opType = loose->opType;
+        if (!canonicalDomain(node.domain).empty())
+            node.domain.clear();
         node.inputs = loose->inputs;
         node.outputs = loose->outputs;
         node.attributes = loose->attributes;

@@ -23,9 +23,10 @@ struct Conversion {
 Result<std::optional<Conversion>> conversionOf(const LiveGraph& graph, const ModelIndex& index,
                                                NodeId node, int opset);
 
-/// The simpler nodes that the operator's trait `definition` gives, in the node's own opset. Throws
-/// a Refusal where they cannot be written.
-Conversion conversionToDefinition(const LiveGraph& graph, const ModelIndex& index, NodeId node);
+/// The nodes that a definition or a lowering gives, in the model's own opset. Throws a Refusal
+/// where they cannot be written.
+Conversion conversionBy(OpsetSteps write, const LiveGraph& graph, const ModelIndex& index,
+                        NodeId node);
 
 /// Puts it in the place of its node.
 void carryOut(Draft& draft, const Conversion& conversion);

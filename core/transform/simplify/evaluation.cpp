@@ -26,7 +26,8 @@ double bytesOf(const Type& type)
 /// The values of the main graph that depend on constants alone.
 class ConstantCone {
 public:
-    explicit ConstantCone(const TypedGraph& types) : types_(types), index_(types.index())
+    ConstantCone(const TypedGraph& types, Growth growth)
+        : types_(types), index_(types.index()), mayGrow_(growth == Growth::Allowed)
     {
         for (const Initializer& initializer : *types.model().main().initializers) {
             if (index_.isStoredConstant(initializer.value) && !faultOf(*initializer.tensor))
@@ -36,11 +37,11 @@ public:
             visit(node);
     }
 
-    /// Whether storing the value takes no more room than the constants that it frees.
+    /// Without leave to grow, a value may take no more room than the constants that it frees.
     bool isWorthStoring(ValueId value, double bytes) const
     {
-        return savings_.contains(value) &&
-               bytes <= std::min(std::max(freeBytes, savings_.at(value)), mostEvaluatedBytes);
+        return savings_.contains(value) && bytes <= mostEvaluatedBytes &&
+               (mayGrow_ || bytes <= std::max(freeBytes, savings_.at(value)));
     }
 
     /// The nodes worth folding that something else reads.
@@ -52,7 +53,8 @@ public:
                 const auto staysInside = [&](const Use& use) {
                     return foldable_.contains(use.node);
                 };
-                if (output && !std::ranges::all_of(index_.uses(output), staysInside)) {
+                if (output && (index_.definition(output).isOutput ||
+                               !std::ranges::all_of(index_.uses(output), staysInside))) {
                     nodes.push_back(node);
                     break;
                 }
@@ -81,7 +83,7 @@ private:
                 continue;
             savings_[output] = saved / static_cast<double>(node.outputs.size());
             isFoldable = isFoldable && types_.type(output).isTensor() &&
-                         !index_.definition(output).isOutput &&
+                         (mayGrow_ || !index_.definition(output).isOutput) &&
                          isWorthStoring(output, bytesOf(types_.type(output)));
         }
         if (isFoldable)
@@ -90,6 +92,7 @@ private:
 
     const TypedGraph& types_;
     const ModelIndex& index_;
+    bool mayGrow_;
     std::unordered_map<ValueId, double> savings_;
     std::set<NodeId> foldable_;
 };
@@ -97,10 +100,10 @@ private:
 using Results = std::vector<std::pair<ValueId, Tensor>>;
 
 /// For each node that is worth folding, the tensors of all its outputs.
-std::map<NodeId, Results> evaluateConstants(Draft& draft)
+std::map<NodeId, Results> evaluateConstants(Draft& draft, Growth growth)
 {
     const Model& model = draft.before().model();
-    const ConstantCone cone(draft.types());
+    const ConstantCone cone(draft.types(), growth);
     const std::vector<NodeId> frontier = cone.frontier();
     Extract part;
     for (const NodeId node : frontier)
@@ -143,10 +146,10 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft)
 
 } // namespace
 
-Pattern foldByRunning(Draft* draft)
+Pattern foldByRunning(Draft* draft, Growth growth)
 {
     return {"evaluate constants", "depends on constants alone, and becomes one",
-            [byNode = draft ? evaluateConstants(*draft)
+            [byNode = draft ? evaluateConstants(*draft, growth)
                             : std::map<NodeId, Results>()](Rewriter& rewriter, NodeId id) {
                 const auto found = byNode.find(id);
                 // A node may have taken over the name of an output since the run.

@@ -74,7 +74,9 @@ Equation layerNormalization()
                 rewriter.replace(root, "LayerNormalization", {terms["x"], terms["scale"]},
                                  {epsilonOf(terms)});
             },
-            17};
+            17,
+            Fit::Exact,
+            "LayerNormalization"};
 }
 
 Equation rmsNormalization()
@@ -87,7 +89,9 @@ Equation rmsNormalization()
                 rewriter.replace(root, "RMSNormalization", {terms["d"], terms["scale"]},
                                  {epsilonOf(terms)});
             },
-            23};
+            23,
+            Fit::Exact,
+            "RMSNormalization"};
 }
 
 Equation biasOfNormalization()
@@ -142,7 +146,9 @@ Equation gelu()
             [](Rewriter& rewriter, NodeId root, const Terms& terms) {
                 rewriter.replace(root, "Gelu", {terms["x"]});
             },
-            20};
+            20,
+            Fit::Exact,
+            "Gelu"};
 }
 
 } // namespace

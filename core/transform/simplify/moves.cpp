@@ -87,7 +87,7 @@ void replaceWithAxes(Rewriter& rewriter, NodeId id, std::string_view opType, Val
                          {source, rewriter.addConstant(id, "axes", integerVector(axes))});
 }
 
-bool mergeReshapes(Rewriter& rewriter, NodeId id)
+bool mergeReshapes(Rewriter& rewriter, NodeId id, bool prefersReshapes)
 {
     const ValueId middle = rewriter.node(id).input(0);
     if (!middle || !keepsOrder(rewriter, id) || !keepsOrder(rewriter, rewriter.producer(middle)) ||
@@ -100,11 +100,13 @@ bool mergeReshapes(Rewriter& rewriter, NodeId id)
         return false;
     if (from == to)
         return rewriter.bypass(id, source);
-    if (const auto added = extraOnes(from.value(), to.value()))
+    const std::optional<Numbers> target = constantTarget(from.value(), to.value());
+    const bool mustReshape = prefersReshapes && target;
+    if (const auto added = extraOnes(from.value(), to.value()); added && !mustReshape)
         replaceWithAxes(rewriter, id, "Unsqueeze", source, *added);
-    else if (const auto dropped = extraOnes(to.value(), from.value()))
+    else if (const auto dropped = extraOnes(to.value(), from.value()); dropped && !mustReshape)
         replaceWithAxes(rewriter, id, "Squeeze", source, *dropped);
-    else if (const auto target = constantTarget(from.value(), to.value()))
+    else if (target)
         rewriter.replace(id, "Reshape",
                          {source, rewriter.addConstant(id, "shape", integerVector(*target))});
     else
@@ -378,10 +380,12 @@ std::vector<Equation> moveEquations()
     return {neutralOperation(), twoTransposes(), twoCasts(), twoSlices(), oneRow(), decidedWhere()};
 }
 
-std::vector<Pattern> movePatterns()
+std::vector<Pattern> movePatterns(bool prefersReshapes)
 {
     return {patternAt({}, {"merge reshapes", "takes over or undoes the change of shape before it",
-                           mergeReshapes}),
+                           [=](Rewriter& rewriter, NodeId id) {
+                               return mergeReshapes(rewriter, id, prefersReshapes);
+                           }}),
             patternAt({"Concat"},
                       {"merge concats", "takes over the Concats before it, and drops empty inputs",
                        mergeConcats})};

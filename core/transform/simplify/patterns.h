@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/ops/reshape_target.h"
 #include "core/rewrite/equation.h"
 
 // The patterns of `simplify`. Those that remember what they saw serve one Rewriter only.
@@ -11,13 +12,12 @@ inline constexpr std::string_view removesUnused = "remove unused";
 // folding.cpp
 Pattern foldKnownContents();
 Pattern foldReshapeTargets();
-/// For a Reshape between these shapes, where numbers can say it at every size.
-std::optional<std::vector<std::int64_t>> constantTarget(const Shape& input, const Shape& output);
 
 // evaluation.cpp
-/// Has ONNX Runtime compute what depends on constants alone, where that does not inflate the file.
-/// The pattern puts the results in. Without a draft it has none.
-Pattern foldByRunning(Draft* draft);
+enum class Growth { Avoided, Allowed };
+/// Has ONNX Runtime compute what depends on constants alone. The pattern puts the results in.
+/// Without a draft it has none.
+Pattern foldByRunning(Draft* draft, Growth growth = Growth::Avoided);
 
 // duplicates.cpp
 /// In bytes. Larger ones count as weights.
@@ -33,9 +33,13 @@ Pattern foldFactors();
 // moves.cpp
 std::vector<Equation> moveEquations();
 /// Those that take any number of nodes, or any operator with a trait.
-std::vector<Pattern> movePatterns();
+std::vector<Pattern> movePatterns(bool prefersReshapes);
 /// For an equation whose last node, "y", gives way to `source`.
 Objection guardBypass(const Terms& terms, ValueId source);
+// layouts.cpp
+Pattern pushTransposes();
+// sequences.cpp
+Pattern dissolveSequences();
 // sizes.cpp
 std::vector<Pattern> sizePatterns();
 // fusions.cpp

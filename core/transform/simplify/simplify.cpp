@@ -33,11 +33,14 @@ bool inlineDecidedBranch(Rewriter& rewriter, NodeId id)
     return true;
 }
 
-std::vector<Pattern> patternsOf(std::span<const CompiledEquation> equations, Misses& misses)
+std::vector<Pattern> patternsOf(std::span<const CompiledEquation> equations, Misses& misses,
+                                const Confines* confines = nullptr)
 {
     std::vector<Pattern> patterns;
-    for (const CompiledEquation& equation : equations)
-        patterns.push_back(equation.pattern(misses));
+    for (const CompiledEquation& equation : equations) {
+        if (!confines || equation.makes().empty() || confines->allows(equation.makes()))
+            patterns.push_back(equation.pattern(misses));
+    }
     return patterns;
 }
 
@@ -49,7 +52,8 @@ struct MissesByGroup {
 };
 
 /// Those that hold for empty inputs too. The first that matches a node wins.
-std::vector<Pattern> generalPatterns(Pattern evaluating, MissesByGroup& misses)
+std::vector<Pattern> generalPatterns(Pattern evaluating, MissesByGroup& misses,
+                                     const Confines* confines = nullptr)
 {
     std::vector<Pattern> patterns{
         {std::string(removesUnused), "has no reader, and is removed", &Rewriter::removeIfUnused},
@@ -63,9 +67,13 @@ std::vector<Pattern> generalPatterns(Pattern evaluating, MissesByGroup& misses)
         mergeEqualNodes()};
     patterns.append_range(sizePatterns());
     patterns.append_range(patternsOf(compiled<moveEquations>(), misses.others));
-    patterns.append_range(movePatterns());
-    patterns.append_range(patternsOf(compiled<fusionEquations>(), misses.fusions));
-    patterns.append_range(patternsOf(compiled<weightEquations>(), misses.others));
+    patterns.append_range(movePatterns(confines && confines->allows("Reshape")));
+    patterns.push_back(pushTransposes());
+    patterns.push_back(dissolveSequences());
+    if (confines && !confines->mayFuse)
+        return patterns;
+    patterns.append_range(patternsOf(compiled<fusionEquations>(), misses.fusions, confines));
+    patterns.append_range(patternsOf(compiled<weightEquations>(), misses.others, confines));
     patterns.push_back(foldFactors());
     patterns.push_back(mergeEqualWeights());
     return patterns;
@@ -87,7 +95,10 @@ std::vector<std::string> patternNames()
 
 class Simplifier {
 public:
-    Simplifier(Draft& draft, std::set<std::string> skip) : draft_(draft), skip_(std::move(skip)) {}
+    Simplifier(Draft& draft, std::set<std::string> skip, Confines* confines = nullptr)
+        : draft_(draft), skip_(std::move(skip)), confines_(confines)
+    {
+    }
 
     void run()
     {
@@ -107,7 +118,6 @@ public:
                 "you use that optimiser, run it first.");
     }
 
-private:
     void simplifyInGeneral()
     {
         // A guard against an empty input would look like a branch that is never taken.
@@ -117,7 +127,9 @@ private:
             const bool runs = round > 0 && !skip_.contains(foldByRunning(nullptr).name);
             misses_.fusions.clear();
             std::vector<Pattern> patterns =
-                generalPatterns(foldByRunning(runs ? &draft_ : nullptr), misses_);
+                generalPatterns(foldByRunning(runs ? &draft_ : nullptr,
+                                              confines_ ? Growth::Allowed : Growth::Avoided),
+                                misses_, confines_);
             // Nothing can be folded into weights that are shared, so folding comes first.
             if (round == 0)
                 std::erase_if(patterns, [](const Pattern& each) {
@@ -129,6 +141,7 @@ private:
         }
     }
 
+private:
     /// Attention needs a sample and a query, and its sizes are plain only where there are some.
     bool fuseAttention()
     {
@@ -155,9 +168,15 @@ private:
                 const bool isSpared =
                     !skip_.empty() &&
                     skip_.contains(patternAtNode(name, rewriter.model().nameOf(id)));
+                const std::size_t firstNew = rewriter.model().nodes.size();
                 if (isSpared || !apply(rewriter, id))
                     return false;
                 ++counts_[name];
+                for (std::size_t made = firstNew; confines_ && made < rewriter.model().nodes.size();
+                     ++made)
+                    confines_->makers[NodeId{made}] = name;
+                if (confines_)
+                    confines_->makers[id] = name;
                 return true;
             };
         }
@@ -179,6 +198,8 @@ private:
 
     Draft& draft_;
     std::set<std::string> skip_;
+    /// Null for Simplify itself.
+    Confines* confines_;
     std::map<std::string, std::size_t> counts_;
     /// Of the last round.
     MissesByGroup misses_;
@@ -228,6 +249,11 @@ void Simplify::apply(Draft& draft) const
         }))
         draft.note("Weights that are listed as inputs were not folded, since callers may override "
                    "them. Make Stored Inputs Constant (freeze_weights) lifts that.");
+}
+
+void simplifyWithin(Draft& draft, Confines& confines)
+{
+    Simplifier(draft, confines.skip, &confines).simplifyInGeneral();
 }
 
 std::string patternReference()

@@ -23,6 +23,21 @@ struct Simplify {
     std::optional<std::string> retreat(const Retrial& retrial);
 };
 
+/// What a target leaves to Simplify's patterns.
+struct Confines {
+    /// Whether a pattern may bring in that operator.
+    std::function<bool(std::string_view opType)> allows;
+    /// Whether nodes may be fused, and folded into weights.
+    bool mayFuse = true;
+    /// Names of patterns.
+    std::set<std::string> skip;
+    /// It is filled in: the pattern that last made or changed each node.
+    std::map<NodeId, std::string> makers;
+};
+
+/// It also folds the constants that grow by that, and fuses no attention. Leaves the draft settled.
+void simplifyWithin(Draft& draft, Confines& confines);
+
 std::string patternAtNode(std::string_view pattern, std::string_view node);
 
 /// The text of docs/patterns.md.

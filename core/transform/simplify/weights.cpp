@@ -391,7 +391,8 @@ Equation gemm()
                 [](Rewriter& rewriter, NodeId root, const Terms& terms) {
                     rewriter.replace(root, "Gemm", {terms["a"], terms["b"], terms["bias"]});
                 },
-            .opset = opsetOfBroadcasting};
+            .opset = opsetOfBroadcasting,
+            .makes = "Gemm"};
 }
 
 } // namespace

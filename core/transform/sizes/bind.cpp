@@ -4,6 +4,7 @@
 #include "core/edit/draft.h"
 #include "core/edit/size_edits.h"
 #include "core/infer/sizes/labels.h"
+#include "core/transform/decoder/decoder_ports.h"
 
 #include <fmt/ranges.h>
 
@@ -17,7 +18,9 @@ std::string Bind::suggest(const Situation& now)
         if (const auto tried = size.dim.number(); tried && !size.isFormula)
             dims[size.name] = *tried;
     }
-    return "An empty field keeps its name.";
+    return hasGrowingCache(now.types)
+               ? "An empty field keeps its name. " + std::string(adviceOnCache)
+               : "An empty field keeps its name.";
 }
 
 std::string Bind::describe(const Model& /*before*/) const
@@ -29,6 +32,14 @@ std::string Bind::describe(const Model& /*before*/) const
 }
 
 void Bind::apply(Draft& draft) const
+{
+    const bool couldGrow = hasCacheInputs(draft.model()) && hasGrowingCache(draft.types());
+    bindSizes(draft, dims);
+    if (couldGrow && !hasGrowingCache(draft.types()))
+        draft.note(std::string(adviceOnCache));
+}
+
+void bindSizes(Draft& draft, const Bindings& dims)
 {
     orRefuse(checkBindings(draft.before(), dims));
     const InputSizes sizes = checkedSizes(draft.before(), dims);

@@ -21,4 +21,7 @@ struct Bind {
     void apply(Draft& draft) const;
 };
 
+/// What Bind does, without its advice.
+void bindSizes(Draft& draft, const Bindings& dims);
+
 } // namespace fixpoint

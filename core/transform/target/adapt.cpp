@@ -1,89 +1,224 @@
 #include "core/transform/target/adapt.h"
 
-#include "core/compare/rounding.h"
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
 #include "core/io/output_guard.h"
+#include "core/ops/onnx_schemas.h"
+#include "core/rewrite/rewriter.h"
+#include "core/run/pieces.h"
+#include "core/support/refuse.h"
 #include "core/support/text.h"
-#include "core/transform/expand_operator.h"
+#include "core/transform/constant_inputs.h"
 #include "core/transform/inline_functions.h"
 #include "core/transform/opset/opset.h"
+#include "core/transform/simplify/simplify.h"
 #include "core/transform/sizes/bind.h"
-#include "core/transform/target/target.h"
+#include "core/transform/target/both_branches.h"
+#include "core/transform/target/chain_search.h"
+#include "core/transform/target/cut.h"
+#include "core/transform/target/stand_ins.h"
 
 namespace fixpoint {
 namespace {
 
-struct StandIn {
-    DType from;
-    DType to;
-    bool losesNothing = true;
-};
-
-/// The best first.
-constexpr auto standIns = [] {
-    using enum DType;
-    return std::to_array<StandIn>({{Bool, UInt8},
-                                   {Bool, Int32},
-                                   {Bool, Float32},
-                                   {Float16, Float32},
-                                   {BFloat16, Float32},
-                                   {Int32, Int64},
-                                   {UInt32, Int64, false},
-                                   {Int8, Int32, false},
-                                   {UInt8, Int32, false},
-                                   {Int16, Int32, false},
-                                   {UInt16, Int32, false},
-                                   {Float64, Float32, false},
-                                   {Int64, Int32, false},
-                                   {Int32, Float32, false},
-                                   {Int64, Float32, false}});
-}();
-
-bool castAround(Draft& draft, SiteId site, const Target& target)
+/// The nearest in which the target has the most of the model's operators in their form.
+int bestOpsetFor(const TypedGraph& types, const Target& target)
 {
-    const TypedGraph& types = draft.types();
-    const Node& node = types.nodeAt(site);
-    const bool converts = node.is("Cast") || node.is("CastLike") || node.is("BitCast");
-    if (!types.at(site).op || hasBodies(node.attributes) || converts)
-        return false;
-    for (const auto& [from, to, losesNothing] : standIns) {
-        // Division of floats does not round.
-        if ((node.is("Div") && !isFloat(from) && isFloat(to)) ||
-            !hasKernel(types, site, target, {{from, to}}) ||
-            !computeIn(draft, types, site, from, to))
-            continue;
-        if (!losesNothing)
-            draft.warn(
-                types.nodeIdAt(site),
-                fmt::format(
-                    "it now computes in {} in place of {}, which rounds or overflows otherwise", to,
-                    from));
-        return true;
+    const int own = defaultOpset(types.model(), Model::mainGraph);
+    if (own == 0)
+        return own;
+    std::set<std::string> listed;
+    for (const SiteId site : types.order()) {
+        if (const Node& node = types.nodeAt(site);
+            node.is(node.opType) && target.kernels.contains(node.opType))
+            listed.insert(node.opType);
     }
-    return false;
+    const auto missingIn = [&](int opset) {
+        return std::ranges::count_if(listed, [&](const std::string& name) {
+            const Operator* op = builtInOperators().find("", name, opset);
+            return !op || std::ranges::none_of(target.kernels.at(name), [&](const Kernel& kernel) {
+                return kernel.versions.contains(op->signature->since);
+            });
+        });
+    };
+    const int nearest = std::clamp(own, target.opsets.first, target.opsets.last);
+    if (missingIn(nearest) == 0)
+        return nearest;
+    int best = nearest;
+    for (int opset = std::max(oldestOpset, target.opsets.first);
+         opset <= std::min(newestOpset(""), target.opsets.last); ++opset) {
+        if (std::pair(missingIn(opset), std::abs(opset - own)) <
+            std::pair(missingIn(best), std::abs(best - own)))
+            best = opset;
+    }
+    return best;
 }
 
-bool mendNodes(Draft& draft, const Target& target)
+Target withoutVersions(Target target)
 {
-    const TypedGraph& types = draft.types();
-    bool hasMended = false;
-    for (const Warning& problem : unsupportedIn(types, target)) {
-        if (!problem.node)
-            continue;
-        const SiteId site =
-            types.site(types.firstScopeOf(types.model().nodes[problem.node].graph), problem.node);
-        if (hasKernel(types, site, target, {}))
-            continue;
-        if (castAround(draft, site, target)) {
-            hasMended = true;
-        } else if (const Result<Model> definition = definitionOf(types, problem.node)) {
-            replaceByFragment(draft, problem.node, *definition);
-            hasMended = true;
+    for (std::vector<Kernel>& kernels : target.kernels | std::views::values) {
+        for (Kernel& kernel : kernels)
+            kernel.versions = {};
+    }
+    return target;
+}
+
+/// Lowers and simplifies in turn, until neither has anything left to do.
+class Adapter {
+public:
+    Adapter(Draft& draft, const Target& target, bool fuses)
+        : draft_(draft),
+          target_(target),
+          fuses_(fuses),
+          confines_{.allows =
+                        [&target](std::string_view opType) {
+                            return target.kernels.contains(std::string(opType));
+                        },
+                    .mayFuse = false}
+    {
+    }
+
+    void run()
+    {
+        if (!draft_.model().functions->empty())
+            InlineFunctions::apply(draft_);
+        if (const std::size_t count =
+                draft_.model().listsConstantsAsInputs() ? 0 : makeWeightsConstant(draft_);
+            count > 0)
+            draft_.note(fmt::format("{} that callers could override became constant.",
+                                    counted(count, "stored input")));
+        simplifyWithin(draft_, confines_);
+        changeOpset();
+        convertPorts(draft_, target_);
+        confines_.mayFuse = fuses_;
+        settleOn(target_);
+        changeIrVersion();
+    }
+
+private:
+    Result<> tryToSet(const SetOpset& versions)
+    {
+        const Result<> result = attempt([&] { versions.apply(draft_); });
+        draft_.checkStop();
+        draft_.settle();
+        return result;
+    }
+
+    void changeOpset()
+    {
+        const int opset = bestOpsetFor(draft_.types(), target_);
+        if (opset == defaultOpset(draft_.model(), Model::mainGraph) || tryToSet({opset}))
+            return;
+        // What has no form in that opset may be something that the target lacks anyway.
+        settleOn(withoutVersions(target_));
+        if (const Result<> result = tryToSet({opset}); !result)
+            draft_.note(result.error().message + ".");
+    }
+
+    void changeIrVersion()
+    {
+        const std::int64_t own =
+            draft_.model().header->irVersion.value_or(target_.irVersions.first);
+        const auto wanted =
+            std::clamp<std::int64_t>(own, target_.irVersions.first, target_.irVersions.last);
+        if (wanted == own)
+            return;
+        if (const Result<> result =
+                tryToSet({defaultOpset(draft_.model(), Model::mainGraph), wanted});
+            !result)
+            draft_.note(result.error().message + ".");
+    }
+
+    void settleOn(const Target& target)
+    {
+        // Each round takes one step of every chain, and nested branches take a round each.
+        constexpr int mostRounds = 24;
+        ChainSearch search(target);
+        for (int round = 0; round < mostRounds; ++round) {
+            simplifyWithin(draft_, confines_);
+            const std::vector<TargetGap> gaps = gapsIn(draft_.types(), target);
+            if (gaps.empty())
+                return;
+            const bool hasChanged = computeBothBranches(draft_, gaps) ||
+                                    lower(search, gaps, round) ||
+                                    castAround(draft_, gaps, target, Loss::Refused) ||
+                                    castAround(draft_, gaps, target, Loss::Accepted);
+            if (!hasChanged)
+                return;
         }
     }
-    draft.settle();
-    return hasMended;
+
+    /// Takes the first step of each node's cheapest chain.
+    bool lower(ChainSearch& search, std::span<const TargetGap> gaps, int round)
+    {
+        const TypedGraph& types = draft_.types();
+        const std::vector<bool> isFoldable = foldableSites(types);
+        using Fragments = std::map<NodeId, Model>;
+        std::map<std::pair<std::string, std::string>, Fragments> byStep;
+        for (const TargetGap& gap : gaps) {
+            draft_.checkStop();
+            std::optional<FirstStep> step =
+                isFoldable[gap.site.index] ? std::nullopt : search.firstStep(types, gap);
+            if (!step)
+                continue;
+            const NodeId node = types.nodeIdAt(gap.site);
+            // A pattern that makes what must be lowered again would do so for ever.
+            if (round > 0 && confines_.makers.contains(node))
+                confines_.skip.insert(confines_.makers[node]);
+            const std::string name = fmt::format(
+                "{} {}, since the target {}", types.nodeAt(gap.site).opType, step->how, gap.clause);
+            const std::string did = fmt::format("is written {}, since {} {}", step->how,
+                                                printable(target_.title), gap.clause);
+            byStep[{name, did}].emplace(node, std::move(step->fragment));
+        }
+        confines_.makers.clear();
+        std::vector<Pattern> patterns;
+        for (const auto& [words, fragments] : byStep)
+            patterns.push_back(
+                {words.first, words.second, [&fragments](Rewriter& rewriter, NodeId id) {
+                     const auto found = fragments.find(id);
+                     if (found != fragments.end())
+                         rewriter.replace(id, [&](Draft& draft) {
+                             replaceByFragment(draft, id, found->second);
+                         });
+                     return found != fragments.end();
+                 }});
+        return !patterns.empty() && rewrite(draft_, patterns) > 0;
+    }
+
+    Draft& draft_;
+    const Target& target_;
+    bool fuses_;
+    Confines confines_;
+};
+
+void noteGrowth(Draft& draft, std::uint64_t bytesBefore)
+{
+    constexpr std::uint64_t leastNoted = 1024;
+    const std::uint64_t bytes = weightBytesOf(draft.model());
+    if (bytes > bytesBefore + leastNoted)
+        draft.note(fmt::format("Folding has grown the constants from {} to {} bytes.", bytesBefore,
+                               bytes));
+}
+
+void reportWhatIsLeft(Draft& draft, const Target& target)
+{
+    const std::vector<Warning> left = unsupportedIn(draft.types(), target);
+    if (left.empty())
+        return;
+    std::set<NodeId> nodes;
+    for (const auto& [node, text] : left) {
+        if (!node) {
+            draft.note(text + ".");
+            continue;
+        }
+        nodes.insert(node);
+        draft.warn(node,
+                   std::string_view(text).substr(describeNode(draft.model(), node).size() + 2));
+    }
+    draft.fallShort(fmt::format("The target still cannot run the model, for {}. {}.{}",
+                                counted(left.size(), "reason"), left.front().text,
+                                adviceOnCut(draft.before(), nodes)));
 }
 
 } // namespace
@@ -92,38 +227,28 @@ FIXPOINT_EDIT(Adapt)
 
 void Adapt::apply(Draft& draft) const
 {
-    // A definition may use operators that need theirs.
-    constexpr int mostRounds = 4;
     const Target goal = orRefuse(loadTarget(target));
     if (!std::ranges::contains(builtInTargets(), target))
         recordReading(draft.model(), target);
+    for (const std::string& remark : goal.remarks)
+        draft.note(remark);
+    const std::uint64_t bytesBefore = weightBytesOf(draft.model());
     if (goal.needsStaticSizes && !sizes.empty()) {
-        Bind bind;
-        bind.dims = sizes;
-        bind.apply(draft);
+        Bind{.dims = sizes}.apply(draft);
         draft.settle();
     }
-    const int opset = defaultOpset(draft.model(), Model::mainGraph);
-    if (opset > 0 && !goal.opsets.contains(opset)) {
-        SetOpset{.version = opset < goal.opsets.first ? goal.opsets.first : goal.opsets.last}.apply(
-            draft);
-        draft.settle();
-    }
-    if (!draft.model().functions->empty() && !unsupportedIn(draft.types(), goal).empty())
-        InlineFunctions::apply(draft);
-    for (int round = 0; round < mostRounds && mendNodes(draft, goal); ++round)
-        draft.checkStop();
-    const std::vector<Warning> left = unsupportedIn(draft.types(), goal);
-    if (!left.empty())
-        draft.fallShort(fmt::format("The target still cannot run the model, for {}. {}.",
-                                    counted(left.size(), "reason"), left.front().text));
-    for (const auto& [node, text] : left) {
-        if (node)
-            draft.warn(node,
-                       std::string_view(text).substr(describeNode(draft.model(), node).size() + 2));
-        else
-            draft.note(text + ".");
-    }
+    if (!unsupportedIn(draft.types(), goal).empty())
+        Adapter(draft, goal, fuses).run();
+    noteGrowth(draft, bytesBefore);
+    draft.note(standingOf(goal));
+    reportWhatIsLeft(draft, goal);
+}
+
+std::optional<std::string> Adapt::retreat(const Retrial& /*retrial*/)
+{
+    if (!std::exchange(fuses, false))
+        return std::nullopt;
+    return "To keep the outputs, nothing was fused or folded into weights.";
 }
 
 } // namespace fixpoint

@@ -2,7 +2,7 @@
 
 #include "core/edit/edit.h"
 
-// What a runtime or a device can run. docs/cost.md gives the format of its file.
+// What a runtime or a device can run. docs/targets.md gives the format of its file.
 
 namespace fixpoint {
 
@@ -13,35 +13,80 @@ struct OpsetRange {
     bool contains(int opset) const { return opset >= first && opset <= last; }
 };
 
+/// What an attribute, an input or an output must be, or must not be.
+struct Limit {
+    std::string name;
+    bool excludes = false;
+    /// Texts, numbers and ranges such as "0..9", or "absent", "constant", "empty" or "rank4".
+    std::vector<std::string> words;
+};
+
+/// The name in "node!=alone", for a provider that declines a model of that one node.
+inline constexpr std::string_view nodeItself = "node";
+
 /// One way to run an operator.
 struct Kernel {
     /// Of the operator's own versions.
     OpsetRange versions;
     /// By type variable; "*" stands for the first input. Any other takes all types.
     std::map<std::string, std::vector<DType>> types;
-    /// The texts or numbers that an attribute may have.
-    std::map<std::string, std::vector<std::string>> attributes;
+    std::vector<Limit> limits;
 };
 
 struct Target {
     std::string title;
+    /// Whether its table comes from running the real thing.
+    bool isConfirmed = false;
     OpsetRange opsets;
+    OpsetRange irVersions;
+    /// Empty for all.
+    std::vector<DType> elementTypes;
     std::size_t greatestRank = maxRank;
     bool needsStaticSizes = false;
     /// Whether it runs an operator without a kernel by the standard's definition.
     bool expands = false;
     /// Whether it runs float16 with a float32 kernel.
     bool widens = false;
+    /// Whether it computes what depends on constants alone when it loads a model.
+    bool folds = false;
     /// By name, after the domain and a dot where there is one.
     std::map<std::string, std::vector<Kernel>> kernels;
+    /// Sentences on lines that may be mistyped.
+    std::vector<std::string> remarks;
+
+    bool hasType(DType dtype) const
+    {
+        return elementTypes.empty() || std::ranges::contains(elementTypes, dtype);
+    }
 };
 
 std::vector<std::string> builtInTargets();
 Result<Target> loadTarget(const std::string& nameOrFile);
+Result<std::string> textOfTarget(const std::string& nameOrFile);
+/// The text with another line for the element types; with none of them, without such a line.
+std::string withElementTypes(std::string_view text, std::span<const DType> types);
 /// An error is a clause that names the line.
 Result<Target> parseTarget(std::string_view text);
 
-/// Each text gives the reason. One that concerns the whole model has no node.
+/// "Our chip was not confirmed by running."
+std::string standingOf(const Target& target);
+
+/// Why a target cannot run a node.
+struct TargetGap {
+    enum class Cause { Operator, Version, Type, Limit, Rank, Sizes };
+
+    SiteId site;
+    Cause cause = Cause::Operator;
+    /// It follows the target's title: "lacks the operator".
+    std::string clause;
+};
+
+/// In topological order, and one for a node however often its function is called.
+std::vector<TargetGap> gapsIn(const TypedGraph& types, const Target& target);
+/// By site: whether a node depends on constants alone, and may be folded.
+std::vector<bool> foldableSites(const TypedGraph& types);
+
+/// The gaps, and what concerns the whole model. Each text gives the reason.
 std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target);
 
 using TypeChanges = std::map<DType, DType>;

@@ -1,61 +1,116 @@
 #include "core/infer/analysis.h"
 #include "core/infer/types/callee.h"
-#include "core/ir/attribute_text.h"
 #include "core/ir/type_text.h"
+#include "core/ops/misspellings.h"
 #include "core/support/text.h"
 #include "core/transform/expand_operator.h"
-#include "core/transform/target/target.h"
+#include "core/transform/target/kernel_limits.h"
 
 #include <fmt/ranges.h>
 
 namespace fixpoint {
 namespace {
 
+using Cause = TargetGap::Cause;
+
 std::span<const Kernel> kernelsFor(const Node& node, const Target& target)
 {
-    const std::string_view domain = canonicalDomain(node.domain);
-    const auto found = target.kernels.find(
-        domain.empty() ? node.opType : fmt::format("{}.{}", domain, node.opType));
+    const auto found = target.kernels.find(fullNameOf(canonicalDomain(node.domain), node.opType));
     return found == target.kernels.end() ? std::span<const Kernel>() : found->second;
 }
 
-/// Empty where it takes the node.
-std::string objectionOf(const Kernel& kernel, const TypedGraph& types, SiteId site,
-                        const TypeChanges& changes)
+/// An input or output of a node that is a tensor of a known element type.
+struct TypedPort {
+    const Formal& formal;
+    ValueId value;
+    DType dtype;
+    bool isFirstInput = false;
+};
+
+std::vector<TypedPort> typedPortsOf(const TypedGraph& types, SiteId site)
 {
     const Node& node = types.nodeAt(site);
-    const Operator* op = types.at(site).op;
-    if (!op)
-        return {};
-    const Signature& signature = *op->signature;
-    if (!kernel.versions.contains(signature.since))
-        return fmt::format("lacks its form of opset {}", signature.since);
+    const Signature& signature = *types.at(site).op->signature;
+    std::vector<TypedPort> ports;
     for (std::size_t port = 0; port < node.inputs.size() + node.outputs.size(); ++port) {
         const bool isInput = port < node.inputs.size();
         const std::size_t place = isInput ? port : port - node.inputs.size();
         const SlotId slot = isInput ? types.input(site, place) : types.output(site, place);
         const Formal* formal = formalAt(isInput ? signature.inputs : signature.outputs, place);
-        if (!slot || !formal || !types.type(slot).isTensor() ||
-            types.type(slot).dtype == DType::Unknown)
-            continue;
-        const DType own = types.type(slot).dtype;
+        if (slot && formal && types.type(slot).isTensor() &&
+            types.type(slot).dtype != DType::Unknown)
+            ports.push_back({*formal, types.valueAt(slot), types.type(slot).dtype, port == 0});
+    }
+    return ports;
+}
+
+/// A port that the standard ties to an integer type, as it does a Reshape's shape, keeps that.
+DType changedTypeOf(const TypedPort& port, const TypeChanges& changes)
+{
+    const auto change = changes.find(port.dtype);
+    const bool canChange =
+        change != changes.end() &&
+        (isFloat(port.dtype) ||
+         std::ranges::contains(port.formal.allowed, change->second, &Type::dtype));
+    return canChange ? change->second : port.dtype;
+}
+
+/// Such a port needs no type of the target's. Nor does a Cast from or to one.
+bool isExempt(const TypedPort& port, const TypedGraph& types, const Node& node)
+{
+    if (!node.is("Cast"))
+        return port.formal.allowed.size() == 1 && port.dtype == DType::Int64;
+    const auto isCast = [&](const Use& use) { return types.model().nodes[use.node].is("Cast"); };
+    return port.isFirstInput || std::ranges::none_of(types.index().uses(port.value), isCast);
+}
+
+std::optional<TargetGap> gapOfKernel(const Kernel& kernel, const TypedGraph& types, SiteId site,
+                               const TypeChanges& changes)
+{
+    const Operator* op = types.at(site).op;
+    if (!op)
+        return std::nullopt;
+    if (!kernel.versions.contains(op->signature->since))
+        return TargetGap{site, Cause::Version,
+                   fmt::format("lacks its form of opset {}", op->signature->since)};
+    for (const TypedPort& port :
+         kernel.types.empty() ? std::vector<TypedPort>() : typedPortsOf(types, site)) {
         const std::string& variable =
-            formal->typeVariable.empty() ? formal->name : formal->typeVariable;
+            port.formal.typeVariable.empty() ? port.formal.name : port.formal.typeVariable;
         const auto allowed =
-            kernel.types.find(port == 0 && kernel.types.contains("*") ? "*" : variable);
+            kernel.types.find(port.isFirstInput && kernel.types.contains("*") ? "*" : variable);
         if (allowed != kernel.types.end() &&
-            !std::ranges::contains(allowed->second, changes.contains(own) ? changes.at(own) : own))
-            return fmt::format("has no kernel of it for {}", own);
+            !std::ranges::contains(allowed->second, changedTypeOf(port, changes)))
+            return TargetGap{site, Cause::Type, fmt::format("has no kernel of it for {}", port.dtype)};
     }
-    for (const auto& [name, allowed] : kernel.attributes) {
-        const Attribute* attribute = signature.attributeOrDefault(node.attributes, name);
-        const std::string* text = attribute ? attribute->get<std::string>() : nullptr;
-        const std::int64_t* number = attribute ? attribute->get<std::int64_t>() : nullptr;
-        if ((text || number) &&
-            !std::ranges::contains(allowed, text ? *text : std::to_string(*number)))
-            return printable(fmt::format("takes {} only as {}", name, fmt::join(allowed, " or ")));
+    for (const Limit& limit : kernel.limits) {
+        if (std::string breach = breachOf(limit, types, site); !breach.empty())
+            return TargetGap{site, Cause::Limit, std::move(breach)};
     }
-    return {};
+    return std::nullopt;
+}
+
+/// That of the kernel which comes nearest.
+std::optional<TargetGap> gapOfKernels(const TypedGraph& types, SiteId site, const Target& target,
+                                const TypeChanges& changes)
+{
+    TargetGap nearest{site, Cause::Operator, "lacks the operator"};
+    for (const Kernel& kernel : kernelsFor(types.nodeAt(site), target)) {
+        std::optional<TargetGap> gap = gapOfKernel(kernel, types, site, changes);
+        if (gap && gap->cause > nearest.cause)
+            nearest = *gap;
+        if (gap)
+            continue;
+        if (target.elementTypes.empty() || !types.at(site).op)
+            return std::nullopt;
+        for (const TypedPort& port : typedPortsOf(types, site)) {
+            if (!target.hasType(changedTypeOf(port, changes)) &&
+                !isExempt(port, types, types.nodeAt(site)))
+                return TargetGap{site, Cause::Type, fmt::format("lacks {}", port.dtype)};
+        }
+        return std::nullopt;
+    }
+    return nearest;
 }
 
 bool runsByDefinition(const TypedGraph& types, SiteId site, const Target& target)
@@ -66,106 +121,173 @@ bool runsByDefinition(const TypedGraph& types, SiteId site, const Target& target
     return definition && unsupportedIn(Inferencer().types(*definition), anySizes).empty();
 }
 
+bool hasStaticSize(const TypedGraph& types, const Declaration& input)
+{
+    return types.type(input.value).elementCount().isNumber();
+}
+
 class TargetCheck {
 public:
-    TargetCheck(const TypedGraph& types, const Target& target) : types_(types), target_(target) {}
-
-    std::string objectionAt(SiteId site)
+    TargetCheck(const TypedGraph& types, const Target& target)
+        : types_(types),
+          target_(target),
+          hasStaticInputs_(std::ranges::all_of(*types.model().main().inputs,
+                                               std::bind_front(hasStaticSize, std::cref(types)))),
+          isFolded_(target.folds ? foldableSites(types) : std::vector<bool>(types.siteCount()))
     {
-        const Node& node = types_.nodeAt(site);
-        for (std::size_t output = 0; output < node.outputs.size(); ++output) {
-            const SlotId slot = types_.output(site, output);
-            if (!slot || !types_.type(slot).isTensor())
-                continue;
-            if (types_.type(slot).rank() > target_.greatestRank)
-                return fmt::format("takes at most {} axes", target_.greatestRank);
-            if (target_.needsStaticSizes && hasStaticInputs_ &&
-                !types_.type(slot).elementCount().isNumber())
-                return "needs static sizes, but its result depends on data";
-        }
-        const bool isCall = !types_.at(site).op && !types_.scopesInside(site).empty();
-        if (isCall || node.is("Constant") || hasKernel(types_, site, target_, {}) ||
-            (target_.widens && !failsInHalf(types_, site, target_) &&
-             hasKernel(types_, site, target_, {{DType::Float16, DType::Float32}})))
-            return {};
-        if (target_.expands && types_.at(site).op) {
-            // Nodes with the same attributes and input types share their outcome.
-            const auto [known, isNew] =
-                expandable_.try_emplace({types_.at(site).op, types_.at(site).result});
-            if (isNew)
-                known->second = runsByDefinition(types_, site, target_);
-            if (known->second)
-                return {};
-        }
-        const std::span<const Kernel> kernels = kernelsFor(node, target_);
-        if (kernels.empty())
-            return "lacks the operator";
-        const auto ofItsOpset = std::ranges::find_if(kernels, [&](const Kernel& kernel) {
-            return kernel.versions.contains(types_.at(site).op->signature->since);
-        });
-        return objectionOf(ofItsOpset == kernels.end() ? kernels.back() : *ofItsOpset, types_, site,
-                           {});
     }
 
-    void checkModel(std::vector<Warning>& found)
+    std::optional<TargetGap> gapAt(SiteId site)
     {
-        const std::optional<int> opset = opsetVersion(types_.model().header->opsets, "");
-        if (opset && !target_.opsets.contains(*opset))
-            found.push_back({{},
-                             fmt::format("The model has opset {}, which {} does not take", *opset,
-                                         printable(target_.title))});
-        for (const Declaration& input : *types_.model().main().inputs) {
-            if (!target_.needsStaticSizes || types_.type(input.value).elementCount().isNumber())
-                continue;
-            hasStaticInputs_ = false;
-            found.push_back({{},
-                             fmt::format("The input {} is {}, but {} needs static sizes",
-                                         inQuotes(types_.model().values[input.value].name),
-                                         printable(toString(types_.type(input.value))),
-                                         printable(target_.title))});
-        }
+        const bool isCall = !types_.at(site).op && !types_.scopesInside(site).empty();
+        if (isFolded_[site.index] || types_.nodeAt(site).is("Constant"))
+            return std::nullopt;
+        std::optional<TargetGap> gap = isCall ? std::nullopt : gapOfKernels(types_, site, target_, {});
+        return gap && !findsAnotherWay(site) ? gap : gapOfShapes(site);
     }
 
 private:
+    bool findsAnotherWay(SiteId site)
+    {
+        if (target_.widens && !failsInHalf(types_, site, target_) &&
+            hasKernel(types_, site, target_, {{DType::Float16, DType::Float32}}))
+            return true;
+        if (!target_.expands || !types_.at(site).op)
+            return false;
+        // Nodes with the same attributes and input types share their outcome.
+        const auto [known, isNew] =
+            expandable_.try_emplace({types_.at(site).op, types_.at(site).result});
+        if (isNew)
+            known->second = runsByDefinition(types_, site, target_);
+        return known->second;
+    }
+
+    std::optional<TargetGap> gapOfShapes(SiteId site) const
+    {
+        const Node& node = types_.nodeAt(site);
+        const ScopeId scope = types_.scopeOf(site);
+        for (const auto* ports : {&node.outputs, &node.inputs}) {
+            for (const ValueId value : *ports) {
+                const Type* type = value ? &types_.type(types_.slot(scope, value)) : nullptr;
+                if (!type || !type->isTensor())
+                    continue;
+                if (type->rank() > target_.greatestRank)
+                    return TargetGap{site, Cause::Rank,
+                               fmt::format("takes at most {} axes", target_.greatestRank)};
+                if (ports == &node.outputs && target_.needsStaticSizes && hasStaticInputs_ &&
+                    !type->elementCount().isNumber())
+                    return TargetGap{site, Cause::Sizes,
+                               "needs static sizes, but its result depends on data"};
+            }
+        }
+        return std::nullopt;
+    }
+
     const TypedGraph& types_;
     const Target& target_;
-    bool hasStaticInputs_ = true;
+    bool hasStaticInputs_;
+    std::vector<bool> isFolded_;
     std::map<std::pair<const Operator*, const NodeResult*>, bool> expandable_;
 };
+
+std::vector<std::string> objectionsToModel(const TypedGraph& types, const Target& target)
+{
+    const Model& model = types.model();
+    const std::string title = printable(target.title);
+    std::vector<std::string> found;
+    const std::optional<int> opset = opsetVersion(model.header->opsets, "");
+    if (opset && !target.opsets.contains(*opset))
+        found.push_back(
+            fmt::format("The model has opset {}, which {} does not take", *opset, title));
+    if (const auto version = model.header->irVersion;
+        version && (*version < target.irVersions.first || *version > target.irVersions.last))
+        found.push_back(
+            fmt::format("The model has IR version {}, which {} does not take", *version, title));
+    for (const auto list : {&Graph::inputs, &Graph::outputs}) {
+        for (const Declaration& port : *(model.main().*list)) {
+            const bool isInput = list == &Graph::inputs;
+            const Type& type = types.type(port.value);
+            const auto note = [&](std::string_view clause) {
+                found.push_back(fmt::format("The {} {} is {}, but {} {}",
+                                            isInput ? "input" : "output",
+                                            inQuotes(model.values[port.value].name),
+                                            printable(toString(type)), title, clause));
+            };
+            if (isInput && target.needsStaticSizes && !hasStaticSize(types, port))
+                note("needs static sizes");
+            else if (type.isTensor() && !target.hasType(type.dtype) &&
+                     !types.index().isStoredConstant(port.value))
+                note("lacks that type");
+        }
+    }
+    return found;
+}
 
 } // namespace
 
 bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
                const TypeChanges& changes)
 {
-    return std::ranges::any_of(kernelsFor(types.nodeAt(site), target), [&](const Kernel& kernel) {
-        return objectionOf(kernel, types, site, changes).empty();
-    });
+    return !gapOfKernels(types, site, target, changes);
 }
 
 bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target, DType half)
 {
     const TypeChanges halved{{DType::Float32, half}};
     const auto takesTypes = [&](const Kernel& kernel) {
-        return objectionOf({kernel.versions, kernel.types}, types, site, halved).empty();
+        return !gapOfKernel({kernel.versions, kernel.types}, types, site, halved);
     };
     return !hasKernel(types, site, target, halved) &&
            (!target.widens || half != DType::Float16 ||
             std::ranges::any_of(kernelsFor(types.nodeAt(site), target), takesTypes));
 }
 
+std::vector<bool> foldableSites(const TypedGraph& types)
+{
+    std::vector<bool> isFoldable(types.siteCount());
+    for (const SiteId site : types.order()) {
+        const Node& node = types.nodeAt(site);
+        const auto slotOf = [&](ValueId value) { return types.slot(types.scopeOf(site), value); };
+        const auto isConstant = [&](ValueId input) {
+            const SiteId producer = input ? types.producer(slotOf(input)) : SiteId{};
+            return !input || types.index().isStoredConstant(input) ||
+                   (producer && isFoldable[producer.index]);
+        };
+        const auto isKnown = [&](ValueId output) {
+            const std::optional<Contents>& contents = types.type(slotOf(output)).contents;
+            return contents && std::ranges::all_of(*contents, &Element::isNumber);
+        };
+        const Operator* op = types.at(site).op;
+        isFoldable[site.index] =
+            op && op->traits.purity == Purity::Pure && !hasBodies(node.attributes) &&
+            (std::ranges::all_of(node.inputs, isConstant) ||
+             (node.outputs.size() == 1 && node.output(0) && isKnown(node.output(0))));
+    }
+    return isFoldable;
+}
+
+std::vector<TargetGap> gapsIn(const TypedGraph& types, const Target& target)
+{
+    std::vector<TargetGap> gaps;
+    TargetCheck check(types, target);
+    std::unordered_set<NodeId> reported;
+    for (const SiteId site : types.order()) {
+        if (std::optional<TargetGap> gap = check.gapAt(site);
+            gap && reported.insert(types.nodeIdAt(site)).second)
+            gaps.push_back(std::move(*gap));
+    }
+    return gaps;
+}
+
 std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target)
 {
     std::vector<Warning> found;
-    TargetCheck check(types, target);
-    check.checkModel(found);
-    std::unordered_set<NodeId> reported;
-    for (const SiteId site : types.order()) {
-        const NodeId node = types.nodeIdAt(site);
-        if (const std::string objection = check.objectionAt(site);
-            !objection.empty() && reported.insert(node).second)
-            found.push_back({node, fmt::format("{}: {} {}", describeNode(types.model(), node),
-                                               printable(target.title), objection)});
+    for (std::string& text : objectionsToModel(types, target))
+        found.push_back({{}, std::move(text)});
+    for (const TargetGap& gap : gapsIn(types, target)) {
+        const NodeId node = types.nodeIdAt(gap.site);
+        found.push_back({node, fmt::format("{}: {} {}", describeNode(types.model(), node),
+                                           printable(target.title), gap.clause)});
     }
     return found;
 }

@@ -41,6 +41,21 @@ OpsetRange rangeOf(std::string_view text)
     return range;
 }
 
+std::vector<DType> elementTypesOf(std::string_view list)
+{
+    std::vector<DType> types;
+    for (const std::string_view entry :
+         absl::StrSplit(list, absl::ByAnyChar(", \t"), absl::SkipEmpty())) {
+        const std::optional<DType> dtype = parseDType(entry);
+        if (!dtype)
+            refuse("{} is no element type", inQuotes(entry));
+        types.push_back(*dtype);
+    }
+    if (types.empty())
+        refuse("the list of element types is empty");
+    return types;
+}
+
 Kernel kernelOf(std::span<const std::string_view> words)
 {
     Kernel kernel;
@@ -50,15 +65,21 @@ Kernel kernelOf(std::span<const std::string_view> words)
             kernel.versions = rangeOf(word);
             continue;
         }
-        const std::string key(word.substr(0, mark));
-        for (const std::string_view entry : absl::StrSplit(word.substr(mark + 1), ',')) {
-            if (word[mark] == ':')
-                kernel.attributes[key].emplace_back(entry);
-            else if (const std::optional<DType> dtype = parseDType(entry))
-                kernel.types[key].push_back(*dtype);
-            else
-                refuse("{} is no element type", inQuotes(entry));
+        std::string_view key = word.substr(0, mark);
+        const std::string_view entries = word.substr(mark + 1);
+        const bool excludes = absl::ConsumeSuffix(&key, "!");
+        if (word[mark] == '=' && !excludes) {
+            kernel.types[std::string(key)].append_range(elementTypesOf(entries));
+            continue;
         }
+        const auto isAlike = [&](const Limit& each) {
+            return each.name == key && each.excludes == excludes;
+        };
+        auto limit = std::ranges::find_if(kernel.limits, isAlike);
+        if (limit == kernel.limits.end())
+            limit = kernel.limits.insert(limit, {std::string(key), excludes});
+        for (const std::string_view entry : absl::StrSplit(entries, ','))
+            limit->words.emplace_back(entry);
     }
     return kernel;
 }
@@ -66,51 +87,78 @@ Kernel kernelOf(std::span<const std::string_view> words)
 /// The built-in targets are checked by a test, since that builds the schema of every operator.
 enum class Spelling { Trusted, Checked };
 
-/// A target may list operators that Fixpoint does not know, so only a likely slip is refused.
-void checkUnknownOperator(std::string_view word, bool hasDetails)
+/// A target may list operators that Fixpoint does not know, so only a mistyped keyword is refused.
+/// Returns a clause for a name that is one slip from a known operator's.
+std::string checkUnknownOperator(std::string_view word, bool hasDetails)
 {
-    constexpr auto keywords = std::to_array<std::string_view>(
-        {"version", "title", "opsets", "rank", "static", "expands", "widens"});
+    constexpr auto keywords =
+        std::to_array<std::string_view>({"version", "title", "confirmed", "opsets", "ir", "types",
+                                         "rank", "static", "expands", "widens", "folds"});
+    const auto adviceFor = [&](const std::string& meant) {
+        return fmt::format("{} is unknown. Write {} or, for an operator of your own, {}",
+                           inQuotes(word), meant, inQuotes(fmt::format("\"{}\"", word)));
+    };
+    const bool looksLikeKeyword = hasDetails && absl::ascii_islower(word[0]) && !word.contains('.');
     std::optional<std::string> meant = operatorMeantBy(word);
     for (const std::string_view keyword : keywords) {
         if (isSlipFor(word, keyword))
             meant = keyword;
     }
-    const bool looksLikeKeyword = hasDetails && absl::ascii_islower(word[0]) && !word.contains('.');
-    if (meant || looksLikeKeyword)
-        refuse("{} is unknown. Write {} or, for an operator of your own, {}", inQuotes(word),
-               meant ? inQuotes(*meant) : fmt::format("one of {}", fmt::join(keywords, ", ")),
-               inQuotes(fmt::format("\"{}\"", word)));
+    if (looksLikeKeyword && meant && std::ranges::contains(keywords, *meant))
+        refuse("{}", adviceFor(inQuotes(*meant)));
+    if (meant)
+        return adviceFor(inQuotes(*meant));
+    return looksLikeKeyword ? adviceFor(fmt::format("one of {}", fmt::join(keywords, ", "))) : "";
 }
 
-void checkSpelling(std::span<const std::string_view> words, const Kernel& kernel)
+bool hasPortNamed(std::span<const Signature* const> versions, std::string_view name)
+{
+    return std::ranges::any_of(versions, [&](const Signature* version) {
+        return std::ranges::contains(version->inputs, name, &Formal::name) ||
+               std::ranges::contains(version->outputs, name, &Formal::name);
+    });
+}
+
+std::string checkSpelling(std::span<const std::string_view> words, const Kernel& kernel)
 {
     const std::string_view word = words[0];
     const std::size_t dot = word.rfind('.');
     const std::string_view domain = dot == std::string_view::npos ? "" : word.substr(0, dot);
     const std::vector<const Signature*> versions = signaturesOf(domain, word.substr(dot + 1));
     if (versions.empty())
-        checkUnknownOperator(word, words.size() > 1);
+        return checkUnknownOperator(word, words.size() > 1);
     for (const std::string& variable : kernel.types | std::views::keys) {
         if (variable != "*")
             checkTypeVariable(versions, variable);
     }
-    for (const std::string& attribute : kernel.attributes | std::views::keys)
-        checkAttributeName(versions, attribute);
+    for (const Limit& limit : kernel.limits) {
+        if (limit.name != nodeItself && !hasPortNamed(versions, limit.name))
+            checkAttributeName(versions, limit.name);
+    }
+    return {};
 }
 
-void readLine(std::string_view line, Target& target, Spelling spelling)
+/// Returns a remark on it, if there is one.
+std::string readLine(std::string_view line, Target& target, Spelling spelling)
 {
     const std::vector<std::string_view> words =
         absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
     const std::string_view rest = trimmed(line.substr(words[0].size()));
     if (words[0] == "version") {
-        if (rest != "1")
-            refuse("the format has version {}, but this release reads 1", inQuotes(rest));
+        if (rest != "1" && rest != "2")
+            refuse("the format has version {}, but this release reads 1 and 2", inQuotes(rest));
     } else if (words[0] == "title") {
         target.title = rest;
     } else if (words[0] == "opsets") {
         target.opsets = rangeOf(rest);
+    } else if (words[0] == "ir") {
+        target.irVersions = rangeOf(rest);
+    } else if (words[0] == "types") {
+        target.elementTypes = elementTypesOf(rest);
+    } else if (line == "confirmed") {
+        target.isConfirmed = true;
+    } else if (line == "folds") {
+        target.folds = true;
     } else if (words[0] == "rank") {
         target.greatestRank = static_cast<std::size_t>(numberOf(rest));
     } else if (line == "static") {
@@ -124,11 +172,12 @@ void readLine(std::string_view line, Target& target, Spelling spelling)
     } else {
         std::string_view name = words[0];
         const bool isQuoted = absl::ConsumePrefix(&name, "\"") && absl::ConsumeSuffix(&name, "\"");
-        Kernel kernel = kernelOf(std::span(words).subspan(1));
+        const Kernel kernel = kernelOf(std::span(words).subspan(1));
+        target.kernels[std::string(name)].push_back(kernel);
         if (spelling == Spelling::Checked && !isQuoted)
-            checkSpelling(words, kernel);
-        target.kernels[std::string(name)].push_back(std::move(kernel));
+            return checkSpelling(words, kernel);
     }
+    return {};
 }
 
 Result<Target> readTarget(std::string_view text, Spelling spelling)
@@ -139,10 +188,12 @@ Result<Target> readTarget(std::string_view text, Spelling spelling)
     for (int number = 1; const std::string_view whole :
                          absl::StrSplit(withoutByteOrderMark(text), absl::ByChar('\n'))) {
         const std::string_view line = trimmed(whole.substr(0, whole.find('#')));
-        if (const Result<> read =
-                line.empty() ? Result<>() : attempt([&] { readLine(line, target, spelling); });
-            !read)
-            return failure("in line {}, {}", number, read.error().message);
+        const Result<std::string> remark =
+            line.empty() ? "" : attempt([&] { return readLine(line, target, spelling); });
+        if (!remark)
+            return failure("in line {}, {}", number, remark.error().message);
+        if (!remark->empty())
+            target.remarks.push_back(fmt::format("In line {} of the target, {}.", number, *remark));
         ++number;
     }
     if (target.kernels.empty())
@@ -162,18 +213,53 @@ Result<Target> parseTarget(std::string_view text)
     return readTarget(text, Spelling::Checked);
 }
 
-Result<Target> loadTarget(const std::string& nameOrFile)
+Result<std::string> textOfTarget(const std::string& nameOrFile)
 {
     constexpr std::uint64_t largestFile = 1U << 24U;
     if (const auto found = builtInTexts().find(nameOrFile); found != builtInTexts().end())
-        return readTarget(found->second, Spelling::Trusted);
-    const Result<std::string> text = readFile(nameOrFile, largestFile);
-    if (!text)
-        return failure("{}. The built-in targets are {}", text.error().message,
-                       fmt::join(builtInTargets(), ", "));
-    return parseTarget(*text).transform_error([&](const Error& error) {
-        return Error{fmt::format("Cannot read {}: {}", inQuotes(nameOrFile), error.message)};
+        return std::string(found->second);
+    return readFile(nameOrFile, largestFile).transform_error([](const Error& error) {
+        return Error{fmt::format("{}. The built-in targets are {}", error.message,
+                                 fmt::join(builtInTargets(), ", "))};
     });
+}
+
+Result<Target> loadTarget(const std::string& nameOrFile)
+{
+    const Spelling spelling =
+        builtInTexts().contains(nameOrFile) ? Spelling::Trusted : Spelling::Checked;
+    return textOfTarget(nameOrFile).and_then([&](const std::string& text) {
+        return readTarget(text, spelling).transform_error([&](const Error& error) {
+            return Error{fmt::format("Cannot read {}: {}", inQuotes(nameOrFile), error.message)};
+        });
+    });
+}
+
+std::string withElementTypes(std::string_view text, std::span<const DType> types)
+{
+    std::vector<std::string> lines = absl::StrSplit(withoutByteOrderMark(text), absl::ByChar('\n'));
+    const auto startsWith = [](std::string_view keyword) {
+        return [keyword](const std::string& line) {
+            const std::string_view content = trimmed(line);
+            return content.substr(0, content.find_first_of(" \t")) == keyword;
+        };
+    };
+    std::erase_if(lines, startsWith("types"));
+    if (!types.empty()) {
+        // That line is new in version 2.
+        auto version = std::ranges::find_if(lines, startsWith("version"));
+        if (version == lines.end())
+            version = lines.emplace(lines.begin());
+        *version = "version 2";
+        lines.insert(version + 1, fmt::format("types {}", fmt::join(types, ",")));
+    }
+    return fmt::to_string(fmt::join(lines, "\n"));
+}
+
+std::string standingOf(const Target& target)
+{
+    return fmt::format("The table of {} was {} by running.", printable(target.title),
+                       target.isConfirmed ? "confirmed" : "not confirmed");
 }
 
 } // namespace fixpoint
