@@ -48,7 +48,8 @@ Retrial::Retrial(ModelIndex before, VerifyOptions options, Context context)
                .seed = options.seed,
                .against = readyToRun(before_.model()),
                .tolerance = options.tolerance,
-               .settings = std::move(options.settings)},
+               .settings = std::move(options.settings),
+               .samples = std::move(options.samples)},
       context_(std::move(context))
 {
     // A size that a transform opens has no number but the old one to be compared at.
@@ -69,6 +70,7 @@ Attempt Retrial::attemptOnWitness(const Edit& transform) const
     if (objected.judgement.inputs) {
         options.inputs = objected.judgement.inputs->other;
         options.bindings.clear();
+        options.samples.reset();
     }
     return attemptWith(transform, std::move(options));
 }
@@ -79,12 +81,17 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
     const Promise& promise = result.edited.promise;
     const Model model = readyToRun(result.edited.model);
     options.ports = promise.ports;
+    if (promise.samples)
+        options.samples = promise.samples;
+    if (promise.tolerance)
+        options.tolerance = promise.tolerance;
     // A fixed cache is fed in another way than its source.
     result.judgement = transform.as<FixCache>() ? judgeFixedCache(model, options, context_)
                                                 : judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
         options.ports = promise.addedPart->ports;
+        options.samples.reset();
         result.judgement = worseOf(std::move(result.judgement), judge(model, options, context_));
     }
     if (!promise.beyondSource.empty() && result.judgement.verdict() == Verdict::Same) {

@@ -99,6 +99,7 @@ Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Conte
     // The user's sizes and inputs are for another step.
     options.bindings.clear();
     options.inputs.clear();
+    options.samples.reset();
     // The branch for later steps returns nothing in place of the encoder's cache, unlike the
     // result.
     if (inputWithRole(model, PortRole::CacheSwitch)) {
