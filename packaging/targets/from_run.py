@@ -86,6 +86,20 @@ def probed_types(provider: Provider, example: Case, opsets: range) -> dict[str, 
     return {each.name: types[each.name] | {each.word} for each in features}
 
 
+def types_of(case: Case) -> dict[str, set[str]]:
+    return {each.name: {each.word} for each in features_of(case) if each.subject == "type"}
+
+
+def types_in(version: int, case: Case, by_port: dict[str, set[str]]) -> dict[str, set[str]]:
+    """A type variable's name may change between versions, while a port's stays."""
+    schema = onnx.defs.get_schema(case.node.op_type, version, case.node.domain)
+    types: dict[str, set[str]] = defaultdict(set)
+    for formal in [*schema.inputs, *schema.outputs]:
+        if by_port.get(formal.name):
+            types[variable_of(schema, formal)] |= by_port[formal.name]
+    return dict(types)
+
+
 def at_version(case: Case, version: int, opsets: range) -> Case | None:
     return in_opset(case, version if case.node.domain else max(version, opsets.start))
 
@@ -120,19 +134,15 @@ def probed_kernels(
     running = [
         case for each in usable for case in (with_constants(each), each) if provider.runs(case)
     ]
-    types: dict[str, set[str]] = defaultdict(set)
-    for example in (
-        (running[0], max(running, key=lambda case: len(case.node.input))) if running else ()
-    ):
-        for variable, names in probed_types(provider, example, opsets).items():
-            types[variable] |= names
-    for feature in (
-        each for case in running for each in features_of(case) if each.subject == "type"
-    ):
-        types[feature.name].add(feature.word)
-    return [
-        Kernel(version, version, {**types}) for version in versions if verdicts[version]
-    ], usable
+    fullest = [running[0], max(running, key=lambda case: len(case.node.input))] if running else []
+    by_port: dict[str, set[str]] = defaultdict(set)
+    for case in running:
+        is_varied = any(case is each for each in fullest)
+        types = probed_types(provider, case, opsets) if is_varied else types_of(case)
+        for formal, _ in case.ports():
+            by_port[formal.name] |= types.get(variable_of(case.schema, formal), set())
+    kernels = [Kernel(version, version, types_in(version, cases[0], by_port)) for version in versions if verdicts[version]]
+    return kernels, usable
 
 
 def probed_alone_or_not(provider: Provider, cases: list[Case], opsets: range) -> tuple[list[Kernel], list[Case]]:

@@ -1,6 +1,7 @@
 #include "core/io/save.h"
 #include "fixpoint/fixpoint.h"
 #include "tests/support/editing.h"
+#include "tests/support/exports.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
 #include "tests/support/suite.h"
@@ -299,6 +300,10 @@ private slots:
         const QString floats = folder_.filePath("floats.onnx");
         must(saveModel(twoLayers(true), quantised.toStdString()));
         must(saveModel(twoLayers(false), floats.toStdString()));
+        const QString decoder = folder_.filePath("decoder.onnx");
+        must(saveModel(edited(smallDecoder(DecoderForm::WithMaskAndPositions),
+                              R"({"op": "bind", "dims": {"sequence": 1}})"),
+                       decoder.toStdString()));
         const std::map<std::string, QStringList> flags{
             {"adapt", {"--target", "onnxruntime-cpu"}},
             {"add_nms", {"--boxes", "boxes", "--scores", "y"}},
@@ -326,6 +331,10 @@ private slots:
             else if (transform.name == "restore_weight")
                 words = QStringList{"restore_weight", quantised, "--file", floats} +
                         QString("--node coarse --input 1 --weight w").split(' ');
+            else if (transform.name == "fix_cache")
+                words = {"fix_cache", decoder, "--length", "8"};
+            else if (transform.name == "fuse_grouped_queries")
+                words = {"fuse_grouped_queries", decoder};
             else if (flags.contains(transform.name))
                 words << flags.at(transform.name);
             QTest::newRow(transform.name.c_str()) << words;

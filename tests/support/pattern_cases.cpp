@@ -37,6 +37,14 @@ std::vector<PatternCase> patternCases()
     const char* cube = "float[N,S,2] x";
     return {
         {"remove unused", rows, "u = Abs (x) y = Neg (x)", "Neg"},
+        {"push transpose", image,
+         "t = Transpose <perm = [0,2,3,1]> (x) s = Add (t, a) r = Relu (s) m = Concat <axis = 3> "
+         "(r, t) p = Pad (m, pads) y = Transpose <perm = [0,3,1,2]> (p)",
+         "Add Relu Concat Pad"},
+        {"dissolve sequence", rows,
+         "n = Neg (x) s = SequenceConstruct (x, n) i = SequenceInsert (s, x, first) y = "
+         "ConcatFromSequence <axis = 1> (i)",
+         "Neg Concat"},
         {"evaluate constants", rows, "e = Erf (m) y = MatMul (x, e)", "MatMul"},
         {"inline decided branch", rows,
          "y = If (yes) <then_branch = t () => (p) { p = Abs (x) }, else_branch = e () => (q) { q = "

@@ -38,6 +38,16 @@ std::string keyOfNode(const TypedGraph& types, SiteId site, int stepsLeft)
 
 } // namespace
 
+ChainSearch::ChainSearch(Target target) : target_(std::move(target))
+{
+    // A node that is alone in a fragment has company in the model.
+    for (std::vector<Kernel>& kernels : target_.kernels | std::views::values) {
+        for (Kernel& kernel : kernels)
+            std::erase_if(kernel.limits,
+                          [](const Limit& limit) { return limit.name == nodeItself; });
+    }
+}
+
 std::optional<FirstStep> ChainSearch::firstStep(const TypedGraph& types, const TargetGap& gap)
 {
     if (hasStandIn(types, gap, target_, Loss::Refused))

@@ -18,7 +18,7 @@ struct FirstStep {
 /// Since each step costs something, taking first steps again and again comes to an end.
 class ChainSearch {
 public:
-    explicit ChainSearch(const Target& target) : target_(target) {}
+    explicit ChainSearch(Target target);
 
     /// Of the cheapest chain. Nothing where there is none, or where Casts around the node will do.
     std::optional<FirstStep> firstStep(const TypedGraph& types, const TargetGap& gap);
@@ -29,7 +29,7 @@ private:
     double costOfGap(const TypedGraph& types, const TargetGap& gap, int stepsLeft);
     double costOfFragment(const Model& fragment, int stepsLeft);
 
-    const Target& target_;
+    Target target_;
     Inferencer inferencer_;
     /// By what a node's lowerings depend on.
     std::map<std::string, double> costs_;

@@ -63,8 +63,8 @@ bool allowsStandIn(const TypedGraph& types, SiteId site, const StandIn& standIn)
     return false;
 }
 
-std::optional<StandIn> standInFor(const TypedGraph& types, const TargetGap& gap, const Target& target,
-                                  Loss loss)
+std::optional<StandIn> standInFor(const TypedGraph& types, const TargetGap& gap,
+                                  const Target& target, Loss loss)
 {
     const Node& node = types.nodeAt(gap.site);
     if (gap.cause != TargetGap::Cause::Type || hasBodies(node.attributes) || node.is("CastLike") ||

@@ -65,14 +65,14 @@ bool isExempt(const TypedPort& port, const TypedGraph& types, const Node& node)
 }
 
 std::optional<TargetGap> gapOfKernel(const Kernel& kernel, const TypedGraph& types, SiteId site,
-                               const TypeChanges& changes)
+                                     const TypeChanges& changes)
 {
     const Operator* op = types.at(site).op;
     if (!op)
         return std::nullopt;
     if (!kernel.versions.contains(op->signature->since))
         return TargetGap{site, Cause::Version,
-                   fmt::format("lacks its form of opset {}", op->signature->since)};
+                         fmt::format("lacks its form of opset {}", op->signature->since)};
     for (const TypedPort& port :
          kernel.types.empty() ? std::vector<TypedPort>() : typedPortsOf(types, site)) {
         const std::string& variable =
@@ -81,7 +81,8 @@ std::optional<TargetGap> gapOfKernel(const Kernel& kernel, const TypedGraph& typ
             kernel.types.find(port.isFirstInput && kernel.types.contains("*") ? "*" : variable);
         if (allowed != kernel.types.end() &&
             !std::ranges::contains(allowed->second, changedTypeOf(port, changes)))
-            return TargetGap{site, Cause::Type, fmt::format("has no kernel of it for {}", port.dtype)};
+            return TargetGap{site, Cause::Type,
+                             fmt::format("has no kernel of it for {}", port.dtype)};
     }
     for (const Limit& limit : kernel.limits) {
         if (std::string breach = breachOf(limit, types, site); !breach.empty())
@@ -92,7 +93,7 @@ std::optional<TargetGap> gapOfKernel(const Kernel& kernel, const TypedGraph& typ
 
 /// That of the kernel which comes nearest.
 std::optional<TargetGap> gapOfKernels(const TypedGraph& types, SiteId site, const Target& target,
-                                const TypeChanges& changes)
+                                      const TypeChanges& changes)
 {
     TargetGap nearest{site, Cause::Operator, "lacks the operator"};
     for (const Kernel& kernel : kernelsFor(types.nodeAt(site), target)) {
@@ -142,7 +143,8 @@ public:
         const bool isCall = !types_.at(site).op && !types_.scopesInside(site).empty();
         if (isFolded_[site.index] || types_.nodeAt(site).is("Constant"))
             return std::nullopt;
-        std::optional<TargetGap> gap = isCall ? std::nullopt : gapOfKernels(types_, site, target_, {});
+        std::optional<TargetGap> gap =
+            isCall ? std::nullopt : gapOfKernels(types_, site, target_, {});
         return gap && !findsAnotherWay(site) ? gap : gapOfShapes(site);
     }
 
@@ -173,11 +175,11 @@ private:
                     continue;
                 if (type->rank() > target_.greatestRank)
                     return TargetGap{site, Cause::Rank,
-                               fmt::format("takes at most {} axes", target_.greatestRank)};
+                                     fmt::format("takes at most {} axes", target_.greatestRank)};
                 if (ports == &node.outputs && target_.needsStaticSizes && hasStaticInputs_ &&
                     !type->elementCount().isNumber())
                     return TargetGap{site, Cause::Sizes,
-                               "needs static sizes, but its result depends on data"};
+                                     "needs static sizes, but its result depends on data"};
             }
         }
         return std::nullopt;

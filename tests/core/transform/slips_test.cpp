@@ -48,12 +48,23 @@ private slots:
     {
         QFETCH(QString, line);
         QFETCH(QString, expected);
-        VERIFY_CONTAINS(errorOf(parseTarget("Add\n" + line.toStdString())), expected);
+        const Result<Target> target = parseTarget("Add\n" + line.toStdString());
+        const bool isRemarked = target && !target->remarks.empty();
+        VERIFY_CONTAINS(isRemarked ? QString::fromStdString(target->remarks[0]) : errorOf(target),
+                        expected);
     }
 
     void aNameInQuotesIsNoSlip()
     {
-        QVERIFY(must(parseTarget("\"Silu\"")).kernels.contains("Silu"));
+        const Target target = must(parseTarget("\"Silu\""));
+        QVERIFY(target.kernels.contains("Silu") && target.remarks.empty());
+    }
+
+    void anOwnOperatorNearAKnownOneIsOnlyRemarkedOn()
+    {
+        const Target target = must(parseTarget("version 1\nSilu\nRank\nFold T=int8"));
+        QCOMPARE(target.kernels.size(), 3UZ);
+        QCOMPARE(target.remarks.size(), 3UZ);
     }
 
     void theBuiltInTargetsHaveNone()
@@ -61,7 +72,9 @@ private slots:
         for (const std::string& name : builtInTargets()) {
             const auto text =
                 readFile(sourcePath("resources/targets/" + name + ".txt"), UINT32_MAX);
-            COMPARE_TEXT(errorOf(parseTarget(must(text))), "no error");
+            const Result<Target> target = parseTarget(must(text));
+            COMPARE_TEXT(errorOf(target), "no error");
+            QCOMPARE(fmt::to_string(fmt::join(target->remarks, " ")), "");
         }
     }
 
