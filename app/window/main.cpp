@@ -5,6 +5,8 @@
 #include "widgets/document/navigator.h"
 #include "widgets/document/stepper.h"
 #include "widgets/findings/explainer.h"
+#include "widgets/findings/scoreboard.h"
+#include "widgets/findings/verifier.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/main_window.h"
 #include "widgets/window/workspace.h"
@@ -25,9 +27,12 @@ constexpr int layoutRounds = 8;
 
 struct Options {
     std::vector<std::string> models;
+    std::string samples;
     std::string select;
     std::optional<std::size_t> iteration;
     std::size_t steps = 0;
+    std::size_t moment = 0;
+    bool runs = false;
     std::optional<std::size_t> why;
     std::string panel;
     std::string screenshot;
@@ -38,19 +43,32 @@ struct Options {
 void describeOptions(CLI::App& parser, Options& options)
 {
     parser.set_version_flag("--version", "fixpoint " FIXPOINT_VERSION);
-    parser.add_option("MODEL", options.models, "The .onnx or .onnxtxt files to open");
+    parser.add_option("MODEL", options.models,
+                      "The .onnx or .onnxtxt files, or models' folders, to open");
+    parser
+        .add_option("--samples", options.samples,
+                    "A folder of photos, sounds or .npz files, or lines of text")
+        ->type_name("PATH");
     parser.add_option("--select", options.select, "Go to the node or value with this name")
         ->type_name("NAME");
     parser.add_option("--iteration", options.iteration, "Show the end of this iteration")
         ->type_name("N")
         ->check(CLI::NonNegativeNumber);
-    parser.add_option("--step", options.steps, "Take this many steps of inference")
+    parser.add_option("--step", options.steps, "Take this many steps of inference, node by node")
         ->type_name("N")
         ->check(CLI::Range(0, 10'000));
+    parser.add_option("--story", options.moment, "Go to this step of the model's story")
+        ->type_name("N")
+        ->check(CLI::PositiveNumber);
+    parser.add_flag("--run", options.runs, "Run the model, as Verify does");
     parser.add_option("--why", options.why, "Explain this axis of the selected value")
         ->type_name("AXIS")
         ->needs("--select");
-    parser.add_option("--panel", options.panel, "Bring this panel to the front")->type_name("NAME");
+    parser
+        .add_option("--panel", options.panel,
+                    "Bring this panel to the front, such as story, verify (run), cost (FLOPs) or "
+                    "int8 (quantized layers)")
+        ->type_name("NAME");
     parser.add_option("--screenshot", options.screenshot, "Save a picture of the window, and exit")
         ->type_name("FILE.png");
     parser.add_option("--theme", options.theme, "For this run only")
@@ -59,7 +77,8 @@ void describeOptions(CLI::App& parser, Options& options)
         ->delimiter('x')
         ->type_name("WxH")
         ->check(CLI::Range(200, 16'000));
-    parser.footer("Example:\n  fixpoint model.onnx --select logits");
+    parser.footer("Without a model, it offers guided tours. Ctrl+Shift+P finds any command, such "
+                  "as fp16.\n\nExample:\n  fixpoint model.onnx --select logits");
 }
 
 /// The libraries in the archive would look for their data where they were built.
@@ -90,15 +109,44 @@ void giveUp(const QString& message)
     QApplication::exit(couldNotRun);
 }
 
+/// Null where no graph is on show.
+Document* documentIn(MainWindow& window)
+{
+    return window.current() && window.current()->document().scene() ? &window.current()->document()
+                                                                    : nullptr;
+}
+
+void answerIfAsked(MainWindow& window, const Options& options, const std::function<void()>& then)
+{
+    if (options.samples.empty() || !documentIn(window))
+        return then();
+    documentIn(window)->finding<Scoreboard>().useSamples(toQString(options.samples));
+    whenIdle(window, then);
+}
+
+void runIfAsked(MainWindow& window, const Options& options, const std::function<void()>& then)
+{
+    if (!options.runs || !documentIn(window))
+        return then();
+    documentIn(window)->finding<Verifier>().verify();
+    whenIdle(window, then);
+}
+
 void goToStart(MainWindow& window, const Options& options)
 {
-    if (!window.current() || !window.current()->document().scene())
+    if (!documentIn(window))
         return;
-    Document& document = window.current()->document();
+    Document& document = *documentIn(window);
     if (options.iteration)
         document.stepper().goToIteration(*options.iteration);
+    if (options.steps > 0)
+        document.stepper().setPace(Stepper::Pace::Node);
     for (std::size_t step = 0; step < options.steps; ++step)
         document.stepper().advance(Direction::Forwards);
+    if (const std::size_t length = document.stepper().story().size(); options.moment > length)
+        emit window.failed(QString("The model's story has only %1 steps").arg(length));
+    else if (options.moment > 0)
+        document.stepper().goToMoment(options.moment - 1);
     if (!options.select.empty() && !document.navigator().revealNamed(options.select))
         emit window.failed("The model has no node or value called '" + shown(options.select) + "'");
     if (options.why)
@@ -106,6 +154,22 @@ void goToStart(MainWindow& window, const Options& options)
                                                    Question::Subject::Size, *options.why});
     if (!options.panel.empty() && !window.current()->showPanel(shown(options.panel).toLower()))
         emit window.failed("No panel is called '" + shown(options.panel) + "'");
+}
+
+void savePictureAndExit(MainWindow& window, const std::string& path)
+{
+    // Each round of events may post another layout of the panels.
+    for (int round = 0; round < layoutRounds; ++round)
+        QApplication::processEvents();
+    QBuffer picture;
+    window.grab().save(&picture, "PNG");
+    const Result<> written =
+        writeOutput(path, picture.data().toStdString(),
+                    window.current() ? window.current()->document().source() : ModelSource());
+    if (written)
+        QApplication::exit();
+    else
+        giveUp(shown(written.error().message));
 }
 
 } // namespace
@@ -157,24 +221,13 @@ int main(int argc, char** argv)
     for (const std::string& model : options.models)
         window.open(toQString(model));
     window.offerRecovery();
-    whenIdle(window, [&] {
+    const auto start = [&] {
         goToStart(window, options);
-        if (takesPicture) {
-            whenIdle(window, [&] {
-                // Each round of events may post another layout of the panels.
-                for (int round = 0; round < layoutRounds; ++round)
-                    QApplication::processEvents();
-                QBuffer picture;
-                window.grab().save(&picture, "PNG");
-                const Result<> written = writeOutput(
-                    options.screenshot, picture.data().toStdString(),
-                    window.current() ? window.current()->document().source() : ModelSource());
-                if (written)
-                    QApplication::exit();
-                else
-                    giveUp(shown(written.error().message));
-            });
-        }
-    });
+        if (takesPicture)
+            whenIdle(window, [&] { savePictureAndExit(window, options.screenshot); });
+    };
+    const auto run = [&] { runIfAsked(window, options, start); };
+    whenIdle(window, [&] { answerIfAsked(window, options, run); });
+
     return QApplication::exec();
 }

@@ -3,6 +3,8 @@
 #include "core/analysis/numbers/likeness.h"
 #include "core/analysis/numbers/matching.h"
 #include "core/compare/data_flow.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_parts.h"
 
 #include <ranges>
 
@@ -39,6 +41,10 @@ public:
         std::vector<Origin> found;
         ValueId fallback;
         for (const NodeId node : order()) {
+            // The rounding of a weight counts for the layer that reads it.
+            if (traitsAt(run_.types, node).requantizes &&
+                index_.isStoredConstant(index_.model().nodes[node].input(0)))
+                continue;
             for (const ValueId output : index_.ports().outputs(node)) {
                 const Partner* partner = partnerOf(output);
                 if (!partner || !isInDoubt(output) || found.size() == most)
@@ -224,6 +230,14 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
     if (!drift.origins.empty())
         drift.earlierSuspects = search.suspectsBefore(drift.origins.front().witness);
     return drift;
+}
+
+Tensor expectedFor(const ValueDrift& drift, const Tensor& own)
+{
+    Tensor expected =
+        drift.layout.empty() ? drift.expected : orRefuse(transposed(drift.expected, drift.layout));
+    expected.dims = own.dims;
+    return orRefuse(castTensor(expected, own.dtype));
 }
 
 } // namespace fixpoint
