@@ -131,13 +131,26 @@ std::optional<std::int64_t> InputPorts::fixedLength() const
     return tokens && tokens->type.rank() > 0 ? tokens->type.shape->back().number() : std::nullopt;
 }
 
+std::optional<std::int64_t> InputPorts::fixedCacheLength() const
+{
+    const Port* mask = find(PortRole::Mask);
+    if (fixedLength() != 1 || !find(PortRole::Cache) || !mask || mask->type.rank() != 2)
+        return std::nullopt;
+    const Dim length = mask->type.shape->back() - 1;
+    const Shape cache = find(PortRole::Cache)->type.shape.value_or(Shape{});
+    return std::ranges::contains(cache, length) ? length.number() : std::nullopt;
+}
+
 NamedTensors InputPorts::forTokens(const Tokens& tokens, std::int64_t past) const
 {
     if (!find(PortRole::Tokens))
         refuse("The model has no input for tokens");
     Tokens positions(tokens.size());
     std::iota(positions.begin(), positions.end(), past);
-    const Tokens mask(static_cast<std::size_t>(past) + tokens.size(), 1);
+    // A cache of fixed length fills from its end.
+    const std::int64_t room = fixedCacheLength().value_or(past);
+    Tokens mask(static_cast<std::size_t>(room) + tokens.size(), 1);
+    std::fill_n(mask.begin(), std::max<std::int64_t>(room - past, 0), 0);
     NamedTensors inputs;
     for (const Port& port : ports_) {
         if (comesFromEncoder(port.name))

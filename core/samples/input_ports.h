@@ -25,6 +25,8 @@ public:
     const Port* encoderStates() const;
     /// How many tokens it takes, where that is fixed.
     std::optional<std::int64_t> fixedLength() const;
+    /// How many tokens a cache of fixed length holds, in a decoder that takes one at each step.
+    std::optional<std::int64_t> fixedCacheLength() const;
 
     /// The tokens, and their mask and positions after `past` others. A fixed length is padded.
     NamedTensors forTokens(const Tokens& tokens, std::int64_t past = 0) const;

@@ -169,11 +169,14 @@ PreparedSample SampleFeed::fromText(const std::string& text)
     const TextSetup& setup = samples_.setup().text;
     if (!tokenizer_)
         tokenizer_ = std::make_unique<Tokenizer>(setup.tokenizer, context_);
-    const std::int64_t most = ports_.fixedLength().value_or(setup.mostTokens);
+    const std::optional<std::int64_t> cacheLength = ports_.fixedCacheLength();
+    const std::int64_t most = cacheLength.value_or(ports_.fixedLength().value_or(setup.mostTokens));
     const Tokens tokens = tokenizer_->encode(text, most);
     if (tokens.empty())
         refuse("It has no tokens");
-    PreparedSample prepared{ports_.forTokens(tokens)};
+    PreparedSample prepared{ports_.forTokens(cacheLength ? Tokens{tokens.front()} : tokens)};
+    if (cacheLength)
+        prepared.prompt = tokens;
     if (std::ssize(tokens) == most)
         prepared.notes.push_back(fmt::format("Texts are cut to {} tokens.", most));
     return prepared;

@@ -23,6 +23,8 @@ struct PreparedSample {
     std::optional<Framing> framing;
     /// What the user should know, such as that an input got zeros.
     std::vector<std::string> notes;
+    /// For a decoder that takes one token at a step: all of the text's. The inputs have the first.
+    Tokens prompt;
 };
 
 /// Reads one sample at a time, and keeps none. One thread may use it at a time.

@@ -66,9 +66,7 @@ class Case:
 def type_name(element: int) -> str:
     """As a target's file has it."""
     name: str = TensorProto.DataType.Name(element)
-    return NAMES.get(
-        name, name.lower().replace("float8e", "float8_e")
-    )
+    return NAMES.get(name, name.lower().replace("float8e", "float8_e"))
 
 
 def element_of(text: str) -> int | None:

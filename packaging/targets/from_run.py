@@ -126,11 +126,8 @@ def probed_kernels(
     if not any(verdicts.values()):
         return [], []
     newest = max(version for version in versions if verdicts[version])
-    current = [
-        each if verdicts.get(each.schema.since_version) else at_version(each, newest, opsets)
-        for each in cases
-    ]
-    usable = [case for case in current if case]
+    current = [at_version(each, newest, opsets) or each for each in cases]
+    usable = [case for case in current if verdicts.get(case.schema.since_version)]
     running = [
         case for each in usable for case in (with_constants(each), each) if provider.runs(case)
     ]
@@ -141,11 +138,17 @@ def probed_kernels(
         types = probed_types(provider, case, opsets) if is_varied else types_of(case)
         for formal, _ in case.ports():
             by_port[formal.name] |= types.get(variable_of(case.schema, formal), set())
-    kernels = [Kernel(version, version, types_in(version, cases[0], by_port)) for version in versions if verdicts[version]]
+    kernels = [
+        Kernel(version, version, types_in(version, cases[0], by_port))
+        for version in versions
+        if verdicts[version]
+    ]
     return kernels, usable
 
 
-def probed_alone_or_not(provider: Provider, cases: list[Case], opsets: range) -> tuple[list[Kernel], list[Case]]:
+def probed_alone_or_not(
+    provider: Provider, cases: list[Case], opsets: range
+) -> tuple[list[Kernel], list[Case]]:
     kernels, usable = probed_kernels(provider, cases, opsets)
     if kernels or cases[0].node.domain:
         return kernels, usable

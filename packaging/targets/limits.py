@@ -113,10 +113,15 @@ def causes_of(
 def without(kernel: Kernel, feature: Feature, case: Case) -> Kernel:
     if feature.subject != "type":
         return replace(kernel, forbidden=kernel.forbidden | {feature})
-    formal = next(f for f, _ in case.ports() if variable_of(case.schema, f) == feature.name)
+    port = next(f.name for f, _ in case.ports() if variable_of(case.schema, f) == feature.name)
+    schema = onnx.defs.get_schema(case.node.op_type, kernel.first, case.node.domain)
+    formal = next((f for f in [*schema.inputs, *schema.outputs] if f.name == port), None)
+    if formal is None:
+        return kernel
+    variable = variable_of(schema, formal)
     standard = {type_name(element) for text in formal.types if (element := element_of(text))}
-    left = kernel.types.get(feature.name, standard) - {feature.word}
-    return replace(kernel, types=kernel.types | {feature.name: left})
+    left = kernel.types.get(variable, standard) - {feature.word}
+    return replace(kernel, types=kernel.types | {variable: left})
 
 
 def narrowed(kernels: list[Kernel], outcomes: list[tuple[Case, bool]]) -> list[Kernel]:

@@ -68,6 +68,8 @@ public:
     /// An empty name chooses none.
     Result<> choose(const std::string& nameOrFile);
     const std::string& chosen() const { return chosen_; }
+    /// Null where none is chosen.
+    const Target* target() const { return target_.get(); }
 
 private:
     void follow() override;

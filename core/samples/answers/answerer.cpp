@@ -55,7 +55,7 @@ bool Answerer::writesTokens(const TypedGraph& types) const
 Answer Answerer::answer(const PreparedSample& sample)
 {
     if (kind_ == AnswerKind::Tokens) {
-        Answer answer = write(sample.inputs);
+        Answer answer = write(sample);
         answer.text = textOf(answer.tokens);
         return answer;
     }
@@ -82,16 +82,17 @@ NamedTensors Answerer::runOwn(const NamedTensors& inputs)
     return std::move(result.outputs);
 }
 
-Answer Answerer::write(const NamedTensors& inputs)
+Answer Answerer::write(const PreparedSample& sample)
 {
+    const NamedTensors& inputs = sample.inputs;
     if (!decoder_)
-        return generate(ports_, inputs, logits_, setup_,
+        return generate(ports_, inputs, sample.prompt, logits_, setup_,
                         [this](const NamedTensors& step) { return runOwn(step); });
     const InputPorts& ports = decoder_->ports;
     std::vector<std::string> notes;
     return generate(
         ports,
-        ports.completed(ports.afterEncoder(inputs, runOwn(inputs), setup_.generation), notes),
+        ports.completed(ports.afterEncoder(inputs, runOwn(inputs), setup_.generation), notes), {},
         logits_, setup_,
         [this](const NamedTensors& step) { return orRefuse(decoder_->session.run(step)).outputs; });
 }

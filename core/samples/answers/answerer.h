@@ -32,7 +32,7 @@ private:
 
     bool writesTokens(const TypedGraph& types) const;
     NamedTensors runOwn(const NamedTensors& inputs);
-    Answer write(const NamedTensors& inputs);
+    Answer write(const PreparedSample& sample);
     std::string textOf(const Tokens& tokens);
 
     Setup setup_;

@@ -125,21 +125,28 @@ std::int64_t mostNewTokens(const Setup& setup, bool followsEncoder)
 
 } // namespace
 
-Answer generate(const InputPorts& ports, NamedTensors inputs, const std::string& logits,
-                const Setup& setup, const DecoderStep& step)
+Answer generate(const InputPorts& ports, NamedTensors inputs, const Tokens& prompt,
+                const std::string& logits, const Setup& setup, const DecoderStep& step)
 {
     const bool followsEncoder = ports.encoderStates() != nullptr;
     const bool hasCache = ports.find(PortRole::Cache) != nullptr;
     const TokenChooser chooser(setup.generation, followsEncoder);
     const std::int64_t room = hasCache ? setup.generation.longest
                                        : ports.fixedLength().value_or(setup.generation.longest);
-    Tokens sequence = promptIn(inputs, ports);
-    Tokens fed = sequence;
+    Tokens sequence = prompt.empty() ? promptIn(inputs, ports) : prompt;
+    const auto stepOn = [&](const Tokens& tokens, std::int64_t past) {
+        for (auto& [name, tensor] : ports.forTokens(tokens, past))
+            inputs[name] = std::move(tensor);
+        return step(inputs);
+    };
+    const bool takesOneByOne = ports.fixedCacheLength().has_value();
+    Tokens fed = takesOneByOne ? Tokens{sequence.back()} : sequence;
+    for (std::size_t place = 0; place + fed.size() < sequence.size(); ++place)
+        feedCacheBack(inputs, stepOn({sequence[place]}, static_cast<std::int64_t>(place)), ports);
     Answer answer;
     for (std::int64_t written = 0; written < mostNewTokens(setup, followsEncoder);) {
-        for (auto& [name, tensor] : ports.forTokens(fed, cachedTokensIn(inputs, ports)))
-            inputs[name] = std::move(tensor);
-        const NamedTensors outputs = step(inputs);
+        const NamedTensors outputs =
+            stepOn(fed, takesOneByOne ? std::ssize(sequence) - 1 : cachedTokensIn(inputs, ports));
         std::vector<float> scores = nextLogitsIn(outputs.at(logits), logits, fed.size());
         const std::size_t place = sequence.size();
         const std::int64_t token = chooser.choose(scores, place, written == 0);

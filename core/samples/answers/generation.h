@@ -9,8 +9,8 @@ namespace fixpoint {
 using DecoderStep = std::function<NamedTensors(const NamedTensors& inputs)>;
 
 /// Takes the likeliest token at each step, and feeds the cache back if there is one. The answer has
-/// no text yet. Throws a Refusal.
-Answer generate(const InputPorts& ports, NamedTensors inputs, const std::string& logits,
-                const Setup& setup, const DecoderStep& step);
+/// no text yet. An empty prompt is read from the inputs. Throws a Refusal.
+Answer generate(const InputPorts& ports, NamedTensors inputs, const Tokens& prompt,
+                const std::string& logits, const Setup& setup, const DecoderStep& step);
 
 } // namespace fixpoint

@@ -1,13 +1,19 @@
+#include "core/transform/decoder/decoder_ports.h"
+#include "core/transform/decoder/fix_cache.h"
 #include "core/transform/own_operators.h"
 #include "core/transform/target/adapt.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/findings/costing.h"
+#include "widgets/panels/cost/target_editor.h"
 #include "widgets/panels/panel.h"
 
 #include <QComboBox>
 #include <QFileDialog>
+#include <QLabel>
 #include <QToolButton>
+
+#include <fmt/ranges.h>
 
 namespace fixpoint {
 namespace {
@@ -28,11 +34,21 @@ public:
         });
         addControl(choice_);
         addButton("From a file…", [this] { askForTarget(); });
+        addButton("Edit…", [this] {
+            editTarget(this, checker_.chosen(), [this](const QString& path) { chooseFile(path); });
+        });
         adapt_ = addButton("Adapt to the target", [this] {
             this->document().startPreview(
                 {Adapt{.target = checker_.chosen(), .sizes = this->document().options().bindings}});
         });
+        fixCache_ = addButton("Fix the cache's length…", [this] {
+            emit this->document().commandWanted(shown(FixCache::info.name));
+        });
+        fixCache_->setToolTip(shown(FixCache::info.purpose));
         addButton("Load your own operators…", [this] { askForOperators(); });
+        standing_->setObjectName("Target standing");
+        standing_->setWordWrap(true);
+        addControl(standing_, 1);
         rows_->wrapLastColumn();
         setContent(rows_);
     }
@@ -41,6 +57,12 @@ public:
     {
         const auto found = checker_.result();
         adapt_->setEnabled(found && !found->empty());
+        const Target* target = checker_.target();
+        fixCache_->setVisible(target && target->needsStaticSizes &&
+                              hasGrowingCache(*scene().analysis));
+        standing_->setText(target ? shown(fmt::format("{} {}", standingOf(*target),
+                                                      fmt::join(target->remarks, " ")))
+                                  : QString());
         rows_->setEmptyText(found ? "The target's list covers every node."
                                   : "Choose a target, to see what it cannot run.");
         rows_->setRows(
@@ -57,13 +79,20 @@ private:
     {
         const QString path =
             QFileDialog::getOpenFileName(this, "A target", {}, "Targets (*.txt);;All files (*)");
-        if (path.isEmpty())
-            return;
+        if (!path.isEmpty())
+            chooseFile(path);
+    }
+
+    void chooseFile(const QString& path)
+    {
         const Result<Target> target = loadTarget(path.toStdString());
         if (!target)
             return document().report(std::unexpected(target.error()));
-        choice_->addItem(QFileInfo(path).fileName(), path);
-        choice_->setCurrentIndex(choice_->count() - 1);
+        if (choice_->findData(path) < 0)
+            choice_->addItem(QFileInfo(path).fileName(), path);
+        if (choice_->currentData() == path)
+            document().report(checker_.choose(path.toStdString()));
+        choice_->setCurrentIndex(choice_->findData(path));
     }
 
     void askForOperators()
@@ -82,6 +111,8 @@ private:
     TargetChecker& checker_;
     QComboBox* choice_ = new QComboBox;
     QToolButton* adapt_ = nullptr;
+    QToolButton* fixCache_ = nullptr;
+    QLabel* standing_ = plainLabel({});
     RowsView* rows_ = new RowsView("Unsupported", {{}});
 };
 
