@@ -1,5 +1,7 @@
 #include "core/ops/lowerings/term.h"
 
+#include <numbers>
+
 namespace fixpoint::lowerings {
 namespace {
 
@@ -228,6 +230,28 @@ void modByDiv(OpsetStep& node)
     node.replaceBy({rest + hasOtherSign.as(a.dtype()) * b});
 }
 
+/// Whole turns are taken off the angle first. That is exact up to some ten thousand of them.
+void sineAsSeries(OpsetStep& node)
+{
+    constexpr double turn = 2 * std::numbers::pi;
+    /// It has so few digits that its products are exact.
+    constexpr double roughTurn = 6.28125;
+    /// The next term is below float32's digits for half a turn.
+    constexpr int highestPower = 18;
+    const Term given = input(node, 0);
+    if (given.dtype() == DType::Float64)
+        refuse("its series has only the digits of float32");
+    const Term x = given.as(DType::Float32);
+    const Term turns = (x / turn + 0.5).into("Floor");
+    const Term angle = x - turns * roughTurn - turns * (turn - roughTurn);
+    const Term square = angle * angle;
+    const bool isSine = isNamed(node, "Sin");
+    Term series = x.number(1);
+    for (int power = isSine ? highestPower - 1 : highestPower; power > 1; power -= 2)
+        series = 1 - square * series / (power * (power - 1));
+    node.replaceBy({(isSine ? angle * series : series).as(given.dtype())});
+}
+
 void tanBySines(OpsetStep& node)
 {
     node.replaceBy({input(node, 0).into("Sin") / input(node, 0).into("Cos")});
@@ -283,6 +307,7 @@ std::vector<Lowering> ofArithmetic()
         {"Ceil", "with Floor", ceilByFloor},
         {"Round", "with Floor", roundByFloor},
         {"Mod", "with Div", modByDiv},
+        {"Sin Cos", "as a series", sineAsSeries},
         {"Tan", "with Sin and Cos", tanBySines},
         {"Cosh", "with Exp", coshByExp},
         {"Sinh", "with Tanh", sinhByTanh},

@@ -1,6 +1,7 @@
 #include "core/edit/declare.h"
 #include "core/edit/interface_edits.h"
 #include "core/support/refuse.h"
+#include "core/support/text.h"
 #include "core/tensor/tensor_data.h"
 #include "core/transform/decoder/decoder_ports.h"
 #include "core/transform/decoder/fix_cache.h"
@@ -60,6 +61,28 @@ Model finishedForRun(Draft& draft)
     return withCurrentDeclarations(draft.types());
 }
 
+/// Inside, the two models are meant to differ in every length.
+Judgement byOutputsAlone(Judgement judgement, std::int64_t filled)
+{
+    const auto agrees = [](const OutputVerdict& output) {
+        const bool hasInnerDoubt =
+            output.ground == Ground::Hidden || output.ground == Ground::Unshown;
+        return output.verdict() == Verdict::Same ||
+               (hasInnerDoubt && output.error && *output.error <= output.tolerance);
+    };
+    if (judgement.outputs.empty() || !std::ranges::all_of(judgement.outputs, agrees))
+        return judgement;
+    judgement.ground = Ground::Measured;
+    judgement.reason = fmt::format(
+        "A step after {} gives the source's outputs, with an error of {}.",
+        counted(static_cast<std::size_t>(filled), "token"), asPercent(judgement.error()));
+    for (OutputVerdict& output : judgement.outputs) {
+        output.ground = Ground::Measured;
+        output.reason = judgement.reason;
+    }
+    return judgement;
+}
+
 } // namespace
 
 Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Context& context)
@@ -114,7 +137,7 @@ Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Conte
                           });
     }
     options.against = finishedForRun(source);
-    return judge(finishedForRun(fixed), options, context);
+    return byOutputsAlone(judge(finishedForRun(fixed), options, context), filled);
 }
 
 } // namespace fixpoint

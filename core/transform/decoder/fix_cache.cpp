@@ -118,7 +118,8 @@ void FixCache::apply(Draft& draft) const
     std::set<std::string> pastSizes;
     for (const GrowingCache& cache : caches)
         pastSizes.insert(toString(draft.types().type(cache.past).shape->at(cache.axis)));
-    takePositionFromInput(draft, pastSizes);
+    if (!inputWithRole(draft.model(), PortRole::Positions))
+        takePositionFromInput(draft, pastSizes);
     if (!inputWithRole(draft.model(), PortRole::Mask))
         addMask(draft, pastSizes, declaredInputType(draft.model(), words).shape->front(),
                 length + tokens);

@@ -5,6 +5,7 @@
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 #include "core/transform/dead_parts.h"
+#include "core/transform/decoder/decoder_ports.h"
 
 namespace fixpoint {
 namespace {
@@ -12,8 +13,15 @@ namespace {
 class PositionRewirer {
 public:
     PositionRewirer(Draft& draft, const std::set<std::string>& pastSizes)
-        : draft_(draft), types_(draft.types()), index_(types_.index()), pastSizes_(pastSizes)
+        : draft_(draft),
+          types_(draft.types()),
+          index_(types_.index()),
+          pastSizes_(pastSizes),
+          lengths_(pastSizes)
     {
+        const ValueId mask = inputWithRole(types_.model(), PortRole::Mask);
+        if (mask && types_.type(mask).rank() == 2)
+            lengths_.insert(toString(types_.type(mask).shape->back()));
     }
 
     /// Returns whether anything counted by the cache.
@@ -49,7 +57,7 @@ private:
     bool hasPastInShape(ValueId value) const
     {
         return std::ranges::any_of(types_.type(value).shape.value_or(Shape{}),
-                                   [&](Dim dim) { return growsWithCache(dim, pastSizes_); });
+                                   [&](Dim dim) { return growsWithCache(dim, lengths_); });
     }
 
     /// Empty unless each is a known whole number or formula.
@@ -201,6 +209,8 @@ private:
     const TypedGraph& types_;
     const ModelIndex& index_;
     const std::set<std::string>& pastSizes_;
+    /// With the mask's, which may have a name of its own.
+    std::set<std::string> lengths_;
     /// The values that depend on constants and shapes alone.
     std::unordered_set<ValueId> fromSizes_;
     /// Those of them whose elements, but not whose shape, depend on the cache's length.

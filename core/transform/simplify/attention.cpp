@@ -1,3 +1,4 @@
+#include "core/tensor/tensor_data.h"
 #include "core/transform/simplify/patterns.h"
 
 // The equations of attention, as PyTorch's exporters write it.
@@ -108,6 +109,28 @@ Objection guardAttention(const Terms& terms)
     return std::nullopt;
 }
 
+/// ONNX Runtime 1.26 gives NaN for a query whose mask is all -inf, so the guard against that stays.
+void replaceByGuardedAttention(Rewriter& rewriter, NodeId root, const std::vector<ValueId>& inputs,
+                               float scale)
+{
+    const Node old = rewriter.node(root);
+    rewriter.replace(root, [&](Draft& draft) {
+        const auto number = [&](const char* name, double real) {
+            return draft.addConstant(old.graph, name,
+                                     tensorOfReals(DType::Float32, {}, std::array{real}));
+        };
+        const ValueId mixed =
+            draft.addOperation(old.graph, "Attention", inputs, {Attribute::of("scale", scale)});
+        draft.node(NodeId{draft.model().nodes.size() - 1}).name = old.name;
+        const ValueId lastAxis = draft.addConstant(old.graph, "axes", integerVector(Integers{-1}));
+        const ValueId best = draft.addOperation(old.graph, "ReduceMax", {inputs.back(), lastAxis});
+        const ValueId seesNothing =
+            draft.addOperation(old.graph, "Equal", {best, number("hidden", -HUGE_VAL)});
+        draft.addOperation(old.graph, "Where", {seesNothing, number("zero", 0), mixed}, {},
+                           old.output(0));
+    });
+}
+
 Equation attention()
 {
     return {"fuse attention",
@@ -145,8 +168,11 @@ Equation attention()
                 std::vector inputs{terms["q"], keys, terms["v"]};
                 if (terms["mask"])
                     inputs.push_back(terms["mask"]);
-                rewriter.replace(root, "Attention", std::move(inputs),
-                                 {Attribute::of("scale", scale)});
+                if (terms["mask"] && terms["nans"])
+                    replaceByGuardedAttention(rewriter, root, inputs, scale);
+                else
+                    rewriter.replace(root, "Attention", std::move(inputs),
+                                     {Attribute::of("scale", scale)});
             },
             opsetOfAttention};
 }

@@ -63,6 +63,8 @@ private slots:
         add("rounding", rows, "float k = {2.5}",
             "m = Mul (x, k) a = Round (m) b = Ceil (m) y = Sum (a, b, m)",
             "Mul Add Sub Cast Abs Less Greater Equal Where");
+        add("Sin and Cos", rows, "", "a = Sin (x) b = Cos (x) y = Concat <axis = 0> (a, b)",
+            "Add Sub Mul Div Floor Concat");
         add("Mod", "int32[12] x", "int32[2,1] k = {3,-4}, int32 s = {3}",
             "a = Sub (x, s) y = Mod (a, k)", "Div Mul Sub Add Less Greater Cast");
         add("activations", rows, "",
