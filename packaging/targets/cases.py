@@ -77,7 +77,7 @@ def element_of(text: str) -> int | None:
 
 def variable_of(schema: Any, formal: Any) -> str:
     is_tied = any(each.type_param_str == formal.type_str for each in schema.type_constraints)
-    return str(formal.type_str if is_tied else formal.name)
+    return str(formal.type_str if is_tied and formal.is_homogeneous else formal.name)
 
 
 def can_feed(model: onnx.ModelProto) -> bool:

@@ -279,7 +279,7 @@ def main() -> None:
         provider = Provider(KINDS[options.target], options.memory or Path(folder) / "answers")
         try:
             if options.agreement:
-                report_agreement(provider, str(file), options.agreement)
+                report_agreement(provider, options.target, options.agreement)
             else:
                 file.write_text("".join(f"{line}\n" for line in table_of(provider)))
         finally:
