@@ -80,7 +80,8 @@ Result<NamedTensors> nextInputs(NamedTensors inputs, const NamedTensors& outputs
                 });
             } else if (slides && roleOfPort(name) == PortRole::Positions &&
                        tensor.dims == std::vector<std::int64_t>{1}) {
-                tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
+                tensor =
+                    tensorOfReals(tensor.dtype, {1}, std::array{orRefuse(realsOf(tensor))[0] + 1});
             } else if (isRow && roleOfPort(name) == PortRole::Positions) {
                 tensor = withRows(tensor, [](auto row) { return std::vector{row.back() + 1}; });
             } else if (isRow && roleOfPort(name) == PortRole::Tokens) {

@@ -4,6 +4,8 @@
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
 #include "core/transform/decoder/fix_cache.h"
+#include "core/transform/target/adapt.h"
+#include "core/transform/target/stand_ins.h"
 
 #include <spdlog/spdlog.h>
 
@@ -79,7 +81,9 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
 {
     Attempt result{orRefuse(apply(before_, transform, context_))};
     const Promise& promise = result.edited.promise;
-    const Model model = readyToRun(result.edited.model);
+    Model model = readyToRun(result.edited.model);
+    if (transform.as<Adapt>())
+        model = withOutputTypesOf(source(), model);
     options.ports = promise.ports;
     if (promise.samples)
         options.samples = promise.samples;

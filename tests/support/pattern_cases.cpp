@@ -38,8 +38,8 @@ std::vector<PatternCase> patternCases()
     return {
         {"remove unused", rows, "u = Abs (x) y = Neg (x)", "Neg"},
         {"push transpose", image,
-         "t = Transpose <perm = [0,2,3,1]> (x) s = Add (t, a) r = Relu (s) m = Concat <axis = 3> "
-         "(r, t) p = Pad (m, pads) y = Transpose <perm = [0,3,1,2]> (p)",
+         "t = Transpose <perm = [0,2,3,1]> (x) s = Add (t, a) r = Relu (s) j = Concat <axis = 3> "
+         "(r, t) p = Pad (j, pads) y = Transpose <perm = [0,3,1,2]> (p)",
          "Add Relu Concat Pad"},
         {"dissolve sequence", rows,
          "n = Neg (x) s = SequenceConstruct (x, n) i = SequenceInsert (s, x, first) y = "
@@ -97,7 +97,7 @@ std::vector<PatternCase> patternCases()
         {"fuse attention", "float[N,2,S,4] x, float[N,2,4,S] k, float[N,1,S,S] bias",
          "q = Mul (half, x) t = Mul (k, half) p = MatMul (q, t) s = Add (bias, p) n = Softmax (s) "
          "i = IsNaN (n) z = Sub (one, one) g = Where (i, z, n) y = MatMul (g, x)",
-         "Transpose Attention", 23},
+         "Transpose Attention ReduceMax Equal Where", 23},
         {"group heads", "float[1,4,S,4] x, float[1,2,S,4] k",
          "u = Unsqueeze (k, at2) twice = Constant <value_ints = [2,1,1]> () e = Expand (u, twice) "
          "all = Constant <value_ints = [1,4,-1,4]> () r = Reshape (e, all) "

@@ -75,15 +75,15 @@ std::optional<FirstStep> ChainSearch::cheapest(const TypedGraph& types, const Ta
             best = {how, std::move(*fragment), cost};
     };
     const std::string name = fullNameOf(canonicalDomain(node.domain), node.opType);
-    std::vector<Lowering> lowerings = loweringsOf(name);
-    if (gap.cause == TargetGap::Cause::Rank || gap.cause == TargetGap::Cause::Limit)
-        lowerings.insert_range(lowerings.begin(), axisLoweringsOf(name));
-    for (const Lowering& lowering : lowerings) {
-        consider(lowering.how, loweredBy(lowering.write, types, id));
-        // The same operator with fewer axes is what a user expects.
-        if (best && gap.cause == TargetGap::Cause::Rank)
-            return best;
+    if (gap.cause == TargetGap::Cause::Rank || gap.cause == TargetGap::Cause::Limit) {
+        for (const Lowering& lowering : axisLoweringsOf(name))
+            consider(lowering.how, loweredBy(lowering.write, types, id));
     }
+    // The same operator with fewer axes is what a user expects.
+    if (best && gap.cause == TargetGap::Cause::Rank)
+        return best;
+    for (const Lowering& lowering : loweringsOf(name))
+        consider(lowering.how, loweredBy(lowering.write, types, id));
     // The standard's definitions are not written for their rounding, so they come last.
     if (!best || site.op->traits.definition)
         consider("as its definition", definitionOf(types, id));

@@ -199,4 +199,18 @@ void convertPorts(Draft& draft, const Target& target)
     }
 }
 
+Model withOutputTypesOf(const Model& source, const Model& adapted)
+{
+    Draft draft{ModelIndex(adapted)};
+    for (const auto& [wanted, own] :
+         std::views::zip(*source.main().outputs, *adapted.main().outputs)) {
+        // The judge takes floats of any width, and holds them to the narrower one's tolerance.
+        if (wanted.type.dtype == own.type.dtype || isFloat(wanted.type.dtype))
+            continue;
+        ConvertPort{Side::Output, own.value, wanted.type.dtype}.apply(draft);
+        draft.settle();
+    }
+    return std::move(draft).finish().model;
+}
+
 } // namespace fixpoint

@@ -19,4 +19,8 @@ bool castAround(Draft& draft, std::span<const TargetGap> gaps, const Target& tar
 /// Gives the model's inputs and outputs types that the target has, and leaves the draft settled.
 void convertPorts(Draft& draft, const Target& target);
 
+/// The result with Casts back to the types of the source's outputs, so that the two can be
+/// compared.
+Model withOutputTypesOf(const Model& source, const Model& adapted);
+
 } // namespace fixpoint
