@@ -3,6 +3,9 @@
 #include "core/edit/declare.h"
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
+#include "core/transform/decoder/fix_cache.h"
+#include "core/transform/target/adapt.h"
+#include "core/transform/target/stand_ins.h"
 
 #include <spdlog/spdlog.h>
 
@@ -78,7 +81,9 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
 {
     Attempt result{orRefuse(apply(before_, transform, context_))};
     const Promise& promise = result.edited.promise;
-    const Model model = readyToRun(result.edited.model);
+    Model model = readyToRun(result.edited.model);
+    if (transform.as<Adapt>())
+        model = withOutputTypesOf(source(), model);
     options.ports = promise.ports;
     if (promise.samples)
         options.samples = promise.samples;
@@ -86,7 +91,9 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
         options.tolerance = promise.tolerance;
         options.looksInside = false;
     }
-    result.judgement = judge(model, options, context_);
+    // A fixed cache is fed in another way than its source.
+    result.judgement = transform.as<FixCache>() ? judgeFixedCache(model, options, context_)
+                                                : judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
         options.ports = promise.addedPart->ports;
