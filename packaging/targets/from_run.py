@@ -226,11 +226,13 @@ def table_of(provider: Provider) -> Iterator[str]:
         sys.exit(f"The provider runs nothing: {error}")
     opset, ir_version = newest_of(provider, by_operator["Relu"][0])
     opsets = range(1 if is_cpu else OLDEST_OPSET, opset + 1)
+    # ONNX Runtime promises nothing for older ones, but may run them.
+    oldest = 1 if provider.runs(by_operator["Not"][0]) else opsets.start
     version = importlib.metadata.version(kind.package)
     yield f"# Written by packaging/targets/from_run.py with {kind.package} {version}."
     yield "version 2"
     yield "title " + kind.title.format(".".join(version.split(".")[:2]))
-    yield from ("confirmed", f"opsets {opsets.start}-{opset}", f"ir 3-{ir_version}", *kind.keywords)
+    yield from ("confirmed", f"opsets {oldest}-{opset}", f"ir 3-{ir_version}", *kind.keywords)
     registry = registered_kernels() if is_cpu else {}
     for operator in sorted(by_operator.keys() | registry.keys()):
         cases, kernels = by_operator[operator], merged(registry.get(operator, []))

@@ -263,7 +263,7 @@ std::vector<bool> foldableSites(const TypedGraph& types)
         isFoldable[site.index] =
             op && op->traits.purity == Purity::Pure && !hasBodies(node.attributes) &&
             (std::ranges::all_of(node.inputs, isConstant) ||
-             (node.outputs.size() == 1 && node.output(0) && isKnown(node.output(0))));
+             (op->traits.data == DataRole::Unread && node.output(0) && isKnown(node.output(0))));
     }
     return isFoldable;
 }

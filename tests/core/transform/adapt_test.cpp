@@ -228,7 +228,8 @@ private slots:
         COMPARE_TEXT(outcomeOf(scaledBy("1000")), "same");
         COMPARE_TEXT(wiringOf(scaledBy("1000").model).section('(', 0, 0), "y = Mul");
         VERIFY_CONTAINS(notesOf(scaledBy("1000")), "at most 2097151 away from 0");
-        VERIFY_CONTAINS(outcomeOf(scaledBy("2654435761")), "lacks int64");
+        const Revision hashed = scaledBy("2654435761");
+        QVERIFY(hashed.refusal && hashed.warnings.at(0).text.contains("lacks int64"));
     }
 
     void aSliceToTheEndSurvivesInt32()

@@ -79,7 +79,7 @@ private slots:
     {
         const Model deaf = edited(
             smallDecoder(DecoderForm::WithMaskAndPositions),
-            R"json({"op": "replace", "find": "y = Or (a, isLater)", "with": "f = Xor (a, a)  y = Or (f, isLater)"})json");
+            R"json({"op": "replace", "find": "y = Or (a, isLater)", "with": "f = Xor (a, a)  y = Xor (f, isLater)"})json");
         QVERIFY(checkedEdits(deaf, R"({"op": "fix_cache", "length": 7})").refusal);
     }
 
