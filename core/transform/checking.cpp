@@ -87,8 +87,10 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
     options.ports = promise.ports;
     if (promise.samples)
         options.samples = promise.samples;
-    if (promise.tolerance)
+    if (promise.tolerance) {
         options.tolerance = promise.tolerance;
+        options.looksInside = false;
+    }
     // A fixed cache is fed in another way than its source.
     result.judgement = transform.as<FixCache>() ? judgeFixedCache(model, options, context_)
                                                 : judge(model, options, context_);

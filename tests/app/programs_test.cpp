@@ -4,6 +4,7 @@
 #include "tests/support/exports.h"
 #include "tests/support/models.h"
 #include "tests/support/numbers.h"
+#include "tests/support/quantisable.h"
 #include "tests/support/sample_files.h"
 #include "tests/support/suite.h"
 
@@ -328,6 +329,8 @@ private slots:
         const QString floats = folder_.filePath("floats.onnx");
         must(saveModel(twoLayers(true), quantised.toStdString()));
         must(saveModel(twoLayers(false), floats.toStdString()));
+        const QString perceptron = folder_.filePath("perceptron.onnx");
+        must(saveModel(perceptronWithOutliers(), perceptron.toStdString()));
         const QString decoder = folder_.filePath("decoder.onnx");
         must(saveModel(edited(smallDecoder(DecoderForm::WithMaskAndPositions),
                               R"({"op": "bind", "dims": {"sequence": 1}})"),
@@ -358,6 +361,10 @@ private slots:
             if (transform.name == "add_functions")
                 words = {"add_functions", modelWithFunction(false), "--file",
                          modelWithFunction(true)};
+            else if (transform.name == "quantise")
+                words = {"quantise", perceptron};
+            else if (transform.name == "remove_quantisation")
+                words = {"remove_quantisation", quantised};
             else if (transform.name == "restore_weight")
                 words = QStringList{"restore_weight", quantised, "--file", floats} +
                         QString("--node coarse --input 1 --weight w").split(' ');

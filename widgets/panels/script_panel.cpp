@@ -1,10 +1,12 @@
 #include "core/script/script.h"
+#include "core/support/refuse.h"
 #include "core/support/text.h"
 #include "widgets/common/form.h"
 #include "widgets/common/text.h"
 #include "widgets/common/theme.h"
 #include "widgets/panels/panel.h"
 
+#include <QLabel>
 #include <QPlainTextEdit>
 #include <QVBoxLayout>
 

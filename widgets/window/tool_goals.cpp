@@ -17,6 +17,7 @@ std::span<const ToolEntry> toolEntries()
         {"quantise", smaller, "quantize quantization int8 int4 QDQ GPTQ compress"},
         {"convert_to_float16", smaller, "fp16 bf16 bfloat16 half precision"},
         {"find_float32_set", smaller, "fp16 mixed precision overflow narrow"},
+        {"quantise", smaller, "quantize quantization int8 int4 QDQ compress"},
         {"freeze_weights", smaller, "initializers"},
         {"drop_layers", smaller, "prune"},
         {"bind", sizes, "static fixed shapes freeze dimensions"},
