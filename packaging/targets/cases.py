@@ -26,7 +26,8 @@ class Case:
 
     @property
     def node(self) -> onnx.NodeProto:
-        return self.model.graph.node[0]
+        first: onnx.NodeProto = self.model.graph.node[0]
+        return first
 
     @property
     def operator(self) -> str:

@@ -93,7 +93,7 @@ def causes_of(
 ) -> list[frozenset[Feature]]:
     """Sets of features that no running case has. Takes what they explain off `failing`."""
     order: list[Subject] = ["type", "attribute", "port", "form"]
-    causes = []
+    causes: list[frozenset[Feature]] = []
     while True:
         counts = Counter(
             frozenset(some)

@@ -2,6 +2,9 @@
 #include "core/tensor/tensor_data.h"
 #include "core/transform/simplify/patterns.h"
 
+#include <deque>
+#include <numeric>
+
 // Nodes that work in any order of the axes take the order from before a Transpose, where that
 // leaves fewer Transposes. That turns round a model whose exporter put two around each Conv.
 

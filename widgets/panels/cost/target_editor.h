@@ -2,6 +2,9 @@
 
 #include <QString>
 
+#include <functional>
+#include <string>
+
 class QWidget;
 
 namespace fixpoint {
