@@ -59,7 +59,8 @@ Model smallDecoder(DecoderForm form)
         "extra = Identity (x)" +
         fmt::format(attentionLayer, "", R"("present.0.key")", R"("present.0.value")", "logits");
     if (form == DecoderForm::WithMaskAndPositions) {
-        inputs = ", int64[batch,total_sequence] attention_mask, int64[batch,sequence] position_ids";
+        inputs = ", int64[batch,\"past_sequence + sequence\"] attention_mask, "
+                 "int64[batch,sequence] position_ids";
         nodes += R"(code = Gather (table, position_ids)  x = Add (words, code)
             isPadding = Equal (attention_mask, zero)  wide = Unsqueeze (isPadding, at12)
             isHidden = Or (wide, isLater)  bias = Where (isHidden, low, none) )" +

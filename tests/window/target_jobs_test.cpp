@@ -18,7 +18,7 @@ class TargetJobsTest : public QObject {
     {
         user.run("Target");
         user.click("Edit…");
-        qobject_cast<QPlainTextEdit&>(user.find("Target text"))
+        dynamic_cast<QPlainTextEdit&>(user.find("Target text"))
             .setPlainText(QString::fromStdString(withElementTypes(smallAccelerator, {})));
         user.click("int64");
         user.enter("File", user.pathOf("chip.txt"));
@@ -68,7 +68,7 @@ private slots:
     {
         User user;
         user.open(user.write("vit.onnx", patchEmbedding(6)));
-        user.click("Apply fix 1");
+        user.click("Apply fix 2");
         VERIFY_CONTAINS(wiringOf(user.document().history().current()), "positions_interpolated");
         VERIFY_CONTAINS(portsOf(user.document().history().current()), "y: float32[1, 10, 1]");
     }

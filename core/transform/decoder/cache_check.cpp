@@ -14,11 +14,9 @@ namespace fixpoint {
 namespace {
 
 constexpr std::int64_t mostFilledPlaces = 3;
-/// Unlike 0, it shows where the mask lets it through.
-constexpr double stuffing = 3;
 
 /// Callers then give only the last `kept` places of the input.
-void padInput(Draft& draft, ValueId input, std::size_t axis, std::int64_t kept, double filler)
+void padInput(Draft& draft, ValueId input, std::size_t axis, std::int64_t kept, const char* mode)
 {
     Type type = declaredInputType(draft.model(), input);
     std::vector<std::int64_t> pads(2 * type.shape->size());

@@ -80,7 +80,8 @@ private slots:
         const Model deaf = edited(
             smallDecoder(DecoderForm::WithMaskAndPositions),
             R"json({"op": "replace", "find": "y = Or (a, isLater)", "with": "f = Xor (a, a)  y = Xor (f, isLater)"})json");
-        QVERIFY(checkedEdits(deaf, R"({"op": "fix_cache", "length": 7})").refusal);
+        const Revision fixed = checkedEdits(deaf, R"({"op": "fix_cache", "length": 7})");
+        QVERIFY2(fixed.refusal, fixed.checks.at(0)->reason.c_str());
     }
 
     void badLengthsAreRefused()
