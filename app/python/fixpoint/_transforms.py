@@ -13,15 +13,21 @@ class Transforms(ABC):
     def _transformed(self, name: str, arguments: Sequence[Any], check: bool | Check) -> Self: ...
 
     def adapt(
-        self, target: Text, dims: Mapping[str, int] | None = None, check: bool | Check = True
+        self,
+        target: Text,
+        dims: Mapping[str, int] | None = None,
+        fuse: bool = True,
+        check: bool | Check = True,
     ) -> Self:
-        """Mends what a target cannot run: it binds the given sizes, changes the opset, adds Casts
-        and puts in definitions. It is refused where anything is left.
+        """Rewrites the model until a target runs it: it binds the given sizes, folds constants,
+        changes the opset, and writes each node that the target lacks in operators that it has.
+        It is refused where anything is left.
 
         target: A built-in target, or a file
         dims: For a target that needs static sizes
+        fuse: Whether nodes may be fused, and folded into weights
         """
-        return self._transformed("adapt", [target, dims], check)
+        return self._transformed("adapt", [target, dims, fuse], check)
 
     def add_body(self, node: Reference, name: Text, in_list: bool = False) -> Self:
         """Gives a node an empty body.
@@ -271,6 +277,15 @@ class Transforms(ABC):
         """
         return self._transformed("extract", [inputs, outputs], check)
 
+    def fix_cache(self, length: int, tokens: int = 1, check: bool | Check = True) -> Self:
+        """Gives a decoder a cache that keeps its length, so that one set of sizes serves every
+        step. A mask says which places are filled, and an input gives the position.
+
+        length: How many tokens the cache holds
+        tokens: How many new tokens a step takes
+        """
+        return self._transformed("fix_cache", [length, tokens], check)
+
     def fix_input(self, input: Reference, value: Text, check: bool | Check = True) -> Self:
         """Turns an input into a constant. The elements are typed as a number, as a list, or as
         `int64[2, 2] = 1, 2, 3, 4`.
@@ -285,6 +300,13 @@ class Transforms(ABC):
         longer override them, and inference and runtimes can rely on them.
         """
         return self._transformed("freeze_weights", [], check)
+
+    def fuse_grouped_queries(self, check: bool | Check = True) -> Self:
+        """Simplifies a decoder at opset 23, and turns each attention with its cache into ONNX
+        Runtime's GroupQueryAttention. That is always causal, and the mask is added to its
+        scores.
+        """
+        return self._transformed("fuse_grouped_queries", [], check)
 
     def import_opset(self, version: int, domain: Text | None = None) -> Self:
         """Changes the number of an opset alone; set_opset also converts the nodes.
@@ -335,6 +357,15 @@ class Transforms(ABC):
             [value, operator_, domain, attributes, constants, consumer, input, graph, operands],
             True,
         )
+
+    def interpolate_positions(self, table: Reference, grid: Sequence[int]) -> Self:
+        """Stretches a vision transformer's position table to another grid of patches, as PyTorch's
+        bicubic interpolation does. The rows of class tokens stay.
+
+        table: The stored table, with a row for each token of a square grid
+        grid: How many patches there now are down and across
+        """
+        return self._transformed("interpolate_positions", [table, grid], True)
 
     def join(
         self, file: FilePath, connect: Sequence[str] | None = None, check: bool | Check = True
@@ -454,7 +485,7 @@ class Transforms(ABC):
         form: Text = "auto",
         megabytes: float = 0.0,
         tolerance: float = 0.0,
-        slowdown: float = 0.1,
+        slowdown: float = 0.03,
         target: Text = "onnxruntime-cpu",
         seven_bits: bool = False,
         pin: Sequence[str] | None = None,

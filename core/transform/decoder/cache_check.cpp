@@ -8,7 +8,8 @@
 #include "core/transform/decoder/positions.h"
 
 // The source is bound to a short cache. The result gets nodes around it that give it the same
-// ports: they pad the cache with numbers that must not matter, and the mask with zeros.
+// ports: they pad the mask with zeros, and the cache with copies of its first token. Any fixed
+// number might get no attention, and so hide a mask that does nothing.
 
 namespace fixpoint {
 namespace {
@@ -21,11 +22,9 @@ void padInput(Draft& draft, ValueId input, std::size_t axis, std::int64_t kept, 
     Type type = declaredInputType(draft.model(), input);
     std::vector<std::int64_t> pads(2 * type.shape->size());
     pads[axis] = type.shape->at(axis).number().value() - kept;
-    const ValueId padded =
-        draft.addOperation(Model::mainGraph, "Pad",
-                           {input, draft.addConstant(Model::mainGraph, "pads", integerVector(pads)),
-                            draft.addConstant(Model::mainGraph, "filler",
-                                              tensorOfReals(type.dtype, {}, std::array{filler}))});
+    const ValueId amounts = draft.addConstant(Model::mainGraph, "pads", integerVector(pads));
+    const ValueId padded = draft.addOperation(Model::mainGraph, "Pad", {input, amounts},
+                                              {Attribute::of("mode", std::string(mode))});
     for (const Use& use : draft.before().uses(input))
         draft.rewire(use.node).inputs[use.input] = padded;
     type.shape->at(axis) = kept;
@@ -108,8 +107,8 @@ Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Conte
         cutOutput(fixed, twinOf(cache.present), cache.axis, length - filled - tokens, length);
     fixed.settle();
     for (const GrowingCache& cache : caches)
-        padInput(fixed, twinOf(cache.past), cache.axis, filled, stuffing);
-    padInput(fixed, mask, 1, filled + tokens, 0);
+        padInput(fixed, twinOf(cache.past), cache.axis, filled, "edge");
+    padInput(fixed, mask, 1, filled + tokens, "constant");
     fixed.settle();
     if (!inputWithRole(source.model(), PortRole::Mask))
         fillInput(fixed, mask, 1);
