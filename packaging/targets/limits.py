@@ -12,7 +12,7 @@ from cases import Case, element_of, type_name, variable_of
 QUANTITIES = {"axis", "start", "end", "to", "seed", "hidden_size", "blocksize", "size", "group"}
 QUANTITIES |= {"num_groups", "num_outputs", "q_num_heads", "kv_num_heads", "num_heads", "k"}
 # Each pair doubles an operator's lines.
-MOST_PAIRS = 3
+MOST_PAIRS = 4
 
 Subject = Literal["type", "attribute", "port", "form"]
 
@@ -37,6 +37,10 @@ class Kernel:
         types = (each for each in features if each.subject == "type")
         has_types = all(each.word in self.types.get(each.name, {each.word}) for each in types)
         return self.first <= version <= self.last and has_types and not self.forbidden & features
+
+    def is_wider_than(self, other: "Kernel") -> bool:
+        is_alike = (self.first, self.last, self.types) == (other.first, other.last, other.types)
+        return is_alike and self.forbidden < other.forbidden
 
     def limits(self) -> str:
         words = [f"{name}={','.join(sorted(types))}" for name, types in sorted(self.types.items())]
@@ -141,4 +145,5 @@ def narrowed(kernels: list[Kernel], outcomes: list[tuple[Case, bool]]) -> list[K
         kernels = [
             without(kernel, feature, witness) for kernel in kernels for feature in sorted(cause)
         ]
-    return [kernel for kernel in kernels if all(kernel.types.values())]
+    usable = [kernel for kernel in kernels if all(kernel.types.values())]
+    return [kernel for kernel in usable if not any(other.is_wider_than(kernel) for other in usable)]

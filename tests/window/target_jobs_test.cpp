@@ -70,7 +70,7 @@ private slots:
         user.open(user.write("vit.onnx", patchEmbedding(6)));
         user.click("Apply fix 2");
         VERIFY_CONTAINS(wiringOf(user.document().history().current()), "positions_interpolated");
-        VERIFY_CONTAINS(portsOf(user.document().history().current()), "y: float32[1, 10, 1]");
+        COMPARE_TEXT(user.textOf("Verdict button"), "No errors");
     }
 };
 
