@@ -31,7 +31,8 @@ std::string entryFor(const Parameter& parameter)
     std::string need;
     if (!parameter.isRequired) {
         const ScriptJson fallback = toScript(ModelIndex(emptyModel()), parameter);
-        need = fallback.empty() || fallback == "" ? ", optional" : ", default " + fallback.dump();
+        const std::string text = fallback.dump();
+        need = fallback.empty() || text == R"("")" ? ", optional" : ", default " + text;
     }
     return fmt::format("- `{}` ({}{}): {}\n", parameter.key, parameter.typeName(), need,
                        parameter.description);

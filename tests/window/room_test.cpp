@@ -176,7 +176,7 @@ private slots:
     void thePaletteKnowsTheFieldsWords_data()
     {
         QTest::addColumn<QString>("command");
-        QTest::newRow("quantize") << "Int8 Panel";
+        QTest::newRow("quantize") << "Quantise";
         QTest::newRow("run") << "Verify: Run the Model";
         QTest::newRow("FLOPs") << "Cost Panel";
         QTest::newRow("fp16") << "Convert to Float16";
