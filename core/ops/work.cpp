@@ -1,5 +1,7 @@
 #include "core/ops/work.h"
 
+#include "core/ir/attribute_lookup.h"
+
 #include <absl/strings/str_replace.h>
 
 #include <algorithm>
@@ -8,13 +10,6 @@
 
 namespace fixpoint {
 namespace {
-
-template <class T>
-T attributeOr(const NodeView& node, std::string_view name, const T& fallback)
-{
-    const Attribute* attribute = findAttribute(node.attributes, name);
-    return attribute && attribute->get<T>() ? *attribute->get<T>() : fallback;
-}
 
 Count productOf(const Type& type, std::size_t first)
 {
@@ -79,14 +74,14 @@ Work multiplies(const NodeView& node, const Type& output)
 
 Work multipliesTransposed(const NodeView& node, const Type& output)
 {
-    const bool isTransposed = attributeOr<std::int64_t>(node, "transA", 0) != 0;
+    const bool isTransposed = attributeOr<std::int64_t>(node.attributes, "transA", 0) != 0;
     const bool isVector = node.input(0).rank() == 1;
     return {elementsOf(output) * lengthOf(node.input(0), isTransposed && !isVector ? -2 : -1)};
 }
 
 Work sumsProducts(const NodeView& node, const Type& /*output*/)
 {
-    std::string equation = attributeOr<std::string>(node, "equation", "");
+    std::string equation = attributeOr<std::string>(node.attributes, "equation", "");
     // One dot stands for all the axes of an ellipsis.
     absl::StrReplaceAll({{" ", ""}, {"...", "."}}, &equation);
     const std::size_t arrow = equation.find("->");
@@ -129,14 +124,15 @@ Work recurs(const NodeView& node, const Type& /*output*/)
 Work pools(const NodeView& node, const Type& output)
 {
     Count operations = elementsOf(output);
-    for (const std::int64_t size : attributeOr<std::vector<std::int64_t>>(node, "kernel_shape", {}))
+    for (const std::int64_t size :
+         attributeOr<std::vector<std::int64_t>>(node.attributes, "kernel_shape", {}))
         operations = operations * Count(size);
     return {{}, operations};
 }
 
 Work interpolates(const NodeView& node, const Type& output)
 {
-    const auto mode = attributeOr<std::string>(node, "mode", "nearest");
+    const auto mode = attributeOr<std::string>(node.attributes, "mode", "nearest");
     const int neighbours = mode.ends_with("cubic") ? 16 : mode.ends_with("linear") ? 4 : 1;
     return {{}, elementsOf(output) * Count(neighbours)};
 }

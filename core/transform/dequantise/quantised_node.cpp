@@ -1,6 +1,7 @@
 #include "core/transform/dequantise/quantised_node.h"
 
 #include "core/infer/types/callee.h"
+#include "core/ir/attribute_lookup.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_parts.h"
@@ -15,8 +16,7 @@ using Reals = std::vector<double>;
 
 std::int64_t integerOf(const Node& node, std::string_view name, std::int64_t fallback)
 {
-    const Attribute* attribute = node.attribute(name);
-    return attribute && attribute->get<std::int64_t>() ? *attribute->get<std::int64_t>() : fallback;
+    return attributeOr(node.attributes, name, fallback);
 }
 
 /// Also behind a Cast or, with its old shape, a Reshape.

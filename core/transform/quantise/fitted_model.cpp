@@ -21,7 +21,7 @@ void halveVectors(Draft& draft)
     const ModelIndex& index = draft.before();
     const HalfRange half(DType::Float16);
     for (const auto& [value, tensor] : *index.model().main().initializers) {
-        const auto isLayerOrSum = [&](const Use& use) {
+        const auto scalesOrShifts = [&](const Use& use) {
             const Node& reader = index.model().nodes[use.node];
             return reader.is("Add") || reader.is("LayerNormalization") ||
                    reader.is("RMSNormalization") || reader.is("Mul");
@@ -29,7 +29,7 @@ void halveVectors(Draft& draft)
         if (tensor->dtype != DType::Float32 || tensor->sparse ||
             elementCount(*tensor) < fewestElements || !half.fits(*tensor) ||
             !index.isStoredConstant(value) || index.definition(value).isOutput ||
-            !std::ranges::all_of(index.uses(value), isLayerOrSum))
+            !std::ranges::all_of(index.uses(value), scalesOrShifts))
             continue;
         SetConstant{value, orRefuse(castTensor(*tensor, DType::Float16))}.apply(draft);
         const ValueId wide = draft.addValue(Model::mainGraph, draft.nameOf(value) + "32");

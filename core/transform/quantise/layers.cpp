@@ -1,5 +1,6 @@
 #include "core/transform/quantise/layers.h"
 
+#include "core/ir/attribute_lookup.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_statistics.h"
 
@@ -12,23 +13,17 @@ namespace {
 /// The nodes and scales for fewer take more room than they save.
 constexpr std::uint64_t fewestWeights = 256;
 
-template <class T>
-T attributeOr(const Node& node, std::string_view name, const T& fallback)
-{
-    const Attribute* attribute = node.attribute(name);
-    return attribute && attribute->get<T>() ? *attribute->get<T>() : fallback;
-}
-
 bool isPlainGemm(const Node& node)
 {
-    return node.is("Gemm") && attributeOr<std::int64_t>(node, "transA", 0) == 0 &&
-           attributeOr(node, "alpha", 1.0F) == 1 && attributeOr(node, "beta", 1.0F) == 1;
+    return node.is("Gemm") && attributeOr<std::int64_t>(node.attributes, "transA", 0) == 0 &&
+           attributeOr(node.attributes, "alpha", 1.0F) == 1 &&
+           attributeOr(node.attributes, "beta", 1.0F) == 1;
 }
 
 bool swapsAxes(const Node& node)
 {
     using Axes = std::vector<std::int64_t>;
-    return node.is("Transpose") && attributeOr(node, "perm", Axes{1, 0}) == Axes{1, 0};
+    return node.is("Transpose") && attributeOr(node.attributes, "perm", Axes{1, 0}) == Axes{1, 0};
 }
 
 class LayerReaders {
@@ -53,16 +48,17 @@ private:
         if (isMatrix && !transposes && swapsAxes(node))
             return addAllOf(node.output(0), true);
         if (isMatrix && !transposes && node.is("Gather") && use.input == 0 &&
-            attributeOr<std::int64_t>(node, "axis", 0) == 0)
+            attributeOr<std::int64_t>(node.attributes, "axis", 0) == 0)
             return add({use.node, LayerRole::Lookup}, true);
         if (use.input != 1 || index_.isStoredConstant(node.input(0)))
             return false;
         if (isMatrix && (node.is("MatMul") || isPlainGemm(node)))
             return add({use.node, LayerRole::Product, transposes},
-                       transposes != (attributeOr<std::int64_t>(node, "transB", 0) != 0));
+                       transposes !=
+                           (attributeOr<std::int64_t>(node.attributes, "transB", 0) != 0));
         if (!node.is("Conv"))
             return false;
-        const std::int64_t groups = attributeOr<std::int64_t>(node, "group", 1);
+        const std::int64_t groups = attributeOr<std::int64_t>(node.attributes, "group", 1);
         if (!layer_.readers.empty() && groups != layer_.groups)
             return false;
         layer_.groups = groups;

@@ -80,10 +80,9 @@ std::vector<double> multiplicationsOf(std::span<const Layer> layers, const Typed
     return counts;
 }
 
-FittedModel fitLayers(const TypedGraph& types, const Calibration& calibration, const Recipe& recipe,
-                      const Context& context)
+FittedModel fitLayers(const std::vector<Layer>& layers, const TypedGraph& types,
+                      const Calibration& calibration, const Recipe& recipe, const Context& context)
 {
-    const std::vector<Layer> layers = layersOf(types);
     const bool isStatic = recipe.form == QuantisedForm::Static;
     FittedModel fitted{
         types.index(), layers, {IntegerChain(types, isStatic ? layers : std::span<const Layer>())}};
@@ -158,7 +157,7 @@ void tellSchemes(Draft& draft, const FittedModel& fitted, const Widths& widths)
         fmt::format("There are {}: {}.", counted(widths.size(), "layer"), fmt::join(parts, "; ")));
 }
 
-void warnOfTarget(Draft& draft, const std::string& name, std::size_t oldNodes)
+void fallShortOfTarget(Draft& draft, const std::string& name, std::size_t oldNodes)
 {
     for (const Warning& unsupported : unsupportedIn(draft.types(), orRefuse(loadTarget(name)))) {
         if (unsupported.node && unsupported.node.index >= oldNodes)
@@ -217,7 +216,7 @@ void Quantise::apply(Draft& draft) const
     }
     const Context& context = draft.context();
     prepare(draft);
-    const std::vector<Layer> layers = layersOf(draft.types());
+    std::vector<Layer> layers = layersOf(draft.types());
     if (layers.empty())
         refuse("The model has no MatMul, Gemm, Conv or Gather with float32 weights. "
                "convert_to_float32 and remove_quantisation lead back to those");
@@ -227,21 +226,23 @@ void Quantise::apply(Draft& draft) const
         readSampleSets(samples, watchedFor(recipe, layers, draft.types()), draft);
 
     std::unordered_map<NodeId, double> leftByEqualising;
-    if (recipe.methods.contains(Method::Equalise) && recipe.form != QuantisedForm::Weights)
+    if (recipe.methods.contains(Method::Equalise) && recipe.form != QuantisedForm::Weights) {
         leftByEqualising =
             equaliseChannels(draft, layers,
                              Calibration(draft.types(), sets, inputsOf(layers, draft.model()),
                                          context.part(0, 0.15)),
                              recipe);
-    const Calibration calibration(draft.types(), sets,
-                                  watchedFor(recipe, layersOf(draft.types()), draft.types()),
+        layers = layersOf(draft.types());
+    }
+    const Calibration calibration(draft.types(), sets, watchedFor(recipe, layers, draft.types()),
                                   context.part(0.2, 0.3));
-    FittedModel fitted = fitLayers(draft.types(), calibration, recipe, context.part(0.3, 0.6));
+    FittedModel fitted =
+        fitLayers(layers, draft.types(), calibration, recipe, context.part(0.3, 0.6));
     if (recipe.form == QuantisedForm::Dynamic && megabytes > 0 &&
         isAbove(megabytes, fitted.at(Widths(layers.size()), true, context))) {
         draft.note("With 8 bits the file would be too large, so the layers start at 4.");
         recipe.startsAtFourBits = true;
-        fitted = fitLayers(draft.types(), calibration, recipe, context.part(0.3, 0.6));
+        fitted = fitLayers(layers, draft.types(), calibration, recipe, context.part(0.3, 0.6));
     }
     const std::vector<double> multiplications = multiplicationsOf(fitted.layers, sets.types);
     const std::vector<double> harms =
@@ -252,7 +253,7 @@ void Quantise::apply(Draft& draft) const
     BudgetSolver solver(*this, recipe, fitted, calibration, multiplications, harms, draft);
     solver.solve(context.part(0.9, 1));
     tellSchemes(draft, fitted, solver.widths());
-    warnOfTarget(draft, target, fitted.index.model().nodes.size());
+    fallShortOfTarget(draft, target, fitted.index.model().nodes.size());
     draft.promise() = {.changesNumbers = true,
                        .samples = sets.reported,
                        .tolerance = tolerance > 0 ? tolerance : toleranceOf(DType::BFloat16)};

@@ -1,4 +1,5 @@
 #include "core/dim/condition.h"
+#include "core/transform/simplify/later_readers.h"
 #include "core/transform/simplify/patterns.h"
 
 #include <ranges>
@@ -318,33 +319,23 @@ Equation decidedWhere()
                           const Terms& terms) { rewriter.bypass(root, sideTaken(terms)); }};
 }
 
-/// Whether -0.0 in place of 0.0 may reach a node that tells them apart, as a division does.
-bool showsSignOfZero(const LiveGraph& graph, ValueId start)
+/// Whether the node may tell -0.0 from 0.0, as a division does.
+bool showsSignOfZero(const LiveGraph& graph, Use use)
 {
-    std::unordered_set<ValueId> seen{start};
-    for (std::vector open{start}; !open.empty();) {
-        const ValueId value = open.back();
-        open.pop_back();
-        if (graph.isOutput(value) && graph.model().values[value].graph != Model::mainGraph)
-            return true;
-        for (const Use& use : graph.uses(value)) {
-            const Node& reader = graph.node(use.node);
-            const Operator* op = graph.op(use.node);
-            if (!op || hasBodies(reader.attributes) || reader.is("Reciprocal") ||
-                reader.is("BitCast") || (reader.is("Div") && use.input == 1) ||
-                (reader.is("Pow") && use.input == 0 && !(graph.scalar(reader.input(1)) >= 0.0)))
-                return true;
-            // A layer's sums start at 0.0.
-            const bool handsOn = op->purpose != Purpose::Layer &&
-                                 op->purpose != Purpose::Normalization &&
-                                 op->traits.data != DataRole::Unread;
-            for (const ValueId output : reader.outputs) {
-                if (handsOn && isFloat(graph.type(output).dtype) && seen.insert(output).second)
-                    open.push_back(output);
-            }
-        }
-    }
-    return false;
+    const Node& reader = graph.node(use.node);
+    if (!graph.op(use.node) || hasBodies(reader.attributes))
+        return true;
+    if (reader.is("Pow"))
+        return use.input == 0 && !(graph.scalar(reader.input(1)) >= 0.0);
+    return reader.is("Reciprocal") || reader.is("BitCast") || (reader.is("Div") && use.input == 1);
+}
+
+/// For a known operator. A layer's sums start at 0.0.
+bool handsOnSignOfZero(const LiveGraph& graph, Use use)
+{
+    const Operator& op = *graph.op(use.node);
+    return op.purpose != Purpose::Layer && op.purpose != Purpose::Normalization &&
+           op.traits.data != DataRole::Unread;
 }
 
 Equation neutralOperation()
@@ -358,7 +349,7 @@ Equation neutralOperation()
                 if (!terms.type("y").rank() || terms.type("x").rank() != terms.type("y").rank())
                     return "the constant may add an axis";
                 if (terms["zero"] && isFloat(terms.type("y").dtype) &&
-                    showsSignOfZero(terms.graph(), terms["y"]))
+                    mayShowLater(terms.graph(), terms["y"], showsSignOfZero, handsOnSignOfZero))
                     return "adding 0 turns -0 into 0, which a later node would show";
                 return guardBypass(terms, terms["x"]);
             },

@@ -1,6 +1,7 @@
 #include "core/support/refuse.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
+#include "core/transform/simplify/later_readers.h"
 #include "core/transform/simplify/patterns.h"
 
 #include <cmath>
@@ -261,28 +262,11 @@ bool hangsOnLastDigit(const LiveGraph& graph, Use use)
            (lifting.role == Lifting::Role::Parameter && lifting.covers(use.input));
 }
 
-/// Follows a value through the arithmetic that hands its digits on.
-bool isRoundedLater(const LiveGraph& graph, ValueId start)
+bool handsOnDigits(const LiveGraph& graph, Use use)
 {
-    std::unordered_set<ValueId> seen{start};
-    for (std::vector open{start}; !open.empty();) {
-        const ValueId value = open.back();
-        open.pop_back();
-        if (graph.isOutput(value) && graph.model().values[value].graph != Model::mainGraph)
-            return true;
-        for (const Use& use : graph.uses(value)) {
-            if (hangsOnLastDigit(graph, use))
-                return true;
-            const Node& reader = graph.node(use.node);
-            const bool handsOn = graph.traits(use.node).floats != FloatRole::Tolerant ||
-                                 reader.is("Cast") || reader.is("Relu");
-            for (const ValueId output : reader.outputs) {
-                if (handsOn && isFloat(graph.type(output).dtype) && seen.insert(output).second)
-                    open.push_back(output);
-            }
-        }
-    }
-    return false;
+    const Node& reader = graph.node(use.node);
+    return graph.traits(use.node).floats != FloatRole::Tolerant || reader.is("Cast") ||
+           reader.is("Relu");
 }
 
 /// False, with nothing changed, where one of the constants cannot take the factor.
@@ -314,7 +298,8 @@ bool foldFactor(Rewriter& rewriter, NodeId id)
             continue;
         const std::vector<Use> uses = constantsScaling(rewriter, value, farthest);
         if (!uses.empty() && rewriter.canBypass(id, value) &&
-            !isRoundedLater(rewriter, node.output(0)) && scaleConstants(rewriter, uses, factor))
+            !mayShowLater(rewriter, node.output(0), hangsOnLastDigit, handsOnDigits) &&
+            scaleConstants(rewriter, uses, factor))
             return rewriter.bypass(id, value);
     }
     return false;
