@@ -152,7 +152,7 @@ Diagnosis diagnose(const TypedGraph& types, const Problem& problem, const Witnes
         });
         if (!cause->edits.empty()) {
             const Candidate restore{cause->edits,
-                                    1.5,
+                                    costs::restoredInputSize,
                                     Nature::Port,
                                     cone.sites[0].first,
                                     cause->edits[0].as<SetType>()->value,

@@ -5,6 +5,7 @@
 #include "core/infer/types/rerun.h"
 #include "core/ir/model_changes.h"
 #include "core/repair/excerpt.h"
+#include "core/repair/scores.h"
 
 #include <ranges>
 
@@ -13,12 +14,14 @@ namespace {
 
 /// A change that only moves the error on counts where there is reason to think of a second
 /// mistake. One that discards data is the last resort.
-int standingOf(const Examined& examined)
+enum class Progress { Mends, CrediblyMovesOn, MendsByDiscarding, MovesOn };
+
+Progress standingOf(const Examined& examined)
 {
     if (!examined.uncovered)
-        return examined.discardsData() ? 2 : 0;
+        return examined.discardsData() ? Progress::MendsByDiscarding : Progress::Mends;
     const bool isCredible = examined.isBacked() || examined.candidate.nature == Nature::Slip;
-    return isCredible && !examined.discardsData() ? 1 : 3;
+    return isCredible && !examined.discardsData() ? Progress::CrediblyMovesOn : Progress::MovesOn;
 }
 
 auto progressOf(const Examined& examined)
@@ -53,9 +56,14 @@ double weightOf(const TwinLayers::Support& support)
 {
     // Nodes of a small model resemble each other by chance.
     constexpr int chance = 7;
+    constexpr double gainOfOneSlip = 12;
+    // A layer may be unlike the others on purpose, so a loss counts for less.
+    constexpr double mostAgainst = -0.8;
+    constexpr double mostInFavour = 2.5;
     if (std::abs(support.gain) <= chance)
         return 0;
-    return std::clamp(support.gain / 12.0, -0.8, 2.5) + (support.isClear ? 1 : 0);
+    return std::clamp(support.gain / gainOfOneSlip, mostAgainst, mostInFavour) +
+           (support.isClear ? costs::slip : 0);
 }
 
 Examiner::Examiner(const TypedGraph& types, const Problem& problem, const Excerpt* excerpt,
@@ -160,8 +168,8 @@ std::optional<Examined> Examiner::examine(Candidate candidate, const TwinLayers&
         examined.twins = twins.supportFor(Looks(after), std::move(changed));
     }
     examined.collapsesAxis = collapsesAxis(after);
-    examined.score =
-        examined.candidate.cost - weightOf(examined.twins) + (examined.collapsesAxis ? 1 : 0);
+    examined.score = examined.candidate.cost - weightOf(examined.twins) +
+                     (examined.collapsesAxis ? scores::forCollapsedAxis : 0);
     weighOrphans(examined);
     weighSizes(examined);
     weighDeclarations(examined);
@@ -199,7 +207,8 @@ void Examiner::weighOrphans(Examined& examined) const
             types_.index().isStoredConstant(old))
             examined.abandoned.push_back(old);
     }
-    examined.score -= examined.adopted.empty() ? 0 : 2;
+    if (!examined.adopted.empty())
+        examined.score += scores::forAdoptedOrphan;
 }
 
 /// A change that suits only the tried sizes is a coincidence.
@@ -219,14 +228,15 @@ void Examiner::weighSizes(Examined& examined)
     examined.holdsAtOneSize = !std::ranges::includes(confinement_->pins, after.pins) ||
                               after.errors > examined.errors() ||
                               (wasOpen && after.conditions > confinement_->conditions);
-    const auto capped = [](std::size_t count, std::size_t most) {
-        return static_cast<double>(std::min(count, most));
-    };
-    examined.score += (examined.holdsAtOneSize ? 2 : 0) + 2 * capped(after.pins.size(), 3) +
-                      0.3 * static_cast<double>(after.conditions);
-    examined.score += after.tangles > confinement_->tangles   ? 1
-                      : after.tangles < confinement_->tangles ? -1
-                                                              : 0;
+    constexpr std::size_t mostCountedPins = 3;
+    const auto pins = static_cast<double>(std::min(after.pins.size(), mostCountedPins));
+    examined.score += (examined.holdsAtOneSize ? scores::forHoldingAtOneSize : 0) +
+                      scores::perPinnedSize * pins +
+                      scores::perCondition * static_cast<double>(after.conditions);
+    if (after.tangles > confinement_->tangles)
+        examined.score += scores::forTangledReshape;
+    if (after.tangles < confinement_->tangles)
+        examined.score -= scores::forTangledReshape;
 }
 
 void Examiner::weighDeclarations(Examined& examined) const
@@ -246,8 +256,10 @@ void Examiner::weighDeclarations(Examined& examined) const
     examined.restoresDeclarations =
         stale < types_.staleDeclarations().size() && !edit.as<RefreshDeclarations>();
     // Many stale declarations inside say that the model once had other types there.
-    examined.score += (examined.changesOutputs || examined.movesBatch ? 3 : 0) +
-                      std::min(static_cast<double>(stale) / 4, 2.0);
+    examined.score += std::min(static_cast<double>(stale) * scores::perStaleDeclaration,
+                               scores::mostForStaleDeclarations);
+    if (examined.changesOutputs || examined.movesBatch)
+        examined.score += scores::forChangedOutput;
 }
 
 } // namespace fixpoint

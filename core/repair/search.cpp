@@ -3,6 +3,7 @@
 #include "core/edit/node_edits.h"
 #include "core/edit/wiring_edits.h"
 #include "core/repair/evidence/screening.h"
+#include "core/repair/scores.h"
 #include "core/repair/spreading.h"
 #include "core/support/text.h"
 
@@ -26,9 +27,6 @@ struct Budget {
 
 constexpr Budget excerptBudget{
     .screening = 3000, .examining = 0, .leastExamined = 12, .mostKept = 6};
-constexpr double costPerStep = 0.01;
-/// A candidate that starts this far behind the best does not catch up.
-constexpr double hopelessLead = 2.5;
 
 struct Screened {
     Candidate candidate;
@@ -105,8 +103,9 @@ private:
             return (connect && connect->value && types_.index().uses(connect->value).empty()) ||
                    (insert && !insert->operands.empty());
         };
-        const double prospect = candidate.cost + handicap - (support ? weightOf(*support) : 0) -
-                                (std::ranges::any_of(candidate.edits, adopts) ? 2 : 0);
+        const double prospect =
+            candidate.cost + handicap - (support ? weightOf(*support) : 0) +
+            (std::ranges::any_of(candidate.edits, adopts) ? scores::forAdoptedOrphan : 0);
         screened_.push_back({std::move(candidate), support, prospect});
     }
 
@@ -116,7 +115,7 @@ private:
         for (const Generator generate : {otherWiring, otherAttributes}) {
             for (Candidate& candidate : generate(clues_, clues_.failing())) {
                 candidate.nature = std::max(candidate.nature, Nature::Free);
-                candidate.cost += 1;
+                candidate.cost += scores::forBeingUnscreened;
                 keep(std::move(candidate), std::nullopt, 0);
             }
         }
@@ -149,7 +148,7 @@ private:
                     break;
                 for (const Generator generate : generators) {
                     for (Candidate& candidate : generate(clues_, site)) {
-                        candidate.cost += costPerStep * distance;
+                        candidate.cost += scores::perStepFromFailure * distance;
                         screen(screening, std::move(candidate));
                     }
                 }
@@ -172,10 +171,12 @@ private:
         const auto support =
             proposal ? std::optional(twins_.supportFor(*proposal, scope)) : std::nullopt;
         hasClearFix_ = hasClearFix_ || (outlook == Clear && support && support->isClear);
-        keep(std::move(candidate), support,
-             outlook == Blocked               ? 1.5
-             : outlook == Unknown && proposal ? 0.5
-                                              : 0);
+        double handicap = 0;
+        if (outlook == Blocked)
+            handicap = scores::forFailingLater;
+        else if (outlook == Unknown && proposal)
+            handicap = scores::forUnknownOutlook;
+        keep(std::move(candidate), support, handicap);
     }
 
     /// Two nodes that have the same wrong attribute may feed one that fails until both are right.
@@ -208,18 +209,20 @@ private:
             return;
         candidate.title = fmt::format("{}, and likewise in {}", titleOf(types_, single),
                                       counted(candidate.edits.size() - 1, "other place"));
-        keep(std::move(candidate), TwinLayers::Support{}, 1);
+        keep(std::move(candidate), TwinLayers::Support{}, scores::forSeveralPlaces);
     }
 
     void examineScreened()
     {
+        // Up to here the work is too little to save on.
+        const std::size_t freeWork = budget_.examining / 10;
         double bestProspect = HUGE_VAL;
         for (std::size_t tried = 0; Screened& each : screened_) {
             const bool isSpent =
                 tried++ >= budget_.leastExamined &&
                 (examiner_.work() > budget_.examining || examined_.size() >= budget_.mostKept);
-            const bool isBehind = each.prospect > bestProspect + hopelessLead &&
-                                  examiner_.work() > budget_.examining / 10;
+            const bool isBehind =
+                each.prospect > bestProspect + scores::hopelessLead && examiner_.work() > freeWork;
             const bool isLastResort =
                 each.candidate.nature >= Nature::Port && !cone_.sites.empty() &&
                 each.candidate.site == cone_.sites.front().first && bestProspect == HUGE_VAL;
@@ -245,7 +248,7 @@ private:
                 partial.push_back(&each);
         }
         std::ranges::stable_sort(partial, {}, [](const Examined* each) {
-            return each->candidate.cost + (each->holdsAtOneSize ? 2 : 0);
+            return each->candidate.cost + (each->holdsAtOneSize ? scores::forHoldingAtOneSize : 0);
         });
         const std::size_t limit = examiner_.work() + 2 * budget_.examining;
         std::vector<Examined> repeated;

@@ -1,6 +1,7 @@
 #include "core/repair/spreading.h"
 
 #include "core/edit/node_edits.h"
+#include "core/repair/scores.h"
 #include "core/support/overloaded.h"
 #include "core/support/text.h"
 
@@ -40,7 +41,9 @@ std::vector<Role> rolesLike(const TypedGraph& types, const Looks& looks, SiteId 
         if (!areAlike(types, looks, changed, site) || !seen.insert(node).second)
             continue;
         const auto [role, isNew] = positions.try_emplace(roleOf(node), roles.size());
-        (isNew ? roles.emplace_back() : roles[role->second]).push_back(node);
+        if (isNew)
+            roles.emplace_back();
+        roles[role->second].push_back(node);
     }
     return roles;
 }
@@ -188,10 +191,11 @@ private:
         bool hasOpenPlaces = false;
         for (std::size_t role = 1; role < roles_.size(); ++role) {
             std::optional<Examined> examined = withRole(role);
-            if (!examined || getsFurther(*best_, *examined) || examined->score > best_->score + 0.5)
+            if (!examined || getsFurther(*best_, *examined) ||
+                examined->score > best_->score + scores::tie)
                 continue;
             hasOpenPlaces = true;
-            if (hitSeveral || examined->score < best_->score - 0.5) {
+            if (hitSeveral || examined->score < best_->score - scores::tie) {
                 best_ = std::move(examined);
                 chosen_.insert(role);
             }

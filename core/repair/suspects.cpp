@@ -2,6 +2,7 @@
 
 #include "core/explain/why.h"
 #include "core/ir/model_changes.h"
+#include "core/repair/scores.h"
 
 namespace fixpoint {
 namespace {
@@ -83,9 +84,10 @@ std::vector<Suspect> Suspects::finish(std::span<const Examined> changes) &&
     const auto addChanges = [&](bool onlyCredible) {
         for (const Examined& change : changes) {
             const Candidate& candidate = change.candidate;
-            const bool isCredible = change.isBacked() || (candidate.nature < Nature::Port &&
-                                                          change.score <= changes[0].score + 1 &&
-                                                          areOnPar(change, changes[0]));
+            const bool isNearBest = change.score <= changes[0].score + scores::suspectLead &&
+                                    areOnPar(change, changes[0]);
+            const bool isCredible =
+                change.isBacked() || (candidate.nature < Nature::Port && isNearBest);
             if (candidate.site && (isCredible || !onlyCredible) && !change.discardsData())
                 add(candidate.value ? NodeId{} : types_.nodeIdAt(candidate.site), candidate.value);
         }

@@ -2,6 +2,7 @@
 
 #include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
+#include "core/repair/scores.h"
 #include "core/support/text.h"
 
 #include <fmt/ranges.h>
@@ -10,9 +11,6 @@
 
 namespace fixpoint {
 namespace {
-
-/// A change that scores within this of the best is its rival.
-constexpr double leastLead = 1.05;
 
 std::string effectOf(const TypedGraph& before, const Examined& change)
 {
@@ -104,7 +102,7 @@ bool hasRival(std::span<const Examined> changes)
     return std::ranges::any_of(changes.subspan(1), [&](const Examined& other) {
         const bool areBothForm =
             best.candidate.nature == Nature::Form && other.candidate.nature == Nature::Form;
-        if (!areOnPar(best, other) || other.score >= best.score + leastLead || areBothForm)
+        if (!areOnPar(best, other) || other.score >= best.score + scores::sureLead || areBothForm)
             return false;
         if (!fingerprint)
             fingerprint = fingerprintOf(best.general());

@@ -67,10 +67,11 @@ private:
         };
         if ((old && sameValue(*old, attribute)) || std::ranges::any_of(found_, isSame))
             return;
-        found_.push_back({{SetAttribute{clues_.types.nodeIdAt(site_), attribute}},
-                          1 + extraCost + (node_.attribute(name) ? 0 : 0.4),
-                          shapesWindow(name) ? Nature::Window : nature,
-                          site_});
+        found_.push_back(
+            {{SetAttribute{clues_.types.nodeIdAt(site_), attribute}},
+             costs::slip + extraCost + (node_.attribute(name) ? 0 : costs::forUnsetAttribute),
+             shapesWindow(name) ? Nature::Window : nature,
+             site_});
     }
 
     void followHabits(const AttributeSpec& spec)
@@ -83,7 +84,7 @@ private:
             const Attribute* theirs =
                 signature_.attributeOrDefault(example.node().attributes, spec.name);
             if (theirs && theirs->reference.empty())
-                offer(spec.name, theirs->value, 0.7, Nature::Free);
+                offer(spec.name, theirs->value, costs::forHabitualAttribute, Nature::Free);
         }
     }
 
@@ -100,22 +101,26 @@ private:
     void varyNumber(const std::string& name, std::int64_t number)
     {
         if (name == "axis") {
+            constexpr double widestGap = 4;
             // The same axis reads better with the sign that the model gave it.
             for (std::int64_t axis = 0; axis < rank_; ++axis) {
                 const std::int64_t written = number < 0 ? axis - rank_ : axis;
                 const double gap =
                     std::abs(static_cast<double>(written) - static_cast<double>(number));
-                offer(name, written, 0.1 * std::min(gap, 4.0) + (isRoundingGap() ? 2 : 0),
-                      isRoundingGap() ? Nature::Free : Nature::Slip);
+                const double cost = costs::perAxisMoved * std::min(gap, widestGap);
+                if (isRoundingGap())
+                    offer(name, written, cost + costs::forHidingRounding, Nature::Free);
+                else
+                    offer(name, written, cost);
             }
         } else if (name == "group" && node_.input(1)) {
             const Type& weight = clues_.types.type(clues_.types.input(site_, 1));
             const Dim groups =
                 rank_ > 1 && weight.rank() > 1 ? (*input_.shape)[1] / (*weight.shape)[1] : Dim();
             if (const auto count = groups.number())
-                offer(name, *count, 0.3, Nature::Free);
+                offer(name, *count, costs::forOtherGroups, Nature::Free);
         } else if (number == 0 || number == 1) {
-            offer(name, 1 - number, 0.1);
+            offer(name, 1 - number, costs::forFlippedSwitch);
         } else {
             for (const auto& [other, cost] : alternativesTo(number, clues_.problem))
                 offer(name, other, cost);
@@ -133,19 +138,21 @@ private:
                                        : axesInOrder(*input_.rank());
             for (const Integers& other : reorderings(start))
                 offer(name, other,
-                      0.3 * (static_cast<double>(differingEntries(start, other)) - 2) +
-                          (std::ranges::is_sorted(other) ? 0.5 : 0));
+                      costs::perPermEntry *
+                              (static_cast<double>(differingEntries(start, other)) - 2) +
+                          (std::ranges::is_sorted(other) ? costs::forIdlePerm : 0));
             return;
         }
         if (shapesWindow(name))
             varyWindow(name, list.size());
         for (std::int64_t axis = 0; name == "axes" && list.size() == 1 && axis <= rank_; ++axis)
-            offer(name, Integers{list[0] < 0 ? -1 - axis : axis}, 0.3);
+            offer(name, Integers{list[0] < 0 ? -1 - axis : axis}, costs::forOtherAxes);
         for (std::size_t entry = 0; entry < list.size(); ++entry) {
             for (const auto& [number, cost] : alternativesTo(list[entry], clues_.problem)) {
                 Integers changed = list;
                 changed[entry] = number;
-                offer(name, changed, cost + (shapesWindow(name) ? 1 : 0.1));
+                offer(name, changed,
+                      cost + (shapesWindow(name) ? costs::forUnevenWindow : costs::forListEntry));
             }
         }
     }
@@ -156,12 +163,15 @@ private:
         // A patch embedding moves by its own size.
         if (const Attribute* kernel = node_.attribute("kernel_shape");
             kernel && name == "strides" && kernel->reference.empty())
-            offer(name, kernel->value, 0.4);
+            offer(name, kernel->value, costs::forStrideOfKernel);
         const std::int64_t neutral = name == "strides" || name == "dilations" ? 1 : 0;
-        for (std::int64_t step = 0; step <= 3; ++step) {
-            const double rarity = name == "dilations" && step > 0 ? 0.7 : 0;
+        constexpr std::int64_t mostSteps = 3;
+        for (std::int64_t step = 0; step <= mostSteps; ++step) {
+            const double rarity = name == "dilations" && step > 0 ? costs::forDilating : 0;
             offer(name, Integers(count, neutral + step),
-                  0.3 + rarity + 0.4 * static_cast<double>(std::max<std::int64_t>(step - 1, 0)));
+                  costs::forEvenWindow + rarity +
+                      costs::perWindowStep *
+                          static_cast<double>(std::max<std::int64_t>(step - 1, 0)));
         }
     }
 

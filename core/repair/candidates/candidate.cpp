@@ -96,19 +96,22 @@ std::map<std::int64_t, double> alternativesTo(std::int64_t number, const Problem
     constexpr std::int64_t largestGuess = 1 << 30;
     if (number > largestGuess || number < -largestGuess)
         return {};
-    std::map<std::int64_t, double> costs{
-        {number - 1, 0.2}, {number + 1, 0.2}, {number * 2, 0.5}, {number / 2, 0.5}};
+    std::map<std::int64_t, double> found{{number - 1, costs::forOffByOne},
+                                         {number + 1, costs::forOffByOne},
+                                         {number * 2, costs::forFactorOfTwo},
+                                         {number / 2, costs::forFactorOfTwo}};
     if (const auto& condition = problem.condition) {
         const auto [relation, a, b] = *condition;
         const Dim old = number;
         for (const Dim solved : {old + a - b, old + b - a, old * a / b, old * b / a}) {
             const std::int64_t other = solved.number().value_or(-1);
             if (other >= 0 && other < largestGuess)
-                costs[other] = costs.contains(other) ? costs[other] - 0.05 : 0.5;
+                found[other] = found.contains(other) ? found[other] + costs::forSecondReason
+                                                     : costs::forSolution;
         }
     }
-    costs.erase(number);
-    return costs;
+    found.erase(number);
+    return found;
 }
 
 } // namespace fixpoint

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/repair/candidates/costs.h"
 #include "core/repair/candidates/habits.h"
 #include "core/repair/fix.h"
 
@@ -19,9 +20,7 @@ enum class Nature {
 
 struct Candidate {
     std::vector<Edit> edits;
-    /// How unlikely it is that this was the mistake: about 1 for a slip, and more for what is
-    /// further from the model as it stands.
-    double cost = 1;
+    double cost = costs::slip;
     Nature nature = Nature::Slip;
     /// The node that it changes, or whose input it changes.
     SiteId site;

@@ -31,7 +31,8 @@ public:
         if (tensor->sparse)
             return;
         if (tensor->dims.size() == 2 && tensor->dims[0] != tensor->dims[1])
-            found_.push_back({{TransposeConstant{value_}}, 1, Nature::Slip, site_, value_});
+            found_.push_back(
+                {{TransposeConstant{value_}}, costs::slip, Nature::Slip, site_, value_});
         alignWithChannels(*tensor);
         changeRankOfNumber(*tensor);
         if (elementCount(*tensor) <= longestParameter && isInteger(tensor->dtype) &&
@@ -50,10 +51,11 @@ private:
             nature = Nature::Lossy;
         const bool isShared = index_.uses(value_).size() > 1 || index_.definition(value_).isOutput;
         if (index_.uses(value_).size() <= mostVariedInputs || site_ == clues_.failing())
-            found_.push_back({{SetConstant{value_, tensor}}, 1 + extraCost, nature, site_, value_});
+            found_.push_back(
+                {{SetConstant{value_, tensor}}, costs::slip + extraCost, nature, site_, value_});
         if (isShared)
             found_.push_back({{ConnectConstant{clues_.types.nodeIdAt(site_), input_, tensor}},
-                              1.2 + extraCost,
+                              costs::unsharedConstant + extraCost,
                               nature,
                               site_});
     }
@@ -78,9 +80,10 @@ private:
         if (site_ != clues_.failing() || tensor.dims.size() != 1 || tensor.dims[0] > mostChannels ||
             !isFloat(tensor.dtype))
             return;
-        for (int added = 0; added < 3; ++added) {
+        constexpr int mostSpatialAxes = 3;
+        for (int added = 0; added < mostSpatialAxes; ++added) {
             tensor.dims.push_back(1);
-            offer(tensor, 0.5);
+            offer(tensor, costs::forChannelAxes);
         }
     }
 
@@ -90,7 +93,7 @@ private:
         if (elementCount(tensor) != 1 || tensor.dims.size() > 1 || !isInteger(tensor.dtype))
             return;
         tensor.dims = tensor.dims.empty() ? Integers{1} : Integers{};
-        offer(tensor, 0.4);
+        offer(tensor, costs::forOtherRank);
     }
 
     bool isEndOfSlice() const
@@ -107,13 +110,14 @@ private:
         for (std::size_t entry = 0; entry < entries.size(); ++entry) {
             std::map<std::int64_t, double> numbers = alternativesTo(entries[entry], clues_.problem);
             // These stand for "whatever fits" or "up to the end", and so fit more than they prove.
-            numbers.try_emplace(-1, 1.3);
+            numbers.try_emplace(-1, costs::forWhateverFits);
             if (tensor.dtype == DType::Int64 && isEndOfSlice())
-                numbers.try_emplace(INT64_MAX, 1.4);
+                numbers.try_emplace(INT64_MAX, costs::forOpenEnd);
             for (const auto& [number, cost] : numbers) {
                 Integers changed = entries;
                 changed[entry] = number;
-                offerEntries(tensor, changed, cost, cost > 1 ? Nature::Free : Nature::Slip);
+                offerEntries(tensor, changed, cost,
+                             cost >= costs::forWhateverFits ? Nature::Free : Nature::Slip);
             }
         }
         if (entries.size() < 2)
@@ -122,12 +126,12 @@ private:
             Integers shifted = entries;
             for (std::int64_t& entry : shifted)
                 entry += entry > INT32_MIN && entry < INT32_MAX ? step : 0;
-            offerEntries(tensor, shifted, 0.6);
+            offerEntries(tensor, shifted, costs::forSeveralEntries);
         }
         for (std::size_t entry = 1; entry < entries.size(); ++entry) {
             Integers swapped = entries;
             std::swap(swapped[entry - 1], swapped[entry]);
-            offerEntries(tensor, swapped, 0.6);
+            offerEntries(tensor, swapped, costs::forSeveralEntries);
         }
     }
 
@@ -137,13 +141,14 @@ private:
             const std::optional<Tensor> theirs = example.smallConstant(input_);
             if (theirs && theirs->dtype == tensor.dtype &&
                 theirs->dims.size() == tensor.dims.size())
-                offerEntries(tensor, integersOf(*theirs).value_or(Integers{}), 0.9, Nature::Free);
+                offerEntries(tensor, integersOf(*theirs).value_or(Integers{}),
+                             costs::forHabitualConstant, Nature::Free);
         }
     }
 
     void varyInput()
     {
-        constexpr double portCost = 3;
+
         const Definition& source = index_.definition(value_);
         if (!source.isInput() || index_.model().values[value_].graph != Model::mainGraph)
             return;
@@ -156,8 +161,11 @@ private:
                 Type type = declared;
                 (*type.shape)[axis] = number;
                 if (number > 0)
-                    found_.push_back(
-                        {{SetType{value_, type}}, portCost + cost, Nature::Port, site_, value_});
+                    found_.push_back({{SetType{value_, type}},
+                                      costs::otherInputSize + cost,
+                                      Nature::Port,
+                                      site_,
+                                      value_});
             }
         }
     }

@@ -60,11 +60,12 @@ Candidates cycleCuts(const Clues& clues)
             const std::size_t offered = found.size() - first;
             if (offered >= mostNear && (!orphans.contains(value) || offered >= 2 * mostNear))
                 continue;
-            // A value always fits itself, which says little.
+
             const bool repeats =
                 std::ranges::contains(index.model().nodes[read.node].inputs, value);
             found.push_back({{Connect{read.node, read.input, value}},
-                             (repeats ? 3.4 : 2.4) + 0.005 * static_cast<double>(offered),
+                             costs::nearbyValue + (repeats ? costs::forRepeatedOperand : 0) +
+                                 costs::perNearerCut * static_cast<double>(offered),
                              Nature::Free,
                              clues.types.site(clues.problem.scope, read.node)});
         }

@@ -86,6 +86,22 @@ public:
 private:
     DType dtypeOf(std::size_t input) const { return types_.type(types_.input(site_, input)).dtype; }
 
+    double costOfTarget(DType dtype) const
+    {
+        if (met_.contains(dtype))
+            return 0;
+        if (dtype == DType::Int64)
+            return costs::forForeignInt64;
+        return dtype == DType::Int32 ? costs::forForeignInt32 : costs::forForeignType;
+    }
+
+    double costOfCast(DType target) const
+    {
+        if (met_.contains(target))
+            return costs::insertedCast;
+        return target == DType::Int64 ? costs::insertedCastToInt64 : costs::insertedForeignCast;
+    }
+
     void varyTarget(DType current)
     {
         std::set<DType> dtypes = met_;
@@ -94,12 +110,10 @@ private:
             dtypes.insert_range(allDTypes());
         dtypes.erase(current);
         for (const DType dtype : dtypes) {
-            const double costIfUnseen = dtype == DType::Int64   ? 0.1
-                                        : dtype == DType::Int32 ? 1.1
-                                                                : 0.2;
+
             found_.push_back(
                 {{SetAttribute{id_, Attribute::of("to", static_cast<std::int64_t>(dtype))}},
-                 1 + (met_.contains(dtype) ? 0 : costIfUnseen),
+                 costs::slip + costOfTarget(dtype),
                  Nature::Slip,
                  site_});
         }
@@ -118,7 +132,7 @@ private:
                 isWidening(tensor->dtype, dtype) || survivesConversion(*tensor, dtype);
             if (isExact || (tensor->dtype == DType::Float64 && dtype == DType::Float32))
                 found_.push_back({{ConvertConstant{value, dtype}},
-                                  1.5,
+                                  costs::convertedConstant,
                                   isExact ? Nature::Form : Nature::Lossy,
                                   site_,
                                   value});
@@ -133,7 +147,7 @@ private:
                 met_.contains(DType::Float32) || met_.size() == 1 ? DType::Float32 : *met_.rbegin();
             if (!isFloat(narrow) || !isWidening(narrow, wide))
                 continue;
-            Candidate all{.cost = 1.4, .nature = Nature::Form, .site = site_};
+            Candidate all{.cost = costs::allWeightsWidened, .nature = Nature::Form, .site = site_};
             for (const GraphId graph : types_.index().graphs()) {
                 for (const ValueId value : types_.index().graph(graph).values) {
                     const auto tensor = storedTensor(types_.index(), value);
@@ -167,10 +181,7 @@ private:
                     .push_back(input);
         }
         for (const std::vector<std::size_t>& inputs : groups | std::views::values) {
-            Candidate casts{.cost = met_.contains(target)    ? 2
-                                    : target == DType::Int64 ? 3.1
-                                                             : 3.2,
-                            .site = site_};
+            Candidate casts{.cost = costOfCast(target), .site = site_};
             const bool widens = std::ranges::all_of(inputs, [&](std::size_t input) {
                 return dtypeOf(input) == target || isWidening(dtypeOf(input), target);
             });

@@ -35,7 +35,8 @@ public:
             if (node.outputs.size() != 1 || hasReferences(node.attributes))
                 continue;
             if (edit.constants.size() + 1 == node.inputs.size())
-                offer(std::move(edit), onlyArranges ? 1.7 : 2.2,
+                offer(std::move(edit),
+                      onlyArranges ? costs::habitualArrangement : costs::habitualNode,
                       onlyArranges ? Nature::Slip : Nature::Free);
             else if (node.inputs.size() == 2 && onlyArranges)
                 offerWithOrphans(std::move(edit));
@@ -49,16 +50,18 @@ public:
         const Shape& shape = *type_.shape;
         for (std::size_t axis = 0; axis <= shape.size(); ++axis) {
             const Attribute axes = Attribute::of("axes", Integers{static_cast<std::int64_t>(axis)});
-            offer("Unsqueeze", {axes}, 2);
+            offer("Unsqueeze", {axes}, costs::oneUnitAxis);
             if (axis < shape.size() && shape[axis] == 1)
-                offer("Squeeze", {axes}, 2);
+                offer("Squeeze", {axes}, costs::oneUnitAxis);
         }
         const auto rank = std::ssize(shape);
-        offer("Unsqueeze", {Attribute::of("axes", Integers{rank, rank + 1})}, 2.4);
+        offer("Unsqueeze", {Attribute::of("axes", Integers{rank, rank + 1})}, costs::twoUnitAxes);
         const Integers order = axesInOrder(shape.size());
         for (const Integers& perm : reorderings(order))
             offer("Transpose", {Attribute::of("perm", perm)},
-                  1.7 + 0.15 * static_cast<double>(differingEntries(order, perm)));
+                  costs::insertedTranspose +
+                      costs::perAxisTransposed *
+                          static_cast<double>(differingEntries(order, perm)));
         mergeAxes(shape);
         if (site_ == clues_.failing()) {
             takeShapeOfOthers(shape);
@@ -74,7 +77,7 @@ private:
     {
         for (const ValueId orphan : orphansBefore(clues_, site_)) {
             edit.operands = {orphan};
-            offer(edit, 2.2, Nature::Free);
+            offer(edit, costs::nodeWithOrphan, Nature::Free);
         }
     }
 
@@ -97,7 +100,7 @@ private:
                 found_.push_back(some);
             if (uses.size() > fewReaders || nature == Nature::Lossy)
                 break;
-            some.cost += 0.2;
+            some.cost += costs::perFurtherReader;
         }
     }
 
@@ -143,7 +146,7 @@ private:
                 Shape merged(shape.begin(), first + 1);
                 merged.insert(merged.end(), last + 1, shape.end());
                 reshape(shape, merged, static_cast<std::size_t>(first - shape.begin()),
-                        last + 1 == shape.end() ? 2.6 : 3);
+                        last + 1 == shape.end() ? costs::mergedLastAxes : costs::mergedInnerAxes);
             }
         }
     }
@@ -157,7 +160,7 @@ private:
                 continue;
             const auto parting = std::ranges::mismatch(shape, *other.shape).in2;
             reshape(shape, *other.shape, static_cast<std::size_t>(parting - other.shape->begin()),
-                    3.1);
+                    costs::shapeOfOtherInput);
         }
     }
 
@@ -170,11 +173,14 @@ private:
                 (condition->left + condition->right - from - from).number().value_or(0);
             if (growth == 0 || (from != condition->left && from != condition->right))
                 continue;
-            const double cost = 4 + std::min(std::abs(static_cast<double>(growth)), 100.0) / 100;
+            constexpr double greatGrowth = 100;
+            const double cost = costs::cropping +
+                                std::min(std::abs(static_cast<double>(growth)) / greatGrowth, 1.0);
             Integers pads(2 * shape.size());
             pads[shape.size() + axis] = growth;
             if (growth > 0)
-                offer("Pad", {Attribute::of("pads", pads)}, cost + 0.1, Nature::Lossy);
+                offer("Pad", {Attribute::of("pads", pads)}, cost + costs::forPadding,
+                      Nature::Lossy);
             else
                 offer("Slice",
                       {Attribute::of("starts", Integers{0}),

@@ -2,12 +2,18 @@
 
 #include "core/edit/node_edits.h"
 #include "core/edit/wiring_edits.h"
+#include "core/repair/scores.h"
 #include "core/support/text.h"
 
 #include <ranges>
 
 namespace fixpoint {
 namespace {
+
+constexpr double mostSlippedKeys = 2;
+constexpr double longestEnding = 4;
+/// A long name is still known with one of this many letters wrong.
+constexpr double lettersPerSlip = 4;
 
 SiteId siteOfProblem(const Clues& clues)
 {
@@ -30,8 +36,9 @@ std::vector<Use> laterReaders(const ModelIndex& index, NodeId writer, ValueId va
 bool looksMisspelt(std::string_view a, std::string_view b, double difference)
 {
     const bool differsInEnding = a.starts_with(b) || b.starts_with(a);
-    return differsInEnding ? difference <= 4
-                           : difference <= std::min(2.0, static_cast<double>(a.size()) / 4);
+    return differsInEnding ? difference <= longestEnding
+                           : difference <= std::min(mostSlippedKeys,
+                                                    static_cast<double>(a.size()) / lettersPerSlip);
 }
 
 /// Nodes that could have stood between a value without a reader and the missing one.
@@ -60,7 +67,7 @@ Candidates lostProducers(const Clues& clues)
                                    {missing},
                                    node.attributes,
                                    reader.graph}},
-                 .cost = 3.5,
+                 .cost = costs::lostProducer,
                  .nature = Nature::Free,
                  .site = clues.failing(),
                  .title = fmt::format("Add {} between {} and {}", printable(node.opType),
@@ -84,8 +91,9 @@ double differenceOfNames(std::string_view a, std::string_view b)
                std::ranges::to<std::string>();
     };
     // Another number mostly means another thing of the same sort, not a misspelling.
+    constexpr double forOtherDigits = 4;
     return static_cast<double>(editDistance(tail(a), tail(b))) +
-           (digitsOf(a) == digitsOf(b) ? 0 : 4);
+           (digitsOf(a) == digitsOf(b) ? 0 : forOtherDigits);
 }
 
 Candidates reconnections(const Clues& clues)
@@ -96,7 +104,9 @@ Candidates reconnections(const Clues& clues)
     const ModelIndex& index = clues.types.index();
     const Model& model = index.model();
     const std::string& missing = model.values[problem.value].name;
-    const double likeEnough = 3 + static_cast<double>(missing.size()) / 4;
+    constexpr double whollyUnlike = 10;
+    const double likeEnough =
+        mostSlippedKeys + 1 + static_cast<double>(missing.size()) / lettersPerSlip;
     const std::unordered_set<ValueId> orphans(clues.orphans.begin(), clues.orphans.end());
     const auto isJustBefore = [&](NodeId producer) {
         return producer && problem.node &&
@@ -121,21 +131,23 @@ Candidates reconnections(const Clues& clues)
             if (!isLikely && difference > likeEnough)
                 continue;
             const bool isAlike = looksMisspelt(missing, name, difference);
-            found.push_back(
-                {{Redirect{problem.value, value}},
-                 (isAlike ? 0 : 1.5) + std::min(difference, 10.0) / 4 - (isUnread ? 0.5 : 0),
-                 isAlike ? Nature::Slip : Nature::Free,
-                 siteOfProblem(clues)});
+            found.push_back({{Redirect{problem.value, value}},
+                             (isAlike ? 0 : costs::unlikeName) +
+                                 std::min(difference, whollyUnlike) * costs::perLetter +
+                                 (isUnread ? costs::forUnreadValue : 0),
+                             isAlike ? Nature::Slip : Nature::Free,
+                             siteOfProblem(clues)});
             if (isAlike) {
                 found.back().reason = "the names are nearly the same";
             } else if (!problem.node && orphans.contains(value)) {
-                found.back().cost -= 2;
+                found.back().cost += scores::forAdoptedOrphan;
                 found.back().reason = "nothing else reads it";
             }
         }
     }
     std::ranges::stable_sort(found, {}, [&](const Candidate& candidate) {
-        return candidate.cost - (orphans.contains(candidate.edits[0].as<Redirect>()->with) ? 2 : 0);
+        const bool adopts = orphans.contains(candidate.edits[0].as<Redirect>()->with);
+        return candidate.cost + (adopts ? scores::forAdoptedOrphan : 0);
     });
     found.resize(std::min(found.size(), mostKept));
     if (problem.node)
@@ -158,20 +170,24 @@ Candidates separations(const Clues& clues)
     const NodeId first = index.definition(value).producer;
     if (first && index.definition(value).isOutput &&
         index.uses(value).size() == laterReaders(index, writer, value).size())
-        return {{{separate(first)}, 1, Nature::Free, clues.failing()},
-                {{separate(writer)}, 1.1, Nature::Free, clues.failing()}};
+        return {{{separate(first)}, costs::slip, Nature::Free, clues.failing()},
+                {{separate(writer)},
+                 costs::slip + costs::forSecondWriter,
+                 Nature::Free,
+                 clues.failing()}};
 
     // A reader after the second writer most likely means that one, but may mean the first.
     const std::vector<Use> readers = laterReaders(index, writer, value);
     const auto leaving = [&](const auto& staysWithFirst) {
-        Candidate candidate{{separate(writer)}, 1, Nature::Slip, clues.failing()};
+        Candidate candidate{{separate(writer)}, costs::slip, Nature::Slip, clues.failing()};
         for (std::size_t reader = 0; reader < readers.size(); ++reader) {
             if (staysWithFirst(reader))
                 candidate.edits.emplace_back(
                     Connect{readers[reader].node, readers[reader].input, value});
         }
         if (const std::size_t kept = candidate.edits.size() - 1; kept > 0) {
-            candidate.cost += 0.5 + 0.05 * static_cast<double>(kept);
+            candidate.cost +=
+                costs::forKeepingReaders + costs::perKeptReader * static_cast<double>(kept);
             candidate.title = fmt::format("{}, but leave {} with the first",
                                           candidate.edits[0].describe(index.model()),
                                           counted(kept, "later reader"));
@@ -206,7 +222,7 @@ Candidate renaming(const Clues& clues)
         name += '_';
     return {{problem.value ? Edit(RenameValue{problem.value, name})
                            : Edit(RenameNode{problem.node, name})},
-            1,
+            costs::slip,
             Nature::Form,
             clues.failing()};
 }

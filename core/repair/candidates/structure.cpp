@@ -62,15 +62,19 @@ Candidates otherOpsets(const TypedGraph& types, SiteId site)
         // Without a number, or with a later one, operators such as Softmax may have meant
         // otherwise.
         const bool isLowered = current > opset;
-        found.push_back({.edits = {ImportOpset{.version = opset}},
-                         .cost = (current && isKnownToWriter(*current) ? 1.3 : 0.5) +
-                                 0.1 * static_cast<double>(found.size()),
-                         .nature = isLowered ? Nature::Form : Nature::Free,
-                         .site = site,
-                         .reason = fmt::format("every node has the form of opset {}", opset)});
+        found.push_back(
+            {.edits = {ImportOpset{.version = opset}},
+             .cost = (current && isKnownToWriter(*current) ? costs::otherOpset
+                                                           : costs::opsetInPlaceOfNone) +
+                     costs::perOtherOpset * static_cast<double>(found.size()),
+             .nature = isLowered ? Nature::Form : Nature::Free,
+             .site = site,
+             .reason = fmt::format("every node has the form of opset {}", opset)});
     }
     return found;
 }
+
+constexpr double mostMistypedLetters = 2;
 
 class SignatureFinder {
 public:
@@ -113,9 +117,10 @@ private:
         std::optional<int> version = opsetVersion(model.header->opsets, domain);
         if (const auto versions = versionsOf(domain, node_.opType); !versions.empty())
             version = std::max(version.value_or(1), versions[0].since);
-        offer({ImportOpset{std::string(domain), version.value_or(1)}}, 1, Nature::Form);
+        offer({ImportOpset{std::string(domain), version.value_or(1)}}, costs::slip, Nature::Form);
         for (int later = version.value_or(1) + 1; later <= newestOpset(domain); ++later)
-            offer({ImportOpset{std::string(domain), later}}, 2 + later / 10.0, Nature::Form);
+            offer({ImportOpset{std::string(domain), later}},
+                  costs::laterDomainVersion + costs::perOtherOpset * later, Nature::Form);
     }
 
     void findOperator()
@@ -124,9 +129,11 @@ private:
             const bool isSame = lowerCase(name) == lowerCase(node_.opType);
             const auto difference = static_cast<double>(
                 editDistance(lowerCase(name), lowerCase(elided(node_.opType, 64))));
-            if (difference <= 2 && (name != node_.opType || domain != node_.domain))
+            if (difference <= mostMistypedLetters &&
+                (name != node_.opType || domain != node_.domain))
                 offer({SetOperator{id_, std::string(name), std::string(domain)}},
-                      1 + difference + (domain == node_.domain ? 0 : 0.3),
+                      costs::slip * (1 + difference) +
+                          (domain == node_.domain ? 0 : costs::forOtherDomain),
                       isSame ? Nature::Slip : Nature::Free);
         };
         for (const auto& [domain, name] : types_.options().operators.names())
@@ -134,7 +141,7 @@ private:
         for (const Function& function : *types_.model().functions)
             consider(function.domain, function.name);
         if (const auto versions = versionsOf("", node_.opType); !versions.empty())
-            offer({SetOpset{.version = versions[0].since}}, 1, Nature::Form);
+            offer({SetOpset{.version = versions[0].since}}, costs::slip, Nature::Form);
     }
 
     void mendAttribute(const Attribute& attribute)
@@ -142,29 +149,33 @@ private:
         if (const AttributeSpec* spec = op_->signature->attribute(attribute.name)) {
             if (auto retyped = parseAttribute(attribute.name, spec->type, valueText(attribute));
                 retyped && spec->type != attribute.type)
-                offer({SetAttribute{id_, *retyped}}, 1, Nature::Form);
+                offer({SetAttribute{id_, *retyped}}, costs::slip, Nature::Form);
         } else if (inputForAttribute(*op_->signature, attribute.name)) {
-            offer({AttributeToInput{id_, attribute.name}}, 1, Nature::Form);
+            offer({AttributeToInput{id_, attribute.name}}, costs::slip, Nature::Form);
         } else {
             for (const AttributeSpec& near : op_->signature->attributes) {
-                const bool isAlike = differenceOfNames(near.name, attribute.name) <= 2;
+                const bool isAlike =
+                    differenceOfNames(near.name, attribute.name) <= mostMistypedLetters;
                 // Other frameworks have other words, such as dim for axis.
                 const bool isVacant = near.type == attribute.type && !node_.attribute(near.name);
                 const bool isLikely = isAlike || near.required;
                 if (isAlike || isVacant)
                     offer({SetAttribute{id_, Attribute::of(near.name, attribute.value)},
                            RemoveAttribute{id_, attribute.name}},
-                          isLikely ? 1.5 : 2.5, isLikely ? Nature::Slip : Nature::Free);
+                          isLikely ? costs::likelyAttribute : costs::vacantAttribute,
+                          isLikely ? Nature::Slip : Nature::Free);
             }
         }
         if (op_->processor)
             chooseOption(attribute);
         if (attribute.graphs().empty())
-            offer({RemoveAttribute{id_, attribute.name}}, 3, Nature::Lossy);
+            offer({RemoveAttribute{id_, attribute.name}}, costs::removedAttribute, Nature::Lossy);
     }
 
     void chooseOption(const Attribute& attribute)
     {
+        constexpr double whollyUnlike = 5;
+        constexpr double lettersOfOneSlip = 3;
         const std::string given = lowerCase(valueText(attribute));
         for (const Choice& choice : op_->processor->choices) {
             if (choice.attribute != attribute.name)
@@ -172,8 +183,8 @@ private:
             for (const std::string_view option : choice.options) {
                 const double difference = differenceOfNames(lowerCase(option), given);
                 offer({SetAttribute{id_, Attribute::of(attribute.name, std::string(option))}},
-                      1 + std::min(difference, 5.0) / 3,
-                      difference <= 2 ? Nature::Slip : Nature::Free);
+                      costs::slip + std::min(difference, whollyUnlike) / lettersOfOneSlip,
+                      difference <= mostMistypedLetters ? Nature::Slip : Nature::Free);
             }
         }
     }
@@ -188,7 +199,8 @@ private:
             const auto attribute = constant ? inputAsAttribute(*constant, spec) : std::nullopt;
             if (attribute && !node_.attribute(spec.name))
                 offer({SetAttribute{id_, *attribute}, RemoveNodeInput{id_, last}},
-                      spec.fallback ? 2 : 1, spec.fallback ? Nature::Free : Nature::Form);
+                      spec.fallback ? costs::attributeWithDefault : costs::slip,
+                      spec.fallback ? Nature::Free : Nature::Form);
         }
     }
 
@@ -216,7 +228,10 @@ Candidates laterOpsets(const Clues& clues)
     for (const SchemaVersion& version : versionsOf("", node.opType)) {
         if (node.domain.empty() && version.since > op->opset && !takesInput(*op->signature) &&
             takesInput(signatureOf(version)))
-            return {{{SetOpset{.version = version.since}}, 1.5, Nature::Form, clues.failing()}};
+            return {{{SetOpset{.version = version.since}},
+                     costs::convertedOpset,
+                     Nature::Form,
+                     clues.failing()}};
     }
     return {};
 }
@@ -230,7 +245,7 @@ Candidates bindingOfPinnedSize(const Clues& clues)
         return {};
     const bool isByWeights = isPinnedByWeights(clues);
     return {{.edits = {Bind{.dims = {{pinned->first->name, pinned->second}}}},
-             .cost = isByWeights ? 0.2 : 4,
+             .cost = isByWeights ? costs::sizeOfWeights : costs::boundSize,
              .nature = isByWeights ? Nature::Form : Nature::Port,
              .site = clues.failing(),
              .reason = isByWeights ? "the weights are for that size" : ""}};
@@ -243,7 +258,8 @@ Candidates structureCandidates(const Clues& clues)
     const Problem& problem = clues.problem;
     const ModelIndex& index = clues.types.index();
     const SiteId site = problem.node ? clues.failing() : SiteId{};
-    const auto only = [&](const Edit& edit, double cost = 1, Nature nature = Nature::Form) {
+    const auto only = [&](const Edit& edit, double cost = costs::slip,
+                          Nature nature = Nature::Form) {
         return Candidates{{{edit}, cost, nature, site}};
     };
     switch (problem.kind) {
@@ -262,12 +278,14 @@ Candidates structureCandidates(const Clues& clues)
     case ProblemKind::Redefinition:
         return site ? separations(clues) : Candidates();
     case ProblemKind::Unused:
-        return site ? only(DeleteNodes{deadNodes(index)}, 1, Nature::Lossy) : Candidates();
+        return site ? only(DeleteNodes{deadNodes(index)}, costs::slip, Nature::Lossy)
+                    : Candidates();
     case ProblemKind::Unsorted:
         return only(SortNodes{});
     case ProblemKind::DeclaredType:
         if (const Tensor* stored = site ? nullptr : index.initializerOf(problem.value)) {
-            Candidates both = only(SetType{problem.value, stored->type()}, 2, Nature::Port);
+            Candidates both =
+                only(SetType{problem.value, stored->type()}, costs::otherDeclaration, Nature::Port);
             const Definition& source = index.definition(problem.value);
             const DType declared = source.isInput()
                                        ? (*index.model().main().inputs)[source.input].type.dtype
@@ -277,7 +295,7 @@ Candidates structureCandidates(const Clues& clues)
                 both.append_range(only(ConvertConstant{problem.value, declared}));
             return both;
         }
-        return only(RefreshDeclarations{}, 2);
+        return only(RefreshDeclarations{}, costs::otherDeclaration);
     case ProblemKind::StaleShape:
     case ProblemKind::UndeclaredOutput:
         return only(RefreshDeclarations{});

@@ -33,7 +33,7 @@ void swapOperands(const Clues& clues, SiteId site, std::span<const std::size_t> 
         for (const std::size_t b : inputs) {
             if (a < b && node.inputs[a] != node.inputs[b])
                 found.push_back({{Connect{id, a, node.inputs[b]}, Connect{id, b, node.inputs[a]}},
-                                 b == a + 1 ? 1.4 : 1.7,
+                                 b == a + 1 ? costs::swappedNeighbours : costs::swappedOperands,
                                  Nature::Slip,
                                  site});
         }
@@ -47,11 +47,14 @@ void adoptOrphans(const Clues& clues, SiteId site, std::span<const std::size_t> 
     const std::size_t count = clues.types.nodeAt(site).inputs.size();
     for (const ValueId orphan : orphansBefore(clues, site)) {
         for (const std::size_t input : inputs)
-            found.push_back({{Connect{id, input, orphan}}, 2, Nature::Free, site});
+            found.push_back(
+                {{Connect{id, input, orphan}}, costs::adoptedOrphan, Nature::Free, site});
         // As an input that the node has lost.
         for (std::size_t place = 0; place <= count && count < mostVariedInputs; ++place) {
-            Candidate widened{
-                {Connect{id, place, orphan}}, place == count ? 2.2 : 2.3, Nature::Free, site};
+            Candidate widened{{Connect{id, place, orphan}},
+                              place == count ? costs::lostLastInput : costs::lostInnerInput,
+                              Nature::Free,
+                              site};
             for (std::size_t later = place; later < count; ++later)
                 widened.edits.emplace_back(
                     Connect{id, later + 1, clues.types.nodeAt(site).inputs[later]});
@@ -72,7 +75,7 @@ void leaveOut(const Clues& clues, SiteId site, Candidates& found)
         return;
     const bool onlyArranges = traits.reshapes || node.attribute("perm") || node.attribute("to");
     found.push_back({{DeleteNodes{{types.nodeIdAt(site)}, true}},
-                     onlyArranges ? 1.9 : 3,
+                     onlyArranges ? costs::deletedArrangement : costs::deletedNode,
                      onlyArranges ? Nature::Slip : Nature::Lossy,
                      site});
 }
@@ -90,7 +93,7 @@ void changeOperator(const Clues& clues, SiteId site, Candidates& found)
         const Node& other = example.node();
         if (other.inputs.size() == node.inputs.size() && tried.insert(other.opType).second)
             found.push_back({{SetOperator{clues.types.nodeIdAt(site), other.opType, other.domain}},
-                             2.6,
+                             costs::otherOperator,
                              Nature::Free,
                              site});
     }
@@ -147,17 +150,19 @@ Candidates nearbyValues(const Clues& clues, SiteId site)
     Candidates found;
     for (const std::size_t input : variedInputs(types, site)) {
         const bool isConstant = index.isStoredConstant(node.inputs[input]);
-        for (double cost = isConstant ? 2.8 : 2.4; const ValueId value : values) {
+        double cost = isConstant ? costs::valueForConstant : costs::nearbyValue;
+        for (const ValueId value : values) {
             const bool holdsSizes =
                 types.type(types.slot(types.scopeOf(site), value)).contents.has_value();
-            // A value always fits itself, which says little.
-            const double forRepeating = std::ranges::contains(node.inputs, value) ? 1 : 0;
+
+            const double forRepeating =
+                std::ranges::contains(node.inputs, value) ? costs::forRepeatedOperand : 0;
             if (value != node.inputs[input] && (!isConstant || holdsSizes))
                 found.push_back({{Connect{id, input, value}},
-                                 std::min(cost, 3.2) + forRepeating,
+                                 std::min(cost, costs::farthestValue) + forRepeating,
                                  Nature::Free,
                                  site});
-            cost += 0.02;
+            cost += costs::perNearerValue;
         }
     }
     return found;

@@ -86,7 +86,9 @@ const NodeResult& Screening::evaluate(const Operator& op, const Node& node)
         else
             inputs_.push_back(input ? &types_.type(types_.slot(scope_, input)) : nullptr);
     }
-    visits_ += inputs_.size() / 8;
+    // A wide node takes longer.
+    constexpr std::size_t inputsPerVisit = 8;
+    visits_ += inputs_.size() / inputsPerVisit;
     LoneHost host(node.name);
     return *cache_.evaluate(op, {op.opset, node.attributes, inputs_, node.outputs}, host);
 }

@@ -177,7 +177,8 @@ private:
         if (std::ranges::any_of(suspects_,
                                 [&](const std::string& name) { return freed_.contains(name); }))
             return std::nullopt;
-        for (std::int64_t step = 2; step <= 128; step *= 2) {
+        constexpr std::int64_t largestStride = 128;
+        for (std::int64_t step = 2; step <= largestStride; step *= 2) {
             Bindings sizes = current_;
             for (const std::string& name : suspects_)
                 sizes[name] = (sizes[name] + step - 1) / step * step;

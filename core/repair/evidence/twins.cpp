@@ -178,8 +178,10 @@ TwinLayers::TwinLayers(const TypedGraph& types, const Looks& looks, const TypedG
                 for (const std::size_t look : source.of(node)) {
                     Holders& holders = holders_[look];
                     ++holders.count;
-                    if (isOwn)
-                        (holders.first ? holders.last : holders.first) = node;
+                    if (isOwn && holders.first)
+                        holders.last = node;
+                    else if (isOwn)
+                        holders.first = node;
                 }
             }
         }
@@ -197,10 +199,11 @@ int TwinLayers::countOf(std::size_t look) const
 
 bool TwinLayers::isOdd(NodeId node) const
 {
-    return countOf(looks_.exact(node, 3)) == 1 &&
+    constexpr std::size_t depth = 3;
+    return countOf(looks_.exact(node, depth)) == 1 &&
            std::ranges::all_of(index_.ports().inputs(node), [&](ValueId input) {
                const NodeId producer = input ? index_.definition(input).producer : NodeId{};
-               return !producer || countOf(looks_.exact(producer, 2)) != 1;
+               return !producer || countOf(looks_.exact(producer, depth - 1)) != 1;
            });
 }
 
