@@ -36,16 +36,16 @@ public:
     {
     }
 
-    Story tell() &&
+    Story tell(const std::stop_token& stop) &&
     {
-        addInputs();
-        addNewSizes();
-        addLostSizes();
-        addRequirements();
-        addErrors();
-        addIgnoredPreferences();
-        addIterations();
-        addWaits();
+        for (const auto add :
+             {&Narrator::addInputs, &Narrator::addNewSizes, &Narrator::addLostSizes,
+              &Narrator::addRequirements, &Narrator::addErrors, &Narrator::addIgnoredPreferences,
+              &Narrator::addIterations, &Narrator::addWaits}) {
+            if (stop.stop_requested())
+                return {};
+            (this->*add)();
+        }
         const std::size_t leftOut = keepMostTelling();
         addEnd(leftOut);
 
@@ -303,9 +303,9 @@ std::string_view toString(Moment::Sort sort)
     return names.at(std::to_underlying(sort));
 }
 
-Story storyOf(const Analysis& analysis)
+Story storyOf(const Analysis& analysis, const std::stop_token& stop)
 {
-    return Narrator(analysis).tell();
+    return Narrator(analysis).tell(stop);
 }
 
 } // namespace fixpoint

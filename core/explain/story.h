@@ -39,7 +39,8 @@ std::string_view toString(Moment::Sort sort);
 using Story = std::vector<Moment>;
 
 /// In the order of the trace. What repeats from layer to layer is told once. Where more than
-/// `longestStory` moments are left, the least telling go, and the last says how many.
-Story storyOf(const Analysis& analysis);
+/// `longestStory` moments are left, the least telling go, and the last says how many. It is empty
+/// after a stop request.
+Story storyOf(const Analysis& analysis, const std::stop_token& stop = {});
 
 } // namespace fixpoint

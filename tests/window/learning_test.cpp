@@ -20,7 +20,25 @@ private slots:
         User user;
         user.window().resize(1280, 720);
         user.open(user.write("sound.onnx", generatedTransformer(200)));
-        QVERIFY(user.canvas().width() * user.canvas().height() >= 0.6 * 1280 * 720);
+        const auto* minimap = user.window().findChild<QWidget*>("Minimap");
+        QVERIFY((user.canvas().width() + minimap->width()) * user.canvas().height() >=
+                0.6 * 1280 * 720);
+        QVERIFY(!minimap->geometry().intersects(user.canvas().geometry()));
+    }
+
+    void aClickInTheMinimapGoesThere()
+    {
+        User user;
+        user.open(user.write("sound.onnx", generatedTransformer(200)));
+        user.document().navigator().expandAll();
+        user.settle();
+        const double top = user.canvas().visibleRect().top();
+        auto* minimap = user.window().findChild<QWidget*>("Minimap");
+        QTest::mouseClick(minimap, Qt::LeftButton, {},
+                          {minimap->width() / 2, minimap->height() - 1});
+        QVERIFY(user.canvas().visibleRect().top() > top);
+        QVERIFY(user.canvas().visibleRect().bottom() >
+                user.document().scene()->diagram->bounds.bottom());
     }
 
     void everyTourRunsToItsEnd()

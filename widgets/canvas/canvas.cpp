@@ -59,7 +59,18 @@ Canvas::Canvas(Document& document, QWidget* parent) : QWidget(parent), document_
 void Canvas::invalidateMarks()
 {
     marks_.reset();
+    updateView();
+}
+
+void Canvas::updateView()
+{
     update();
+    emit viewChanged();
+}
+
+const Marks& Canvas::marks()
+{
+    return marks_ ? *marks_ : marks_.emplace(document_);
 }
 
 void Canvas::showNewScene()
@@ -74,8 +85,6 @@ void Canvas::showNewScene()
         glide_.start();
     if (!before)
         showSelection();
-    if (!before || before->diagram != scene_->diagram)
-        minimap_.invalidate();
     isUntouched_ = isUntouched_ && (!before || before->model().sharesWith(scene_->model()));
     flash_.stop();
     if (!scene_->changed.empty())
@@ -136,8 +145,7 @@ void Canvas::showBox(BoxId box)
     origin_.setX(spare < 0 ? bounds.x + spare / 2
                            : std::clamp(origin_.x(), bounds.x, bounds.x + spare));
     origin_.setY(std::max(origin_.y(), scene_->diagram->bounds.y - margin));
-
-    update();
+    updateView();
 }
 
 /// After a new layout, the selection, or else a box in the middle, stays under the user's eyes.
@@ -174,7 +182,7 @@ void Canvas::keepInReach()
     origin_ = {
         std::clamp(origin_.x(), bounds.left() - slack.width(), bounds.right() - kept.width()),
         std::clamp(origin_.y(), bounds.top() - slack.height(), bounds.bottom() - kept.height())};
-    update();
+    updateView();
 }
 
 void Canvas::panBy(QPointF pixels)
@@ -212,11 +220,6 @@ Hit Canvas::hitUnder(QPointF point) const
     return scale_ < 0.1 ? Hit{} : hitAt(*scene_->diagram, toDiagram(point), 5 / scale_);
 }
 
-QRectF Canvas::minimapRect() const
-{
-    return Minimap::rectIn(rect(), *scene_->diagram, visibleRect());
-}
-
 void Canvas::hover(ValueId value)
 {
     if (std::exchange(hovered_, value) != value)
@@ -236,8 +239,6 @@ bool Canvas::event(QEvent* event)
         const auto* gesture = static_cast<QNativeGestureEvent*>(event);
         if (gesture->gestureType() == Qt::ZoomNativeGesture)
             zoomBy(1 + gesture->value(), gesture->position());
-    } else if (event->type() == QEvent::PaletteChange) {
-        minimap_.invalidate();
     } else if (event->type() == QEvent::Leave || event->type() == QEvent::DragLeave) {
         hover({});
     }
@@ -256,8 +257,6 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
                                                 : "Inferring…");
         return;
     }
-    if (!marks_)
-        marks_.emplace(document_);
     painter.scale(scale_, scale_);
     painter.translate(-origin_);
     if (glide_.state() == QAbstractAnimation::Running)
@@ -266,14 +265,12 @@ void Canvas::paintEvent(QPaintEvent* /*event*/)
         paintScene(painter, visibleRect());
     if (tool_)
         tool_->paint(painter);
-    painter.resetTransform();
-    minimap_.paint(painter, minimapRect(), *scene_->diagram, *marks_, visibleRect());
 }
 
 void Canvas::paintScene(QPainter& painter, const QRectF& part)
 {
     const bool isFlashing = flash_.state() == QAbstractAnimation::Running;
-    ScenePainter scenePainter(painter, document_, marks_.value(), texts_,
+    ScenePainter scenePainter(painter, document_, marks(), texts_,
                               {hovered_, isFlashing ? flash_.currentValue().toDouble() : 0});
     scenePainter.paint(part, scale_);
     if (part == visibleRect() && std::exchange(kindsInView_, scenePainter.kinds()) != kindsInView_)
@@ -307,6 +304,7 @@ void Canvas::resizeEvent(QResizeEvent* event)
         mapTo(window(), QPoint()) - std::exchange(corner_, mapTo(window(), QPoint()));
     if (!scene_)
         return;
+    emit viewChanged();
     if (isUntouched_) {
         showStart();
         return showSelection();
@@ -383,10 +381,6 @@ void Canvas::mousePressEvent(QMouseEvent* event)
         return;
     }
     pressedAt_ = point;
-    if (minimapRect().contains(point)) {
-        tool_ = minimapTool(*this, minimapRect());
-        tool_->move(point);
-    }
 }
 
 void Canvas::mouseMoveEvent(QMouseEvent* event)

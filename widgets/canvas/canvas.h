@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/canvas/minimap.h"
+#include "widgets/canvas/marks.h"
 #include "widgets/canvas/text_cache.h"
 #include "widgets/canvas/tools.h"
 
@@ -31,11 +31,15 @@ public:
     void zoomToFit();
     void resetZoom() { zoomBy(1 / scale_); }
 
+    /// What the overlays add to the scene.
+    const Marks& marks();
     /// Of the edges in the last frame.
     const std::set<Kind>& kindsInView() const { return kindsInView_; }
 
 signals:
     void kindsInViewChanged();
+    /// Another part of the diagram is on show, or has other marks.
+    void viewChanged();
 
 protected:
     bool event(QEvent* event) override;
@@ -61,15 +65,14 @@ private:
     void paintScene(QPainter& painter, const QRectF& part);
     void paintGliding(QPainter& painter);
     void invalidateMarks();
+    void updateView();
     void hover(ValueId value);
     Hit hitUnder(QPointF point) const;
-    QRectF minimapRect() const;
 
     Document& document_;
     /// As last shown.
     std::shared_ptr<const Scene> scene_;
     std::optional<Marks> marks_;
-    Minimap minimap_;
     TextCache texts_;
     QPointF origin_;
     double scale_ = 1;

@@ -1,26 +1,14 @@
 #include "widgets/canvas/minimap.h"
 
+#include "widgets/canvas/canvas.h"
 #include "widgets/canvas/geometry.h"
 #include "widgets/common/theme.h"
 
+#include <QMouseEvent>
 #include <QPainter>
 
 namespace fixpoint {
 namespace {
-
-constexpr double minimapMargin = 8;
-constexpr double minimapWidth = 64;
-constexpr double tallestMinimap = 260;
-constexpr std::size_t mostMinimapBoxes = 1000;
-
-void paintPanel(QPainter& painter, const QRectF& rect)
-{
-    painter.fillRect(rect, theme().card);
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(theme().border);
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRoundedRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5), 2, 2);
-}
 
 QRectF scaledInto(const QRectF& target, const Rect& bounds, const QRectF& rect)
 {
@@ -30,53 +18,102 @@ QRectF scaledInto(const QRectF& target, const Rect& bounds, const QRectF& rect)
             std::max(rect.width() * across, 1.0), std::max(rect.height() * down, 1.0)};
 }
 
+class Minimap final : public QWidget {
+public:
+    explicit Minimap(Canvas& canvas) : canvas_(canvas)
+    {
+        constexpr int stripWidth = 40;
+        setObjectName("Minimap");
+        setAccessibleName("Overview of the graph");
+        setFixedWidth(stripWidth);
+        setAttribute(Qt::WA_OpaquePaintEvent);
+        connect(&canvas, &Canvas::viewChanged, this, [this] { update(); });
+    }
+
+private:
+    const Diagram& diagram() const { return *canvas_.document().scene()->diagram; }
+
+    /// Empty where the diagram fits the canvas.
+    QRectF mapRect() const
+    {
+        constexpr double inset = 4;
+        constexpr double leastHeight = 40;
+        if (!canvas_.document().scene() || diagram().boxes.empty() ||
+            canvas_.visibleRect().contains(toQt(diagram().bounds)))
+            return {};
+        QRectF map = QRectF(rect()).adjusted(inset, inset, -inset, -inset);
+        const double inProportion = map.width() * diagram().bounds.height / diagram().bounds.width;
+        map.setHeight(std::round(std::min(std::max(inProportion, leastHeight), map.height())));
+        return map;
+    }
+
+    void drawBoxes(QSize size)
+    {
+        constexpr std::size_t mostBoxes = 1000;
+        picture_ = QImage(size, QImage::Format_ARGB32_Premultiplied);
+        picture_.fill(theme().card);
+        QPainter painter(&picture_);
+        const std::vector<Box>& boxes = diagram().boxes;
+        const QColor colour = withAlpha(theme().faint, 0.6);
+        for (std::size_t box = 0; box < boxes.size(); box += boxes.size() / mostBoxes + 1)
+            painter.fillRect(scaledInto(picture_.rect(), diagram().bounds, toQt(boxes[box].rect)),
+                             colour);
+        drawn_ = canvas_.document().scene()->diagram;
+    }
+
+    void paintEvent(QPaintEvent* /*event*/) override
+    {
+        QPainter painter(this);
+        painter.fillRect(rect(), theme().canvas);
+        const QRectF map = mapRect();
+        if (map.isEmpty())
+            return;
+        if (drawn_.lock().get() != &diagram() || picture_.size() != map.size().toSize())
+            drawBoxes(map.size().toSize());
+        painter.drawImage(map, picture_);
+        painter.setPen(theme().border);
+        painter.drawRect(map.adjusted(-1, -1, 0, 0));
+        const Rect& bounds = diagram().bounds;
+        for (const BoxId box : canvas_.marks().failed)
+            painter.fillRect(
+                scaledInto(map, bounds, toQt(diagram()[box].rect)).adjusted(-2, -1, 2, 1),
+                theme().error);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(theme().accent);
+        painter.setBrush(withAlpha(theme().accent, 0.15));
+        painter.drawRect(scaledInto(map, bounds, canvas_.visibleRect()) & map);
+    }
+
+    void changeEvent(QEvent* event) override
+    {
+        if (event->type() == QEvent::PaletteChange)
+            drawn_.reset();
+    }
+
+    void mousePressEvent(QMouseEvent* event) override { mouseMoveEvent(event); }
+
+    void mouseMoveEvent(QMouseEvent* event) override
+    {
+        const QRectF map = mapRect();
+        if (map.isEmpty() || event->buttons() != Qt::LeftButton)
+            return;
+        const Rect& bounds = diagram().bounds;
+        const QPointF offset = event->position() - map.topLeft();
+        canvas_.centreOn(
+            {bounds.x + std::clamp(offset.x() / map.width(), 0.0, 1.0) * bounds.width,
+             bounds.y + std::clamp(offset.y() / map.height(), 0.0, 1.0) * bounds.height});
+    }
+
+    Canvas& canvas_;
+    QImage picture_;
+    std::weak_ptr<const Diagram> drawn_;
+};
+
 } // namespace
 
-QRectF Minimap::rectIn(const QRect& canvas, const Diagram& diagram, const QRectF& visible)
+QWidget* newMinimap(Canvas& canvas)
 {
-    const Rect& bounds = diagram.bounds;
-    if (diagram.boxes.empty() || visible.contains(toQt(bounds)))
-        return {};
-    const double height = std::round(
-        std::clamp(minimapWidth * bounds.height / bounds.width, 40.0,
-                   std::max(40.0, std::min(tallestMinimap, canvas.height() - 2 * minimapMargin))));
-    return {canvas.width() - minimapMargin - minimapWidth, canvas.height() - minimapMargin - height,
-            minimapWidth, height};
-}
-
-QPointF Minimap::toDiagram(const QRectF& rect, const Diagram& diagram, QPointF point)
-{
-    const Rect& bounds = diagram.bounds;
-    return {bounds.x + std::clamp((point.x() - rect.x()) / rect.width(), 0.0, 1.0) * bounds.width,
-            bounds.y +
-                std::clamp((point.y() - rect.y()) / rect.height(), 0.0, 1.0) * bounds.height};
-}
-
-void Minimap::paint(QPainter& painter, const QRectF& rect, const Diagram& diagram,
-                    const Marks& marks, const QRectF& visible)
-{
-    if (rect.isEmpty())
-        return;
-    if (picture_.size() != rect.size().toSize()) {
-        picture_ = QImage(rect.size().toSize(), QImage::Format_ARGB32_Premultiplied);
-        picture_.fill(Qt::transparent);
-        QPainter small(&picture_);
-        const std::size_t stride = diagram.boxes.size() / mostMinimapBoxes + 1;
-        const QColor colour = withAlpha(theme().faint, 0.6);
-        for (std::size_t box = 0; box < diagram.boxes.size(); box += stride)
-            small.fillRect(
-                scaledInto(picture_.rect(), diagram.bounds, toQt(diagram.boxes[box].rect)), colour);
-    }
-    paintPanel(painter, rect);
-    painter.drawImage(rect, picture_);
-    for (const BoxId box : marks.failed)
-        painter.fillRect(
-            scaledInto(rect, diagram.bounds, toQt(diagram[box].rect)).adjusted(-2, -1, 2, 1),
-            theme().error);
-
-    painter.setPen(theme().accent);
-    painter.setBrush(withAlpha(theme().accent, 0.15));
-    painter.drawRect(scaledInto(rect, diagram.bounds, visible) & rect);
+    return new Minimap(canvas);
 }
 
 } // namespace fixpoint

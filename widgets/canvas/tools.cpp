@@ -23,20 +23,6 @@ private:
     QPointF last_;
 };
 
-class MinimapTool final : public Tool {
-public:
-    MinimapTool(Canvas& canvas, const QRectF& minimap) : canvas_(canvas), minimap_(minimap) {}
-
-    void move(QPointF point) override
-    {
-        canvas_.centreOn(Minimap::toDiagram(minimap_, *canvas_.document().scene()->diagram, point));
-    }
-
-private:
-    Canvas& canvas_;
-    QRectF minimap_;
-};
-
 class BandTool final : public Tool {
 public:
     BandTool(Canvas& canvas, QPointF start)
@@ -163,11 +149,6 @@ private:
 };
 
 } // namespace
-
-std::unique_ptr<Tool> minimapTool(Canvas& canvas, const QRectF& minimap)
-{
-    return std::make_unique<MinimapTool>(canvas, minimap);
-}
 
 std::unique_ptr<Tool> dragTool(Canvas& canvas, QPointF start, PortId label, bool hasShift)
 {

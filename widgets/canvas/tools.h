@@ -21,7 +21,6 @@ public:
     virtual void paint(QPainter& /*painter*/) const {}
 };
 
-std::unique_ptr<Tool> minimapTool(Canvas& canvas, const QRectF& minimap);
 /// With Shift, it selects the nodes in a rectangle. From a label, it connects the value to the
 /// input that it is dropped on. Otherwise it pans.
 std::unique_ptr<Tool> dragTool(Canvas& canvas, QPointF start, PortId label, bool hasShift);

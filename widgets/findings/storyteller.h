@@ -13,8 +13,8 @@ public:
 private:
     void follow() override
     {
-        derive("Finding the story", [](const Scene& scene, const std::stop_token& /*stop*/) {
-            return storyOf(*scene.analysis);
+        derive("Finding the story", [](const Scene& scene, const std::stop_token& stop) {
+            return storyOf(*scene.analysis, stop);
         });
     }
 

@@ -37,16 +37,16 @@ void addStatistics(Form& form, Document& document, const Tensor& tensor)
     auto* histogram = new Histogram;
     form.addRow({}, histogram);
     const auto show = [summary = QPointer(summary),
-                       histogram](const Result<Statistics>& statistics) {
+                       histogram](const Result<Distribution>& statistics) {
         if (!summary)
             return;
         summary->setText(statistics
                              ? shown(toString(*statistics)) +
                                    QString(", deviation %1").arg(statistics->deviation, 0, 'g', 4)
                              : shown(statistics.error().message));
-        histogram->setStatistics(statistics.value_or(Statistics{}));
+        histogram->setDistribution(statistics.value_or(Distribution{}));
     };
-    const auto read = [tensor](const std::stop_token&) { return statisticsOf(tensor); };
+    const auto read = [tensor](const std::stop_token&) { return distributionOf(tensor); };
     // A large one goes to the document's job, so that leaving the page never waits for it. That job
     // serves one tensor at a time, so any further one on the page waits for a click.
     if (elementCount(tensor) <= mostElementsReadAtOnce) {

@@ -177,6 +177,14 @@ private:
         });
     }
 
+    void add(const Parameter& parameter, std::vector<std::int64_t>& numbers)
+    {
+        const QLineEdit* field = addField(parameter, fmt::format("{}", fmt::join(numbers, ", ")));
+        readers_.emplace_back([field, &numbers] {
+            numbers = orRefuseField(field, parseIntegers(field->text().toStdString()));
+        });
+    }
+
     QLineEdit* addField(const Parameter& parameter, std::string_view text)
     {
         QLineEdit* field = dialog_.addField(shown(parameter.label), shown(text));

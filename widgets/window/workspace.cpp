@@ -2,6 +2,7 @@
 
 #include "widgets/canvas/canvas.h"
 #include "widgets/canvas/legend.h"
+#include "widgets/canvas/minimap.h"
 #include "widgets/common/settings.h"
 #include "widgets/inspector/inspector.h"
 #include "widgets/panels/panels.h"
@@ -32,11 +33,12 @@ QWidget* framed(Canvas* canvas)
     row->addWidget(newLegend(*canvas), 1);
 
     auto* frame = new QWidget;
-    auto* column = new QVBoxLayout(frame);
-    column->setContentsMargins({});
-    column->setSpacing(0);
-    column->addWidget(header);
-    column->addWidget(canvas, 1);
+    auto* grid = new QGridLayout(frame);
+    grid->setContentsMargins({});
+    grid->setSpacing(0);
+    grid->addWidget(header, 0, 0, 1, 2);
+    grid->addWidget(canvas, 1, 0);
+    grid->addWidget(newMinimap(*canvas), 1, 1);
     return frame;
 }
 

@@ -119,18 +119,18 @@ QRgb colourOf(double share)
 
 } // namespace
 
-void Histogram::setStatistics(const Statistics& statistics)
+void Histogram::setDistribution(const Distribution& distribution)
 {
-    statistics_ = statistics;
+    distribution_ = distribution;
     update();
 }
 
 void Histogram::paintEvent(QPaintEvent* /*event*/)
 {
-    if (statistics_.finite == 0)
+    if (distribution_.finite == 0)
         return;
     QPainter painter(this);
-    const auto& bins = statistics_.histogram;
+    const auto& bins = distribution_.histogram;
     const auto fullest = static_cast<double>(std::ranges::max(bins));
     const double axis = height() - fontMetrics().height() - 2;
     const double step = width() / static_cast<double>(bins.size());
@@ -144,9 +144,9 @@ void Histogram::paintEvent(QPaintEvent* /*event*/)
     const auto writeTick = [&](Qt::Alignment side, double number) {
         painter.drawText(rect(), Qt::AlignBottom | side, shown(fmt::format("{:.3g}", number)));
     };
-    writeTick(Qt::AlignLeft, statistics_.least);
-    writeTick(Qt::AlignHCenter, std::midpoint(statistics_.least, statistics_.greatest));
-    writeTick(Qt::AlignRight, statistics_.greatest);
+    writeTick(Qt::AlignLeft, distribution_.least);
+    writeTick(Qt::AlignHCenter, std::midpoint(distribution_.least, distribution_.greatest));
+    writeTick(Qt::AlignRight, distribution_.greatest);
 }
 
 QTableView* newTensorTable(Tensor tensor, std::function<Result<>(Tensor)> commit)

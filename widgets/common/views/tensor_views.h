@@ -14,13 +14,13 @@ class Histogram : public QWidget {
 public:
     Histogram() { setFixedHeight(60); }
 
-    void setStatistics(const Statistics& statistics);
+    void setDistribution(const Distribution& distribution);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    Statistics statistics_;
+    Distribution distribution_;
 };
 
 /// A small tensor can be edited, if there is a `commit`.

@@ -27,7 +27,7 @@ enum class TensorForm { Table, HeatMap, FeatureMaps };
 struct TensorSide {
     std::string title;
     Tensor tensor;
-    Statistics statistics;
+    Distribution statistics;
     QImage image;
 };
 
@@ -52,7 +52,7 @@ std::vector<TensorSide> sidesOf(const std::string& name, const Tensor& tensor,
                          orRefuse(castTensor(orRefuse(subtracted(sides[0].tensor, sides[1].tensor)),
                                              DType::Float32))});
     for (TensorSide& side : sides) {
-        side.statistics = statisticsOf(side.tensor).value_or(Statistics{});
+        side.statistics = distributionOf(side.tensor).value_or(Distribution{});
         if (form != TensorForm::Table)
             side.image = heatMapOf(side.tensor, side.statistics, form == TensorForm::FeatureMaps);
     }
@@ -138,7 +138,7 @@ private:
             caption->setMinimumWidth(1);
             auto* histogram = new Histogram;
             histogram->setFixedHeight(40);
-            histogram->setStatistics(statistics);
+            histogram->setDistribution(statistics);
             column->setSpacing(2);
             column->addWidget(caption);
             column->addWidget(histogram);
