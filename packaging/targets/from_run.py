@@ -27,7 +27,7 @@ from cases import (
     variable_of,
     with_constants,
 )
-from limits import Feature, Kernel, features_of, narrowed
+from limits import ALONE, Kernel, features_of, narrowed
 from provider import KINDS, Provider
 
 ROOT = Path(__file__).parents[2]
@@ -112,12 +112,14 @@ def probed_kernels(
         (with_constants(case) for case in cases),
         key=lambda case: (not provider.runs(case), not case.feeds),
     )
+    # One that fails in its own version says nothing about another, if any runs.
+    telling = [case for case in examples if provider.runs(case)] or examples
     versions = [
         version for version in versions_of(cases[0]) if version in opsets or version < opsets.start
     ]
     verdicts: dict[int, bool] = {}
     for version in reversed(versions):
-        moved = [case for each in examples if (case := at_version(each, version, opsets))][
+        moved = [case for each in telling if (case := at_version(each, version, opsets))][
             :MOST_EXAMPLES
         ]
         # A form that no test can be moved to goes with the next newer one.
@@ -153,18 +155,22 @@ def probed_alone_or_not(
     if kernels or cases[0].node.domain:
         return kernels, usable
     kernels, usable = probed_kernels(provider, [in_company(case) for case in cases], opsets)
-    alone = frozenset({Feature("form", "node", "alone")})
-    return [replace(kernel, forbidden=alone) for kernel in kernels], usable
+    return [replace(kernel, forbidden=frozenset({ALONE})) for kernel in kernels], usable
 
 
 def outcomes_of(provider: Provider, cases: list[Case]) -> list[tuple[Case, bool]]:
-    """A case that runs only with stored inputs is tried with each of them variable alone."""
+    """A case that runs only with stored inputs is tried with each of them variable alone.
+
+    It is also tried in company, since a provider may decline what is left of it as too small.
+    """
     tried = []
     for case in cases:
         stored = with_constants(case)
         tried += [case, stored]
         if provider.runs(stored) and not provider.runs(case):
             tried += [with_constants(case, name) for name in case.node.input[1:] if name]
+            if not case.node.domain and len(case.model.graph.node) == 1:
+                tried.append(in_company(case))
     return [(case, provider.runs(case)) for case in tried]
 
 

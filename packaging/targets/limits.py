@@ -54,12 +54,13 @@ class Kernel:
         return " ".join(words)
 
 
+ALONE = Feature("form", "node", "alone")
 # What a target says where a feature is forbidden, if that is not the feature itself.
 ONLY = {"given": "absent", "variable": "constant", "not 1": "1", "not 0": "0"}
 
 
 def features_of(case: Case) -> frozenset[Feature]:
-    found: set[Feature] = set()
+    found = {ALONE} if len(case.model.graph.node) == 1 else set()
     schema, declared = case.schema, case.declared()
     variables = {port.name for port in case.model.graph.input}
     for place, (formal, value) in enumerate(case.ports()):
@@ -75,7 +76,8 @@ def features_of(case: Case) -> frozenset[Feature]:
             dim.HasField("dim_value") and dim.dim_value == 0 for dim in tensor.shape.dim
         ):
             found.add(Feature("form", formal.name, "empty"))
-        if place == 0 and value in case.node.input:
+        is_scalar = tensor.HasField("shape") and not tensor.shape.dim
+        if is_scalar or (place == 0 and value in case.node.input):
             found.add(Feature("form", formal.name, f"rank{len(tensor.shape.dim)}"))
     defaults = {name: each.default_value for name, each in schema.attributes.items()}
     for name, each in (defaults | {given.name: given for given in case.node.attribute}).items():
