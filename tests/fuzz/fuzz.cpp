@@ -10,7 +10,9 @@
 #include "core/io/model_encoder.h"
 #include "core/io/model_file.h"
 #include "core/io/onnx_text.h"
+#include "core/io/protobuf_text.h"
 #include "core/ops/declared_operators.h"
+#include "core/samples/setup_text.h"
 #include "core/script/history.h"
 #include "core/script/script.h"
 #include "core/support/process.h"
@@ -52,6 +54,13 @@ void inferAndWrite(const Model& model)
 void fuzzModel(const std::string& input)
 {
     if (const Result<Model> model = decodeModel(Bytes(input), std::nullopt))
+        inferAndWrite(*model);
+}
+
+void fuzzSpelled(const std::string& input)
+{
+    const auto spelling = input.starts_with('{') ? ProtobufSpelling::Json : ProtobufSpelling::Text;
+    if (const Result<Model> model = parseSpelledModel(input, spelling))
         inferAndWrite(*model);
 }
 
@@ -104,17 +113,35 @@ void fuzzInputs(const std::string& input)
                                    [](const Tensor& each) { return faultOf(each).has_value(); }));
     if (const Result<Image> image = loadImage(fileWith(input, "in.png")))
         check(resized(*image, 2, 2, ResizeFilter::Bicubic).pixels.size() == 12);
-    if (input.starts_with("RIFF"))
-        check(loadSound(fileWith(input, "in.wav")).value_or(Sound{.rate = 1}).rate > 0);
+    check(loadSound(fileWith(input, "in.wav")).value_or(Sound{.rate = 1}).rate > 0);
     if (const Result<Tensor> typed = parseTensor(input, {DType::Float32, {0}}))
         check(!faultOf(*typed));
 }
 
-/// A rule is its two texts, with an empty line between them.
+/// The first line names the file of a model's folder that has the rest.
+void fuzzSetup(const std::string& input)
+{
+    static constexpr std::array names{
+        "config.json",           "generation_config.json",   "genai_config.json",
+        "tokenizer_config.json", "preprocessor_config.json", "model.fixpoint.json"};
+    static const Model model =
+        loadModel(fileWith(modelBytes(attention()).value(), "model.onnx")).value();
+    const std::size_t end = std::min(input.find('\n'), input.size());
+    if (!std::ranges::contains(names, input.substr(0, end)))
+        return;
+    const std::filesystem::path file = fileWith(input.substr(end), input.substr(0, end));
+    if (const Result<Setup> setup = setupOf(model))
+        check(!summaryOf(*setup).empty());
+    std::filesystem::remove(file);
+}
+
+/// A rule is its three texts, with empty lines between them.
 void fuzzPattern(const std::string& input)
 {
-    const std::size_t gap = std::min(input.find("\n\n"), input.size());
-    const Replace rule{.find = input.substr(0, gap), .with = input.substr(gap)};
+    auto texts = std::ranges::to<std::vector<std::string>>(
+        std::views::split(input, std::string_view("\n\n")));
+    texts.resize(3);
+    const Replace rule{.find = texts[0], .with = texts[1], .where = texts[2]};
     if (const auto applied = apply(ModelIndex(attention()), rule))
         inferAndWrite(applied->model);
 }
@@ -134,7 +161,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
         std::map<std::string, void (*)(const std::string&)>{
             {"model", fuzzModel},         {"formula", fuzzFormula}, {"script", fuzzScript},
             {"operators", fuzzOperators}, {"inputs", fuzzInputs},   {"pattern", fuzzPattern},
-            {"profile", fuzzProfile},     {"npy", fuzzNpy}}
+            {"profile", fuzzProfile},     {"npy", fuzzNpy},         {"spelled", fuzzSpelled},
+            {"setup", fuzzSetup}}
             // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets the environment
             .at(std::getenv("FIXPOINT_FUZZ"));
     target({data, size});
