@@ -1,6 +1,6 @@
 #pragma once
 
-#include <unistd.h>
+#include "core/support/process.h"
 
 #include <chrono>
 #include <cstdio>
@@ -42,7 +42,7 @@ public:
 private:
     static void write(const std::string& text) { std::ignore = std::fputs(text.c_str(), stderr); }
 
-    bool isOnTerminal_ = isatty(STDERR_FILENO) != 0;
+    bool isOnTerminal_ = errorsGoToTerminal();
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::mutex mutex_;
     bool isShown_ = false;

@@ -30,6 +30,14 @@ T orStop(api::Expected<T> result)
         return std::move(*result);
 }
 
+std::optional<std::int64_t> wholeNumberIn(std::string_view text)
+{
+    const std::string_view digits = trimmed(text);
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+}
+
 api::Model load(const std::string& path)
 {
     if (const auto files = orStop(api::modelsAt(path)); files.size() > 1)
@@ -151,6 +159,37 @@ ExitStatus writeAndShowChanges(const api::Model& changed, const Arguments& argum
     return show(report);
 }
 
+ExitStatus finishTransform(const api::Expected<api::Model>& result, const Arguments& arguments)
+{
+    progressBar().clear();
+    if (!result)
+        refuse("Cannot apply {} to {}: {}", arguments.transform, inQuotes(arguments.model),
+               result.error());
+    return writeAndShowChanges(bound(*result, arguments), arguments);
+}
+
+/// At the last one, since TensorFlow's names have their own. Without one the name is empty.
+std::pair<std::string, std::string> splitAtColon(const std::string& text)
+{
+    const std::size_t colon = text.rfind(':');
+    return {colon == std::string::npos ? "" : text.substr(0, colon), text.substr(colon + 1)};
+}
+
+api::OnnxsimRequest::Shapes parseShapes(const std::vector<std::string>& texts)
+{
+    api::OnnxsimRequest::Shapes shapes;
+    for (const std::string& text : texts) {
+        const auto [name, sizes] = splitAtColon(text);
+        for (const auto digits : std::views::split(sizes, ',')) {
+            const std::optional<std::int64_t> size = wholeNumberIn(std::string_view(digits));
+            if (!size)
+                refuse("A shape is written as NAME:1,3,224,224, not as {}", inQuotes(text));
+            shapes[name].push_back(*size);
+        }
+    }
+    return shapes;
+}
+
 api::CheckRequest checkOf(const Arguments& arguments)
 {
     return {.isOn = arguments.checks, .keepsRefused = true, .run = requestOf(arguments)};
@@ -183,12 +222,10 @@ std::map<std::string, std::int64_t> parseSizes(std::string_view flag,
     std::map<std::string, std::int64_t> sizes;
     for (const std::string_view pair : pairs) {
         const std::size_t split = pair.rfind('=');
-        const std::string_view digits = trimmed(pair.substr(split + 1));
-        std::int64_t size = 0;
-        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
-        if (split == std::string_view::npos || error != std::errc() || end != digits.end())
+        const std::optional<std::int64_t> size = wholeNumberIn(pair.substr(split + 1));
+        if (split == std::string_view::npos || !size)
             refuse("{} needs NAME=SIZE with a whole number, not {}", flag, inQuotes(pair));
-        sizes[std::string(pair.substr(0, split))] = size;
+        sizes[std::string(pair.substr(0, split))] = *size;
     }
     return sizes;
 }
@@ -226,13 +263,27 @@ ExitStatus editCommand(const Arguments& arguments)
 
 ExitStatus transformCommand(const Arguments& arguments)
 {
-    const auto result = loadForChange(arguments).transformed(
-        arguments.transform, arguments.parameters, checkOf(arguments));
-    progressBar().clear();
-    if (!result)
-        refuse("Cannot apply {} to {}: {}", arguments.transform, inQuotes(arguments.model),
-               result.error());
-    return writeAndShowChanges(bound(*result, arguments), arguments);
+    return finishTransform(loadForChange(arguments).transformed(
+                               arguments.transform, arguments.parameters, checkOf(arguments)),
+                           arguments);
+}
+
+ExitStatus simplifyCommand(const Arguments& arguments)
+{
+    if (arguments.output.empty())
+        refuse("simplify needs OUT, or --output; see --help");
+    api::OnnxsimRequest request = arguments.onnxsim.request;
+    request.inputShapes = parseShapes(arguments.onnxsim.inputShapes);
+    request.testShapes = parseShapes(arguments.onnxsim.testShapes);
+    if (const auto skip = arguments.parameters.find("skip"); skip != arguments.parameters.end())
+        request.skip = std::get<std::vector<std::string>>(skip->second);
+    api::CheckRequest check = checkOf(arguments);
+    for (const std::string& text : arguments.onnxsim.inputFiles)
+        check.run.inputs.insert(splitAtColon(text));
+    return finishTransform(loadForChange(arguments)
+                               .protecting(api::filesOf(check.run))
+                               .simplifiedAsAsked(request, check),
+                           arguments);
 }
 
 ExitStatus fixCommand(const Arguments& arguments)

@@ -6,6 +6,17 @@ namespace fixpoint::cli {
 
 enum class ExitStatus { Clean = 0, HasErrors = 1, CouldNotRun = 2 };
 
+/// What `simplify` takes from onnxsim's command line.
+struct OnnxsimArguments {
+    /// All that needs no parsing.
+    api::OnnxsimRequest request;
+    /// Each is NAME:1,3,224,224, where the only input needs no name.
+    std::vector<std::string> inputShapes;
+    std::vector<std::string> testShapes;
+    /// Each is NAME:FILE.
+    std::vector<std::string> inputFiles;
+};
+
 /// The flags of all commands; each reads its own.
 struct Arguments {
     std::string model;
@@ -15,6 +26,7 @@ struct Arguments {
     std::string other;
     std::optional<std::int64_t> axis;
     api::VerifyRequest verify;
+    OnnxsimArguments onnxsim;
     std::string weights;
     std::vector<std::string> bindings;
     std::vector<std::string> inputs;
@@ -47,6 +59,7 @@ ExitStatus traceCommand(const Arguments& arguments);
 ExitStatus explainCommand(const Arguments& arguments);
 ExitStatus editCommand(const Arguments& arguments);
 ExitStatus transformCommand(const Arguments& arguments);
+ExitStatus simplifyCommand(const Arguments& arguments);
 ExitStatus fixCommand(const Arguments& arguments);
 ExitStatus verifyCommand(const Arguments& arguments);
 ExitStatus answerCommand(const Arguments& arguments);

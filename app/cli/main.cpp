@@ -1,4 +1,6 @@
 #include "app/cli/commands.h"
+#include "app/cli/onnxsim_flags.h"
+#include "app/cli/run_flags.h"
 #include "core/support/error.h"
 #include "core/support/overloaded.h"
 #include "core/support/process.h"
@@ -9,18 +11,10 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-
 namespace {
 
 using namespace fixpoint;
 using namespace fixpoint::cli;
-
-std::string withDashes(std::string name)
-{
-    std::ranges::replace(name, '_', '-');
-    return name;
-}
 
 class CommandLine {
 public:
@@ -100,132 +94,12 @@ private:
         return output;
     }
 
-    /// For a flag that a transform may have for a parameter of its own.
-    static std::string freeFlags(const CLI::App& command, const std::string& name)
-    {
-        if (!command.get_option_no_throw("--check"))
-            return "--" + name;
-        const bool isTaken = command.get_option_no_throw("--" + name) != nullptr;
-        return (isTaken ? "" : "--" + name + ",") + "--check-" + name;
-    }
-
     CLI::App& addRunning(const std::string& name, Command run, const std::string& purpose,
                          std::string_view example)
     {
         CLI::App& command = add(name, run, purpose, example);
-        addRunFlags(command);
+        addRunFlags(command, arguments_);
         return command;
-    }
-
-    void addRunFlags(CLI::App& command)
-    {
-        api::VerifyRequest& request = arguments_.verify;
-        command
-            .add_option(
-                freeFlags(command, "input"), arguments_.inputs,
-                "An input: a file (.npy, .pb, an image, a sound), numbers, zeros, ones or count")
-            ->type_name("NAME=VALUE")
-            ->allow_extra_args(false);
-        command
-            .add_option(freeFlags(command, "inputs"), request.inputsFile,
-                        "Inputs from an .npz file")
-            ->type_name("FILE");
-        // A transform that learns from samples is checked on them too.
-        if (CLI::Option* own = command.get_option_no_throw("--samples"))
-            own->each([&request](const std::string& path) { request.samples = path; });
-        else
-            command
-                .add_option("--samples", request.samples,
-                            "A folder of images, sounds or .npz files, or lines of text")
-                ->type_name("PATH");
-        command.add_option("--seed", request.seed, "For the random inputs");
-        command
-            .add_option_function<std::vector<double>>(
-                freeFlags(command, "mean"),
-                [&request](const std::vector<double>& numbers) { request.setup.mean = numbers; },
-                "Of an image, after division by 255")
-            ->delimiter(',')
-            ->allow_extra_args(false);
-        command
-            .add_option_function<std::vector<double>>(
-                freeFlags(command, "deviation"),
-                [&request](const std::vector<double>& numbers) {
-                    request.setup.deviation = numbers;
-                },
-                "Likewise")
-            ->delimiter(',')
-            ->allow_extra_args(false)
-            ->check(CLI::PositiveNumber);
-        command.add_flag("--bgr", request.setup.isBlueFirst, "Give an image with blue first");
-        command
-            .add_option_function<std::string>(
-                "--resize",
-                [&request](const std::string& filter) {
-                    request.setup.filter = api::valueNamed<api::ImageFilter>(filter);
-                },
-                "Pillow's filter for an image; bicubic by default")
-            ->check(CLI::IsMember({"bicubic", "bilinear"}));
-        command
-            .add_option("--sample-rate", request.setup.sampleRate,
-                        "Resample a sound to this many Hz")
-            ->check(CLI::PositiveNumber);
-        api::Runtime& runtime = request.runtime;
-        command.add_option("--provider", runtime.provider, "Such as CUDA");
-        command.add_option("--provider-option", arguments_.providerOptions, "Such as device_id=1")
-            ->type_name("KEY=VALUE")
-            ->allow_extra_args(false);
-        command.add_option("--provider-library", runtime.providerLibrary, "A plug-in provider")
-            ->type_name("FILE");
-        command.add_option("--runtime", runtime.library, "Your own ONNX Runtime library")
-            ->type_name("FILE");
-        command
-            .add_option("--custom-ops", runtime.customOperators, "A library of custom operators")
-            ->type_name("FILE")
-            ->allow_extra_args(false);
-        command.add_option("--timeout", runtime.seconds, "Stop a run after these seconds")
-            ->capture_default_str()
-            ->check(CLI::Range(1, 1'000'000));
-        command.add_option("--memory", runtime.memory, "Stop a run that needs more megabytes");
-        command.add_option("--disk", runtime.diskBudget, "Megabytes of values that a run may keep")
-            ->capture_default_str();
-    }
-
-    /// After the command's own flags.
-    void addCheck(CLI::App& command)
-    {
-        command.option_defaults()->group("THE CHECK");
-        command.add_flag("--check", arguments_.checks,
-                         "Hold the result against the source; --check=false skips that");
-        if (!command.get_option_no_throw("--tolerance"))
-            addTolerance(command);
-        addRunFlags(command);
-    }
-
-    void addOtherSide(CLI::App& command, const std::string& purpose)
-    {
-        api::VerifyRequest& request = arguments_.verify;
-        command.add_option("--against", arguments_.other, purpose)->type_name("OTHER");
-        const std::map<std::string, api::Optimisation> levels{{"basic", api::Optimisation::Basic},
-                                                              {"all", api::Optimisation::All}};
-        command
-            .add_option_function<std::string>(
-                "--against-optimised",
-                [&request, levels](const std::string& level) {
-                    request.otherOptimisation = levels.at(level);
-                },
-                "Compare with a run at this level of optimisation")
-            ->check(CLI::IsMember(levels));
-        command.add_option("--against-provider", request.otherProvider,
-                           "Compare with a run on this provider");
-        addTolerance(command);
-    }
-
-    void addTolerance(CLI::App& command)
-    {
-        command
-            .add_option("--tolerance", arguments_.verify.tolerance,
-                        "The error that an output may have, such as 0.01 for 1%")
-            ->check(CLI::NonNegativeNumber);
     }
 
     void addInspectingCommands()
@@ -259,7 +133,7 @@ private:
             ->type_name("FILE")
             ->required();
         addOutput(edit, "Write the edited model").required();
-        addCheck(edit);
+        addCheck(edit, arguments_);
         CLI::App& fix =
             addRunning("fix", fixCommand, "List the fixes for each problem, or apply them",
                        "broken.onnx -o mended.onnx");
@@ -271,7 +145,7 @@ private:
                "A model whose outputs the result must give, or the .npy or .pb file of an output")
             ->type_name("OTHER|NAME=FILE")
             ->allow_extra_args(false);
-        addTolerance(fix);
+        addTolerance(fix, arguments_);
     }
 
     void addComparingCommands()
@@ -280,7 +154,7 @@ private:
             addRunning("verify", verifyCommand, "Run the model in ONNX Runtime, and compare",
                        "edited.onnx --against model.onnx --bind batch=2");
         api::VerifyRequest& request = arguments_.verify;
-        addOtherSide(verify,
+        addOtherSide(verify, arguments_,
                      "A model whose outputs must be the same, or an .npz file of expected values");
         verify
             .add_option("--steps", request.steps, "Feed caches and states back for this many steps")
@@ -290,13 +164,13 @@ private:
         verify.add_option("--save-values", request.savedValues, "Write all values to an .npz file")
             ->type_name("FILE");
         verify.add_flag("--all", request.withAllValues, "Print the statistics of every value");
-        addAnswerFlags(verify);
+        addAnswerFlags(verify, arguments_);
 
         CLI::App& narrow = addRunning(
             "narrow", narrowCommand,
             "Convert to float16 (fp16), with the fewest float32 nodes that meet a tolerance",
             "model.onnx --inputs sentences.npz -o half.onnx");
-        addTolerance(narrow);
+        addTolerance(narrow, arguments_);
         addOutput(narrow, "Write the result").required();
         CLI::App& harm = addRunning("harm", harmCommand,
                                     "Rank the layers of a quantized (int8) model by their error",
@@ -315,49 +189,12 @@ private:
                         "Write the part, and its inputs beside it")
             ->type_name("OUT")
             ->required();
-        addOtherSide(reduce, "Follow a difference from this model");
+        addOtherSide(reduce, arguments_, "Follow a difference from this model");
         reduce.add_option("COMMAND", arguments_.command,
                           "After --: what fails, with {} for the file. ONNX Runtime by default");
         add("diff", diffCommand, "List what differs between two models", "before.onnx after.onnx")
             .add_option("OTHER", arguments_.other, "The model to compare it with")
             ->required();
-    }
-
-    template <class T>
-    static CLI::Option* addChoice(CLI::App& command, const std::string& flag,
-                                  std::optional<T>& choice)
-    {
-        if constexpr (api::Named<T>) {
-            const auto store = [&choice](const std::string& name) {
-                choice = api::valueNamed<T>(name);
-            };
-            return command.add_option_function<std::string>(flag, store)
-                ->check(CLI::IsMember(std::vector<std::string>(std::from_range, namesOf(T{}))));
-        } else if constexpr (std::same_as<T, bool>) {
-            return command.add_flag(flag, choice);
-        } else {
-            CLI::Option* option =
-                command.add_option_function<T>(flag, [&choice](const T& value) { choice = value; });
-            if constexpr (std::same_as<T, std::vector<double>>)
-                option->delimiter(',')->allow_extra_args(false);
-            return option;
-        }
-    }
-
-    /// Those that the command does not have yet.
-    void addChoices(CLI::App& command)
-    {
-        api::forEachChoice([&](const char* key, const char* purpose, auto member) {
-            if (const std::string flag = "--" + withDashes(key); !command.get_option_no_throw(flag))
-                addChoice(command, flag, arguments_.verify.setup.*member)->description(purpose);
-        });
-    }
-
-    void addAnswerFlags(CLI::App& command)
-    {
-        command.add_option("--least-agreement", arguments_.verify.leastAgreement,
-                           "Pass where the answers agree at least this far, such as 0.99");
-        addChoices(command);
     }
 
     void addAnsweringCommands()
@@ -372,10 +209,11 @@ private:
             .add_option("--save", arguments_.verify.savedAnswers,
                         "Write the boxes, masks, images or sounds")
             ->type_name("FOLDER");
-        addAnswerFlags(answer);
+        addAnswerFlags(answer, arguments_);
         addChoices(add("setup", setupCommand,
                        "Say how samples are prepared; flags are stored beside the model",
-                       "model.onnx --labels labels.txt --mean 0.5 --deviation 0.5"));
+                       "model.onnx --labels labels.txt --mean 0.5 --deviation 0.5"),
+                   arguments_);
     }
 
     void addCostingCommands()
@@ -391,7 +229,7 @@ private:
             ->type_name("FILE");
         add("check", checkCommand, "List what a target cannot run", "model.onnx --target tensorrt")
             .add_option("--target", arguments_.other,
-                        "onnxruntime-cpu, onnxruntime-webgpu, tensorrt, or a file")
+                        "A built-in one, such as onnxruntime-cpu or tensorrt, or a file")
             ->type_name("NAME_OR_FILE")
             ->required();
     }
@@ -407,7 +245,8 @@ private:
         // Only the command that is run gets its flags, which for all would slow every start.
         command.preparse_callback([this, edit, &command](std::size_t) {
             arguments_.transform = edit.name;
-            addCommonFlags(command, transformCommand,
+            const bool isSimplify = edit.name == "simplify";
+            addCommonFlags(command, isSimplify ? simplifyCommand : transformCommand,
                            trimmed("model.onnx -o out.onnx " + edit.example));
             for (const api::TransformSpec::Parameter& parameter : edit.parameters)
                 addParameter(command, parameter)
@@ -416,7 +255,9 @@ private:
                     ->allow_extra_args(false);
             addOutput(command, "Write the result").required();
             if (edit.isChecked)
-                addCheck(command);
+                addCheck(command, arguments_);
+            if (isSimplify)
+                addOnnxsimFlags(command, arguments_);
         });
     }
 

@@ -1,78 +1,10 @@
-#include "app/progress_bar.h"
-#include "app/python/any_text.h"
-#include "fixpoint/fixpoint.h"
-
-#include <nanobind/nanobind.h>
-#include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/variant.h>
-#include <nanobind/stl/vector.h>
-
-#include <future>
+#include "app/python/bindings.h"
+#include "app/python/calls.h"
 
 // fixpoint._core: the installed C++ interface as it is. The Python beside it makes that convenient.
 
+namespace fixpoint::python {
 namespace {
-
-namespace nb = nanobind;
-using namespace fixpoint::api;
-using Path = std::filesystem::path;
-
-struct Failure : std::runtime_error {
-    using runtime_error::runtime_error;
-};
-
-template <class T>
-T valueOf(T value)
-{
-    return value;
-}
-
-template <class T>
-T valueOf(Expected<T> result)
-{
-    if (!result)
-        throw Failure(result.error());
-    if constexpr (!std::is_void_v<T>)
-        return std::move(*result);
-}
-
-/// Only Python's main thread hears Ctrl+C, so the work goes to another while this one listens.
-template <class Work>
-auto interruptibly(const Work& work)
-{
-    constexpr std::chrono::milliseconds patience(50);
-    const std::stop_source stop;
-    auto result = std::async(std::launch::async, work, stop.get_token());
-    bool isInterrupted = false;
-    for (bool isDone = false; !isDone;) {
-        {
-            const nb::gil_scoped_release released;
-            isDone = result.wait_for(patience) == std::future_status::ready;
-        }
-        if (!isInterrupted && PyErr_CheckSignals() != 0) {
-            isInterrupted = true;
-            std::stop_source(stop).request_stop();
-        }
-    }
-    if (isInterrupted)
-        throw nb::python_error();
-    return valueOf(result.get());
-}
-
-/// A method of Model that may take long.
-template <class Result, class... Arguments>
-auto slow(Result (Model::*method)(Arguments...) const)
-{
-    return [method](const Model& model, Arguments... arguments) {
-        fixpoint::ProgressBar bar;
-        return interruptibly([&](const std::stop_token& stop) {
-            const auto progress = [&](double share) { bar.show(share); };
-            return (model.withStop(stop, progress).*method)(arguments...);
-        });
-    };
-}
 
 nb::bytes bytesOf(const std::string& text)
 {
@@ -91,6 +23,13 @@ void bindResults(nb::module_& module)
         .def_ro("text", &Report::text)
         .def_ro("json", &Report::json)
         .def_ro("passed", &Report::passed);
+    nb::enum_<Outcome::Verdict>(module, "Verdict")
+        .value("SAME", Outcome::Verdict::Same)
+        .value("UNDECIDED", Outcome::Verdict::Undecided)
+        .value("DIFFERS", Outcome::Verdict::Differs);
+    nb::class_<Outcome>(module, "Outcome")
+        .def_ro("verdict", &Outcome::verdict)
+        .def_ro("doubts", &Outcome::doubts);
     nb::class_<Array>(module, "Array")
         .def(nb::init<>())
         .def_rw("dtype", &Array::dtype)
@@ -165,6 +104,19 @@ void bindRequests(nb::module_& module)
         .def_rw("steps", &VerifyRequest::steps)
         .def_rw("runtime", &VerifyRequest::runtime);
     nb::class_<CheckRequest>(module, "CheckRequest").def(nb::init<bool, bool, VerifyRequest>());
+    nb::class_<EditRequest>(module, "EditRequest")
+        .def(nb::init<std::string, std::map<std::string, Argument>>());
+    nb::class_<OnnxsimRequest>(module, "OnnxsimRequest")
+        .def(nb::init<>())
+        .def_rw("input_shapes", &OnnxsimRequest::inputShapes)
+        .def_rw("test_shapes", &OnnxsimRequest::testShapes)
+        .def_rw("unused_outputs", &OnnxsimRequest::unusedOutputs)
+        .def_rw("skipped_optimisers", &OnnxsimRequest::skippedOptimisers)
+        .def_rw("optimises", &OnnxsimRequest::optimises)
+        .def_rw("folds_constants", &OnnxsimRequest::foldsConstants)
+        .def_rw("freezes_weights", &OnnxsimRequest::freezesWeights)
+        .def_rw("inlines_functions", &OnnxsimRequest::inlinesFunctions)
+        .def_rw("opset", &OnnxsimRequest::opset);
     nb::class_<RepairRequest>(module, "RepairRequest")
         .def(nb::init<bool>())
         .def_rw("run", &RepairRequest::run)
@@ -173,7 +125,7 @@ void bindRequests(nb::module_& module)
 
 void bindModel(nb::module_& module)
 {
-    constexpr nb::call_guard<nb::gil_scoped_release> withoutLock;
+    constexpr nb::call_guard<Unlocked> withoutLock;
     nb::class_<Model>(module, "Model")
         .def_static("open",
                     [](const Path& path, const Path& runner) {
@@ -184,9 +136,22 @@ void bindModel(nb::module_& module)
         .def_static("from_bytes",
                     [](const nb::bytes& bytes, const Path& runner) {
                         std::string copy(bytes.c_str(), bytes.size());
-                        const nb::gil_scoped_release released;
+                        const Unlocked unlocked;
                         return valueOf(Model::fromBytes(std::move(copy), {.runner = runner}));
                     })
+        .def_static(
+            "from_parts",
+            [](const ModelParts& parts, Holding holding, const Path& runner) {
+                return valueOf(Model::fromParts(parts, holding, {.runner = runner}));
+            },
+            withoutLock)
+        .def("parts", slow(&Model::parts))
+        .def("graph", &Model::graph)
+        .def("functions", &Model::functions)
+        .def("node", &Model::node)
+        .def("value", &Model::value)
+        .def("outcome", &Model::outcome)
+        .def("contradictions", slow(&Model::contradictions))
         .def("bytes", [](const Model& model,
                          bool withTypes) { return bytesOf(slow(&Model::bytes)(model, withTypes)); })
         .def("inputs", &Model::inputs, withoutLock)
@@ -197,7 +162,8 @@ void bindModel(nb::module_& module)
         .def("with_sizes", slow(&Model::withSizes))
         .def("with_operators", slow(&Model::withOperators))
         .def("edited", slow(&Model::edited))
-        .def("transformed", slow(&Model::transformed))
+        .def("applied", slow(&Model::applied))
+        .def("simplified_as_asked", slow(&Model::simplifiedAsAsked))
         .def("matches", slow(&Model::matches))
         .def("repaired", slow(&Model::repaired), nb::arg("request"), nb::arg("against").none())
         .def("narrowed", slow(&Model::narrowed))
@@ -231,12 +197,17 @@ void bindModel(nb::module_& module)
 }
 
 } // namespace
+} // namespace fixpoint::python
 
 NB_MODULE(_core, module) // NOLINT: nanobind's macro
 {
+    using namespace fixpoint::python;
     const nb::exception<Failure> error(module, "Error");
     module.attr("version") = FIXPOINT_VERSION;
+    bindExit(module);
     bindResults(module);
+    bindViews(module);
+    bindParts(module);
     bindRequests(module);
     bindModel(module);
     module.def("transforms", &transforms);

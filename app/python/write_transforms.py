@@ -12,13 +12,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
-from ._arguments import Attribute, Reference, Tensor, Text
-from ._running import Check, FilePath
+from ._arguments import Attribute, GraphLike, NodeLike, TensorLike, Text, ValueLike
+from ._results import Type
+from ._running import Check, FilePath, Runtime
 
 
 class Transforms(ABC):
     @abstractmethod
-    def _transformed(self, name: str, arguments: Sequence[Any], check: bool | Check) -> Self: ...
+    def _transformed(
+        self,
+        name: str,
+        arguments: Sequence[Any],
+        check: bool | Check = True,
+        runtime: Runtime | None = None,
+    ) -> Self: ...
 '''
 
 
@@ -28,7 +35,7 @@ def name_of(parameter: _core.Parameter) -> str:
 
 
 def declaration_of(parameter: _core.Parameter) -> str:
-    declaration = f"{name_of(parameter)}: {FORMS[parameter.type][0]}"
+    declaration = f"{name_of(parameter)}: {FORMS[parameter.type].annotation}"
     if parameter.is_required:
         return declaration
     if parameter.fallback in ("", [], {}):
@@ -40,16 +47,16 @@ def method_for(edit: _core.TransformSpec) -> str:
     parameters = sorted(edit.parameters, key=lambda each: not each.is_required)
     declarations = ["self", *map(declaration_of, parameters)]
     if edit.is_checked:
-        declarations.append("check: bool | Check = True")
+        declarations += ["check: bool | Check = True", "*", "runtime: Runtime | None = None"]
     arguments = ", ".join(map(name_of, edit.parameters))
     lines = textwrap.wrap(edit.purpose, 88)
     if parameters:
         lines += ["", *(f"{name_of(each)}: {each.purpose}" for each in parameters)]
     documentation = textwrap.indent('"""' + "\n".join(lines) + '\n"""', " " * 8)
-    check = "check" if edit.is_checked else "True"
+    check = ", check, runtime" if edit.is_checked else ""
     return (
         f"\n    def {edit.name}({', '.join(declarations)}) -> Self:\n{documentation}\n"
-        f'        return self._transformed("{edit.name}", [{arguments}], {check})\n'
+        f'        return self._transformed("{edit.name}", [{arguments}]{check})\n'
     )
 
 

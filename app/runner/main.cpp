@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <chrono>
+#include <deque>
 #include <ranges>
 #include <sstream>
 
@@ -20,10 +21,10 @@ constexpr std::size_t manyNodes = 3000;
 
 struct Files {
     const char* model;
-    const char* weights;
     const char* inputs;
     const char* result;
     const char* stages;
+    std::span<char* const> weights;
 };
 
 std::uint64_t memoryLimit(const RunSettings& settings)
@@ -92,7 +93,7 @@ void addOutputs(ResultWriter& results, const std::vector<Ort::Value>& outputs)
 }
 
 Ort::Session load(const Ort::Env& environment, Ort::SessionOptions& options, const Files& files,
-                  const RunOrder& order, const MappedFile& weights)
+                  const RunOrder& order, const std::deque<MappedFile>& weights)
 {
     // Only this mode skips the planning of shared buffers, which is quadratic in the nodes. On the
     // CPU they still run one by one, but a second core is kept busy.
@@ -102,13 +103,26 @@ Ort::Session load(const Ort::Env& environment, Ort::SessionOptions& options, con
         options.SetIntraOpNumThreads(1);
     if (order.task == RunTask::Optimise)
         options.SetOptimizedModelFilePath(files.result);
-    if (!weights.bytes().empty())
-        options.AddExternalInitializersFromFilesInMemory(
-            {std::string(runWeightsLocation)}, {weights.bytes().data()}, {weights.bytes().size()});
+    for (std::size_t next = 0; const MappedFile& file : weights) {
+        const std::string location = runWeightsLocation(next++);
+        if (!file.bytes().empty())
+            options.AddExternalInitializersFromFilesInMemory({location}, {file.bytes().data()},
+                                                             {file.bytes().size()});
+    }
     const std::string model = orRefuse(readFile(files.model, UINT64_MAX));
     return orRefuse(callRuntime(ErrorKind::ModelRefused, order.settings, [&] {
         return Ort::Session(environment, model.data(), model.size(), options);
     }));
+}
+
+/// For a few runs, copying and packing the weights takes longer than the runs.
+void spareCopiesOfWeights(Ort::SessionOptions& options, const RunOrder& order)
+{
+    if (!order.settings.isOnCpu() || order.settings.optimisation != Optimisation::None)
+        return;
+    options.AddConfigEntry("session.use_external_initializer_file_buffers_directly", "1");
+    if (!order.needsPacking)
+        options.AddConfigEntry("session.disable_prepacking", "1");
 }
 
 void runSeries(Ort::Session& session, const Files& files, const RunOrder& order,
@@ -168,7 +182,7 @@ void carryOut(const Files& files, const RunOrder& order)
     const std::string version = useRuntime(order.settings.library);
     Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
     Ort::SessionOptions options = optionsFor(environment, order.settings);
-    const MappedFile weights(files.weights);
+    const std::deque<MappedFile> weights(files.weights.begin(), files.weights.end());
     if (order.task == RunTask::Run) {
         std::ofstream file(files.result, std::ios::binary);
         ResultWriter results(file, order.settings.budget, version);
@@ -176,6 +190,7 @@ void carryOut(const Files& files, const RunOrder& order)
         Ort::CustomOpDomain domain(observerDomain);
         domain.Add(&observer);
         options.Add(domain).DisableMemPattern();
+        spareCopiesOfWeights(options, order);
         Ort::Session session = load(environment, options, files, order, weights);
         runSeries(session, files, order, results);
     } else if (order.task == RunTask::Serve) {
@@ -198,14 +213,14 @@ void carryOut(const Files& files, const RunOrder& order)
 int main(int argc, char** argv)
 {
     try {
-        if (argc != 8)
+        if (argc < 8)
             refuse("Fixpoint starts this program itself; use fixpoint-cli verify");
-        const RunOrder order = decodeOrder(argv[7]);
+        const RunOrder order = decodeOrder(argv[2]);
         // That would end it with the thread that has started it. A Conversation sees to its own.
         if (order.task != RunTask::Serve)
             endWithParent(argv[1]);
         limitMemory(memoryLimit(order.settings));
-        carryOut({argv[2], argv[3], argv[4], argv[5], argv[6]}, order);
+        carryOut({argv[3], argv[4], argv[5], argv[6], {argv + 7, argv + argc}}, order);
         return 0;
     } catch (const std::exception& error) {
         fmt::println(stderr, "{}", error.what());

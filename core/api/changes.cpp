@@ -1,6 +1,8 @@
+#include "core/api/arguments.h"
 #include "core/api/model_state.h"
+#include "core/report/reports.h"
 #include "core/rewrite/text_pattern.h"
-#include "core/script/script_values.h"
+#include "core/script/checks.h"
 #include "core/support/overloaded.h"
 #include "core/support/refuse.h"
 #include "core/transform/catalogue.h"
@@ -12,13 +14,14 @@
 namespace fixpoint::api {
 namespace {
 
-Argument argumentFor(const Parameter& parameter)
+PlainArgumentOr<> argumentFor(const Parameter& parameter)
 {
+    using Plain = PlainArgumentOr<>;
     const Overloaded convert{
-        [](std::size_t* number) -> Argument { return static_cast<std::int64_t>(*number); },
-        [](Bindings*) -> Argument { return std::map<std::string, std::int64_t>(); },
-        []<class T>(T* field) -> Argument {
-            if constexpr (std::constructible_from<Argument, T> &&
+        [](std::size_t* number) -> Plain { return static_cast<std::int64_t>(*number); },
+        [](Bindings*) -> Plain { return std::map<std::string, std::int64_t>(); },
+        []<class T>(T* field) -> Plain {
+            if constexpr (std::constructible_from<Plain, T> &&
                           !std::same_as<T, std::filesystem::path>)
                 return *field;
             else if constexpr (requires { field->push_back(field->front()); })
@@ -29,35 +32,60 @@ Argument argumentFor(const Parameter& parameter)
     return std::visit(convert, parameter.field);
 }
 
-/// With the object that a text spells, such as {"glob": "*/Mul"}, in place of that text.
-ScriptJson withObjectsRead(ScriptJson json)
+Outcome outcomeOf(const Revision& revision)
 {
-    if (json.is_array()) {
-        for (ScriptJson& entry : json)
-            entry = withObjectsRead(std::move(entry));
-    }
-    const auto* text = json.get_ptr<const std::string*>();
-    return text && text->starts_with("{\"") ? parseJson(*text) : json;
+    const CheckSummary check = checkOf(revision);
+    Outcome outcome{static_cast<Outcome::Verdict>(check.verdict), check.reason};
+    outcome.doubts.append_range(revision.warnings | std::views::transform(&Warning::text));
+    if (revision.refusal)
+        outcome.doubts.push_back("The result is refused. " + *revision.refusal);
+    else if (check.judgement && check.verdict == Verdict::Undecided)
+        outcome.doubts.push_back(check.sentence);
+    return outcome;
 }
 
-/// The keys of an edit whose arguments are plain text, whatever they look like.
-std::set<std::string_view> textKeysOf(std::string_view name)
+Outcome outcomeOf(const Repair& repair)
 {
-    std::set<std::string_view> keys;
-    std::optional<Edit> edit = findEdit(name);
-    for (const Parameter& parameter : edit ? edit->parameters() : Parameters{}) {
-        if (parameter.typeName().starts_with("text"))
-            keys.insert(parameter.key);
+    Outcome outcome{.reason = "The result was not run."};
+    if (repair.judgement)
+        outcome = {static_cast<Outcome::Verdict>(repair.judgement->verdict()),
+                   repair.judgement->reason};
+    for (const AppliedFix& fix : repair.fixes) {
+        if (!fix.isSure)
+            outcome.doubts.push_back(warningAboutGuess(fix));
     }
-    return keys;
-}
-
-RunPlan planFor(const Snapshot& snapshot, const CheckRequest& check)
-{
-    return check.isOn ? optionsFor(snapshot, check.run) : RunPlan();
+    if (outcome.verdict == Outcome::Verdict::Differs)
+        outcome.doubts.push_back(outcome.reason);
+    return outcome;
 }
 
 } // namespace
+
+EditPlan planFor(const Snapshot& snapshot, const CheckRequest& check)
+{
+    EditPlan plan{check.isOn ? optionsFor(snapshot, check.run) : RunPlan(), snapshot.context,
+                  check.isOn};
+    plan.context.runtime = std::make_shared<const RunSettings>(settingsOf(check.run.runtime));
+    return plan;
+}
+
+Revision revisionFor(const ModelState& state, std::span<const EditRequest> edits,
+                     const EditPlan& plan)
+{
+    Revision revision{.model = state.model};
+    ModelIndex index = state.index();
+    for (const auto& [position, edit] : std::views::enumerate(edits)) {
+        index = ModelIndex(revision.model, revision.nearby.value_or(index));
+        Result<Revision> next = attempt([&] {
+            return orRefuse(replayLine(index, scriptLineOf(edit, state.model, index), plan.context,
+                                       plan.checking()));
+        });
+        if (!next && edits.size() > 1)
+            refuse("Edit {} of {} fails: {}", position + 1, edits.size(), next.error().message);
+        revision.extend(orRefuse(std::move(next)));
+    }
+    return revision;
+}
 
 Snapshot revised(Snapshot snapshot, Revision revision, std::vector<std::string> inputNotes,
                  bool keepsRefused)
@@ -94,7 +122,7 @@ Expected<std::vector<std::vector<std::string>>> Model::matches(const std::string
     return tryTo([&] {
         const auto nameOf = [&](NodeId node) { return std::string(state_->model.nameOf(node)); };
         std::vector<std::vector<std::string>> names;
-        for (const auto& nodes : orRefuse(matchesOf(state_->analysis().index(), pattern)))
+        for (const auto& nodes : orRefuse(matchesOf(state_->index(), pattern)))
             names.emplace_back(std::from_range, nodes | std::views::transform(nameOf));
         return names;
     });
@@ -103,13 +131,23 @@ Expected<std::vector<std::vector<std::string>>> Model::matches(const std::string
 Expected<Model> Model::edited(const std::string& script, const CheckRequest& check) const
 {
     return tryTo([&] {
-        const auto [options, notes] = planFor(*state_, check);
+        const EditPlan plan = planFor(*state_, check);
         Result<Revision> revision =
-            replayScript(state_->model, script, state_->context, check.isOn ? &options : nullptr);
+            replayScript(state_->model, script, plan.context, plan.checking());
         if (!revision)
             refuse("The script cannot be applied: {}", revision.error().message);
-        return Model(std::make_shared<State>(
-            revised(*state_, std::move(*revision), notes, check.keepsRefused)));
+        return Model(std::make_shared<ModelState>(
+            revised(*state_, std::move(*revision), plan.notes, check.keepsRefused)));
+    });
+}
+
+Expected<Model> Model::applied(const std::vector<EditRequest>& edits,
+                               const CheckRequest& check) const
+{
+    return tryTo([&] {
+        const EditPlan plan = planFor(*state_, check);
+        return Model(std::make_shared<ModelState>(
+            revised(*state_, revisionFor(*state_, edits, plan), plan.notes, check.keepsRefused)));
     });
 }
 
@@ -117,24 +155,16 @@ Expected<Model> Model::transformed(const std::string& name,
                                    const std::map<std::string, Argument>& arguments,
                                    const CheckRequest& check) const
 {
-    return tryTo([&] {
-        const ModelIndex index(state_->model);
-        const std::set<std::string_view> textKeys = textKeysOf(name);
-        const Overloaded jsonOf{
-            [](const std::map<std::string, std::int64_t>& sizes) { return ScriptJson(sizes); },
-            [&](const auto& value) { return toScript(index, value); }};
-        ScriptJson edit{{"op", name}};
-        for (const auto& [key, argument] : arguments) {
-            const ScriptJson json = std::visit(jsonOf, argument);
-            edit[key] = textKeys.contains(key) ? json : withObjectsRead(json);
-        }
-        const std::string line = edit.dump(-1, ' ', false, ScriptJson::error_handler_t::replace);
-        const auto [options, notes] = planFor(*state_, check);
-        Revision revision =
-            orRefuse(replayLine(index, line, state_->context, check.isOn ? &options : nullptr));
-        return Model(std::make_shared<State>(
-            revised(*state_, std::move(revision), notes, check.keepsRefused)));
-    });
+    return applied({{name, arguments}}, check);
+}
+
+Outcome Model::outcome() const
+{
+    if (const auto* revision = std::get_if<Revision>(&state_->change))
+        return outcomeOf(*revision);
+    if (const auto* result = std::get_if<Repair>(&state_->change))
+        return outcomeOf(*result);
+    return {.reason = "There is no edit."};
 }
 
 } // namespace fixpoint::api

@@ -12,13 +12,15 @@ Expected<Model> Model::withOperators(const std::filesystem::path& file) const
     return tryTo([&] {
         Snapshot snapshot = *state_;
         recordReading(snapshot.model, file);
-        if (holdsFunctions(file))
+        if (holdsFunctions(file)) {
             snapshot.model =
                 orRefuse(apply(ModelIndex(snapshot.model), AddFunctions{.file = file})).model;
-        else
+        } else {
             snapshot.options.operators =
                 orRefuse(loadDeclaredOperators(snapshot.options.operators, file));
-        return Model(std::make_shared<State>(std::move(snapshot)));
+            snapshot.operatorFiles.push_back(std::filesystem::absolute(file));
+        }
+        return Model(std::make_shared<ModelState>(std::move(snapshot)));
     });
 }
 

@@ -17,6 +17,22 @@
 namespace fixpoint::api {
 namespace {
 
+/// Unlike a number that is declared for an open size.
+bool isWrongAtEverySize(const TypedGraph& types, ValueId value)
+{
+    const std::optional<Shape> inferred = commonType(types, value).shape;
+    const auto mayBeEqual = [](Dim a, Dim b) { return !a.isNumber() || !b.isNumber() || a == b; };
+    const auto isWrong = [&](const Declaration& declaration) {
+        return declaration.value == value && declaration.type.shape && inferred &&
+               !std::ranges::equal(*declaration.type.shape, *inferred, mayBeEqual);
+    };
+    const Graph& graph = types.model().graphs[types.model().values[value].graph];
+    return std::ranges::any_of(*graph.outputs, isWrong) ||
+           std::ranges::any_of(*graph.valueInfo, isWrong);
+}
+
+} // namespace
+
 Context contextOf(Settings settings)
 {
     Context context{std::move(settings.runner), std::move(settings.stop)};
@@ -25,20 +41,18 @@ Context contextOf(Settings settings)
     return context;
 }
 
-} // namespace
-
 std::filesystem::path defaultRunner()
 {
     return findRunner();
 }
 
-Model::Model(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+Model::Model(std::shared_ptr<const ModelState> state) : state_(std::move(state)) {}
 
 Expected<Model> Model::open(const std::filesystem::path& path, Settings settings)
 {
     return tryTo([&] {
         const std::filesystem::path file = orRefuse(fixpoint::modelsAt(path)).front();
-        return Model(std::make_shared<State>(
+        return Model(std::make_shared<ModelState>(
             Snapshot{orRefuse(loadModel(file)), file, contextOf(std::move(settings))}));
     });
 }
@@ -46,22 +60,22 @@ Expected<Model> Model::open(const std::filesystem::path& path, Settings settings
 Expected<Model> Model::fromBytes(std::string bytes, Settings settings)
 {
     return tryTo([&] {
-        return Model(
-            std::make_shared<State>(Snapshot{orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))),
-                                             "model", contextOf(std::move(settings))}));
+        return Model(std::make_shared<ModelState>(
+            Snapshot{orRefuse(loadModelFromBytes(Bytes(std::move(bytes)))), "model",
+                     contextOf(std::move(settings))}));
     });
 }
 
 Model Model::withStop(std::stop_token stop, std::function<void(double)> progress) const
 {
-    auto state = std::make_shared<State>(*state_);
+    auto state = std::make_shared<ModelState>(*state_);
     state->context = contextOf({state_->context.runner, std::move(stop), std::move(progress)});
     return Model(std::move(state));
 }
 
 Model Model::protecting(const std::vector<std::filesystem::path>& files) const
 {
-    auto state = std::make_shared<State>(*state_);
+    auto state = std::make_shared<ModelState>(*state_);
     state->model = havingRead(state->model, files);
     return Model(std::move(state));
 }
@@ -70,7 +84,7 @@ std::vector<std::string> Model::inputs() const
 {
     std::vector<std::string> names;
     for (const Declaration& input : *state_->model.main().inputs) {
-        if (!state_->analysis().index().isStoredConstant(input.value))
+        if (!state_->index().isStoredConstant(input.value))
             names.push_back(state_->model.values[input.value].name);
     }
     return names;
@@ -86,22 +100,11 @@ std::vector<std::string> Model::outputs() const
 
 std::optional<ValueType> Model::typeOf(const std::string& value) const
 {
-    const Analysis& analysis = state_->analysis();
-    const ValueId id = analysis.index().findValue(value);
-    if (!id || state_->model.values[id].graph != fixpoint::Model::mainGraph ||
-        !analysis.index().definition(id).exists())
+    const std::optional<ValueView> found = this->value(value);
+    if (!found || found->graph() != graph() ||
+        !state_->index().definition(ValueId{found->id}).exists())
         return std::nullopt;
-    const SlotId slot = analysis.slot(mainScope, id);
-    const Type& type = analysis.type(slot);
-    ValueType result{.text = toString(type)};
-    if (!type.isContainer() && type.dtype != DType::Unknown)
-        result.dtype = toString(type.dtype);
-    if (type.shape)
-        result.shape = *type.shape | std::views::transform([](Dim dim) { return toString(dim); }) |
-                       std::ranges::to<std::vector>();
-    if (analysis.kind(slot) != Kind::None)
-        result.kind = toString(analysis.kind(slot));
-    return result;
+    return found->type();
 }
 
 std::vector<Problem> Model::problems() const
@@ -118,6 +121,22 @@ std::size_t Model::errorCount() const
     return fixpoint::errorCount(state_->analysis());
 }
 
+std::vector<std::string> Model::contradictions() const
+{
+    const Analysis& analysis = state_->analysis();
+    const auto contradicts = [&](const fixpoint::Problem& problem) {
+        if (problem.kind == ProblemKind::StaleShape)
+            return isWrongAtEverySize(analysis, problem.value);
+        const Tensor* weight =
+            problem.value ? analysis.index().initializerOf(problem.value) : nullptr;
+        const bool lacksData =
+            problem.kind == ProblemKind::BadTensor && (!weight || weight->external);
+        return problem.severity == Severity::Error && !lacksData;
+    };
+    return {std::from_range, analysis.problems() | std::views::filter(contradicts) |
+                                 std::views::transform(&fixpoint::Problem::message)};
+}
+
 std::vector<std::string> Model::requirements() const
 {
     return requirementsOf(state_->analysis()) | std::views::transform(&Requirement::text) |
@@ -126,16 +145,18 @@ std::vector<std::string> Model::requirements() const
 
 Expected<Model> Model::withSizes(const std::map<std::string, std::int64_t>& sizes) const
 {
+    if (sizes.empty() && state_->options.bindings.empty())
+        return *this;
     return tryTo([&] {
         Snapshot bound = *state_;
         bound.options.bindings = Bindings(sizes.begin(), sizes.end());
         if (!sizes.empty())
-            orRefuse(checkBindings(ModelIndex(bound.model), bound.options.bindings));
-        return Model(std::make_shared<State>(std::move(bound)));
+            orRefuse(checkBindings(state_->index(), bound.options.bindings));
+        return Model(std::make_shared<ModelState>(std::move(bound)));
     });
 }
 
-fixpoint::Model Model::State::withTypes() const
+fixpoint::Model ModelState::withTypes() const
 {
     if (options.bindings.empty())
         return withInferredTypes(analysis());

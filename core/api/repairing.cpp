@@ -33,7 +33,7 @@ Expected<Model> Model::repaired(const RepairRequest& request,
         snapshot.model = result.model;
         snapshot.inputNotes = notes;
         snapshot.change = std::move(result);
-        return Model(std::make_shared<State>(std::move(snapshot)));
+        return Model(std::make_shared<ModelState>(std::move(snapshot)));
     });
 }
 

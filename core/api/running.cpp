@@ -19,18 +19,6 @@
 namespace fixpoint::api {
 namespace {
 
-RunSettings settingsOf(const Runtime& runtime)
-{
-    return {.provider = runtime.provider,
-            .library = runtime.library,
-            .customOperators = runtime.customOperators,
-            .seconds = runtime.seconds,
-            .memory = runtime.memory << 20U,
-            .budget = runtime.diskBudget << 20U,
-            .providerOptions = runtime.providerOptions,
-            .providerLibrary = runtime.providerLibrary};
-}
-
 void saveValues(const Verification& verification, const std::filesystem::path& path,
                 const ModelSource& source)
 {
@@ -60,26 +48,14 @@ NamedTensors tensorsOf(const Arrays& arrays)
 {
     NamedTensors tensors;
     for (const auto& [name, array] : arrays) {
-        const std::optional<DType> dtype = parseDType(array.dtype);
-        if (!dtype)
+        if (!parseDType(array.dtype))
             refuse("The input {} is {}, which ONNX does not have", inQuotes(name),
                    inQuotes(array.dtype));
-        tensors[name] = dtype == DType::String ? tensorOfStrings(array.shape, array.strings)
-                                               : tensorOfRaw(*dtype, array.shape, array.data);
+        tensors[name] = TensorView(array).internal();
         if (const std::optional<std::string> fault = faultOf(tensors[name]))
             refuse("The input {} cannot be used: {}", inQuotes(name), *fault);
     }
     return tensors;
-}
-
-Array arrayOf(const Tensor& tensor)
-{
-    Array array{std::string(toString(tensor.dtype)), tensor.dims};
-    if (tensor.dtype == DType::String)
-        array.strings = orRefuse(stringsOf(tensor));
-    else
-        array.data = orRefuse(rawData(tensor));
-    return array;
 }
 
 ValueId tensorNamed(const TypedGraph& types, const std::string& name)
@@ -98,6 +74,28 @@ LayerRanking rankingOf(const Snapshot& own, const VerifyOptions& options)
 }
 
 } // namespace
+
+RunSettings settingsOf(const Runtime& runtime)
+{
+    return {.provider = runtime.provider,
+            .library = runtime.library,
+            .customOperators = runtime.customOperators,
+            .seconds = runtime.seconds,
+            .memory = runtime.memory << 20U,
+            .budget = runtime.diskBudget << 20U,
+            .providerOptions = runtime.providerOptions,
+            .providerLibrary = runtime.providerLibrary};
+}
+
+Array arrayOf(const Tensor& tensor)
+{
+    Array array{std::string(toString(tensor.dtype)), tensor.dims};
+    if (tensor.dtype == DType::String)
+        array.strings = orRefuse(stringsOf(tensor));
+    else
+        array.data = orRefuse(rawData(tensor));
+    return array;
+}
 
 std::vector<std::filesystem::path> filesOf(const VerifyRequest& request)
 {
@@ -246,8 +244,8 @@ Expected<Model> Model::narrowed(const VerifyRequest& request, bool keepsRefused)
         const Float16Search search =
             orRefuse(searchFloat16(state_->model, options, state_->context));
         Revision revision = revisionOf(state_->model, search, state_->context);
-        return Model(
-            std::make_shared<State>(revised(*state_, std::move(revision), notes, keepsRefused)));
+        return Model(std::make_shared<ModelState>(
+            revised(*state_, std::move(revision), notes, keepsRefused)));
     });
 }
 
@@ -280,7 +278,8 @@ Expected<Model> Model::dequantised(const VerifyRequest& request, const Model& fl
         if (judgement.ground == Ground::Fails)
             revision.refusal = judgement.reason;
         revision.notes.push_back("Against the float model: " + judgement.reason);
-        return Model(std::make_shared<State>(revised(*state_, std::move(revision), inputNotes)));
+        return Model(
+            std::make_shared<ModelState>(revised(*state_, std::move(revision), inputNotes)));
     });
 }
 

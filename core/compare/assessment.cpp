@@ -180,9 +180,9 @@ std::string reasonFor(std::string_view subject, const Gap& gap, const Reading& r
     if (dtype == DType::String)
         return fmt::format("{}, {} has another text {}than it should.", occasion, subject, place);
     if (isInteger(dtype) || dtype == DType::Bool)
-        return fmt::format("{}, {} differs in {} of its elements: {}it is {:.0f}, not {:.0f}.{}",
-                           occasion, subject, asPercent(gap.error), place, gap.actual, gap.expected,
-                           ending);
+        return fmt::format("{}, {} differs in {} of its elements: {}it is {}, not {}.{}", occasion,
+                           subject, asPercent(gap.error), place, gap.actualDigits,
+                           gap.expectedDigits, ending);
     return fmt::format("{}, {} differs{}: {}it is {:.6g}, not {:.6g}.{}", occasion, subject,
                        std::isfinite(gap.error) ? " by " + asPercent(gap.error) : "", place,
                        gap.actual, gap.expected, ending);

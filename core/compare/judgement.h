@@ -31,9 +31,8 @@ struct Witness {
     /// Such as "on large numbers".
     std::string trial;
     std::vector<std::int64_t> index;
-    /// A long double holds every int64.
-    long double actual = 0;
-    long double expected = 0;
+    double actual = 0;
+    double expected = 0;
 };
 
 struct OutputVerdict {

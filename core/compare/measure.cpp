@@ -258,18 +258,6 @@ std::vector<std::int64_t> indexOf(std::uint64_t place, std::span<const std::int6
     return index;
 }
 
-std::vector<long double> exactIntegersOf(const Tensor& tensor)
-{
-    std::vector<long double> numbers;
-    for (const std::int64_t bits : orRefuse(integersOf(tensor))) {
-        if (tensor.dtype == DType::UInt64)
-            numbers.push_back(static_cast<std::uint64_t>(bits));
-        else
-            numbers.push_back(bits);
-    }
-    return numbers;
-}
-
 template <class Element>
 Deviation mismatchesOf(const std::vector<Element>& actual, const std::vector<Element>& expected,
                        std::span<const std::int64_t> dims)
@@ -280,12 +268,27 @@ Deviation mismatchesOf(const std::vector<Element>& actual, const std::vector<Ele
             continue;
         result.error += 1 / static_cast<double>(actual.size());
         result.index = indexOf(place, dims);
-        if constexpr (std::is_arithmetic_v<Element>) {
-            result.actual = actual[place];
-            result.expected = expected[place];
-        }
     }
     result.overall = result.lenientError = result.error;
+    return result;
+}
+
+Deviation mismatchesOfIntegers(const Tensor& actual, const Tensor& expected)
+{
+    const std::vector<std::int64_t> xs = orRefuse(integersOf(actual));
+    const std::vector<std::int64_t> ys = orRefuse(integersOf(expected));
+    Deviation result = mismatchesOf(xs, ys, expected.dims);
+    const auto first = static_cast<std::size_t>(std::ranges::mismatch(xs, ys).in1 - xs.begin());
+    if (first == xs.size())
+        return result;
+    const auto digitsOf = [](std::int64_t bits, DType dtype) {
+        return dtype == DType::UInt64 ? std::to_string(static_cast<std::uint64_t>(bits))
+                                      : std::to_string(bits);
+    };
+    result.actual = orRefuse(realsOf(actual, first, 1)).front();
+    result.expected = orRefuse(realsOf(expected, first, 1)).front();
+    result.actualDigits = digitsOf(xs[first], actual.dtype);
+    result.expectedDigits = digitsOf(ys[first], expected.dtype);
     return result;
 }
 
@@ -310,7 +313,7 @@ Deviation deviationOf(const Tensor& actual, const Tensor& expected)
         return mismatchesOf(orRefuse(stringsOf(actual)), orRefuse(stringsOf(expected)),
                             expected.dims);
     if (isWhole(actual.dtype) && isWhole(expected.dtype))
-        return mismatchesOf(exactIntegersOf(actual), exactIntegersOf(expected), expected.dims);
+        return mismatchesOfIntegers(actual, expected);
     const Tensor xs = asReals(actual);
     const Tensor ys = asReals(expected);
     const Whole whole = wholeOf({xs, ys});

@@ -18,8 +18,11 @@ struct Deviation {
     double lenientError = 0;
     /// The element that differs most, in the part that sets `error`.
     std::vector<std::int64_t> index;
-    long double actual = 0;
-    long double expected = 0;
+    double actual = 0;
+    double expected = 0;
+    /// For integers, the same two with every digit.
+    std::string actualDigits;
+    std::string expectedDigits;
 };
 
 /// The tensors must have one shape.

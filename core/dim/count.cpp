@@ -55,23 +55,23 @@ Count Count::productOf(std::span<const Dim> factors)
     return count;
 }
 
-std::optional<long double> Count::number() const
+std::optional<double> Count::number() const
 {
-    return isKnown_ && products_.empty() ? std::optional(static_cast<long double>(constant_))
+    return isKnown_ && products_.empty() ? std::optional(static_cast<double>(constant_))
                                          : std::nullopt;
 }
 
-long double Count::valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const
+double Count::valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const
 {
-    auto sum = static_cast<long double>(constant_);
+    auto sum = static_cast<double>(constant_);
     for (const auto& [factors, coefficient] : products_) {
-        auto product = static_cast<long double>(coefficient);
+        auto product = static_cast<double>(coefficient);
         for (const Dim factor : factors) {
             const Dim size =
                 factor.symbol()
                     ? sizeOf(*factor.symbol()) / factor.symbol()->divisor
                     : substitute(factor, [&](const Symbol& symbol) { return Dim(sizeOf(symbol)); });
-            product *= static_cast<long double>(size.number().value_or(0));
+            product *= static_cast<double>(size.number().value_or(0));
         }
         sum += product;
     }

@@ -19,10 +19,10 @@ public:
     static Count productOf(std::span<const Dim> factors);
 
     bool isKnown() const { return isKnown_; }
-    /// Nothing unless it is a number. Above 2^64 it is rounded.
-    std::optional<long double> number() const;
+    /// Nothing unless it is a number. Above 2^53 it is rounded.
+    std::optional<double> number() const;
     /// With this number for each named size.
-    long double valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const;
+    double valueAt(const std::function<std::int64_t(const Symbol&)>& sizeOf) const;
     std::vector<const Symbol*> symbols() const;
 
     Count& operator+=(const Count& other);

@@ -7,6 +7,9 @@
 namespace fixpoint {
 
 class Samples;
+struct Context;
+struct Judgement;
+struct VerifyOptions;
 
 /// The names of two values, one in each model, that stand for the same. Where one is an input, it
 /// is fed with the other.
@@ -47,6 +50,8 @@ struct Promise {
     std::optional<Part> addedPart;
     /// A sentence on what the source cannot vouch for. With one, the verdict is never same.
     std::string beyondSource;
+    /// In place of `judge`, where the result is fed or read in a way that `ports` cannot say.
+    Judgement (*ownJudge)(const Model&, const VerifyOptions&, const Context&) = nullptr;
 };
 
 } // namespace fixpoint

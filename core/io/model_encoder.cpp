@@ -155,10 +155,9 @@ WireWriter encodeModel(const Model& model, TensorWriter& tensors)
     return ModelEncoder(model, tensors).encode();
 }
 
-Result<std::string> modelBytes(const Model& model)
+Result<std::string> modelBytes(const Model& model, TensorWriter tensors)
 {
     return attempt([&] {
-        TensorWriter tensors;
         const WireWriter encoded = encodeModel(model, tensors);
         if (encoded.size() > largestProtobuf)
             refuse("With its weights inside, the model is larger than ONNX's limit of 2 GB");

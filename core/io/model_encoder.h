@@ -12,6 +12,6 @@ inline constexpr std::uint64_t largestProtobuf = INT32_MAX;
 WireWriter encodeModel(const Model& model, TensorWriter& tensors);
 
 /// The whole model in memory, with its weights inside.
-Result<std::string> modelBytes(const Model& model);
+Result<std::string> modelBytes(const Model& model, TensorWriter tensors = {});
 
 } // namespace fixpoint

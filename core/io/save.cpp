@@ -161,7 +161,7 @@ private:
 
     void fill(OutputFile& file, const WireWriter& content)
     {
-        content.writeTo([&](std::string_view block) {
+        content.writeTo([&](const Bytes& block) {
             if (options_.stop.stop_requested())
                 refuse("The save was cancelled");
             orRefuse(file.write(block));

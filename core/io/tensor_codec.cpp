@@ -59,8 +59,8 @@ void attachExternalData(Tensor& tensor, const ExternalEntries& entries, External
     });
     tensor.encoding = Tensor::Encoding::Raw;
     tensor.data = data.value_or(Bytes());
-    tensor.external = std::make_shared<const Tensor::External>(entries.location,
-                                                               data ? "" : data.error().message);
+    tensor.external = std::make_shared<const Tensor::External>(
+        entries.location, data ? "" : data.error().message, entries.fields);
 }
 
 void checkRank(const std::vector<std::int64_t>& dims)
@@ -187,7 +187,8 @@ void TensorWriter::write(WireWriter& writer, const Tensor& tensor, std::string_v
 
 void TensorWriter::writeDense(WireWriter& writer, const Tensor& tensor, std::string_view name)
 {
-    if (tensor.external && !tensor.external->fault.empty())
+    const bool isMissing = tensor.external && !tensor.external->fault.empty();
+    if (isMissing && !keepsMissingData_)
         refuse("The data of {} is missing. {}", inQuotes(name), tensor.external->fault);
     writer.encoded(tensor.otherFields);
     for (const std::int64_t dim : tensor.dims)
@@ -196,12 +197,16 @@ void TensorWriter::writeDense(WireWriter& writer, const Tensor& tensor, std::str
         writer.integer(TensorField::DataType, static_cast<std::int64_t>(tensor.dtype));
     writer.textUnlessEmpty(TensorField::Name, name);
     const bool isRaw = tensor.encoding == Tensor::Encoding::Raw;
-    if (goesBeside_ && goesBeside_(tensor))
+    if (isMissing) {
+        writer.encoded(tensor.external->fields);
+        writer.integer(TensorField::DataLocation, externalLocation);
+    } else if (goesBeside_ && goesBeside_(tensor)) {
         writeBeside(writer, isRaw ? tensor.data : Bytes(orRefuse(rawData(tensor))));
-    else if (isRaw)
+    } else if (isRaw) {
         writer.payload(TensorField::RawData, tensor.data);
-    else
+    } else {
         writer.encoded(tensor.data);
+    }
 }
 
 std::uint64_t TensorWriter::offsetOf(const Bytes& data)
@@ -225,8 +230,10 @@ void TensorWriter::writeBeside(WireWriter& writer, const Bytes& data)
             writer.text(EntryField::Value, value);
         });
     };
-    entry("location", dataLocation_);
-    entry("offset", std::to_string(offsetOf(data)));
+    const auto own = locations_.find(data.source());
+    const bool stays = own != locations_.end();
+    entry("location", stays ? own->second : dataLocation_);
+    entry("offset", std::to_string(stays ? data.place().offset : offsetOf(data)));
     entry("length", std::to_string(data.size()));
     writer.integer(TensorField::DataLocation, externalLocation);
 }

@@ -20,6 +20,15 @@ public:
     TensorWriter() = default;
     TensorWriter(std::function<bool(const Tensor&)> goesBeside, std::string dataLocation);
 
+    /// What goes beside the model then stays in its file, if that is one of these, and is said to
+    /// lie at the file's location.
+    void referTo(std::map<const ByteSource*, std::string> locations)
+    {
+        locations_ = std::move(locations);
+    }
+    /// A tensor whose external data cannot be read then says where that is, and is not refused.
+    void keepMissingData() { keepsMissingData_ = true; }
+
     /// Writes the fields of a TensorProto or a SparseTensorProto.
     void write(WireWriter& writer, const Tensor& tensor, std::string_view name);
 
@@ -40,6 +49,8 @@ private:
 
     std::function<bool(const Tensor&)> goesBeside_;
     std::string dataLocation_;
+    std::map<const ByteSource*, std::string> locations_;
+    bool keepsMissingData_ = false;
     WireWriter externalData_;
     std::map<Bytes::Place, std::optional<Written>> fromFiles_;
     std::unordered_map<std::string_view, std::optional<Written>> fromMemory_;

@@ -21,6 +21,8 @@ struct Tensor {
         std::string location;
         /// Why the data cannot be read; empty where it can.
         std::string fault;
+        /// The encoded entries that say where it is.
+        std::string fields;
     };
 
     DType dtype = DType::Unknown;

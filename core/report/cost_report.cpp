@@ -12,8 +12,8 @@ namespace {
 /// A number that JSON's readers might round is given as a formula of its digits.
 Json jsonOfCount(const Count& count)
 {
-    const std::optional<long double> number = count.number();
-    if (number && *number < 0x1p53L)
+    const std::optional<double> number = count.number();
+    if (number && *number < 0x1p53)
         return static_cast<std::int64_t>(*number);
     return count.isKnown() ? Json(toString(count)) : Json();
 }

@@ -51,6 +51,13 @@ Report fixesReport(const TypedGraph& types, const VerifyOptions& reference, cons
     return report.finish(!types.hasErrors());
 }
 
+std::string warningAboutGuess(const AppliedFix& fix)
+{
+    return fmt::format("This fix is a guess: {}. {}{}", fix.title,
+                       fix.otherChoices.empty() ? "No other was found" : "The other choices: ",
+                       fmt::join(fix.otherChoices, "; "));
+}
+
 Report repairReport(const TypedGraph& types, const Repair& repair, Format format)
 {
     ReportWriter report(format);
@@ -62,10 +69,7 @@ Report repairReport(const TypedGraph& types, const Repair& repair, Format format
         report.line("fixed: {}\n  {}", fix.title, verdictOn(fix));
         if (fix.isSure)
             continue;
-        const std::string warning =
-            fmt::format("This fix is a guess: {}. {}{}", fix.title,
-                        fix.otherChoices.empty() ? "No other was found" : "The other choices: ",
-                        fmt::join(fix.otherChoices, "; "));
+        const std::string warning = warningAboutGuess(fix);
         report["warnings"].push_back(
             {{"node", fix.node ? Json(types.model().nameOf(fix.node)) : Json()},
              {"message", warning}});

@@ -34,6 +34,7 @@ Report fusionReport(const Analysis& analysis, SlotId slot, const Explanation& wh
 /// `types` are those of the result, here and in the next.
 Report editReport(const TypedGraph& types, const Revision& revision, Format format);
 Report repairReport(const TypedGraph& types, const Repair& repair, Format format);
+std::string warningAboutGuess(const AppliedFix& fix);
 Report fixesReport(const TypedGraph& types, const VerifyOptions& reference, const Context& context,
                    Format format);
 Report diffReport(const TypedGraph& first, const TypedGraph& second, Format format);

@@ -13,9 +13,8 @@ namespace fixpoint {
 Json toJson(const Judgement& judgement)
 {
     // JSON has no infinity, and null would read as "not measured".
-    const auto number = [](long double real) {
-        return std::isfinite(real) ? Json(static_cast<double>(real))
-                                   : Json(fmt::format("{}", real));
+    const auto number = [](double real) {
+        return std::isfinite(real) ? Json(real) : Json(fmt::format("{}", real));
     };
     Json outputs = Json::array();
     for (const OutputVerdict& output : judgement.outputs) {

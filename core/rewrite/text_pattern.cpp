@@ -8,9 +8,7 @@
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/ranges.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <ranges>
@@ -241,13 +239,6 @@ Result<std::vector<std::vector<NodeId>>> matchesOf(const ModelIndex& index, std:
         }
         return matches;
     });
-}
-
-bool fitsGlob(std::string_view glob, std::string_view name)
-{
-    // Names have brackets more often than globs have sets.
-    const std::string plain = absl::StrReplaceAll(glob, {{"[", "\\["}, {"\\", "\\\\"}});
-    return ::fnmatch(plain.c_str(), std::string(name).c_str(), 0) == 0;
 }
 
 } // namespace fixpoint

@@ -21,7 +21,4 @@ Result<Pattern> textPattern(const RuleText& rule, const ModelIndex& target, Miss
 /// The nodes of each match, the last node of `find` first.
 Result<std::vector<std::vector<NodeId>>> matchesOf(const ModelIndex& index, std::string_view find);
 
-/// With `*` for any text and `?` for one character.
-bool fitsGlob(std::string_view glob, std::string_view name);
-
 } // namespace fixpoint

@@ -21,7 +21,7 @@ constexpr std::uint64_t smallestSeparateWeight = 1U << 16U;
 
 void fillScratch(const ScratchFile& file, const WireWriter& content, const std::stop_token& stop)
 {
-    content.writeTo([&](std::string_view block) {
+    content.writeTo([&](const Bytes& block) {
         if (stop.stop_requested())
             refuse("The run was cancelled");
         orRefuse(file.append(block));
@@ -31,9 +31,8 @@ void fillScratch(const ScratchFile& file, const WireWriter& content, const std::
 /// onnx writes its own IR version into every model, whether or not that uses anything new.
 Model withRunnableIrVersion(Model model)
 {
-    constexpr std::int64_t newestInRuntime = 13;
-    if (model.header->irVersion > newestInRuntime)
-        model.header.edit().irVersion = newestInRuntime;
+    if (model.header->irVersion > newestRunIrVersion)
+        model.header.edit().irVersion = newestRunIrVersion;
     return model;
 }
 
@@ -43,20 +42,23 @@ bool isLargeWeight(const Tensor& tensor)
 }
 
 /// ONNX Runtime takes weights from memory only for the constants of the main graph.
-TensorWriter separatingWeightsOf(const Model& model)
+std::vector<const Tensor*> separateWeightsOf(const Model& model)
 {
-    std::unordered_set<const Tensor*> constants;
+    std::vector<const Tensor*> weights;
     for (const auto& [value, tensor] : *model.main().initializers)
-        constants.insert(&*tensor);
+        weights.push_back(&*tensor);
     for (const NodeId id : *model.main().nodes) {
         const Node& node = model.nodes[id];
         if (NodePorts::Traits::of(node).isConstant && !node.attributes.empty())
-            constants.insert(node.attributes.front().tensor());
+            weights.push_back(node.attributes.front().tensor());
     }
-    return {[constants = std::move(constants)](const Tensor& tensor) {
-                return isLargeWeight(tensor) && constants.contains(&tensor);
-            },
-            std::string(runWeightsLocation)};
+    std::erase_if(weights, [](const Tensor* tensor) { return !tensor || !isLargeWeight(*tensor); });
+    return weights;
+}
+
+const InputFile* fileHolding(const Bytes& bytes)
+{
+    return dynamic_cast<const InputFile*>(bytes.source());
 }
 
 /// They pass as the initializers of a model without nodes, each named after its run and its input.
@@ -88,7 +90,12 @@ std::vector<NamedTensors> decodeInputs(const Model& model, int runs)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunSettings, optimisation, provider, library, customOperators,
                                    seconds, memory, budget, providerOptions, providerLibrary)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs, nodes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunOrder, task, settings, runs, nodes, needsPacking)
+
+std::string runWeightsLocation(std::size_t position)
+{
+    return fmt::format("weights{}", position);
+}
 
 std::string encodeOrder(const RunOrder& order)
 {
@@ -151,19 +158,44 @@ Model withWeightsInMainGraph(Model model)
 RunFiles::RunFiles(const Model& model, std::span<const NamedTensors> inputs,
                    const std::stop_token& stop)
 {
-    TensorWriter tensors = separatingWeightsOf(model);
-    WireWriter encoded = encodeModel(withRunnableIrVersion(model), tensors);
-    if (encoded.size() > largestProtobuf) {
-        const Model lighter = withWeightsInMainGraph(withRunnableIrVersion(model));
-        tensors = separatingWeightsOf(lighter);
-        encoded = encodeModel(lighter, tensors);
-    }
+    TensorWriter tensors;
+    WireWriter encoded = encode(model, tensors);
+    if (encoded.size() > largestProtobuf)
+        encoded = encode(withWeightsInMainGraph(model), tensors);
     if (encoded.size() > largestProtobuf)
         refuse("Besides its large weights the model holds more than 2 GB, which is the limit for a "
                "run");
     fillScratch(model_, encoded, stop);
     fillScratch(weights_, tensors.externalData(), stop);
     fillScratch(inputs_, encodeInputs(inputs), stop);
+}
+
+WireWriter RunFiles::encode(const Model& model, TensorWriter& tensors)
+{
+    // Each takes an argument and a descriptor, and a model may have a file for every weight.
+    constexpr std::size_t mostSources = 64;
+    const std::vector<const Tensor*> weights = separateWeightsOf(model);
+    std::map<const ByteSource*, std::string> locations;
+    sources_.clear();
+    for (const Tensor* weight : weights) {
+        const InputFile* file = fileHolding(weight->data);
+        if (file && sources_.size() < mostSources &&
+            locations.emplace(file, runWeightsLocation(sources_.size() + 1)).second)
+            sources_.push_back(weight->data);
+    }
+    tensors = {[separate = std::unordered_set(std::from_range, weights)](const Tensor& tensor) {
+                   return separate.contains(&tensor);
+               },
+               runWeightsLocation(0)};
+    tensors.referTo(std::move(locations));
+    checkSourcesUnchanged();
+    return encodeModel(withRunnableIrVersion(model), tensors);
+}
+
+void RunFiles::checkSourcesUnchanged() const
+{
+    for (const Bytes& weight : sources_)
+        orRefuse(fileHolding(weight)->checkUnchanged());
 }
 
 Result<ProcessEnd> RunFiles::runWith(const std::filesystem::path& runner, const RunOrder& order,
@@ -180,17 +212,20 @@ std::unique_ptr<Conversation> RunFiles::serveWith(const std::filesystem::path& r
     return std::make_unique<Conversation>(std::move(words), shared(), log_);
 }
 
-std::vector<const ScratchFile*> RunFiles::shared() const
+std::vector<int> RunFiles::shared() const
 {
-    return {&model_, &weights_, &inputs_, &result_, &stages_};
+    std::vector<int> descriptors;
+    for (const ScratchFile* file : {&model_, &inputs_, &result_, &stages_, &weights_})
+        descriptors.push_back(file->descriptor());
+    for (const Bytes& weight : sources_)
+        descriptors.push_back(fileHolding(weight)->descriptor());
+    return descriptors;
 }
 
 std::vector<std::string> RunFiles::argumentsFor(const RunOrder& order) const
 {
-    std::vector<std::string> arguments{processNumber()};
-    for (const ScratchFile* file : shared())
-        arguments.push_back(file->path());
-    arguments.push_back(encodeOrder(order));
+    std::vector<std::string> arguments{processNumber(), encodeOrder(order)};
+    arguments.append_range(shared() | std::views::transform(pathOfDescriptor));
     return arguments;
 }
 

@@ -1,16 +1,19 @@
 #pragma once
 
+#include "core/io/tensor_codec.h"
 #include "core/run/runner.h"
 #include "core/support/conversation.h"
-#include "core/wire/wire_writer.h"
 
 // How a run passes between Fixpoint and
-// `fixpoint-runner PARENT MODEL WEIGHTS INPUTS RESULT STAGES ORDER`.
+// `fixpoint-runner PARENT ORDER MODEL INPUTS RESULT STAGES WEIGHTS...`.
 
 namespace fixpoint {
 
-/// What MODEL calls the file WEIGHTS.
-inline constexpr std::string_view runWeightsLocation = "weights";
+/// A model of a later one is run as if it had this.
+inline constexpr std::int64_t newestRunIrVersion = 13;
+
+/// What MODEL calls one of the files WEIGHTS.
+std::string runWeightsLocation(std::size_t position);
 
 /// To serve is to answer each RunMessage with the records of one run. The first answer comes
 /// unasked, once the model is loaded.
@@ -22,6 +25,8 @@ struct RunOrder {
     int runs = 1;
     /// Of the model, where a large one may be run in another way.
     std::size_t nodes = 0;
+    /// False where the runtime's own layout of the weights would change nothing but the speed.
+    bool needsPacking = true;
 };
 
 std::string encodeOrder(const RunOrder& order);
@@ -51,6 +56,8 @@ public:
                                const std::stop_token& stop) const;
     std::unique_ptr<Conversation> serveWith(const std::filesystem::path& runner,
                                             const RunOrder& order) const;
+    /// The runner reads weights from the model's own files, so what it gives holds only after this.
+    void checkSourcesUnchanged() const;
     std::string log() const;
     /// The records, the optimised model or the profile. What has opened it can go on reading after
     /// this object is gone.
@@ -59,9 +66,12 @@ public:
     std::size_t stagesDone() const;
 
 private:
-    std::vector<const ScratchFile*> shared() const;
+    WireWriter encode(const Model& model, TensorWriter& tensors);
+    std::vector<int> shared() const;
     std::vector<std::string> argumentsFor(const RunOrder& order) const;
 
+    /// A weight from each file that the runner reads itself. All others are copied to `weights_`.
+    std::vector<Bytes> sources_;
     ScratchFile model_;
     ScratchFile weights_;
     ScratchFile inputs_;

@@ -9,6 +9,7 @@
 #include "core/support/process.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/tensor_data.h"
 
 #include <spdlog/spdlog.h>
@@ -66,6 +67,7 @@ void carryOut(const RunFiles& files, const RunOrder& order, const Context& conte
     const Result<ProcessEnd> end = files.runWith(context.runner, order, watch.token());
     if (!end)
         throw Refusal(end.error().message, ErrorKind::NoRuntime);
+    files.checkSourcesUnchanged();
     if (context.stop.stop_requested())
         refuse("The run was cancelled");
     if (watch.token().stop_requested())
@@ -87,6 +89,25 @@ void sortOutputs(RunResult& result, const Model& model, const Model& observing,
         result.outputs.erase(model.values[added.value].name);
 }
 
+/// Some kernels for such weights compute in another way once they have packed them.
+bool hasNarrowWeights(const Model& model)
+{
+    const auto isNarrow = [](const Tensor& tensor) {
+        return bitWidth(tensor.dtype) < 32 && tensor.dtype != DType::Bool;
+    };
+    for (std::size_t graph = 0; graph < model.graphs.size(); ++graph) {
+        for (const Initializer& weight : *model.graphs[GraphId{graph}].initializers) {
+            if (isNarrow(*weight.tensor))
+                return true;
+        }
+        for (const NodeId node : *model.graphs[GraphId{graph}].nodes) {
+            if (constantOf(model.nodes[node]).transform(isNarrow).value_or(false))
+                return true;
+        }
+    }
+    return false;
+}
+
 /// In one process. It gives fewer results than it has inputs only after a crash in a run.
 std::vector<Result<RunResult>> runUntilCrash(const Model& model, const RunSeries& series,
                                              std::span<const NamedTensors> inputs,
@@ -95,8 +116,9 @@ std::vector<Result<RunResult>> runUntilCrash(const Model& model, const RunSeries
     const Model observing = withObservers(model, series.observed);
     const RunFiles files(observing, inputs, context.stop);
     const RunOrder order{RunTask::Run, series.settings, static_cast<int>(inputs.size()),
-                         observing.nodes.size()};
+                         observing.nodes.size(), hasNarrowWeights(model)};
     const Result<> end = attempt([&] { carryOut(files, order, context); });
+    files.checkSourcesUnchanged();
     std::vector<Result<RunResult>> results =
         readResults(Bytes(orRefuse(InputFile::open(files.resultPath()))), observing);
     for (Result<RunResult>& result : results) {
@@ -146,6 +168,13 @@ RunSettings RunSettings::onProvider(const std::string& other) const
     settings.providerOptions.clear();
     if (other.empty())
         settings.providerLibrary.clear();
+    return settings;
+}
+
+RunSettings settingsIn(const Context& context, Optimisation optimisation)
+{
+    RunSettings settings = context.runtime ? context.runtime->onProvider("") : RunSettings();
+    settings.optimisation = optimisation;
     return settings;
 }
 

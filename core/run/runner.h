@@ -34,6 +34,9 @@ struct RunSettings {
     bool operator==(const RunSettings&) const = default;
 };
 
+/// For a transform's own runs: the user's library, operators and limits, on the CPU.
+RunSettings settingsIn(const Context& context, Optimisation optimisation = Optimisation::None);
+
 /// Tensors and sequences of any graph.
 using Observed = std::vector<std::pair<ValueId, Type>>;
 

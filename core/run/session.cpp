@@ -38,7 +38,9 @@ void Session::load()
     if (!runner)
         throw Refusal(runner.error().message, ErrorKind::NoRuntime);
     runner_ = std::move(*runner);
-    runtime_ = awaitResult("load").runtime;
+    const Result<RunResult> loaded = attempt([&] { return awaitResult("load"); });
+    files_->checkSourcesUnchanged();
+    runtime_ = orRefuse(loaded).runtime;
 }
 
 std::string Session::requestFor(const NamedTensors& inputs)

@@ -62,7 +62,7 @@ Tokenizer::Tokenizer(const std::filesystem::path& file, Context context)
         throw Refusal("Text needs a tokenizer.json in the model's folder", ErrorKind::NoRuntime);
     const Result<> started = attempt([&] {
         python_.emplace(std::vector<std::string>{pythonFor(context_), "-c", tokenizerProgram, file},
-                        std::span<const ScratchFile* const>(), log_);
+                        std::span<const int>(), log_);
     });
     if (!started)
         throw Refusal("Text needs a Python with the package 'tokenizers'; name one in "

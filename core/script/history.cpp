@@ -68,24 +68,24 @@ std::optional<Edit> nextInDraft(const ModelIndex& index, const Edit& first,
     return std::move(*edit);
 }
 
-void extend(Revision& revision, Revision next)
-{
-    if (revision.title.empty())
-        revision.title = std::move(next.title);
-    revision.model = std::move(next.model);
-    revision.nearby = std::move(next.nearby);
-    revision.lines.append_range(next.lines);
-    revision.notes.append_range(next.notes);
-    revision.rewrites.append_range(next.rewrites);
-    revision.warnings.append_range(next.warnings);
-    revision.tradeoffs.append_range(next.tradeoffs);
-    revision.checks.append_range(next.checks);
-    if (!revision.refusal)
-        revision.refusal = std::move(next.refusal);
-    revision.isWholeModel = revision.isWholeModel || next.isWholeModel;
-}
-
 } // namespace
+
+void Revision::extend(Revision next)
+{
+    if (title.empty())
+        title = std::move(next.title);
+    model = std::move(next.model);
+    nearby = std::move(next.nearby);
+    lines.append_range(next.lines);
+    notes.append_range(next.notes);
+    rewrites.append_range(next.rewrites);
+    warnings.append_range(next.warnings);
+    tradeoffs.append_range(next.tradeoffs);
+    checks.append_range(next.checks);
+    if (!refusal)
+        refusal = std::move(next.refusal);
+    isWholeModel = isWholeModel || next.isWholeModel;
+}
 
 std::vector<std::string> Revision::remarks() const
 {
@@ -104,8 +104,8 @@ Result<Revision> revise(const ModelIndex& before, std::span<const Edit> edits,
         ModelIndex index = before;
         for (const Edit& edit : edits) {
             index = ModelIndex(revision.model, revision.nearby.value_or(index));
-            extend(revision,
-                   revisionOf(index, edit, orRefuse(scriptLine(index, edit)), context, checking));
+            revision.extend(
+                revisionOf(index, edit, orRefuse(scriptLine(index, edit)), context, checking));
         }
         return revision;
     });
@@ -142,12 +142,12 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
                     refuse("{}", expanded.error().cause);
                 Revision next = *expanded;
                 next.lines = {lines[position++]};
-                extend(revision, std::move(next));
+                revision.extend(std::move(next));
                 continue;
             }
             const Edit first = orRefuse(parseScriptLine(index, lines[position]));
             if (getsCheck(first, checking)) {
-                extend(revision, revisionOf(index, first, lines[position], context, checking));
+                revision.extend(revisionOf(index, first, lines[position], context, checking));
                 ++position;
                 continue;
             }
@@ -159,7 +159,7 @@ std::expected<Revision, ReplayError> replay(const Model& model, std::span<const 
                 edit->apply(draft);
                 next.lines.push_back(lines[position++]);
             }
-            extend(revision, withResult(std::move(next), std::move(draft).finish()));
+            revision.extend(withResult(std::move(next), std::move(draft).finish()));
         }
     });
     if (done)
@@ -211,9 +211,10 @@ Model readyToSave(const Model& opened, const Model& edited,
         return edited;
     Inferencer inferencer;
     const InferenceOptions underEdit{.staleBeforeEdits = std::set<ValueId>{}};
-    return withCurrentDeclarations(
-        inferencer.types(edited, underEdit),
-        staleAsOpened ? *staleAsOpened : inferencer.types(opened, underEdit).staleDeclarations());
+    const TypedGraph types = inferencer.types(edited, underEdit);
+    if (staleAsOpened || types.staleDeclarations().empty())
+        return withCurrentDeclarations(types, staleAsOpened.value_or(std::set<ValueId>()));
+    return withCurrentDeclarations(types, inferencer.types(opened, underEdit).staleDeclarations());
 }
 
 } // namespace fixpoint

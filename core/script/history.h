@@ -24,6 +24,8 @@ struct Revision {
     /// Why the result should not be used: it differs where it should not, or has missed its goal.
     std::optional<std::string> refusal;
 
+    /// Makes the edits that come next a part of this step.
+    void extend(Revision next);
     /// The texts of the warnings, and then the notes.
     std::vector<std::string> remarks() const;
 };

@@ -7,7 +7,8 @@ Bytes::Bytes(std::string bytes)
 {
 }
 
-Bytes::Bytes(std::shared_ptr<const InputFile> file) : file_(std::move(file)), size_(file_->size())
+Bytes::Bytes(std::shared_ptr<const ByteSource> source)
+    : source_(std::move(source)), size_(source_->size())
 {
 }
 
@@ -21,14 +22,14 @@ Bytes Bytes::slice(std::uint64_t offset, std::uint64_t size) const
 
 std::optional<std::string_view> Bytes::inMemory() const
 {
-    if (file_)
+    if (source_)
         return std::nullopt;
     return memory_ ? std::string_view(*memory_).substr(offset_, size_) : std::string_view();
 }
 
 Bytes::Place Bytes::place() const
 {
-    return {file_ ? static_cast<const void*>(file_.get()) : memory_.get(), offset_, size_};
+    return {source_ ? static_cast<const void*>(source_.get()) : memory_.get(), offset_, size_};
 }
 
 bool Bytes::sharesWith(const Bytes& other) const
@@ -38,16 +39,21 @@ bool Bytes::sharesWith(const Bytes& other) const
 
 Result<> Bytes::read(std::uint64_t offset, std::span<char> into) const
 {
-    if (file_)
-        return file_->read(offset_ + offset, into);
+    if (source_)
+        return source_->read(offset_ + offset, into);
     inMemory()->copy(into.data(), into.size(), offset);
     return {};
 }
 
 Result<std::string> Bytes::readAll() const
 {
-    std::string bytes(size_, '\0');
-    return read(0, bytes).transform([&] { return std::move(bytes); });
+    std::string bytes;
+    Result<> done;
+    bytes.resize_and_overwrite(size_, [&](char* start, std::size_t size) {
+        done = read(0, {start, size});
+        return size;
+    });
+    return done.transform([&] { return std::move(bytes); });
 }
 
 } // namespace fixpoint

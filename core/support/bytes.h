@@ -7,10 +7,10 @@
 
 namespace fixpoint {
 
-/// An immutable run of bytes, in memory or still in its file. Copies share it.
+/// An immutable run of bytes, in memory or still in its source. Copies share it.
 class Bytes {
 public:
-    /// Which part of which file or buffer. It means something only while the bytes live.
+    /// Which part of which source or buffer. It means something only while the bytes live.
     struct Place {
         const void* holder = nullptr;
         std::uint64_t offset = 0;
@@ -21,15 +21,15 @@ public:
 
     Bytes() = default;
     explicit Bytes(std::string bytes);
-    explicit Bytes(std::shared_ptr<const InputFile> file);
+    explicit Bytes(std::shared_ptr<const ByteSource> source);
 
     std::uint64_t size() const { return size_; }
     Bytes slice(std::uint64_t offset, std::uint64_t size) const;
 
     /// The bytes, where they are in memory.
     std::optional<std::string_view> inMemory() const;
-    /// The file that holds them, where they are not.
-    const InputFile* file() const { return file_.get(); }
+    /// What holds them, where they are not.
+    const ByteSource* source() const { return source_.get(); }
     Place place() const;
     /// Whether both are the same place, so that they are equal without being read.
     bool sharesWith(const Bytes& other) const;
@@ -39,7 +39,7 @@ public:
 
 private:
     std::shared_ptr<const std::string> memory_;
-    std::shared_ptr<const InputFile> file_;
+    std::shared_ptr<const ByteSource> source_;
     std::uint64_t offset_ = 0;
     std::uint64_t size_ = 0;
 };

@@ -30,7 +30,7 @@ private:
 class Conversation {
 public:
     /// The child's output and errors go to `log`. Throws a Refusal where it cannot be started.
-    Conversation(std::vector<std::string> words, std::span<const ScratchFile* const> sharedFiles,
+    Conversation(std::vector<std::string> words, std::span<const int> sharedFiles,
                  const ScratchFile& log);
     ~Conversation();
 

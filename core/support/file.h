@@ -11,18 +11,28 @@
 
 namespace fixpoint {
 
-/// A file held open and read by offset. It stays readable after it is replaced by a rename.
-class InputFile {
+/// Bytes that any thread can read by offset.
+class ByteSource {
+public:
+    virtual ~ByteSource() = default;
+
+    virtual std::uint64_t size() const = 0;
+    virtual Result<> read(std::uint64_t offset, std::span<char> into) const = 0;
+};
+
+/// A file held open. It stays readable after it is replaced by a rename.
+class InputFile final : public ByteSource {
 public:
     static Result<std::shared_ptr<const InputFile>> open(const std::filesystem::path& path);
 
     InputFile(const InputFile&) = delete;
     InputFile& operator=(const InputFile&) = delete;
-    ~InputFile();
+    ~InputFile() override;
 
     const std::filesystem::path& path() const { return path_; }
-    std::uint64_t size() const { return size_; }
-    Result<> read(std::uint64_t offset, std::span<char> into) const;
+    int descriptor() const { return descriptor_; }
+    std::uint64_t size() const override { return size_; }
+    Result<> read(std::uint64_t offset, std::span<char> into) const override;
 
     /// Fails where another program has written to the file since it was opened.
     Result<> checkUnchanged() const;

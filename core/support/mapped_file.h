@@ -5,7 +5,7 @@
 
 namespace fixpoint {
 
-/// Only for a file that no other program can truncate, which would kill this one.
+/// A program that truncates the file kills this process, so only the runner has these.
 class MappedFile {
 public:
     /// Throws a Refusal where it cannot be mapped.

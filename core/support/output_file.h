@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/file.h"
+#include "core/support/bytes.h"
 
 namespace fixpoint {
 
@@ -28,6 +28,7 @@ public:
     /// Does nothing where `other` does not exist.
     void copyPermissionsOf(const std::filesystem::path& other);
     Result<> write(std::string_view bytes);
+    Result<> write(const Bytes& bytes);
     /// Waits until all is on the disk, which is the slow part of a commit.
     Result<> flush();
     Result<> commit();

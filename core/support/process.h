@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/error.h"
+#include "core/support/bytes.h"
 
 #include <filesystem>
 #include <memory>
@@ -9,6 +9,9 @@
 #include <vector>
 
 namespace fixpoint {
+
+/// Reaches an open file, even one without a name: in this process, and in a child that shares it.
+std::string pathOfDescriptor(int descriptor);
 
 /// A temporary file without a name, so that nothing is left of it however the program ends.
 class ScratchFile {
@@ -20,9 +23,9 @@ public:
     ~ScratchFile();
 
     int descriptor() const { return descriptor_; }
-    /// Valid in this process, and in a child that shares the file.
-    std::string path() const;
+    std::string path() const { return pathOfDescriptor(descriptor_); }
     Result<> append(std::string_view bytes) const;
+    Result<> append(const Bytes& bytes) const;
     /// Any thread may read, also while another appends.
     Result<> read(std::uint64_t offset, std::span<char> into) const;
 
@@ -39,12 +42,12 @@ struct ProcessEnd {
     bool wasKilled = false;
 };
 
-/// Runs a program, which the PATH may name, to its end, with its output and errors in `log`. A stop
-/// request kills it.
+/// Runs a program, which the PATH may name, to its end, with its output and errors in `log`. It
+/// gets the files with these descriptors too. A stop request kills it.
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
-                              std::span<const ScratchFile* const> sharedFiles,
-                              const ScratchFile& log, const std::stop_token& stop);
+                              std::span<const int> sharedFiles, const ScratchFile& log,
+                              const std::stop_token& stop);
 /// The same for a user's command. All that it has started ends with it,
 /// and with this process, however that ends.
 Result<ProcessEnd> runCommand(std::vector<std::string> words, const ScratchFile& log,
@@ -65,6 +68,7 @@ void limitMemory(std::uint64_t bytes);
 Result<void*> functionOfLibrary(const std::filesystem::path& library, const char* name);
 
 bool outputIsTerminal();
+bool errorsGoToTerminal();
 /// From now on, a write past the limit of a file's size fails, and does not kill this process.
 void surviveFileSizeLimit();
 

@@ -1,6 +1,7 @@
 #include "core/tensor/constants.h"
 
 #include "core/support/overloaded.h"
+#include "core/tensor/float_blocks.h"
 #include "core/tensor/tensor_data.h"
 
 #include <cmath>
@@ -64,6 +65,8 @@ Result<Tensor> castTensor(const Tensor& tensor, DType dtype)
     return attempt([&] {
         if (tensor.sparse || dtype == DType::String)
             throw Refusal{"Only dense tensors of numbers can be converted"};
+        if (tensor.dtype == DType::Float32 && dtype == DType::Float16)
+            return asFloat16(tensor);
         if (!isFloat(tensor.dtype) && !isFloat(dtype))
             return tensorOfIntegers(dtype, tensor.dims, orRefuse(integersOf(tensor)));
         std::vector<double> reals = orRefuse(realsOf(tensor));

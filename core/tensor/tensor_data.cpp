@@ -215,6 +215,13 @@ Result<std::string> rawData(const Tensor& tensor)
     });
 }
 
+Tensor withRawData(const Tensor& tensor)
+{
+    if (tensor.encoding == Tensor::Encoding::Raw && !faultOf(tensor))
+        return tensor;
+    return tensorOfRaw(tensor.dtype, tensor.dims, orRefuse(rawData(tensor)));
+}
+
 Result<std::vector<std::int64_t>> integersOf(const Tensor& tensor)
 {
     if (!isInteger(tensor.dtype) && tensor.dtype != DType::Bool)

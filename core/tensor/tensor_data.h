@@ -16,6 +16,8 @@ std::optional<std::string> faultOf(const Tensor& tensor);
 
 /// The elements as little-endian bytes, however they are stored.
 Result<std::string> rawData(const Tensor& tensor);
+/// The same as a tensor, which reads nothing where they are stored so. Throws a Refusal.
+Tensor withRawData(const Tensor& tensor);
 /// For integers and bools. A uint64 keeps its bits.
 Result<std::vector<std::int64_t>> integersOf(const Tensor& tensor);
 /// For any real number type. A complex element gives two numbers.

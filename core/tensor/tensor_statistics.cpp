@@ -1,5 +1,6 @@
 #include "core/tensor/tensor_statistics.h"
 
+#include "core/tensor/float_blocks.h"
 #include "core/tensor/tensor_data.h"
 
 #include <fmt/format.h>
@@ -11,13 +12,6 @@ namespace fixpoint {
 namespace {
 
 constexpr std::uint64_t blockElements = 1U << 14U;
-
-Tensor withRawData(const Tensor& tensor)
-{
-    if (tensor.encoding == Tensor::Encoding::Raw && !faultOf(tensor))
-        return tensor;
-    return tensorOfRaw(tensor.dtype, tensor.dims, orRefuse(rawData(tensor)));
-}
 
 template <class Visitor>
 void forEachReal(const Tensor& tensor, const Visitor& visit)
@@ -42,8 +36,7 @@ bool sameBytes(const Bytes& a, const Bytes& b)
 
 std::string toString(const Statistics& statistics)
 {
-    const auto& [least, greatest, mean, deviation, finite, nans, infinities, histogram] =
-        statistics;
+    const auto& [least, greatest, mean, finite, nans, infinities] = statistics;
     return (finite > 0 ? fmt::format("from {:.4g} to {:.4g}, mean {:.4g}", least, greatest, mean)
                        : "no finite element") +
            (nans > 0 ? fmt::format(", {} NaN", nans) : "") +
@@ -72,6 +65,8 @@ Result<Statistics> statisticsOf(const Tensor& tensor)
 {
     return attempt([&] {
         const Tensor raw = withRawData(tensor);
+        if (const std::optional<Statistics> quick = statisticsOfFiniteSingles(raw))
+            return *quick;
         Statistics result;
         double sum = 0;
         forEachReal(raw, [&](double real) {
@@ -83,8 +78,17 @@ Result<Statistics> statisticsOf(const Tensor& tensor)
             result.greatest = result.finite++ == 0 ? real : std::max(result.greatest, real);
             sum += real;
         });
+        result.mean = sum / static_cast<double>(std::max<std::uint64_t>(result.finite, 1));
+        return result;
+    });
+}
+
+Result<Distribution> distributionOf(const Tensor& tensor)
+{
+    return attempt([&] {
+        const Tensor raw = withRawData(tensor);
+        Distribution result{orRefuse(statisticsOf(raw))};
         const auto count = static_cast<double>(std::max<std::uint64_t>(result.finite, 1));
-        result.mean = sum / count;
         const double span = result.greatest / 2 - result.least / 2;
         double squares = 0;
         forEachReal(raw, [&](double real) {

@@ -11,10 +11,14 @@ struct Statistics {
     double least = 0;
     double greatest = 0;
     double mean = 0;
-    double deviation = 0;
     std::uint64_t finite = 0;
     std::uint64_t nans = 0;
     std::uint64_t infinities = 0;
+};
+
+/// Of the finite elements.
+struct Distribution : Statistics {
+    double deviation = 0;
     /// Equal bins from the least to the greatest.
     std::array<std::uint64_t, 32> histogram{};
 };
@@ -27,6 +31,8 @@ Result<std::vector<double>> realsOf(const Tensor& tensor, std::uint64_t first, s
 
 /// Reads the tensor block by block.
 Result<Statistics> statisticsOf(const Tensor& tensor);
+/// It takes a second pass, which is much slower.
+Result<Distribution> distributionOf(const Tensor& tensor);
 
 /// Whether its external data cannot be read.
 bool isDataMissing(const Tensor& tensor);

@@ -3,9 +3,6 @@
 #include "core/edit/declare.h"
 #include "core/infer/analysis.h"
 #include "core/support/refuse.h"
-#include "core/transform/decoder/fix_cache.h"
-#include "core/transform/target/adapt.h"
-#include "core/transform/target/stand_ins.h"
 
 #include <spdlog/spdlog.h>
 
@@ -54,6 +51,7 @@ Retrial::Retrial(ModelIndex before, VerifyOptions options, Context context)
                .samples = std::move(options.samples)},
       context_(std::move(context))
 {
+    context_.runtime = std::make_shared<const RunSettings>(options_.settings);
     // A size that a transform opens has no number but the old one to be compared at.
     const InputSizes sizes(before_, {});
     std::erase_if(options_.bindings,
@@ -81,9 +79,7 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
 {
     Attempt result{orRefuse(apply(before_, transform, context_))};
     const Promise& promise = result.edited.promise;
-    Model model = readyToRun(result.edited.model);
-    if (transform.as<Adapt>())
-        model = withOutputTypesOf(source(), model);
+    const Model model = readyToRun(result.edited.model);
     options.ports = promise.ports;
     if (promise.samples)
         options.samples = promise.samples;
@@ -91,9 +87,8 @@ Attempt Retrial::attemptWith(const Edit& transform, VerifyOptions options) const
         options.tolerance = promise.tolerance;
         options.looksInside = false;
     }
-    // A fixed cache is fed in another way than its source.
-    result.judgement = transform.as<FixCache>() ? judgeFixedCache(model, options, context_)
-                                                : judge(model, options, context_);
+    result.judgement = promise.ownJudge ? promise.ownJudge(model, options, context_)
+                                        : judge(model, options, context_);
     if (promise.addedPart) {
         options.against = promise.addedPart->source;
         options.ports = promise.addedPart->ports;

@@ -2,6 +2,7 @@
 
 #include "core/rewrite/pattern_text.h"
 #include "core/rewrite/text_pattern.h"
+#include "core/support/glob.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 

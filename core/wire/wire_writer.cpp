@@ -82,32 +82,34 @@ void WireWriter::endMessage(const Mark& mark)
 
 void WireWriter::writeTo(const Sink& sink) const
 {
-    std::string block;
-    const auto flushWhenFull = [&] {
-        if (block.size() >= blockSize) {
-            sink(block);
-            block.clear();
-        }
-    };
+    // A call of the system for each of many small tensors would take longer than a copy of them.
+    constexpr std::uint64_t smallestBlock = 1U << 16U;
+    std::string gathered;
     std::size_t written = 0;
     for (const auto& [at, bytes] : splices_) {
-        block.append(buffer_, written, at - written);
+        gathered.append(buffer_, written, at - written);
         written = at;
-        for (std::uint64_t offset = 0; offset < bytes.size(); offset += blockSize) {
-            const std::uint64_t count = std::min(blockSize, bytes.size() - offset);
-            block.resize(block.size() + count);
-            orRefuse(bytes.read(offset, std::span(block).last(count)));
-            flushWhenFull();
-        }
+        const bool isSmall = bytes.size() < smallestBlock;
+        if (isSmall)
+            gathered += orRefuse(bytes.readAll());
+        if (!isSmall || gathered.size() >= blockSize)
+            sink(Bytes(std::exchange(gathered, {})));
+        for (std::uint64_t offset = 0; !isSmall && offset < bytes.size(); offset += blockSize)
+            sink(bytes.slice(offset, std::min(blockSize, bytes.size() - offset)));
     }
-    sink(block);
-    sink(std::string_view(buffer_).substr(written));
+    sink(Bytes(std::move(gathered.append(buffer_, written))));
 }
 
 std::string WireWriter::toString() const
 {
+    if (splices_.empty())
+        return buffer_;
     std::string bytes;
-    writeTo([&](std::string_view block) { bytes += block; });
+    bytes.reserve(size());
+    writeTo([&](const Bytes& block) {
+        bytes.resize(bytes.size() + block.size());
+        orRefuse(block.read(0, std::span(bytes).last(block.size())));
+    });
     return bytes;
 }
 

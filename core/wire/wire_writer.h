@@ -11,7 +11,7 @@ namespace fixpoint {
 /// Encodes protobuf's wire format. Weights are not copied in, but streamed when it is written.
 class WireWriter {
 public:
-    using Sink = std::function<void(std::string_view)>;
+    using Sink = std::function<void(const Bytes&)>;
 
     void integer(WireTag tag, std::int64_t value);
     void real(WireTag tag, float value);
@@ -32,8 +32,9 @@ public:
     }
 
     std::uint64_t size() const { return buffer_.size() + splicedSize_; }
-    /// Throws a Refusal where a source file cannot be read.
+    /// In blocks of a few megabytes, so that the sink can stop between them.
     void writeTo(const Sink& sink) const;
+    /// Throws a Refusal where a source file cannot be read.
     std::string toString() const;
 
 private:

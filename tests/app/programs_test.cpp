@@ -223,6 +223,26 @@ private slots:
         QVERIFY(QFile::exists(out));
     }
 
+    void simplifyIsCalledAsOnnxsimIs()
+    {
+        const QString source = folder_.filePath("colon.onnx");
+        const QString result = folder_.filePath("sim.onnx");
+        must(saveModel(modelFrom(R"(g (float[n, h] "x:0") => (float[n, h] y, float[n, h] z)
+            { y = Relu ("x:0")  z = Neg ("x:0") })"),
+                       source.toStdString()));
+        const Run done =
+            run({"simplify", source, result, "1", "--overwrite-input-shape", "x:0:-1,4",
+                 "--unused-output", "z", "--skip-optimization", "--no-large-tensor",
+                 "--dynamic-input-shape", "--test-input-shape", "3,4"});
+        VERIFY_CONTAINS(done.out + done.errors, "Checked");
+        const api::Model simple = api::Model::open(result.toStdString()).value();
+        QCOMPARE(simple.outputs(), {"y"});
+        QCOMPARE(simple.typeOf("y").value().text, "float32[n, 4]");
+        VERIFY_CONTAINS(run({"simplify", source, result, "0"}).out, "switched off");
+        VERIFY_CONTAINS(run({"simplify", source, result, "--input-shape", "1x4"}).errors, "'1x4'");
+        VERIFY_CONTAINS(run({"simplify", source}).errors, "needs OUT");
+    }
+
     void aGuessIsAppliedOnlyOnRequest()
     {
         const QString source = folder_.filePath("sliced.onnx");

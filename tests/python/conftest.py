@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy
 import onnx
 import pytest
 
@@ -35,3 +36,12 @@ def dense(proto_of):
             [gate] s = Sigmoid (h)
             [silu] y = Mul (h, s)
         }""")
+
+
+@pytest.fixture
+def heavy(proto_of):
+    """Its weight is large enough to be kept apart."""
+    proto = proto_of("g (float[batch, 64] x) => (float[batch, 128] y) { y = MatMul (x, w) }")
+    weight = numpy.arange(64 * 128, dtype=numpy.float32).reshape(64, 128)
+    proto.graph.initializer.append(onnx.numpy_helper.from_array(weight, "w"))
+    return proto

@@ -79,26 +79,3 @@ def test_a_model_with_errors_is_saved_only_by_force(broken_attention, tmp_path):
     assert not (tmp_path / "out.onnx").exists()
     broken.save(tmp_path / "out.onnx", force=True)
     assert len(fixpoint.open(tmp_path / "out.onnx").problems()) == 1
-
-
-def test_infer_shapes_stands_in_for_onnx(dense, broken_attention):
-    typed = fixpoint.infer_shapes(dense, strict_mode=True, data_prop=True)
-    assert typed.graph.value_info == onnx.shape_inference.infer_shapes(dense).graph.value_info
-    with pytest.raises(fixpoint.Error, match="errors"):
-        fixpoint.infer_shapes(broken_attention, strict_mode=True)
-
-
-def test_simplify_stands_in_for_onnxsim(dense):
-    small, same = fixpoint.simplify(dense, overwrite_input_shapes={"x": [5, 2]})
-    onnx.checker.check_model(small, full_check=True)
-    assert same
-    assert operators_of(small) == ["MatMul", "Sigmoid", "Mul"]
-    assert fixpoint.open(small).type_of("y").shape == (5, 3)
-
-
-def test_simplify_does_not_call_the_same_what_it_could_not_run(dense):
-    dense.graph.node[2].domain = "ours"
-    dense.opset_import.append(onnx.helper.make_opsetid("ours", 1))
-    with pytest.warns(fixpoint.ModelWarning, match="not checked"):
-        _, same = fixpoint.simplify(dense)
-    assert not same

@@ -19,6 +19,12 @@ def test_the_transforms_are_current(root):
     check_generated(root / "app/python/fixpoint/_transforms.py", text)
 
 
+def test_the_edit_structs_are_current(root):
+    text = output_of(sys.executable, "-BP", root / "app/python/write_edit_structs.py")
+    file = root / "core/include/fixpoint/edits.h"
+    check_current(file, output_of("clang-format", f"--assume-filename={file}", text=text))
+
+
 def test_the_stub_is_current(root):
     stub = StubGen(fixpoint._core)
     stub.put(fixpoint._core)
@@ -28,6 +34,10 @@ def test_the_stub_is_current(root):
 def check_generated(file, text):
     for step in (["check", "--fix-only", "--quiet"], ["format"]):
         text = output_of("ruff", *step, "--stdin-filename", file, text=text)
+    check_current(file, text)
+
+
+def check_current(file, text):
     if "FIXPOINT_UPDATE_DOCS" in os.environ:
         file.write_text(text)
     assert file.read_text() == text

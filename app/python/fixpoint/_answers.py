@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from . import _core
-from ._results import Report
+from ._reports import Report
 from ._running import FilePath
 
 SHOWN_ANSWERS = 12
@@ -48,8 +48,54 @@ def choices_of(setup: Setup | None) -> _core.SetupChoices:
     return choices
 
 
+@dataclass(frozen=True)
+class Candidate:
+    """A label, a detection, or the nearest sample."""
+
+    label: str
+    score: float
+    box: tuple[float, ...] | None
+    """Left, top, right and bottom, in the photo's pixels."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a model says to one sample."""
+
+    sample: str
+    answer: str | None
+    best: list[Candidate]
+    agreement: float | None
+    """With `source`, which is what the model that it was held against says."""
+    source: Self | None
+
+    @classmethod
+    def _of(cls, sample: str, entry: dict[str, Any]) -> Self:
+        best = [
+            Candidate(each["label"], each["score"], tuple(each.get("box", ())) or None)
+            for each in entry["best"]
+        ]
+        source = cls._of(sample, entry["source"]) if "source" in entry else None
+        return cls(sample, entry["answer"], best, entry.get("agreement"), source)
+
+
 class Answers(Report):
     """The report of `Model.answer`. A notebook shows the samples that changed most."""
+
+    @property
+    def answers(self) -> list[Answer]:
+        """Those that changed most come first."""
+        return [Answer._of(each["sample"], each) for each in self["answers"]]
+
+    @property
+    def agreement(self) -> float | None:
+        """None without another model."""
+        return self.data.get("agreement")
+
+    @property
+    def accuracy(self) -> float | None:
+        """None where the samples have no labels."""
+        return self.data.get("accuracy")
 
     def _repr_html_(self) -> str:
         rows = "".join(map(_row_of, self["answers"][:SHOWN_ANSWERS]))

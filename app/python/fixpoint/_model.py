@@ -6,18 +6,22 @@ import json
 import operator
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, runtime_checkable
 
 from . import _core, _torch
 from ._answers import SHOWN_ANSWERS, Answers, Setup, choices_of
-from ._arguments import FORMS
+from ._arguments import arguments_of
 from ._core import Error
+from ._edits import Edits
+from ._parts import pickled, proto_of
 from ._programs import RUNNER
-from ._results import Fix, ModelWarning, Problem, Report, Type
+from ._reports import Changes, Cost, Report, Verification
+from ._results import Fix, ModelWarning, Problem, Type
 from ._running import Check, FilePath, Runtime, check_request_for, from_core, request_for, to_core
 from ._transforms import Transforms
+from ._views import Graph, Node, Value
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -25,7 +29,6 @@ if TYPE_CHECKING:
     from ._running import Inputs
 
 BOTH = _core.Format.BOTH
-PARAMETERS = {edit.name: edit.parameters for edit in _core.transforms()}
 
 
 @runtime_checkable
@@ -46,6 +49,30 @@ class Model(Transforms):
         self._core = core
         self.path = path
         """The file that holds exactly this model, if one does."""
+
+    @property
+    def graph(self) -> Graph:
+        """The main graph, with its nodes, values and weights."""
+        return Graph(self._core.graph())
+
+    @property
+    def functions(self) -> list[Graph]:
+        """The bodies of the functions that the model defines."""
+        return list(map(Graph, self._core.functions()))
+
+    def node(self, name: str) -> Node:
+        """The first with that name, in any graph. Raises KeyError where there is none."""
+        found = self._core.node(name)
+        if found is None:
+            raise KeyError(name)
+        return Node(found)
+
+    def value(self, name: str) -> Value:
+        """The same for a value."""
+        found = self._core.value(name)
+        if found is None:
+            raise KeyError(name)
+        return Value(found)
 
     @property
     def inputs(self) -> list[str]:
@@ -76,25 +103,25 @@ class Model(Transforms):
         """The types of all values, the requirements and the problems."""
         return Report(self._core.infer_report(BOTH))
 
-    def why(self, value: str, axis: int | None = None) -> Report:
+    def why(self, value: Value | Node | str, axis: int | None = None) -> Report:
         """Why a value has its element type, sizes and kind, or the size of one axis."""
-        return Report(self._core.explain_report(value, axis, BOTH))
+        return Report(self._core.explain_report(_name_of(value), axis, BOTH))
 
-    def why_not_fused(self, node: str) -> Report:
+    def why_not_fused(self, node: Node | str) -> Report:
         """Which fusions of `simplify` come near a node, and what stops each."""
-        return Report(self._core.fusion_report(node, BOTH))
+        return Report(self._core.fusion_report(_name_of(node), BOTH))
 
-    def trace(self, value: str = "") -> Report:
+    def trace(self, value: Value | str = "") -> Report:
         """What each iteration of inference changed, of all values or of one."""
-        return Report(self._core.trace_report(value, BOTH))
+        return Report(self._core.trace_report(_name_of(value), BOTH))
 
     def diff(self, other: Source) -> Report:
         """The nodes, attributes, weights and types that differ. True where none does."""
         return Report(self._core.diff_report(open(other)._core, BOTH))
 
-    def cost(self) -> Report:
+    def cost(self) -> Cost:
         """Arithmetic, weights and memory, as formulas over the sizes that are still open."""
-        return Report(self._core.cost_report(BOTH))
+        return Cost(self._core.cost_report(BOTH))
 
     def check(self, target: FilePath) -> Report:
         """What a target, such as "onnxruntime-cpu" or a file, cannot run."""
@@ -113,10 +140,19 @@ class Model(Transforms):
         """With the operators that a text file declares, or that another model defines."""
         return type(self)(self._core.with_operators(file))
 
-    def edit(self, edits: Sequence[Mapping[str, Any]] | str, check: bool | Check = True) -> Self:
-        """After a list of edits, or an edit script as JSON text. All apply, or none."""
+    def edit(
+        self,
+        edits: Edits | Sequence[Mapping[str, Any]] | str,
+        check: bool | Check = True,
+        *,
+        runtime: Runtime | None = None,
+    ) -> Self:
+        """After `Edits`, the entries of an edit script, or its JSON text. All apply, or none."""
+        request = check_request_for(check, runtime)
+        if isinstance(edits, Edits):
+            return self._changed_to(self._core.applied(edits._requests, request))
         script = edits if isinstance(edits, str) else json.dumps({"version": 1, "edits": edits})
-        return self._changed_to(self._core.edited(script, check_request_for(check)))
+        return self._changed_to(self._core.edited(script, request))
 
     def fixes(
         self,
@@ -154,16 +190,17 @@ class Model(Transforms):
         request.keeps_refused = force
         return self._changed_to(self._core.repaired(request, _core_of(against)))
 
-    def changes(self) -> Report:
+    def changes(self) -> Changes:
         """What the last edit, transform or fix did, and the problems that are left."""
-        return Report(self._core.changes_report(BOTH))
+        return Changes(self._core.changes_report(BOTH))
 
     def run(
-        self, inputs: Inputs, values: Sequence[str] = (), *, runtime: Runtime | None = None
+        self, inputs: Inputs, values: Sequence[Value | str] = (), *, runtime: Runtime | None = None
     ) -> dict[str, NDArray[Any]]:
         """The outputs that are tensors or, by their names, any `values` of the main graph."""
-        arrays = self._core.run(request_for(inputs, runtime), values)
-        return {name: from_core(arrays[name]) for name in values or self.outputs if name in arrays}
+        names = list(map(_name_of, values))
+        arrays = self._core.run(request_for(inputs, runtime), names)
+        return {name: from_core(arrays[name]) for name in names or self.outputs if name in arrays}
 
     def verify(
         self,
@@ -176,7 +213,7 @@ class Model(Transforms):
         samples: FilePath = "",
         least_agreement: float | None = None,
         runtime: Runtime | None = None,
-    ) -> Report:
+    ) -> Verification:
         """Runs it, checks every type, and finds where its numbers part from those of `against`.
 
         That is a model, a dict of arrays, an .npz file, or the torch.nn.Module that this model was
@@ -200,7 +237,7 @@ class Model(Transforms):
             request.expected_file = against
         else:
             other = _core_of(against)
-        return Report(self._core.verify_report(request, other, BOTH))
+        return Verification(self._core.verify_report(request, other, BOTH))
 
     def answer(
         self,
@@ -307,9 +344,10 @@ class Model(Transforms):
         force: bool = False,
     ) -> None:
         """Writes .onnx or .onnxtxt, whole or not at all. A model with errors needs `force`."""
-        if not force:
-            self._refuse_errors(
-                f"{os.fspath(path)!r} was not written; force=True writes it anyway."
+        if not force and self._core.error_count() > 0:
+            raise Error(
+                f"{os.fspath(path)!r} was not written; force=True writes it anyway. "
+                f"The model has errors:\n{Report(self._core.problems_report(BOTH))}"
             )
         for message in self._core.save(path, with_types, _core.Weights[weights.upper()]):
             warnings.warn(message, ModelWarning, stacklevel=2)
@@ -320,9 +358,7 @@ class Model(Transforms):
 
     def to_proto(self, *, with_types: bool = False) -> Any:
         """An onnx.ModelProto. This alone needs the onnx package."""
-        import onnx
-
-        return onnx.ModelProto.FromString(self.to_bytes(with_types=with_types))
+        return proto_of(self._core.parts(with_types))
 
     def render(self, path: FilePath, *, collapse: bool = False) -> None:
         """Draws the graph as .svg or .dot; with `collapse`, a large model as its modules."""
@@ -341,35 +377,29 @@ class Model(Transforms):
 
         return f"<fixpoint.Model {{{ports(self.inputs)}}} -> {{{ports(self.outputs)}}}>"
 
-    def _refuse_errors(self, outcome: str) -> None:
-        if self._core.error_count() > 0:
-            raise Error(
-                f"{outcome} The model has errors:\n{Report(self._core.problems_report(BOTH))}"
-            )
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (type(self), self.path, *pickled(self._core))
 
-    def _transformed(self, name: str, arguments: Sequence[Any], check: bool | Check) -> Self:
-        given = {
-            parameter.key: FORMS[parameter.type][1](argument)
-            for parameter, argument in zip(PARAMETERS[name], arguments, strict=True)
-            if argument is not None
-        }
-        core = self._core.transformed(name, given, check_request_for(check))
-        return self._changed_to(core, callers=4)
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _transformed(
+        self,
+        name: str,
+        arguments: Sequence[Any],
+        check: bool | Check = True,
+        runtime: Runtime | None = None,
+    ) -> Self:
+        edit = _core.EditRequest(name, arguments_of(name, arguments))
+        return self._changed_to(self._core.applied([edit], check_request_for(check, runtime)), 4)
 
     def _changed_to(self, core: _core.Model, callers: int = 3) -> Self:
-        changed = type(self)(core)
-        changes = changed.changes().data
-        messages = [warning["message"] for warning in changes["warnings"]]
-        if changes.get("run", {}).get("failed"):
-            messages.append(changes["run"]["message"])
-        check = changes.get("check", {})
-        if changes.get("refusal"):
-            messages.append(f"The result is refused. {changes['refusal']}")
-        elif check.get("verdict") == "undecided" and "outputs" in check and "run" not in changes:
-            messages.append(f"The result was not checked. {check['reason']}")
-        for message in messages:
+        for message in core.outcome().doubts:
             warnings.warn(message, ModelWarning, stacklevel=callers)
-        return changed
+        return type(self)(core)
 
 
 Source = Model | FilePath | bytes | bytearray | memoryview | Proto
@@ -380,12 +410,22 @@ def open(source: Source) -> Model:
     if isinstance(source, Model):
         return source
     if isinstance(source, str | os.PathLike):
-        return Model(_core.Model.open(source, RUNNER), os.path.abspath(source))
+        return Model(_core.Model.open(os.fspath(source), RUNNER), os.path.abspath(source))
     if isinstance(source, bytes | bytearray | memoryview):
         return Model(_core.Model.from_bytes(bytes(source), RUNNER))
     if isinstance(source, Proto):
         return open(source.SerializeToString())
     raise TypeError(f"A model is a path, bytes or a ModelProto, not {type(source).__name__}")
+
+
+def _unpickled(
+    sort: type[Model], path: str | None, make: Callable[..., _core.Model], parts: tuple[Any, ...]
+) -> Model:
+    return sort(make(*parts), path)
+
+
+def _name_of(given: Value | Node | str) -> str:
+    return given if isinstance(given, str) else given.name
 
 
 def _core_of(source: Source | None) -> _core.Model | None:

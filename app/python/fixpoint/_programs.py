@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 FOLDER = Path(__file__).parent / "bin"
-RUNNER = FOLDER / "fixpoint-runner"
+RUNNER = str(FOLDER / "fixpoint-runner")
 WINDOW = FOLDER / "fixpoint"
 
 # Text is tokenised in a child process, which is to find the packages that this one has.

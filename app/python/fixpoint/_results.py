@@ -1,6 +1,5 @@
 """What a model answers with."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -70,27 +69,3 @@ class Problem:
     @classmethod
     def _of(cls, entry: dict[str, Any]) -> Self:
         return cls(entry["severity"], entry["node"], entry["message"], entry["suspects"])
-
-
-class Report:
-    """What a command of fixpoint-cli says.
-
-    It prints as that command's text, is indexed as its JSON, and is true where it has passed.
-    """
-
-    def __init__(self, report: _core.Report) -> None:
-        self.text = report.text
-        self.data: dict[str, Any] = json.loads(report.json)
-        self.passed = report.passed
-
-    def __getitem__(self, key: str) -> Any:
-        return self.data[key]
-
-    def __contains__(self, key: str) -> bool:
-        return key in self.data
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __repr__(self) -> str:
-        return self.text.rstrip("\n")

@@ -50,10 +50,14 @@ class Check:
     """A folder of images, sounds or .npz files, or a text file with one sample a line."""
 
 
-def check_request_for(check: bool | Check) -> _core.CheckRequest:
+def check_request_for(check: bool | Check, runtime: Runtime | None) -> _core.CheckRequest:
     chosen = check if isinstance(check, Check) else Check()
     run = request_for(
-        chosen.inputs, chosen.runtime, chosen.samples, seed=chosen.seed, tolerance=chosen.tolerance
+        chosen.inputs,
+        chosen.runtime or runtime,
+        chosen.samples,
+        seed=chosen.seed,
+        tolerance=chosen.tolerance,
     )
     return _core.CheckRequest(bool(check), chosen.force, run)
 

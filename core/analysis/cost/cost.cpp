@@ -295,7 +295,7 @@ std::int64_t usualSize(const Symbol& symbol)
 
 double usualValue(const Count& count)
 {
-    return static_cast<double>(count.valueAt(usualSize));
+    return count.valueAt(usualSize);
 }
 
 int degreeIn(const Count& count, const Symbol& size)

@@ -214,10 +214,11 @@ Drift driftBetween(const KeptRun& run, const Counterparts& others, double tolera
         }
     }
     // Every quantiser adds some error, so only one that stands out is an origin.
-    const bool hasNoise = isQuantised && std::ranges::count_if(drift.values, [&](const auto& each) {
-                                             return each.error <= tolerance;
-                                         }) < 2;
-    const double bound = hasNoise ? std::max(tolerance, mostAdded / 3) : tolerance;
+    constexpr double shareThatStandsOut = 1.0 / 3;
+    const auto exactValues = std::ranges::count_if(
+        drift.values, [&](const ValueDrift& each) { return each.error <= tolerance; });
+    const bool hasNoise = isQuantised && exactValues <= 1;
+    const double bound = hasNoise ? std::max(tolerance, mostAdded * shareThatStandsOut) : tolerance;
     // An output may differ in few elements, and so have an error below the bound.
     const bool isBelowBound =
         atOutputs > 0 &&

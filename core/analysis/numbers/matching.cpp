@@ -18,6 +18,8 @@ using Group = Counterparts::Group;
 constexpr std::size_t largestGroup = 24;
 /// Without the structure to vouch for it, a partner must be this near.
 constexpr double nearEnough = 0.3;
+/// Those this much further away than the nearest may still be the partner.
+constexpr double almostAsNear = 1.1;
 /// Fewer elements are equal by chance.
 constexpr std::size_t fewestTelling = 8;
 /// What each difference counts against a partner, as if it were an error. Names mislead most often.
@@ -209,7 +211,8 @@ private:
         Standing& standing = standings_[value] = {{partner.other}, partner.error, above.isFixed};
         for (const Option& option : options) {
             if (standing.related.size() < largestGroup && option.other != partner.other &&
-                option.distance <= std::min(1.1 * options[0].distance, nearEnough) + tolerance_)
+                option.distance <=
+                    std::min(almostAsNear * options[0].distance, nearEnough) + tolerance_)
                 standing.related.push_back(option.other);
         }
         partner.inherited = above.isFixed ? partner.error : above.error;

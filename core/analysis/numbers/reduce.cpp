@@ -160,7 +160,9 @@ private:
 
     bool stillFails(const Nodes& nodes)
     {
-        context_.progress(1 - std::pow(0.9, best_.runs++));
+        // The count of runs is not known, so each takes a share of what is left.
+        constexpr double leftAfterRun = 0.9;
+        context_.progress(1 - std::pow(leftAfterRun, best_.runs++));
         auto [model, inputs] = partWith(nodes);
         // A part that the cut itself has broken would fail for another reason.
         if (model.main().inputs->size() > inputs.size() + model.main().initializers->size())

@@ -3,6 +3,7 @@
 #include "core/analysis/numbers/inner_arrays.h"
 #include "core/compare/pairing.h"
 #include "core/ir/port_roles.h"
+#include "core/run/run_files.h"
 #include "core/run/sample_inputs.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
@@ -15,6 +16,8 @@ namespace fixpoint {
 namespace {
 
 constexpr double largestHalf = 65504;
+/// Other inputs may well make a value this much larger.
+constexpr double headroom = 4;
 
 /// Holds real types against inferred ones. A size that depends on data takes its first real value.
 class TypeCheck {
@@ -74,7 +77,7 @@ void findOverflows(const KeptRun& run, Verification& verification)
             continue;
         const NodeId node = index.definition(value).producer;
         const double magnitude = magnitudes[value] = magnitudeOf(*statistics);
-        if (magnitude < largestHalf / 4 || index.isStoredConstant(value) ||
+        if (magnitude < largestHalf / headroom || index.isStoredConstant(value) ||
             std::ranges::any_of(index.ports().inputs(node), isAtEdge))
             continue;
         if (statistics->infinities > 0 && !verification.firstOverflow)
@@ -272,6 +275,12 @@ Result<Verification> verify(const Model& model, const VerifyOptions& given, cons
             *verification.run, options.samples ? verification.run->inputs : options.inputs);
         if (verification.judgement)
             findOrigin(options, verification, context.part(0.8, 1));
+        if (model.header->irVersion > newestRunIrVersion)
+            verification.notes.push_back(
+                fmt::format("It was run as IR version {0}. ONNX Runtime up to 1.32 refuses the "
+                            "file's own, {1}; "
+                            "Change the Opset, or set_opset --ir-version {0}, lowers it.",
+                            newestRunIrVersion, *model.header->irVersion));
         if (const Result<> loaded = loading.get(); !loaded)
             verification.loadFailure = loaded.error().message;
         return verification;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fixpoint/edit_request.h"
 #include "fixpoint/setup.h"
 
 #include <cstdint>
@@ -9,29 +10,15 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <variant>
 #include <vector>
 
-// The installed interface of Fixpoint::core. All other headers are internal.
+// The installed interface of Fixpoint::core. All headers outside this folder are internal.
 
 namespace fixpoint::api {
-
-/// An error is a sentence for the user.
-template <class T = void>
-using Expected = std::expected<T, std::string>;
-
-struct ValueType {
-    /// NumPy's name, such as "float32"; empty where it is unknown or the value is no tensor.
-    std::string dtype;
-    /// Each dimension is a number, a formula or "?". Nothing where the rank is unknown.
-    std::optional<std::vector<std::string>> shape;
-    /// The whole type, such as "float32[batch, 3]" or "sequence<int64[2]>".
-    std::string text;
-    /// "Tensor", "ScalarTensor", "Shape" or "ScalarNative"; empty for a container.
-    std::string kind;
-};
 
 struct Problem {
     enum class Severity { Error, Warning, Note };
@@ -68,18 +55,12 @@ struct Report {
     std::string json;
 };
 
-/// What is no number or switch is given as text: as a user types it, or as the JSON object that
-/// docs/scripts.md has for it.
-using Argument = std::variant<bool, std::int64_t, std::string, std::vector<std::string>,
-                              std::map<std::string, std::int64_t>, double,
-                              std::vector<std::int64_t>, std::vector<double>>;
-
 struct TransformSpec {
     struct Parameter {
         std::string key;
         std::string purpose;
         /// Has the parameter's type and, where that is optional, its default.
-        Argument fallback;
+        PlainArgumentOr<> fallback;
         bool isRequired = true;
         /// As docs/scripts.md calls it, such as "node" or "numbers".
         std::string type;
@@ -117,16 +98,6 @@ struct Runtime {
     std::map<std::string, std::string> providerOptions;
     /// The library of a plug-in provider, which is taken where no provider is named.
     std::filesystem::path providerLibrary;
-};
-
-/// A tensor in memory.
-struct Array {
-    /// NumPy's name, or "string".
-    std::string dtype;
-    std::vector<std::int64_t> shape;
-    /// Numbers are row-major and little-endian.
-    std::string data;
-    std::vector<std::string> strings;
 };
 
 using Arrays = std::map<std::string, Array>;
@@ -201,6 +172,63 @@ struct RepairRequest {
     bool keepsRefused = false;
 };
 
+/// What an edit, a transform or a fix came to.
+struct Outcome {
+    enum class Verdict { Same, Undecided, Differs };
+
+    /// It is same only where every edit was checked.
+    Verdict verdict = Verdict::Undecided;
+    std::string reason;
+    /// What a user should hear of: warnings, guesses, a refusal, or a check that could not be made.
+    std::vector<std::string> doubts;
+};
+
+/// What scripts ask of onnxsim. docs/python.md says what each comes to.
+struct OnnxsimRequest {
+    /// By input. An empty name stands for the only one. A size below 1 leaves its axis as it is.
+    using Shapes = std::map<std::string, std::vector<std::int64_t>>;
+
+    Shapes inputShapes;
+    /// For the check alone.
+    Shapes testShapes;
+    std::vector<std::string> unusedOutputs;
+    /// By onnxsim's names.
+    std::vector<std::string> skippedOptimisers;
+    /// Patterns, by the names that `simplify` has for them.
+    std::vector<std::string> skip;
+    bool optimises = true;
+    bool foldsConstants = true;
+    bool freezesWeights = false;
+    bool inlinesFunctions = false;
+    std::optional<std::int64_t> opset;
+};
+
+/// An initializer whose raw data is not in its ModelProto.
+struct WeightApart {
+    /// Among the dense initializers of the main graph.
+    std::size_t position = 0;
+    /// In bytes. For `fromParts`, nothing stands for what its type needs.
+    std::optional<std::uint64_t> size;
+    /// Fills a buffer from an offset on. Any thread may call it.
+    std::function<Expected<>(std::uint64_t, std::span<char>)> read;
+    /// Where its data is still that of a borrowed weight: the position that it was lent at.
+    std::optional<std::size_t> loan;
+};
+
+/// A model whose large weights are not encoded, so that they need no copy and may pass 2 GB.
+struct ModelParts {
+    /// A ModelProto. It keeps any reference to external data that cannot be read.
+    std::string proto;
+    std::vector<WeightApart> weights;
+    /// What a ModelProto has no place for: its file, its tried sizes, and its declared operators.
+    std::filesystem::path file;
+    std::map<std::string, std::int64_t> sizes;
+    std::vector<std::filesystem::path> operatorFiles;
+};
+
+/// A borrowed weight is read when it is needed, and so must not change while the model lives.
+enum class Holding { Copy, Borrow };
+
 /// A file itself, the model in a folder, or its encoder and its decoder.
 Expected<std::vector<std::filesystem::path>> modelsAt(const std::filesystem::path& path);
 
@@ -214,6 +242,7 @@ public:
                                 Settings settings = {defaultRunner()});
     /// Reads an encoded ModelProto, which must hold its weights.
     static Expected<Model> fromBytes(std::string bytes, Settings settings);
+    static Expected<Model> fromParts(ModelParts parts, Holding holding, Settings settings);
     /// The same model, whose work is cancelled by another token, and tells another function how
     /// far it is.
     Model withStop(std::stop_token stop, std::function<void(double)> progress = {}) const;
@@ -221,12 +250,21 @@ public:
     /// that it reads itself are safe without this.
     Model protecting(const std::vector<std::filesystem::path>& files) const;
 
+    GraphView graph() const;
+    std::vector<GraphView> functions() const;
+    /// The first with that name, in any graph.
+    std::optional<NodeView> node(const std::string& name) const;
+    std::optional<ValueView> value(const std::string& name) const;
+
     std::vector<std::string> inputs() const;
     std::vector<std::string> outputs() const;
     /// Nothing where the main graph has no value of that name.
     std::optional<ValueType> typeOf(const std::string& value) const;
     std::vector<Problem> problems() const;
     std::size_t errorCount() const;
+    /// What onnx's strict inference stops at: the errors but for missing data, and each declared
+    /// rank or number that is wrong at every size.
+    std::vector<std::string> contradictions() const;
     /// Which input sizes the model accepts, in words.
     std::vector<std::string> requirements() const;
 
@@ -235,6 +273,14 @@ public:
     /// The result of an edit script, given as JSON text. Each transform is checked. One whose
     /// result differs where it should not, or misses its goal, is an error.
     Expected<Model> edited(const std::string& script, const CheckRequest& check = {}) const;
+    /// The same for edits as values. All apply, or none. A view of this model follows its node or
+    /// value through them, and a view of another model goes by its name.
+    Expected<Model> applied(const std::vector<EditRequest>& edits,
+                            const CheckRequest& check = {}) const;
+    Expected<Model> simplifiedAsAsked(const OnnxsimRequest& request,
+                                      const CheckRequest& check = {}) const;
+    /// Of the call that made this model. Unlike `changesReport`, it infers nothing.
+    Outcome outcome() const;
     Expected<Model> transformed(const std::string& name,
                                 const std::map<std::string, Argument>& arguments = {},
                                 const CheckRequest& check = {}) const;
@@ -252,6 +298,7 @@ public:
                                             Weights weights = Weights::AsSource) const;
     /// An encoded ModelProto, with the weights inside.
     Expected<std::string> bytes(bool withTypes = false) const;
+    Expected<ModelParts> parts(bool withTypes = false) const;
     /// Draws the graph as .svg or .dot; with `collapsed`, a large model as its modules.
     Expected<> render(const std::filesystem::path& path, bool collapsed = false) const;
     Expected<std::string> svg(bool collapsed = false) const;
@@ -320,11 +367,9 @@ public:
     Expected<Report> targetReport(const std::string& target, Format format) const;
 
 private:
-    struct State;
+    explicit Model(std::shared_ptr<const ModelState> state);
 
-    explicit Model(std::shared_ptr<const State> state);
-
-    std::shared_ptr<const State> state_;
+    std::shared_ptr<const ModelState> state_;
 };
 
 } // namespace fixpoint::api

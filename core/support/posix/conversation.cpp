@@ -87,8 +87,8 @@ struct Conversation::Parts {
     std::optional<Undertaker> undertaker;
 };
 
-Conversation::Conversation(std::vector<std::string> words,
-                           std::span<const ScratchFile* const> sharedFiles, const ScratchFile& log)
+Conversation::Conversation(std::vector<std::string> words, std::span<const int> sharedFiles,
+                           const ScratchFile& log)
     : parts_(std::make_unique<Parts>())
 {
     std::array<int, 2> ends{};
@@ -99,8 +99,8 @@ Conversation::Conversation(std::vector<std::string> words,
     Child::Setup setup{{{theirs.descriptor(), STDIN_FILENO},
                         {log.descriptor(), STDOUT_FILENO},
                         {log.descriptor(), STDERR_FILENO}}};
-    for (const ScratchFile* file : sharedFiles)
-        setup.descriptors.emplace_back(file->descriptor(), file->descriptor());
+    for (const int file : sharedFiles)
+        setup.descriptors.emplace_back(file, file);
     parts_->child.emplace(std::move(words), setup);
     parts_->undertaker.emplace("kill -s KILL --", std::to_string(parts_->child->number()));
 }

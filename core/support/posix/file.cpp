@@ -88,6 +88,24 @@ Result<> InputFile::checkUnchanged() const
     return {};
 }
 
+Result<> copyAll(int descriptor, const Bytes& bytes, const std::filesystem::path& path)
+{
+    if (const std::optional<std::string_view> view = bytes.inMemory())
+        return writeAll(descriptor, *view, path);
+    std::uint64_t copied = 0;
+    if (const auto* file = dynamic_cast<const InputFile*>(bytes.source())) {
+        auto offset = static_cast<off_t>(bytes.place().offset);
+        // It refuses between two file systems, and may stop early. Reading the rest, even if that
+        // is nothing, tells any cause and whether the file has changed.
+        copied = static_cast<std::uint64_t>(std::max<ssize_t>(
+            ::copy_file_range(file->descriptor(), &offset, descriptor, nullptr, bytes.size(), 0),
+            0));
+    }
+    return bytes.slice(copied, bytes.size() - copied)
+        .readAll()
+        .and_then([&](const std::string& rest) { return writeAll(descriptor, rest, path); });
+}
+
 FileStamp FileStamp::of(const std::filesystem::path& path)
 {
     std::error_code ignored;

@@ -1,6 +1,7 @@
 #include "core/support/output_file.h"
 
 #include "core/support/posix/system.h"
+#include "core/support/process.h"
 
 #include <fcntl.h>
 
@@ -118,6 +119,11 @@ void OutputFile::copyPermissionsOf(const fs::path& other)
 Result<> OutputFile::write(std::string_view bytes)
 {
     return writeAll(descriptor_, bytes, target_);
+}
+
+Result<> OutputFile::write(const Bytes& bytes)
+{
+    return copyAll(descriptor_, bytes, target_);
 }
 
 Result<> OutputFile::flush()

@@ -17,6 +17,11 @@
 
 namespace fixpoint {
 
+std::string pathOfDescriptor(int descriptor)
+{
+    return fmt::format("/proc/self/fd/{}", descriptor);
+}
+
 ScratchFile::ScratchFile()
 {
     std::error_code error;
@@ -34,15 +39,16 @@ ScratchFile::~ScratchFile()
     ::close(descriptor_);
 }
 
-std::string ScratchFile::path() const
-{
-    return pathOfDescriptor(descriptor_);
-}
-
 Result<> ScratchFile::append(std::string_view bytes) const
 {
     std::error_code ignored;
     return writeAll(descriptor_, bytes, std::filesystem::temp_directory_path(ignored));
+}
+
+Result<> ScratchFile::append(const Bytes& bytes) const
+{
+    std::error_code ignored;
+    return copyAll(descriptor_, bytes, std::filesystem::temp_directory_path(ignored));
 }
 
 Result<> ScratchFile::read(std::uint64_t offset, std::span<char> into) const
@@ -55,14 +61,14 @@ Result<> ScratchFile::read(std::uint64_t offset, std::span<char> into) const
 
 Result<ProcessEnd> runProcess(const std::filesystem::path& program,
                               std::span<const std::string> arguments,
-                              std::span<const ScratchFile* const> sharedFiles,
-                              const ScratchFile& log, const std::stop_token& stop)
+                              std::span<const int> sharedFiles, const ScratchFile& log,
+                              const std::stop_token& stop)
 {
     std::vector<std::string> words{program.string()};
     words.append_range(arguments);
     Child::Setup setup;
-    for (const ScratchFile* file : sharedFiles)
-        setup.descriptors.emplace_back(file->descriptor(), file->descriptor());
+    for (const int file : sharedFiles)
+        setup.descriptors.emplace_back(file, file);
     setup.descriptors.emplace_back(log.descriptor(), STDOUT_FILENO);
     setup.descriptors.emplace_back(log.descriptor(), STDERR_FILENO);
     return attempt([&] { return orRefuse(Child(std::move(words), setup).wait(stop)); });
@@ -124,6 +130,11 @@ Result<void*> functionOfLibrary(const std::filesystem::path& library, const char
 bool outputIsTerminal()
 {
     return ::isatty(STDOUT_FILENO) != 0;
+}
+
+bool errorsGoToTerminal()
+{
+    return ::isatty(STDERR_FILENO) != 0;
 }
 
 void surviveFileSizeLimit()

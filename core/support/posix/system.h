@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/support/bytes.h"
 #include "core/support/refuse.h"
 #include "core/support/text.h"
 
@@ -25,12 +26,6 @@ inline std::int64_t modificationTime(const struct stat& status)
     return status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec;
 }
 
-/// Reaches an open file, even one without a name.
-inline std::string pathOfDescriptor(int descriptor)
-{
-    return fmt::format("/proc/self/fd/{}", descriptor);
-}
-
 inline Result<> writeAll(int descriptor, std::string_view bytes,
                          const std::filesystem::path& shownAs)
 {
@@ -44,5 +39,9 @@ inline Result<> writeAll(int descriptor, std::string_view bytes,
     }
     return {};
 }
+
+/// The same for bytes that may be in a file. The system copies those itself where it can, and some
+/// file systems then share the blocks.
+Result<> copyAll(int descriptor, const Bytes& bytes, const std::filesystem::path& path);
 
 } // namespace fixpoint

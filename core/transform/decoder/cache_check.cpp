@@ -82,8 +82,9 @@ Judgement byOutputsAlone(Judgement judgement, std::int64_t filled)
 
 } // namespace
 
-Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Context& context)
+Judgement judgeFixedCache(const Model& model, const VerifyOptions& given, const Context& context)
 {
+    VerifyOptions options = given;
     Draft source(ModelIndex(options.against.value()), context);
     Draft fixed(ModelIndex(model), context);
     const std::vector<GrowingCache> caches = growingCachesOf(source.types());

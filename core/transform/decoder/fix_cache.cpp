@@ -100,6 +100,7 @@ void FixCache::apply(Draft& draft) const
 {
     if (tokens < 1 || length <= tokens || length > maxNamedSize - tokens)
         refuse("A step takes at least one token, and the cache must be longer than a step");
+    draft.promise().ownJudge = judgeFixedCache;
     if (!draft.model().functions->empty())
         InlineFunctions::apply(draft);
     if (defaultOpset(draft.model(), Model::mainGraph) < leastOpsetOfFixedCache) {

@@ -34,6 +34,6 @@ struct FixCache {
 
 /// Holds a step with a cache that is partly filled against the same step of the source, which is
 /// `options.against`.
-Judgement judgeFixedCache(const Model& model, VerifyOptions options, const Context& context);
+Judgement judgeFixedCache(const Model& model, const VerifyOptions& given, const Context& context);
 
 } // namespace fixpoint

@@ -1,5 +1,6 @@
 #include "core/transform/precision/half_range.h"
 
+#include "core/tensor/float_blocks.h"
 #include "core/tensor/tensor_data.h"
 #include "core/tensor/tensor_statistics.h"
 
@@ -63,12 +64,10 @@ bool HalfRange::fits(double number) const
 
 bool HalfRange::fits(const Tensor& tensor) const
 {
-    const Result<Statistics> statistics = statisticsOf(tensor);
-    if (!statistics)
-        return false;
-    if (statistics->finite == 1)
-        return fits(statistics->least);
-    return isInRange(std::max(std::abs(statistics->least), std::abs(statistics->greatest)));
+    if (tensor.dtype != DType::Float32)
+        return eachFits(tensor);
+    const Result<float> greatest = attempt([&] { return greatestMagnitudeOf(tensor); });
+    return greatest && (elementCount(tensor) == 1 ? fits(*greatest) : isInRange(*greatest));
 }
 
 bool HalfRange::eachFits(const Tensor& tensor) const

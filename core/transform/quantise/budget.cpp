@@ -107,7 +107,7 @@ Model BudgetSolver::modelAfter(std::span<const Widening> widenings) const
 BudgetSolver::Errors BudgetSolver::errorsOf(const Model& model,
                                             std::span<const std::size_t> samples) const
 {
-    Session session(model, {.optimisation = Optimisation::All}, draft_.context());
+    Session session(model, settingsIn(draft_.context(), Optimisation::All), draft_.context());
     Errors errors;
     for (const std::size_t sample : samples) {
         const NamedTensors actual =

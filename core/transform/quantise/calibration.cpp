@@ -57,7 +57,8 @@ Calibration::Calibration(const TypedGraph& types, const SampleSets& sets,
                          std::span<const ValueId> watched, const Context& context)
     : index_(types.index()), sets_(&sets)
 {
-    RunSeries series{.inputs = sets.inputs, .settings = {.budget = UINT64_MAX}};
+    RunSeries series{.inputs = sets.inputs, .settings = settingsIn(context)};
+    series.settings.budget = UINT64_MAX;
     for (const ValueId value : std::set(std::from_range, watched)) {
         const Definition& source = index_.definition(value);
         if (index_.model().values[value].graph != Model::mainGraph ||

@@ -178,7 +178,7 @@ std::vector<double> FittedModel::measureHarms(const Calibration& calibration,
                             static_cast<std::size_t>(std::clamp(affordable, 1.0, mostSamples))));
 
     const auto [model, narrowLayer] = switchableModelOf(*this, context);
-    Session session(model, {.optimisation = Optimisation::Basic}, context);
+    Session session(model, settingsIn(context, Optimisation::Basic), context);
     std::vector<double> harms(layers.size());
     double runs = 0;
     for (const std::size_t sample : samples) {

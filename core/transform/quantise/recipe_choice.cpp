@@ -39,7 +39,8 @@ bool productsSaturate(const Context& context)
     const Model model = orRefuse(parseModelText(R"(<ir_version: 8, opset_import: ["" : 13]>
         g (uint8[2,2] x) => (int32[2,2] y) <int8[2,2] w = {127, 127, 127, 127}> { y = MatMulInteger (x, w) })"));
     const Tensor brightest = tensorOfRaw(DType::UInt8, {2, 2}, std::string(4, '\xff'));
-    const NamedTensors outputs = orRefuse(runModel(model, {{"x", brightest}}, context));
+    const NamedTensors outputs =
+        orRefuse(runModel(model, {{"x", brightest}}, context, settingsIn(context)));
     return orRefuse(integersOf(outputs.at("y"))).at(0) != std::int64_t{2} * 255 * 127;
 }
 

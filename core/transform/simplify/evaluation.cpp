@@ -113,8 +113,10 @@ std::map<NodeId, Results> evaluateConstants(Draft& draft, Growth growth)
         return {};
     const auto tensors =
         apply(draft.before(), part, draft.context()).and_then([&](const Edited& extracted) {
-            return runEach(extracted.model, {std::vector<NamedTensors>(1)}, draft.context(),
-                           mostLoadedBytes)
+            return runEach(extracted.model,
+                           {.inputs = std::vector<NamedTensors>(1),
+                            .settings = settingsIn(draft.context())},
+                           draft.context(), mostLoadedBytes)
                 .front()
                 .transform([](RunResult result) { return std::move(result.outputs); });
         });

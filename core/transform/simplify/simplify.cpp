@@ -88,11 +88,6 @@ std::vector<Pattern> allPatterns()
     return patterns;
 }
 
-std::vector<std::string> patternNames()
-{
-    return {std::from_range, allPatterns() | std::views::transform(&Pattern::name)};
-}
-
 class Simplifier {
 public:
     Simplifier(Draft& draft, std::set<std::string> skip, Confines* confines = nullptr)
@@ -220,6 +215,11 @@ Pattern patternAt(std::vector<std::string_view> opTypes, Pattern pattern)
                !hasReferences(node.attributes) && apply(rewriter, id);
     };
     return pattern;
+}
+
+std::vector<std::string> patternNames()
+{
+    return {std::from_range, allPatterns() | std::views::transform(&Pattern::name)};
 }
 
 std::string patternAtNode(std::string_view pattern, std::string_view node)

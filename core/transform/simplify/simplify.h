@@ -38,6 +38,7 @@ struct Confines {
 /// It also folds the constants that grow by that, and fuses no attention. Leaves the draft settled.
 void simplifyWithin(Draft& draft, Confines& confines);
 
+std::vector<std::string> patternNames();
 std::string patternAtNode(std::string_view pattern, std::string_view node);
 
 /// The text of docs/patterns.md.

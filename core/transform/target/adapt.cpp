@@ -1,5 +1,6 @@
 #include "core/transform/target/adapt.h"
 
+#include "core/compare/judge.h"
 #include "core/edit/fragment.h"
 #include "core/infer/types/callee.h"
 #include "core/io/output_guard.h"
@@ -221,6 +222,11 @@ void reportWhatIsLeft(Draft& draft, const Target& target)
                                 adviceOnCut(draft.before(), nodes)));
 }
 
+Judgement judgeAdapted(const Model& model, const VerifyOptions& options, const Context& context)
+{
+    return judge(withOutputTypesOf(options.against.value(), model), options, context);
+}
+
 } // namespace
 
 FIXPOINT_EDIT(Adapt)
@@ -242,6 +248,7 @@ void Adapt::apply(Draft& draft) const
     noteGrowth(draft, bytesBefore);
     draft.note(standingOf(goal));
     reportWhatIsLeft(draft, goal);
+    draft.promise().ownJudge = judgeAdapted;
 }
 
 std::optional<std::string> Adapt::retreat(const Retrial& /*retrial*/)

@@ -155,7 +155,7 @@ private slots:
     void conditions()
     {
         QFETCH(QString, outcome);
-        const LiveValue value{.statistics = Statistics{-2, 2e4, 5, 0, 9, 1},
+        const LiveValue value{.statistics = Statistics{-2, 2e4, 5, 9, 1},
                               .drift = ValueDrift{.error = 0.02}};
         const Result<RunCondition> condition = parseRunCondition(QTest::currentDataTag());
         if (condition)

@@ -222,6 +222,18 @@ private slots:
         QVERIFY(found.runtime.starts_with("1."));
     }
 
+    void largeIntegersAreNamedWithEveryDigit()
+    {
+        const char* graph = "(int64[1] x) => (y) { y = $ (x) }";
+        const Tensor large =
+            tensorOfIntegers(DType::Int64, {1}, std::array{(std::int64_t{1} << 60) + 1});
+        VERIFY_CONTAINS(
+            textOf(judge(graphWith(graph, "Neg"),
+                         {.inputs = {{"x", large}}, .against = graphWith(graph, "Identity")},
+                         context())),
+            "it is -1152921504606846977, not 1152921504606846977");
+    }
+
     void nansOnTheGivenInputsVouchForNothing()
     {
         const char* graph = "(float[2] x) => (y) { y = $ (x) }";

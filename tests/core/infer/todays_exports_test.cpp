@@ -1,3 +1,4 @@
+#include "core/analysis/numbers/verify.h"
 #include "core/edit/wiring_edits.h"
 #include "core/repair/diagnosis.h"
 #include "core/run/runner.h"
@@ -54,6 +55,7 @@ private slots:
         const NamedTensors outputs = must(runModel(
             model, {{"x", tensorOfReals(DType::Float32, {1}, std::array{2.0})}}, context()));
         QCOMPARE(must(realsOf(outputs.at("y"))), std::vector{-2.0});
+        QVERIFY(must(verify(model, {}, context())).notes.at(0).contains("run as IR version 13"));
     }
 
     void aMergedDecoderKeepsItsCrossCache()

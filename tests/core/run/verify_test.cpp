@@ -1,5 +1,7 @@
 #include "core/analysis/numbers/verify.h"
 #include "core/edit/node_edits.h"
+#include "core/io/model_file.h"
+#include "core/io/save.h"
 #include "core/run/run_files.h"
 #include "core/support/process.h"
 #include "core/tensor/tensor_data.h"
@@ -24,6 +26,25 @@ class VerifyTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void aRunTakesWeightsFromTheFileAsItWasOpened()
+    {
+        const TemporaryFolder folder;
+        const auto modelOf = [](double number) {
+            const ModelIndex index(modelFrom("g () => (y) <float w = {0}> { y = ReduceMax (w) }"));
+            const Tensor weight =
+                tensorOfReals(DType::Float32, {20'000}, std::vector(20'000, number));
+            return must(apply(index, SetConstant{index.findValue("w"), weight})).model;
+        };
+        must(saveModel(modelOf(1), folder / "m.onnx"));
+        const Model replaced = must(loadModel(folder / "m.onnx"));
+        must(saveModel(modelOf(2), folder / "m.onnx"));
+        QCOMPARE(must(realsOf(must(runModel(replaced, {}, context())).at("y"))), {1});
+
+        const Model cut = must(loadModel(folder / "m.onnx"));
+        std::filesystem::resize_file(folder / "m.onnx", 100);
+        VERIFY_CONTAINS(errorOf(runModel(cut, {}, context())), "Another program has changed");
+    }
+
     void picksSizesAndIndicesThatFit()
     {
         const Verification unet =
