@@ -8,5 +8,6 @@ dependencies:
   - python=3.12
   - nanobind=2
   - scikit-build-core=1
+  - auditwheel=6
   - pip
   - pillow
