@@ -135,7 +135,7 @@ def arguments_of_edits(subject: Subject) -> dict[str, dict[str, Any]]:
         "rename_node": {"node": node, "name": "timed"},
         "rename_size": {"size": next(iter(subject.sizes), "batch"), "name": "timed"},
         "rename_value": {"value": value, "name": "timed"},
-        "replace": {"find": PATTERN, "with_": "y = Sum (a, b)"},
+        "replace": {"find": PATTERN, "with_": "y = Add (b, a)"},
         "restore_weight": {"node": node, "input": 1, "file": subject.path, "weight": weight},
         "separate_output": {"node": node},
         "set_attribute": {"node": node, "attribute": "timed=1"},
@@ -172,6 +172,7 @@ def call(method: str, *arguments: Any, words: list[str] | None = None, **keys: A
 
 def calls_on(subject: Subject) -> Iterator[Call]:
     path, output = subject.path, subject.output
+    failing = ["sh", "-c", f"! grep -q {subject.operator} {{}}"]
     for name, keys in arguments_of_edits(subject).items():
         flags = [flag for key, argument in keys.items() for flag in flags_for(key, argument)]
         yield call(name, words=[name, *flags, "-o", OUT, "--force"], **keys)
@@ -190,7 +191,7 @@ def calls_on(subject: Subject) -> Iterator[Call]:
         call("narrow", words=["narrow", "-o", OUT]),
         call("harm", path, words=["harm", "--against", path]),
         call("dequantise", path, 1, words=["harm", "--against", path, "--worst=1", "-o", OUT]),
-        call("reduce", OUT, ["false"], words=["reduce", "-o", OUT, "--", "false"]),
+        call("reduce", OUT, failing, words=["reduce", "-o", OUT, "--", *failing]),
         call("diff", path, words=["diff", path]),
         call("cost", words=["cost"]),
         call("profile", words=["profile"]),

@@ -1,6 +1,7 @@
 #include "core/compare/trials.h"
 
 #include "core/infer/analysis.h"
+#include "core/ir/port_roles.h"
 #include "core/run/pieces.h"
 #include "core/samples/sample_feed.h"
 #include "core/support/text.h"
@@ -50,6 +51,7 @@ public:
         if (isLight || variesWith(Fill::Counts))
             addStyled("on varied integers", {usual, Fill::Counts});
         addSwitches();
+        addMasksAlone(larger);
         if (isLight)
             addSizesOfOne(ordinary);
         addPaddingInFront(usual);
@@ -157,6 +159,29 @@ private:
                     });
             if (inputs)
                 add({fmt::format("with {} at 1", inQuotes(size.name)), *inputs});
+        }
+    }
+
+    /// Masks that hide the same places would never show what one of them does alone.
+    void addMasksAlone(Sizes sizes)
+    {
+        constexpr std::size_t mostMasks = 4;
+        std::vector<std::string> masks;
+        for (const auto& [name, tensor] : trials_.front().inputs) {
+            const bool isMask = tensor.dtype == DType::Bool || roleOfPort(name) == PortRole::Mask;
+            if (isMask && elementCount(tensor) > 1 && !leader_.given.contains(name))
+                masks.push_back(name);
+        }
+        if (masks.size() < 2)
+            return;
+        for (const std::string& mask : masks | std::views::take(mostMasks)) {
+            const Result<NamedTensors> inputs = attempt([&] {
+                NamedTensors plain = inputsIn({sizes, Fill::Plain});
+                plain[mask] = inputsIn({sizes, Fill::Varied}).at(mask);
+                return plain;
+            });
+            if (inputs)
+                add({fmt::format("with holes in {} alone", inQuotes(mask)), *inputs});
         }
     }
 

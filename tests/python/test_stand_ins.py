@@ -79,7 +79,9 @@ def test_a_shape_for_no_input_is_refused(dense):
 
 
 def test_weights_leave_the_inputs_unless_they_are_mutable(dense):
-    dense.graph.input.append(onnx.helper.make_tensor_value_info("w", onnx.TensorProto.FLOAT, [2, 3]))
+    dense.graph.input.append(
+        onnx.helper.make_tensor_value_info("w", onnx.TensorProto.FLOAT, [2, 3])
+    )
     assert len(fixpoint.simplify(dense)[0].graph.input) == 1
     assert len(fixpoint.simplify(dense, mutable_initializer=True)[0].graph.input) == 2
 
@@ -107,7 +109,9 @@ def test_fields_of_a_later_onnx_are_kept(heavy):
 def test_inference_keeps_references_to_data_that_is_not_loaded(heavy, tmp_path):
     onnx.save(heavy, tmp_path / "m.onnx", save_as_external_data=True, location="m.data")
     light = onnx.load(tmp_path / "m.onnx", load_external_data=False)
-    assert fixpoint.infer_shapes(light, strict_mode=True).graph.initializer == light.graph.initializer
+    assert (
+        fixpoint.infer_shapes(light, strict_mode=True).graph.initializer == light.graph.initializer
+    )
 
 
 def test_strict_inference_stops_where_onnx_does(proto_of):

@@ -99,7 +99,9 @@ def test_a_view_of_another_model_goes_by_its_name(dense):
 
 def test_an_edit_of_what_is_gone_is_refused_with_its_place(dense):
     model = fixpoint.open(dense)
-    edits = fixpoint.Edits().delete_nodes(model.node("copy"), True).rename_node(model.node("copy"), "c")
+    edits = (
+        fixpoint.Edits().delete_nodes(model.node("copy"), True).rename_node(model.node("copy"), "c")
+    )
     with pytest.raises(fixpoint.Error, match="Edit 2 of 2 fails: An earlier edit has removed"):
         model.edit(edits)
     with pytest.raises(TypeError, match="A Node or its name"):
@@ -148,5 +150,7 @@ started = threading.Event()
 for _ in range(3):
     threading.Thread(target=work, daemon=True).start()
 started.wait()"""
-    done = subprocess.run([sys.executable, "-B", "-c", program, tmp_path / "m.onnx"], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", program, tmp_path / "m.onnx"], capture_output=True
+    )
     assert (done.returncode, done.stderr) == (0, b"")

@@ -51,9 +51,18 @@ void divide(SampleSets& sets)
     }
 }
 
-SampleSets randomSets(const Model& model)
+/// Long inputs weigh the layers as real ones do, but may overrun a table of positions.
+SampleStyle styleThatRuns(const Model& model, const Context& context)
 {
-    constexpr SampleStyle style{SampleStyle::Sizes::Long, SampleStyle::Fill::Plain};
+    constexpr SampleStyle longer{SampleStyle::Sizes::Long, SampleStyle::Fill::Plain};
+    constexpr SampleStyle shorter{SampleStyle::Sizes::Single, SampleStyle::Fill::Plain};
+    const NamedTensors inputs = orRefuse(sampleInputs(typesAt(model, {}, longer), {}, 0, longer));
+    return runModel(model, inputs, context, settingsIn(context)) ? longer : shorter;
+}
+
+SampleSets randomSets(const Model& model, const Context& context)
+{
+    const SampleStyle style = styleThatRuns(model, context);
     SampleSets sets{.types = typesAt(model, {}, style)};
     for (std::uint64_t seed = 0; seed < randomSampleCount; ++seed)
         sets.inputs.push_back(orRefuse(sampleInputs(sets.types, {}, seed, style)));
@@ -67,7 +76,7 @@ SampleSets readSampleSets(const std::filesystem::path& path, std::span<const Val
                           Draft& draft)
 {
     if (path.empty())
-        return randomSets(draft.model());
+        return randomSets(draft.model(), draft.context());
     const Samples samples = orRefuse(Samples::open(path, draft.model()));
     SampleFeed feed(samples, draft.types(), draft.context());
     SampleSets sets{.types = typesAt(draft.model(), feed.spread(1).begin()->second)};

@@ -125,8 +125,12 @@ private slots:
     void noChangeThatARunCanShowPasses()
     {
         const auto graphs = qEnvironmentVariableIntegerValue("FIXPOINT_GRAPHS").value_or(60);
+        // Its change shows only where one mask hides what the other does not.
+        constexpr int ofTwoMasks = 1361;
+        std::vector seeds(std::from_range, std::views::iota(0, static_cast<int>(graphs)));
+        seeds.push_back(ofTwoMasks);
         int shown = 0;
-        for (int seed = 0; seed < graphs; ++seed) {
+        for (const int seed : seeds) {
             std::mt19937 random(static_cast<unsigned>(seed));
             const auto [source, mutant] = plantedPair(random);
             if (!doesAnyRunShow(source, mutant, random))

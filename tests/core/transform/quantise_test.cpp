@@ -194,6 +194,20 @@ private slots:
         QCOMPARE(bitsOfLayer(result.model, "first"), 8);
     }
 
+    void randomInputsStayWithinATableOfPositions()
+    {
+        const Model source =
+            edited(modelFrom(R"(g (float[1,tokens,64] x) => (y)
+        <float table = {0}, float w = {0}, int64 zero = {0}, int64 one = {1}> {
+            sizes = Shape (x)  count = Gather (sizes, one)  places = Range (zero, count, one)
+            rows = Gather (table, places)  placed = Add (x, rows)  [layer] y = MatMul (placed, w) })"),
+                   R"({"op": "set_constant", "value": "table", "tensor": "float32[16, 64] = 0.5"},
+           {"op": "set_constant", "value": "w", "tensor": "float32[64, 64] = 0.25"})");
+        const Edited result =
+            must(apply(ModelIndex(source), Quantise{.form = "dynamic"}, context()));
+        QCOMPARE(bitsOfLayer(result.model, "layer"), 8);
+    }
+
     void sevenBitsLeaveRoomForTwoProducts()
     {
         const Model small = quantised(perceptronWithOutliers(),
