@@ -9,5 +9,6 @@ dependencies:
   - nanobind=2
   - scikit-build-core=1
   - auditwheel=6
+  - py-lief=0.17
   - pip
   - pillow
