@@ -25,6 +25,9 @@ std::string Edit::Held::filledSentence(const Model& before)
         [&](GraphId graph) { return inQuotes(before.graphs[graph].name); },
         [](Side side) { return std::string(side == Side::Input ? "input" : "output"); },
         [](const std::string& text) { return elided(text, longestText); },
+        [](const std::vector<std::int64_t>& sizes) {
+            return fmt::to_string(fmt::join(sizes, "x"));
+        },
         []<class T>(const T& other) {
             if constexpr (std::is_arithmetic_v<T> || std::same_as<T, Type> ||
                           std::same_as<T, DType>)

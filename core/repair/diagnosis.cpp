@@ -32,7 +32,8 @@ bool bendsModelToSize(const TypedGraph& types, const Examined& change)
         candidate.value && candidate.nature != Nature::Port &&
         !types.type(types.slot(types.scopeOf(candidate.site), candidate.value)).contents;
     return candidate.nature == Nature::Window || changesWeight ||
-           (!change.isBacked() && (change.twins.isClearLoss() || change.movesBatch));
+           (!change.isBacked() &&
+            (change.twins.isClearLoss() || change.movesBatch || change.collapsesAxis));
 }
 
 /// A change that only moves the error on is no offer beside one that does not.

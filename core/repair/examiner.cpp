@@ -40,6 +40,18 @@ bool losesOpenFirstAxis(const Type& was, const Type& is)
     return first.symbol() && is.shape->front() != first && std::ranges::contains(*is.shape, first);
 }
 
+/// Whether broadcasting makes the result of it, and repeats it on the way.
+bool isRepeatedInto(const Type* input, const Type& result)
+{
+    if (!input || !input->shape || !result.shape || input->elementCount() == result.elementCount())
+        return false;
+    return std::ranges::all_of(
+        std::views::zip(*input->shape | std::views::reverse, *result.shape | std::views::reverse),
+        [](const auto& dims) {
+            return std::get<0>(dims) == 1 || std::get<0>(dims) == std::get<1>(dims);
+        });
+}
+
 } // namespace
 
 std::partial_ordering compareMerit(const Examined& a, const Examined& b)
@@ -121,14 +133,19 @@ bool Examiner::hidesTypes(const TypedGraph& after) const
 
 bool Examiner::collapsesAxis(const TypedGraph& after) const
 {
-    const std::vector<const Type*> before = failingInputs(types_);
-    return std::ranges::any_of(
-        std::views::zip(before, failingInputs(after)), [](const auto& input) {
-            const auto [was, is] = input;
-            if (!was || !is || !was->shape || was->rank() != is->rank())
-                return false;
-            return std::ranges::count(*is->shape, Dim(1)) > std::ranges::count(*was->shape, Dim(1));
-        });
+    const std::vector<const Type*> inputs = failingInputs(after);
+    for (const auto [was, is] : std::views::zip(failingInputs(types_), inputs)) {
+        if (was && is && was->shape && was->rank() == is->rank() &&
+            std::ranges::count(*is->shape, Dim(1)) > std::ranges::count(*was->shape, Dim(1)))
+            return true;
+    }
+    const SlotId result = inputs.size() == 2 && problem_.kind == ProblemKind::Size
+                              ? after.output(after.site(problem_.scope, problem_.node), 0)
+                              : SlotId{};
+    // An axis of 1 that has moved pairs each row of one input with each of the other.
+    return result && std::ranges::all_of(inputs, [&](const Type* input) {
+               return isRepeatedInto(input, after.type(result));
+           });
 }
 
 std::optional<Examined> Examiner::examine(Candidate candidate, const TwinLayers& twins,

@@ -22,7 +22,7 @@ struct Examined {
     /// Whether results near the problem still lack a reader.
     bool leavesOrphans = false;
     bool holdsAtOneSize = false;
-    /// Whether it shrinks an axis of the failing node's input to 1, which broadcasts to anything.
+    /// Whether the failing node then meets an axis of 1, which broadcasts to anything.
     bool collapsesAxis = false;
     /// Whether it takes an open size, mostly the batch, off the first axis of an output.
     bool movesBatch = false;

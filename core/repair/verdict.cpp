@@ -84,7 +84,7 @@ std::vector<std::string> doubtsAbout(const TypedGraph& before, const Examined& c
     if (change.movesBatch)
         clauses.emplace_back("it moves the first axis of an output");
     if (change.collapsesAxis)
-        clauses.emplace_back("it shrinks an axis to 1, which fits anything");
+        clauses.emplace_back("it brings in an axis of 1, which fits anything");
     if (change.twins.isClearLoss())
         clauses.emplace_back("it makes the layer unlike its twins");
     // Many places leave room for other changes that fit, unless each of them had its own error.

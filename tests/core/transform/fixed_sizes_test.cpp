@@ -117,6 +117,15 @@ private slots:
                         "bind the batch or the tokens to 1");
     }
 
+    void pairingEachTokenWithEachPositionIsNoSureFix()
+    {
+        const Analysis analysis = analyse(modelFrom(R"(g (float[1,6,2] x) => (float[?,?,2] y)
+        <float[1,3,2] positions = {1,2,3,4,5,6}> { y = Add (x, positions) })"));
+        const Diagnosis diagnosis = diagnose(analysis, analysis.problems().front());
+        QVERIFY(!diagnosis.fixes.empty());
+        QVERIFY(std::ranges::none_of(diagnosis.fixes, &Fix::isSure));
+    }
+
     void aPositionTableIsInterpolatedOnAGuess()
     {
         const Analysis analysis = analyse(patchEmbedding(6));
@@ -124,6 +133,7 @@ private slots:
         const auto fix = std::ranges::find_if(
             diagnosis.fixes, [](const Fix& each) { return each.title.contains("Interpolate"); });
         QVERIFY(fix != diagnosis.fixes.end() && !fix->isSure);
+        QVERIFY(fix->title.ends_with("to 3x3 patches"));
         const Analysis mended = analyse(must(applyTogether(analysis.index(), fix->edits)).model);
         QVERIFY(!mended.hasErrors());
         // From torch.nn.functional.interpolate, with the mode "bicubic".
