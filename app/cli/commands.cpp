@@ -8,6 +8,7 @@
 
 #include <charconv>
 #include <cstdlib>
+#include <ranges>
 
 namespace fixpoint::cli {
 namespace {

@@ -69,7 +69,9 @@ def features_of(case: Case) -> frozenset[Feature]:
         if not value or not declared[value].HasField("tensor_type"):
             continue
         tensor = declared[value].tensor_type
-        found.add(Feature("type", variable_of(schema, formal), type_name(tensor.elem_type)))
+        # Forbidding the only type of a further output would forbid the nodes without it too.
+        if len(formal.types) > 1 or value not in case.node.output[1:]:
+            found.add(Feature("type", variable_of(schema, formal), type_name(tensor.elem_type)))
         if place > 0 and value in variables and formal.name != schema.inputs[0].name:
             found.add(Feature("port", formal.name, "variable"))
         if value in case.node.input and any(

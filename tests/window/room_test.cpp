@@ -14,7 +14,9 @@
 #include "widgets/window/tours.h"
 #include "widgets/window/workspace.h"
 
+#include <QDialog>
 #include <QDir>
+#include <QLabel>
 #include <QPainter>
 #include <QTabWidget>
 #include <QTextBrowser>
@@ -105,6 +107,17 @@ private slots:
             QVERIFY2(user.canvas().height() >= 400 && user.canvas().width() >= 400, type.id);
             QVERIFY2(panel->height() >= 400, type.id);
         }
+    }
+
+    void aTallDialogShowsAllOfItsPurpose()
+    {
+        User user;
+        user.open(
+            user.write("image.onnx", modelFrom("g (float[1,3,8,8] x) => (y) { y = Relu (x) }")));
+        user.run("Add Pre-processing");
+        const auto* purpose = user.window().findChild<QDialog*>()->findChild<QLabel*>();
+        QVERIFY(purpose->text().startsWith("Lets the model"));
+        QVERIFY(purpose->height() >= purpose->heightForWidth(purpose->width()));
     }
 
     void aLongNameKeepsWhatTellsItApart()

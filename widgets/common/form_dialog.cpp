@@ -7,6 +7,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QScreen>
 #include <QVBoxLayout>
 
 namespace fixpoint {
@@ -139,6 +140,10 @@ void FormDialog::askAndWait(const QString& verb, std::function<void()> start)
             conclude(std::unexpected(Error{refusal.message}));
         }
     });
+    // Qt would keep it to two thirds of the screen, at the cost of the wrapped texts.
+    const int width = std::max(sizeHint().width(), minimumWidth());
+    resize(width, std::min(std::max(heightForWidth(width), sizeHint().height()),
+                           screen()->availableSize().height()));
     open();
 
     const QList<QWidget*> parts = form_->findChildren<QWidget*>();

@@ -132,6 +132,9 @@ std::vector<std::string> summaryOf(const Score& score)
         skipped > 0 ? fmt::format(" and skipped {}", skipped) : "", api::nameOf(kind),
         sheet.isKindGuessed() ? ", which is a guess" : "", durationText(sheet.milliseconds()))};
     sentences.append_range(sheet.notes());
+    if (!score.source && detectsNothing(sheet))
+        sentences.emplace_back("It finds nothing. Check the set-up: some detectors want pixels up "
+                               "to 255, or blue first.");
     const auto percent = [](const Accuracy& accuracy) {
         return agreementText(AnswerKind::Classes, accuracy.share());
     };

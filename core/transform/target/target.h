@@ -63,6 +63,8 @@ struct Target {
 std::vector<std::string> builtInTargets();
 Result<Target> loadTarget(const std::string& nameOrFile);
 Result<std::string> textOfTarget(const std::string& nameOrFile);
+/// The text as the start of a user's own target, which no run has confirmed.
+std::string asOwnTarget(std::string_view text);
 /// The text with another line for the element types; with none of them, without such a line.
 std::string withElementTypes(std::string_view text, std::span<const DType> types);
 /// An error is a clause that names the line.

@@ -235,6 +235,19 @@ Result<Target> loadTarget(const std::string& nameOrFile)
     });
 }
 
+std::string asOwnTarget(std::string_view text)
+{
+    std::vector<std::string> lines = absl::StrSplit(text, absl::ByChar('\n'));
+    std::erase_if(lines, [](const std::string& line) {
+        return line == "confirmed" || line.starts_with('#');
+    });
+    for (std::string& line : lines) {
+        if (line.starts_with("title "))
+            line += ", edited";
+    }
+    return fmt::to_string(fmt::join(lines, "\n"));
+}
+
 std::string withElementTypes(std::string_view text, std::span<const DType> types)
 {
     std::vector<std::string> lines = absl::StrSplit(withoutByteOrderMark(text), absl::ByChar('\n'));

@@ -200,6 +200,26 @@ private slots:
             QVERIFY(must(loadTarget(name)).kernels.contains("Conv"));
     }
 
+    void aCopyOfABuiltInTargetIsNotConfirmed()
+    {
+        const Target copy = must(parseTarget(asOwnTarget(must(textOfTarget("qnn")))));
+        QVERIFY(standingOf(copy).contains("edited was not confirmed"));
+    }
+
+    void anOutputThatNoKernelGivesRulesOutOnlyItsOwnNodes()
+    {
+        const Target qnn = must(loadTarget("qnn"));
+        COMPARE_TEXT(unsupportedBy(modelFrom(R"(g (float[1,4,8,8] x, float[4] scale) => (y) {
+        pooled = MaxPool <kernel_shape = [2,2], strides = [2,2]> (x)
+        y = LayerNormalization (pooled, scale) })"),
+                                   qnn),
+                     "");
+        VERIFY_CONTAINS(unsupportedBy(modelFrom("g (float[1,4,8,8] x) => (y, at) { y, at = MaxPool "
+                                                "<kernel_shape = [2,2]> (x) }"),
+                                      qnn),
+                        "Indices");
+    }
+
     void adaptMakesItRun()
     {
         const Model model = modelFrom(

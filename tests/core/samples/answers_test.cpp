@@ -139,6 +139,7 @@ private slots:
         const auto blind = sheetOf(joinedDetector(), folder / "a.png", {.leastScore = 0.95});
         QCOMPARE(scoreOf(blind, sheet).agreement, 0.0);
         QCOMPARE(scoreOf(blind, blind).agreement, std::nullopt);
+        QVERIFY(summaryOf(scoreOf(blind, nullptr)).back().contains("Check the set-up"));
     }
 
     void picturesAndSoundsAreSaved()

@@ -101,10 +101,11 @@ void editTarget(QWidget* parent, const std::string& nameOrFile,
     editor->setMinimumSize(leastSize);
     dialog->form().addRow({}, editor);
     dialog->form().addRow("Element types", newTypeBoxes(editor));
-    editor->setPlainText(QString::fromStdString(std::string(withoutByteOrderMark(*text))));
+    const bool isBuiltIn = std::ranges::contains(builtInTargets(), nameOrFile);
+    editor->setPlainText(QString::fromStdString(
+        isBuiltIn ? asOwnTarget(*text) : std::string(withoutByteOrderMark(*text))));
 
-    const std::string source =
-        std::ranges::contains(builtInTargets(), nameOrFile) ? "" : nameOrFile;
+    const std::string source = isBuiltIn ? "" : nameOrFile;
     const QLineEdit* file = dialog->addFileField("File", QString::fromStdString(source),
                                                  "Targets (*.txt)", QFileDialog::AcceptSave);
     dialog->ask("Save", [=] {
