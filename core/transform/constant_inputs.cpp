@@ -49,20 +49,15 @@ struct FixInput {
 
     Parameters parameters()
     {
-        return {needs("input", &input, "The input"),
+        return {needs("input", &input, "The input").labelled("Input", Parameter::Among::Inputs),
                 needs("value", &value, "Its elements").labelled("Value")};
-    }
-
-    static bool isOffered(const Situation& now)
-    {
-        return now.values.size() == 1 && now.types.index().definition(now.values[0]).isInput();
     }
 
     std::string suggest(const Situation& now)
     {
-        input = now.values.front();
-        return fmt::format("{} is {}.", inQuotes(now.types.model().values[input].name),
-                           commonType(now.types, input));
+        if (now.values.size() == 1 && now.types.index().definition(now.values[0]).isInput())
+            input = now.values[0];
+        return {};
     }
 
     std::string describe(const Model& before) const

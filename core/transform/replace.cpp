@@ -14,8 +14,10 @@ FIXPOINT_EDIT(Replace)
 
 Parameters Replace::parameters()
 {
-    return {needs("find", &find, "The nodes to look for").labelled("Find").withLines(),
-            needs("with", &with, "The nodes, or the operator, to put in their place")
+    return {needs("find", &find, "The nodes to look for, such as s = Sigmoid (x) y = Mul (x, s)")
+                .labelled("Find")
+                .withLines(),
+            needs("with", &with, "The nodes to put in their place, or an operator such as Relu")
                 .labelled("Replace with")
                 .withLines(),
             takes("where", &where, "What must hold of a match, one condition to a line")
@@ -24,7 +26,7 @@ Parameters Replace::parameters()
             takes("only", &only, "A glob for the name of a match's last node")
                 .labelled("Only names like"),
             takes("except", &except, "The last nodes of the matches to leave alone")
-                .labelled("Matches")
+                .labelled(matches.empty() ? "Leave alone" : "Matches")
                 .choosing(matches)};
 }
 

@@ -66,7 +66,10 @@ def features_of(case: Case) -> frozenset[Feature]:
     for place, (formal, value) in enumerate(case.ports()):
         if formal.option == onnx.defs.OpSchema.FormalParameterOption.Optional:
             found.add(Feature("port", formal.name, "given" if value else "absent"))
-        if not value or not declared[value].HasField("tensor_type"):
+        if not value:
+            continue
+        if not declared[value].HasField("tensor_type"):
+            found.add(Feature("form", formal.name, "container"))
             continue
         tensor = declared[value].tensor_type
         # Forbidding the only type of a further output would forbid the nodes without it too.

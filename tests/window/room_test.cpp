@@ -1,4 +1,5 @@
 #include "core/tensor/tensor_data.h"
+#include "core/transform/catalogue.h"
 #include "tests/support/generated.h"
 #include "tests/support/models.h"
 #include "tests/window/user.h"
@@ -11,6 +12,7 @@
 #include "widgets/document/stepper.h"
 #include "widgets/panels/panels.h"
 #include "widgets/window/start/model_card.h"
+#include "widgets/window/tool_goals.h"
 #include "widgets/window/tours.h"
 #include "widgets/window/workspace.h"
 
@@ -193,6 +195,9 @@ private slots:
         QTest::newRow("run") << "Verify: Run the Model";
         QTest::newRow("FLOPs") << "Cost Panel";
         QTest::newRow("fp16") << "Convert to Float16";
+        QTest::newRow("constant") << "Fix an Input to a Value";
+        // It needs a selected value.
+        QTest::newRow("embedding") << "Expose as an Output";
         QTest::newRow("tour") << "Tour: First steps";
     }
 
@@ -204,6 +209,16 @@ private slots:
         user.press(Qt::Key_P, Qt::ControlModifier | Qt::ShiftModifier);
         QTest::keyClicks(QApplication::focusWidget(), QTest::currentDataTag());
         VERIFY_CONTAINS(user.rowsOf("Commands"), command);
+    }
+
+    void everyToolStandsUnderAGoal()
+    {
+        for (const Edit& edit : allEdits()) {
+            const EditInfo& info = edit.info();
+            QVERIFY2(info.title.empty() ||
+                         std::ranges::contains(toolEntries(), info.name, &ToolEntry::id),
+                     std::string(info.name).c_str());
+        }
     }
 
     void helpOpensTheManual()

@@ -41,14 +41,16 @@ void showCommandPalette(QWidget* parent, const QList<QAction*>& actions)
         };
         QList<QAction*> found = actions;
         found.removeIf([&](const QAction* action) {
-            return !action->isEnabled() ||
-                   !hasAllWords(titleOf(*action) + ' ' + keywordsOf(*action));
+            return !hasAllWords(titleOf(*action) + ' ' + keywordsOf(*action));
         });
         std::ranges::stable_partition(
             found, [&](const QAction* action) { return hasAllWords(titleOf(*action)); });
+        std::ranges::stable_partition(found, &QAction::isEnabled);
         for (QAction* action : std::as_const(found)) {
             const QString keys = action->shortcut().toString(QKeySequence::NativeText);
-            auto* item = new QTreeWidgetItem(list, {titleOf(*action), keys});
+            auto* item = new QTreeWidgetItem(
+                list, {titleOf(*action), action->isEnabled() ? keys : "not possible now"});
+            item->setDisabled(!action->isEnabled());
             item->setData(0, Qt::UserRole, QVariant::fromValue(action));
             item->setForeground(1, list->palette().placeholderText());
             item->setSizeHint(0, {0, list->fontMetrics().height() + 8});
@@ -57,7 +59,7 @@ void showCommandPalette(QWidget* parent, const QList<QAction*>& actions)
         list->setCurrentItem(list->topLevelItem(0));
     };
     const auto run = [=] {
-        if (const QTreeWidgetItem* item = list->currentItem()) {
+        if (const QTreeWidgetItem* item = list->currentItem(); item && !item->isDisabled()) {
             dialog->accept();
             item->data(0, Qt::UserRole).value<QAction*>()->trigger();
         }

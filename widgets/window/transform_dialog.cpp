@@ -124,6 +124,7 @@ private:
             auto* editor = new QPlainTextEdit(QString::fromStdString(text));
             editor->setObjectName(shown(parameter.label));
             editor->setAccessibleName(shown(parameter.label));
+            editor->setPlaceholderText(shown(parameter.description));
             editor->setTabChangesFocus(true);
             editor->setFixedHeight(5 * editor->fontMetrics().height());
             dialog_.form().addRow(shown(parameter.label), editor);

@@ -676,8 +676,8 @@ class Transforms(ABC):
         """Replaces every match of some nodes, in ONNX text, by others or by one operator. A name
         that is read and not defined stands for any value, and @name for any attribute.
 
-        find: The nodes to look for
-        with_: The nodes, or the operator, to put in their place
+        find: The nodes to look for, such as s = Sigmoid (x) y = Mul (x, s)
+        with_: The nodes to put in their place, or an operator such as Relu
         where: What must hold of a match, one condition to a line
         only: A glob for the name of a match's last node
         except_: The last nodes of the matches to leave alone

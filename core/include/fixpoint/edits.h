@@ -758,9 +758,9 @@ struct RenameValue {
 /// Replaces every match of some nodes, in ONNX text, by others or by one operator. A name that is
 /// read and not defined stands for any value, and @name for any attribute.
 struct Replace {
-    /// The nodes to look for
+    /// The nodes to look for, such as s = Sigmoid (x) y = Mul (x, s)
     std::string find;
-    /// The nodes, or the operator, to put in their place
+    /// The nodes to put in their place, or an operator such as Relu
     std::string with;
     /// What must hold of a match, one condition to a line
     std::optional<std::string> where;

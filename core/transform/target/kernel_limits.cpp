@@ -60,6 +60,8 @@ Limited limitedPort(const TypedGraph& types, SlotId slot, bool needsNumbers)
         limited.words.push_back(fmt::format("rank{}", *type.rank()));
     if (type.elementCount() == 0)
         limited.words.emplace_back("empty");
+    if (type.isContainer())
+        limited.words.emplace_back("container");
     const ValueId value = types.valueAt(slot);
     const std::optional<Tensor> tensor = types.index().isStoredConstant(value)
                                              ? storedTensor(types.index(), value)

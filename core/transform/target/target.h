@@ -85,8 +85,10 @@ struct TargetGap {
 
 /// In topological order, and one for a node however often its function is called.
 std::vector<TargetGap> gapsIn(const TypedGraph& types, const Target& target);
+/// A target that folds while it loads knows the result of a Shape, but not that of a Size.
+enum class Folder : std::uint8_t { Fixpoint, Target };
 /// By site: whether a node depends on constants alone, and may be folded.
-std::vector<bool> foldableSites(const TypedGraph& types);
+std::vector<bool> foldableSites(const TypedGraph& types, Folder folder = Folder::Fixpoint);
 
 /// The gaps, and what concerns the whole model. Each text gives the reason.
 std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target);

@@ -134,7 +134,8 @@ public:
           target_(target),
           hasStaticInputs_(std::ranges::all_of(*types.model().main().inputs,
                                                std::bind_front(hasStaticSize, std::cref(types)))),
-          isFolded_(target.folds ? foldableSites(types) : std::vector<bool>(types.siteCount()))
+          isFolded_(target.folds ? foldableSites(types, Folder::Target)
+                                 : std::vector<bool>(types.siteCount()))
     {
     }
 
@@ -244,7 +245,7 @@ bool failsInHalf(const TypedGraph& types, SiteId site, const Target& target, DTy
             std::ranges::any_of(kernelsFor(types.nodeAt(site), target), takesTypes));
 }
 
-std::vector<bool> foldableSites(const TypedGraph& types)
+std::vector<bool> foldableSites(const TypedGraph& types, Folder folder)
 {
     std::vector<bool> isFoldable(types.siteCount());
     for (const SiteId site : types.order()) {
@@ -260,10 +261,12 @@ std::vector<bool> foldableSites(const TypedGraph& types)
             return contents && std::ranges::all_of(*contents, &Element::isNumber);
         };
         const Operator* op = types.at(site).op;
-        isFoldable[site.index] =
-            op && op->traits.purity == Purity::Pure && !hasBodies(node.attributes) &&
-            (std::ranges::all_of(node.inputs, isConstant) ||
-             (op->traits.data == DataRole::Unread && node.output(0) && isKnown(node.output(0))));
+        const bool readsOnlySizes =
+            folder == Folder::Target ? node.is("Shape") : op && op->traits.data == DataRole::Unread;
+        isFoldable[site.index] = op && op->traits.purity == Purity::Pure &&
+                                 !hasBodies(node.attributes) &&
+                                 (std::ranges::all_of(node.inputs, isConstant) ||
+                                  (readsOnlySizes && node.output(0) && isKnown(node.output(0))));
     }
     return isFoldable;
 }

@@ -283,6 +283,28 @@ private slots:
             VERIFY_CONTAINS(QString::fromStdString(found.back().text), expected);
     }
 
+    void aTargetFoldsAShapeButNotASize()
+    {
+        const auto fits = [](const char* opType) {
+            const Model model =
+                modelFrom(fmt::format("g (float[2,4] x) => (y) {{ y = {} (x) }}", opType));
+            return unsupportedIn(analyse(model), must(parseTarget("folds\nRelu"))).empty();
+        };
+        QVERIFY(fits("Shape"));
+        QVERIFY(!fits("Size"));
+    }
+
+    void aKernelMayTakeOnlyTensors()
+    {
+        const auto fits = [](const char* type) {
+            const Model model =
+                modelFrom(fmt::format("g ({} x) => (y) {{ y = Identity (x) }}", type));
+            return unsupportedIn(analyse(model), must(loadTarget("openvino"))).empty();
+        };
+        QVERIFY(fits("float[2]"));
+        QVERIFY(!fits("seq(float[2])"));
+    }
+
     void tensorRtTakesOnlyZeroPointsOfZero()
     {
         const auto fits = [](const char* zero) {
