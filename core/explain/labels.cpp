@@ -115,8 +115,12 @@ Labeller::Labeller(const TypedGraph& types)
     for (const NamedSize& size : types.sizes().all())
         taken.insert(size.name);
     TextMap<int> counts;
+    Shape shape;
     for (const Declaration& input : *types.model().main().inputs) {
-        const Shape shape = withAxesNamed(types.index(), input).shape.value_or(Shape{});
+        // A decoder has thousands of caches of one shape.
+        if (input.type.shape == shape && std::ranges::all_of(shape, &Dim::isKnown))
+            continue;
+        shape = withAxesNamed(types.index(), input).shape.value_or(Shape{});
         for (std::size_t axis = 0; axis < shape.size(); ++axis) {
             const Symbol* symbol = shape[axis].symbol();
             const NamedSize* size = symbol ? types.sizes().find(symbol->name) : nullptr;

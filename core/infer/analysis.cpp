@@ -64,7 +64,7 @@ TypedGraph Inferencer::infer(ModelIndex index, InferenceOptions options,
                              const std::stop_token& stop, const TypedGraph* earlier)
 {
     trimCache(index.model(), options);
-    if (options.wrongLabels || options.surroundings || !hasLabels(index))
+    if (options.wrongLabels || options.surroundings || !mayHaveLabels(index))
         return {std::move(index), std::move(options), cache_, stop, earlier};
     // Labels are mostly right, and without bindings the result itself shows that.
     const bool wereDoubted =

@@ -1,6 +1,5 @@
 #include "core/io/output_guard.h"
 
-#include "core/io/destination.h"
 #include "core/io/external_files.h"
 #include "core/io/model_file.h"
 #include "core/support/output_file.h"
@@ -63,12 +62,14 @@ bool liesIn(const std::filesystem::path& path, const std::filesystem::path& fold
     return !way.empty() && *way.begin() != "..";
 }
 
-Result<> checkModelOutput(const std::filesystem::path& path, const ModelSource& source)
+Result<Destination> checkModelOutput(const std::filesystem::path& path, const ModelSource& source)
 {
     return attempt([&] {
         if (!isSameFile(path, source.file))
             refuseIfRead(path, source);
-        Destination(path, source).refuseIfWeights();
+        Destination destination(path, source);
+        destination.refuseIfWeights();
+        return destination;
     });
 }
 

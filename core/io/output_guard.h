@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/ir/model.h"
+#include "core/io/destination.h"
 
 // The one guard of every file that a user has Fixpoint write. It knows what was read from the
 // model's source.
@@ -14,8 +14,9 @@ Model havingRead(Model model, std::span<const std::filesystem::path> paths);
 /// Reads a second model, and records its files in the first.
 Result<Model> loadSecondModel(Model& first, const std::filesystem::path& file);
 
-/// A model may replace its own file, but no other that was read, and no model's weights.
-Result<> checkModelOutput(const std::filesystem::path& path, const ModelSource& source);
+/// A model may replace its own file, but no other that was read, and no model's weights. Gives
+/// what it has found at that place.
+Result<Destination> checkModelOutput(const std::filesystem::path& path, const ModelSource& source);
 /// Anything else, such as a table or arrays, may replace no model either.
 Result<> checkOutput(const std::filesystem::path& path, const ModelSource& source);
 /// Checks, and then writes the file whole or not at all.

@@ -42,11 +42,11 @@ public:
     {
     }
 
-    void saveText()
+    void saveText(const Destination& before)
     {
         WireWriter text;
         text.encoded(Bytes(orRefuse(modelText(model_, TextFidelity::SameGraph))));
-        saveAlone(text);
+        saveAlone(text, before);
     }
 
     std::uint64_t binarySize() const
@@ -55,7 +55,7 @@ public:
         return encoded.model.size() + encoded.tensors.externalData().size();
     }
 
-    void saveBinary()
+    void saveBinary(const Destination& before)
     {
         const std::string usualName = path_.filename().string() + ".data";
         Encoded encoded = encode(usualName);
@@ -66,9 +66,9 @@ public:
         if (encoded.model.size() > largestProtobuf)
             refuse("The model is larger than ONNX's limit of 2 GB, even without its weights");
         if (encoded.tensors.hasExternalData())
-            savePair(encoded);
+            savePair(encoded, before.dataFolder());
         else
-            saveAlone(encoded.model);
+            saveAlone(encoded.model, before);
     }
 
 private:
@@ -94,10 +94,9 @@ private:
         return {std::move(tensors), std::move(model)};
     }
 
-    void saveAlone(const WireWriter& content)
+    void saveAlone(const WireWriter& content, const Destination& before)
     {
         total_ = content.size();
-        const Destination before(path_, source_);
         const auto file = stageModel(content);
         if (before.oldData().empty()) {
             orRefuse(file->commit());
@@ -112,10 +111,9 @@ private:
 
     /// No rename replaces two files. So the model first switches to data under a free name, and
     /// only then takes over the name of the data that it replaced.
-    void savePair(const Encoded& encoded)
+    void savePair(const Encoded& encoded, const fs::path& folder)
     {
         total_ = encoded.model.size() + encoded.tensors.externalData().size();
-        const fs::path folder = Destination(path_, source_).dataFolder();
         const auto model = orRefuse(OutputFile::create(path_));
         const auto data = orRefuse(OutputFile::createIn(folder, path_));
         fill(*data, encoded.tensors.externalData());
@@ -212,10 +210,11 @@ std::optional<std::string> lossOnSaving(const Model& model, const fs::path& path
 
 Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& options)
 {
-    if (Result<> allowed = checkModelOutput(path, model.header->source); !allowed)
-        return allowed;
+    const Result<Destination> before = checkModelOutput(path, model.header->source);
+    if (!before)
+        return std::unexpected(before.error());
     if (isTextModelPath(path))
-        return attempt([&] { Saver(model, path, options).saveText(); });
+        return attempt([&] { Saver(model, path, options).saveText(*before); });
     // onnx picks its parser by these endings, and would fail on the binary form.
     constexpr auto otherFormats = std::to_array<std::string_view>(
         {".json", ".onnxjson", ".txtpb", ".textproto", ".prototxt", ".pbtxt"});
@@ -223,7 +222,7 @@ Result<> saveModel(const Model& model, const fs::path& path, const SaveOptions& 
         return failure(
             "Cannot write {}: its ending stands for another format; use .onnx or .onnxtxt",
             inQuotes(path.string()));
-    return attempt([&] { Saver(model, path, options).saveBinary(); });
+    return attempt([&] { Saver(model, path, options).saveBinary(*before); });
 }
 
 } // namespace fixpoint

@@ -149,6 +149,7 @@ void InputSizes::collectNames(const ModelIndex& index, bool allMayBeEmpty)
 {
     // A cache is empty at first. It shows by its name, or by being extended along that axis.
     std::vector<bool> isCache;
+    std::vector<bool> isNamedAsPast;
     for (const Declaration& input : *index.model().main().inputs) {
         const Type named = withAxesNamed(index, input);
         const Type* tensor = &named;
@@ -163,14 +164,14 @@ void InputSizes::collectNames(const ModelIndex& index, bool allMayBeEmpty)
             if (isNew) {
                 sizes_.push_back({.name = symbol->name});
                 isCache.push_back(allMayBeEmpty);
+                isNamedAsPast.push_back(roleOfSize(symbol->name) == SizeRole::Past);
             }
             if (tensor != &named)
                 continue;
             if (const Dim declared = (*input.type.shape)[axis]; declared.symbol() != symbol)
                 sizes_[entry->second].placeholder = declared.isKnown() ? toString(declared) : "";
-            if (!isCache[entry->second])
-                isCache[entry->second] = (axis < maxRank && extended[axis]) ||
-                                         roleOfSize(symbol->name) == SizeRole::Past;
+            if (isNamedAsPast[entry->second] || (axis < maxRank && extended[axis]))
+                isCache[entry->second] = true;
         }
     }
     for (std::size_t position = 0; position < sizes_.size(); ++position)

@@ -101,16 +101,19 @@ WrongLabels wrongLabelsIn(const TypedGraph& freed, const InputSizes& believed)
 
 } // namespace
 
-bool hasLabels(const ModelIndex& index)
+bool mayHaveLabels(const ModelIndex& index)
 {
-    const auto mayBeLabel = [](Dim dim) {
-        return dim.symbol() && !isIdentifier(dim.symbol()->name);
+    const auto anyName = [](std::string_view name) {
+        return std::optional(Dim::named(std::string(name)));
     };
-    const auto mayHaveLabel = [&](const Declaration& input) {
+    const auto mayBeLabel = [&](Dim dim) {
+        const Symbol* symbol = dim.symbol();
+        return symbol && !isIdentifier(symbol->name) && !isPlaceholder(symbol->name) &&
+               parseFormula(symbol->name, anyName);
+    };
+    return std::ranges::any_of(*index.model().main().inputs, [&](const Declaration& input) {
         return input.type.shape && std::ranges::any_of(*input.type.shape, mayBeLabel);
-    };
-    return std::ranges::any_of(*index.model().main().inputs, mayHaveLabel) &&
-           std::ranges::any_of(InputSizes(index, {}).all(), &NamedSize::isFormula);
+    });
 }
 
 bool doubtsLabels(const TypedGraph& types)
@@ -143,20 +146,25 @@ WrongLabels LabelCheck::run(const ModelIndex& index, InferenceOptions options,
     options.bindings.clear();
     options.facts.clear();
     WrongLabels& freedLabels = options.wrongLabels.emplace();
+    if (found_ && believed_->model().sharesWith(index.model()) && believed_->options() == options)
+        return *found_;
     const TypedGraph& believed = inferInto(believed_);
-    if (!doubtsLabels(believed))
-        return {};
-    for (const NamedSize& size : believed.sizes().all()) {
-        if (size.isFormula)
-            freedLabels[size.name] = {};
+    WrongLabels wrong;
+    if (doubtsLabels(believed)) {
+        for (const NamedSize& size : believed.sizes().all()) {
+            if (size.isFormula)
+                freedLabels[size.name] = {};
+        }
+        wrong = wrongLabelsIn(inferInto(freed_), believed.sizes());
     }
-    return wrongLabelsIn(inferInto(freed_), believed.sizes());
+    found_ = stop.stop_requested() ? std::nullopt : std::optional(wrong);
+    return wrong;
 }
 
 InputSizes checkedSizes(const ModelIndex& index, const Bindings& bindings)
 {
     InferenceOptions options{.bindings = bindings};
-    if (hasLabels(index))
+    if (mayHaveLabels(index))
         options.wrongLabels = LabelCheck().run(index, {}, std::make_shared<OutcomeCache>(), {});
     return {index, options};
 }

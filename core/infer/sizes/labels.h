@@ -7,7 +7,8 @@
 
 namespace fixpoint {
 
-bool hasLabels(const ModelIndex& index);
+/// True of every model that has one, and of few others.
+bool mayHaveLabels(const ModelIndex& index);
 
 /// Whether a label might be to blame for an error or a requirement. `types` must be inferred
 /// without bindings or facts, and with every label believed.
@@ -24,6 +25,8 @@ private:
     /// From the last run, so that the next visits only what was edited since.
     std::optional<TypedGraph> believed_;
     std::optional<TypedGraph> freed_;
+    /// Its result, unless it was stopped. That serves again while only the sizes change.
+    std::optional<WrongLabels> found_;
 };
 
 /// The sizes as inference takes them under these bindings.

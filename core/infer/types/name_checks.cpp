@@ -71,6 +71,22 @@ ValuesByName definedIn(const ModelIndex& index, GraphId graph, const NameHashes&
     return defined;
 }
 
+/// A look through all hashes for each of a few nodes is quicker than a table of all names.
+bool mayHaveNamesakes(const ModelIndex& index, std::span<const NodeId> nodes,
+                      const NameHashes& hashes)
+{
+    constexpr std::size_t mostLooks = 8;
+    const auto hasNamesake = [&](NodeId node) {
+        const std::uint32_t hash = index.contains(node) ? hashes[node.index] : 0;
+        for (NodeId other{0}; hash != 0 && other.index < hashes.size(); ++other.index) {
+            if (hashes[other.index] == hash && other != node && index.contains(other))
+                return true;
+        }
+        return false;
+    };
+    return nodes.size() > mostLooks || std::ranges::any_of(nodes, hasNamesake);
+}
+
 bool isDefinedBefore(const ModelIndex& index, ValueId value, NodeId node)
 {
     const NodeId producer = index.definition(value).producer;
@@ -85,14 +101,21 @@ NameCheck::NameCheck(const ModelIndex& index)
     findShadowedValues(index);
 }
 
-NameCheck::NameCheck(const ModelIndex& index, const NameCheck& earlier, const Model& earlierModel)
+NameCheck::NameCheck(const ModelIndex& index, const NameCheck& earlier,
+                     const ModelIndex& earlierIndex)
     : nodeHashes_(earlier.nodeHashes_), valueHashes_(earlier.valueHashes_)
 {
     const Model& model = index.model();
-    rehash(nodeHashes_, model.nodes, editedNodes(earlierModel, model));
+    std::vector<NodeId> changed = editedNodes(earlierIndex.model(), model);
+    rehash(nodeHashes_, model.nodes, changed);
     if (!valueHashes_.empty())
-        rehash(valueHashes_, model.values, editedValues(earlierModel, model));
-    findRepeatedNodeNames(index);
+        rehash(valueHashes_, model.values, editedValues(earlierIndex.model(), model));
+    for (NodeId node{0}; node.index < model.nodes.size(); ++node.index) {
+        if (index.contains(node) && !earlierIndex.contains(node))
+            changed.push_back(node);
+    }
+    if (!earlier.problems_.empty() || mayHaveNamesakes(index, changed, nodeHashes_))
+        findRepeatedNodeNames(index);
     findShadowedValues(index);
 }
 

@@ -13,7 +13,7 @@ class NameCheck {
 public:
     explicit NameCheck(const ModelIndex& index);
     /// The same, sooner, from the check of another snapshot.
-    NameCheck(const ModelIndex& index, const NameCheck& earlier, const Model& earlierModel);
+    NameCheck(const ModelIndex& index, const NameCheck& earlier, const ModelIndex& earlierIndex);
 
     /// Each has a node, but no scope yet.
     std::span<const Problem> problems() const { return problems_; }

@@ -85,7 +85,7 @@ void TypedGraph::reportFormOfModel(const TypedGraph* earlier)
 {
     problems_.append_range(checkModel(*this));
     names_ = earlier && earlier->names_
-                 ? std::make_shared<const NameCheck>(index_, *earlier->names_, earlier->model())
+                 ? std::make_shared<const NameCheck>(index_, *earlier->names_, earlier->index_)
                  : std::make_shared<const NameCheck>(index_);
     std::vector<ScopeId> scopeByGraph(model().graphs.size());
     for (std::size_t scope = scopes_.size(); scope-- > 0;)

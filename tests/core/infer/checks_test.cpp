@@ -1,3 +1,4 @@
+#include "core/edit/wiring_edits.h"
 #include "tests/support/editing.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -88,6 +89,23 @@ private slots:
             found += QString::fromStdString(
                 fmt::format("{}: {}\n", toString(problem.severity), problem.message));
         VERIFY_CONTAINS(found, expected);
+    }
+
+    void anUpdateFindsARepeatedName()
+    {
+        const Model twice = modelFrom("g (float[2] x) => (y) { [n] a = Neg (x) [n] y = Abs (a) }");
+        Model renamed = twice;
+        renamed.nodes.edit(NodeId{0}).name = "m";
+        const Model deleted = must(apply(ModelIndex(twice), DeleteNodes{{NodeId{0}}, true})).model;
+        for (const Model& sound : {renamed, deleted}) {
+            Inferencer inferencer;
+            const Analysis before = inferencer.analyse(sound);
+            const Analysis broken = inferencer.update(before, ModelIndex(twice, before.index()));
+            QVERIFY(!before.hasErrors());
+            QVERIFY(broken.hasErrors());
+            QVERIFY(inferencer.update(broken, broken.index()).hasErrors());
+            QVERIFY(!inferencer.update(broken, ModelIndex(sound, broken.index())).hasErrors());
+        }
     }
 
     void siblingBodiesDoNotShareASize()
