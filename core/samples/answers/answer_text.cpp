@@ -3,6 +3,7 @@
 #include "core/samples/answers/agreement.h"
 #include "core/support/text.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include <ranges>
@@ -103,7 +104,7 @@ std::string scoreText(const Statement& statement, AnswerKind kind)
 
 std::string toString(const Statement& statement, AnswerKind kind)
 {
-    std::string text = printable(statement.text);
+    std::string text = printable(absl::StrReplaceAll(statement.text, {{"\n", "↵"}}));
     if (statement.score)
         text += " " + scoreText(statement, kind);
     if (const std::optional<Detection>& box = statement.box)

@@ -236,6 +236,12 @@ private slots:
         writePhoto(folder / "photos/red/a.png", plainPhoto(900, 9, {0, 255, 0}));
         VERIFY_CONTAINS(answerOf(*ask(), 1).left(6), "green");
     }
+
+    void aTextOfSeveralLinesTakesOneRow()
+    {
+        COMPARE_TEXT(toString(Statement{.text = "one\ntwo\x1b"}, AnswerKind::Tokens),
+                     "one↵two\\x1b");
+    }
 };
 
 FIXPOINT_SUITE(AnswersTest)

@@ -26,7 +26,7 @@ QString linesOf(std::string_view text)
     QStringList lines;
     for (const auto line : elided(text, longestText) | std::views::split('\n'))
         lines << shown(std::string_view(line));
-    return lines.join('\n');
+    return lines.isEmpty() ? "(no text)" : lines.join('\n');
 }
 
 QString writtenTextOf(const ShownAnswer& answer, const AnswerAgreement* agreement)
