@@ -146,7 +146,7 @@ void TargetChecker::follow()
         return clear();
     derive("Checking the target",
            [target = target_](const Scene& scene, const std::stop_token& /*stop*/) {
-               return unsupportedIn(*scene.analysis, *target);
+               return violationsOf(*scene.analysis, *target);
            });
 }
 

@@ -61,7 +61,7 @@ private:
 };
 
 /// What the chosen target cannot run.
-class TargetChecker final : public Derived<std::vector<Warning>> {
+class TargetChecker final : public Derived<std::vector<TargetViolation>> {
 public:
     using Derived::Derived;
 

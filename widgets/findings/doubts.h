@@ -3,6 +3,8 @@
 #include "widgets/findings/costing.h"
 #include "widgets/findings/finding.h"
 
+#include <ranges>
+
 namespace fixpoint {
 
 /// The warnings of the edits that led to the model on show, and of the target, until the user
@@ -34,8 +36,8 @@ private:
         open_.clear();
         for (const Revision* revision : document().shownRevisions())
             open_.append_range(revision->warnings);
-        if (const auto unsupported = target_.result())
-            open_.append_range(*unsupported);
+        if (const auto violations = target_.result())
+            open_.append_range(*violations | std::views::transform(&TargetViolation::warning));
         std::erase_if(open_, [&](const Warning& warning) { return dismissed_.contains(warning); });
     }
 

@@ -90,7 +90,26 @@ enum class Folder : std::uint8_t { Fixpoint, Target };
 /// By site: whether a node depends on constants alone, and may be folded.
 std::vector<bool> foldableSites(const TypedGraph& types, Folder folder = Folder::Fixpoint);
 
-/// The gaps, and what concerns the whole model. Each text gives the reason.
+/// What a target has against a node, a port or the whole model.
+struct TargetViolation {
+    Warning warning;
+    /// Such as "Reshape node" or "input".
+    std::string subject;
+    /// It starts with the target's title.
+    std::string reason;
+};
+
+/// Those with the same subject and reason.
+struct LikeViolations {
+    std::string text;
+    std::vector<Warning> members;
+};
+
+/// What concerns the whole model, and then the gaps.
+std::vector<TargetViolation> violationsOf(const TypedGraph& types, const Target& target);
+/// In the order of their first members.
+std::vector<LikeViolations> likeViolationsIn(std::span<const TargetViolation> violations);
+/// The violations' warnings. Each text gives the reason.
 std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target);
 
 using TypeChanges = std::map<DType, DType>;

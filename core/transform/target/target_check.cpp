@@ -2,7 +2,6 @@
 #include "core/infer/types/callee.h"
 #include "core/ir/type_text.h"
 #include "core/ops/misspellings.h"
-#include "core/support/text.h"
 #include "core/transform/expand_operator.h"
 #include "core/transform/target/kernel_limits.h"
 
@@ -122,18 +121,16 @@ bool runsByDefinition(const TypedGraph& types, SiteId site, const Target& target
     return definition && unsupportedIn(Inferencer().types(*definition), anySizes).empty();
 }
 
-bool hasStaticSize(const TypedGraph& types, const Declaration& input)
-{
-    return types.type(input.value).elementCount().isNumber();
-}
-
 class TargetCheck {
 public:
     TargetCheck(const TypedGraph& types, const Target& target)
         : types_(types),
           target_(target),
-          hasStaticInputs_(std::ranges::all_of(*types.model().main().inputs,
-                                               std::bind_front(hasStaticSize, std::cref(types)))),
+          hasStaticInputs_(
+              std::ranges::all_of(*types.model().main().inputs,
+                                  [&](const Declaration& input) {
+                                      return types.type(input.value).elementCount().isNumber();
+                                  })),
           isFolded_(target.folds ? foldableSites(types, Folder::Target)
                                  : std::vector<bool>(types.siteCount()))
     {
@@ -193,39 +190,6 @@ private:
     std::map<std::pair<const Operator*, const NodeResult*>, bool> expandable_;
 };
 
-std::vector<std::string> objectionsToModel(const TypedGraph& types, const Target& target)
-{
-    const Model& model = types.model();
-    const std::string title = printable(target.title);
-    std::vector<std::string> found;
-    const std::optional<int> opset = opsetVersion(model.header->opsets, "");
-    if (opset && !target.opsets.contains(*opset))
-        found.push_back(
-            fmt::format("The model has opset {}, which {} does not take", *opset, title));
-    if (const auto version = model.header->irVersion;
-        version && (*version < target.irVersions.first || *version > target.irVersions.last))
-        found.push_back(
-            fmt::format("The model has IR version {}, which {} does not take", *version, title));
-    for (const auto list : {&Graph::inputs, &Graph::outputs}) {
-        for (const Declaration& port : *(model.main().*list)) {
-            const bool isInput = list == &Graph::inputs;
-            const Type& type = types.type(port.value);
-            const auto note = [&](std::string_view clause) {
-                found.push_back(fmt::format("The {} {} is {}, but {} {}",
-                                            isInput ? "input" : "output",
-                                            inQuotes(model.values[port.value].name),
-                                            printable(toString(type)), title, clause));
-            };
-            if (isInput && target.needsStaticSizes && !hasStaticSize(types, port))
-                note("needs static sizes");
-            else if (type.isTensor() && !target.hasType(type.dtype) &&
-                     !types.index().isStoredConstant(port.value))
-                note("lacks that type");
-        }
-    }
-    return found;
-}
-
 } // namespace
 
 bool hasKernel(const TypedGraph& types, SiteId site, const Target& target,
@@ -282,19 +246,6 @@ std::vector<TargetGap> gapsIn(const TypedGraph& types, const Target& target)
             gaps.push_back(std::move(*gap));
     }
     return gaps;
-}
-
-std::vector<Warning> unsupportedIn(const TypedGraph& types, const Target& target)
-{
-    std::vector<Warning> found;
-    for (std::string& text : objectionsToModel(types, target))
-        found.push_back({{}, std::move(text)});
-    for (const TargetGap& gap : gapsIn(types, target)) {
-        const NodeId node = types.nodeIdAt(gap.site);
-        found.push_back({node, fmt::format("{}: {} {}", describeNode(types.model(), node),
-                                           printable(target.title), gap.clause)});
-    }
-    return found;
 }
 
 } // namespace fixpoint

@@ -239,8 +239,7 @@ private slots:
 
     void aTextOfSeveralLinesTakesOneRow()
     {
-        COMPARE_TEXT(toString(Statement{.text = "one\ntwo\x1b"}, AnswerKind::Tokens),
-                     "one↵two\\x1b");
+        QCOMPARE(toString(Statement{.text = "one\ntwo\x1b"}, AnswerKind::Tokens), "one↵two\\x1b");
     }
 };
 

@@ -283,6 +283,19 @@ private slots:
             VERIFY_CONTAINS(QString::fromStdString(found.back().text), expected);
     }
 
+    void likeViolationsShareARow()
+    {
+        const Model model = modelFrom("g (float[N] a, float[N] b) => (y) { c = Sin (a) "
+                                      "d = Cos (b) e = Sin (d) y = Add (c, e) }");
+        const auto groups = likeViolationsIn(
+            violationsOf(analyse(model), must(parseTarget("title Chip\nstatic\nAdd"))));
+        QCOMPARE(groups.size(), 3U);
+        QCOMPARE(groups[0].text, "2 inputs: Chip needs static sizes");
+        QCOMPARE(groups[1].text, "2 Sin nodes: Chip lacks the operator");
+        QCOMPARE(groups[1].members.size(), 2U);
+        QCOMPARE(groups[2].text, groups[2].members.at(0).text);
+    }
+
     void aTargetFoldsAShapeButNotASize()
     {
         const auto fits = [](const char* opType) {

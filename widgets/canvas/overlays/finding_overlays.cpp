@@ -53,7 +53,7 @@ void markDifferences(const Document& document, Marks& marks)
             boxAround(scene, difference.node ? difference.node : difference.neighbour);
         // What was removed is marked on a node that stays.
         const char* const removal =
-            box && (*scene.diagram)[box].module ? "removed" : "lost a neighbour";
+            box && (*scene.diagram)[box].module ? "removed" : "removed beside it";
         const std::string_view word = difference.what == What::Added       ? "added"
                                       : difference.what == What::Removed   ? removal
                                       : difference.what == What::Quantised ? "quantised"

@@ -2,6 +2,7 @@
 #include "core/transform/decoder/fix_cache.h"
 #include "core/transform/own_operators.h"
 #include "core/transform/target/adapt.h"
+#include "widgets/common/grouped_rows_view.h"
 #include "widgets/common/text.h"
 #include "widgets/document/navigator.h"
 #include "widgets/findings/costing.h"
@@ -49,7 +50,6 @@ public:
         standing_->setObjectName("Target standing");
         standing_->setWordWrap(true);
         addControl(standing_, 1);
-        rows_->wrapLastColumn();
         setContent(rows_);
     }
 
@@ -65,16 +65,29 @@ public:
                                   : QString());
         rows_->setEmptyText(found ? "The target's list covers every node."
                                   : "Choose a target, to see what it cannot run.");
-        rows_->setRows(
-            found ? found->size() : 0,
-            [found](std::size_t row) { return Row{{shown((*found)[row].text)}}; },
-            [this, found](std::size_t row) {
-                if ((*found)[row].node)
-                    document().navigator().reveal((*found)[row].node);
-            });
+        list(found ? likeViolationsIn(*found) : std::vector<LikeViolations>());
     }
 
 private:
+    void list(std::vector<LikeViolations> groups)
+    {
+        using Place = GroupedRowsView::Place;
+        groups_ = std::move(groups);
+        std::vector<std::size_t> sizes;
+        for (const LikeViolations& group : groups_)
+            sizes.push_back(group.members.size());
+        rows_->setGroups(
+            std::move(sizes),
+            [this](Place place) {
+                const LikeViolations& group = groups_[place.group];
+                return Row{{shown(place.member ? group.members[*place.member].text : group.text)}};
+            },
+            [this](Place place) {
+                if (const NodeId node = groups_[place.group].members[place.member.value_or(0)].node)
+                    document().navigator().reveal(node);
+            });
+    }
+
     void askForTarget()
     {
         const QString path =
@@ -113,7 +126,8 @@ private:
     QToolButton* adapt_ = nullptr;
     QToolButton* fixCache_ = nullptr;
     QLabel* standing_ = plainLabel({});
-    RowsView* rows_ = new RowsView("Unsupported", {{}});
+    GroupedRowsView* rows_ = new GroupedRowsView("Unsupported", {{}});
+    std::vector<LikeViolations> groups_;
 };
 
 } // namespace
