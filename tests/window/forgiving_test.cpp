@@ -120,6 +120,20 @@ private slots:
         COMPARE_TEXT(user.textOf("Verdict button"), "Does not run");
     }
 
+    void theTargetPanelStaysWhileAModuleOpens()
+    {
+        User user;
+        user.open(user.write("layers.onnx", gatedLayers(3)));
+        must(writeFile(toPath(user.pathOf("relu.txt")), "title Small\nMul\nMatMul\nAdd\n"));
+        must(
+            user.document().finding<TargetChecker>().choose(user.pathOf("relu.txt").toStdString()));
+        user.run("Target");
+        VERIFY_CONTAINS(user.rowsOf("Unsupported"), "3 Sigmoid nodes: Small lacks the operator");
+        user.run("Collapse All");
+        user.clickRow("Unsupported", 0);
+        VERIFY_CONTAINS(user.rowsOf("Unsupported"), "/layers.2/Sigmoid");
+    }
+
     void aRowStaysSelectedWhileItsModuleOpens()
     {
         User user;

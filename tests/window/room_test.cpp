@@ -16,6 +16,7 @@
 #include "widgets/window/tours.h"
 #include "widgets/window/workspace.h"
 
+#include <QApplication>
 #include <QDialog>
 #include <QDir>
 #include <QLabel>
@@ -219,6 +220,29 @@ private slots:
                          std::ranges::contains(toolEntries(), info.name, &ToolEntry::id),
                      std::string(info.name).c_str());
         }
+    }
+
+    void noDialogShortensItsOwnLabels()
+    {
+        User user;
+        user.open(user.write("layers.onnx", gatedLayers(2)));
+        int labels = 0;
+        for (const Edit& edit : allEdits()) {
+            auto* command = user.window().findChild<QAction*>(shown(edit.info().name));
+            if (!command || !command->isEnabled())
+                continue;
+            command->trigger();
+            user.settle();
+            auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
+            if (!dialog)
+                continue;
+            for (const QLabel* label : dialog->findChildren<QLabel*>()) {
+                QVERIFY2(!label->text().contains("…"), qPrintable(label->text()));
+                ++labels;
+            }
+            dialog->reject();
+        }
+        QVERIFY(labels > 50);
     }
 
     void helpOpensTheManual()

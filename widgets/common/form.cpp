@@ -18,8 +18,6 @@
 namespace fixpoint {
 namespace {
 
-constexpr int widestLabel = 120;
-
 /// Long names have no spaces to wrap at, and must not widen the form.
 QLabel* narrowable(QLabel* label)
 {
@@ -163,7 +161,7 @@ void Form::addRow(const QString& label, QWidget* widget)
 {
     if (label.isEmpty())
         return layout_->addRow(widget);
-    QLabel* name = plainLabel(fontMetrics().elidedText(label, Qt::ElideMiddle, widestLabel));
+    QLabel* name = plainLabel(fontMetrics().elidedText(label, Qt::ElideMiddle, widestLabel_));
     name->setWordWrap(false);
     name->setToolTip(asToolTip(label));
     name->setForegroundRole(QPalette::PlaceholderText);

@@ -27,6 +27,9 @@ public:
 
     explicit Form(QWidget* parent = nullptr);
 
+    /// A longer label is shortened. This holds for the rows that follow.
+    void setWidestLabel(int pixels) { widestLabel_ = pixels; }
+
     void addHeading(const QString& text);
     /// Without a label, a row takes the whole width.
     void addRow(const QString& label, QWidget* widget);
@@ -46,6 +49,7 @@ public:
 
 private:
     QFormLayout* layout_;
+    int widestLabel_ = 120;
 };
 
 /// Holds a form that is replaced as a whole, even from within one of its own buttons.

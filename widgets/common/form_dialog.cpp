@@ -31,7 +31,8 @@ FormDialog::FormDialog(QWidget* parent, const QString& title, const QString& pur
 {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
-    setMinimumWidth(520);
+    setMinimumWidth(600);
+    form_->setWidestLabel(300);
     (new QVBoxLayout(this))->addWidget(form_);
     form_->addText({}, purpose)->setContentsMargins(0, 0, 0, 8);
 }

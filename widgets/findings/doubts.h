@@ -22,6 +22,8 @@ public:
     }
 
     const std::vector<Warning>& open() const { return open_; }
+    /// Those that come from edits, and not from the target.
+    std::size_t countFromEdits() const { return countFromEdits_; }
 
     void dismiss(const Warning& warning)
     {
@@ -36,6 +38,7 @@ private:
         open_.clear();
         for (const Revision* revision : document().shownRevisions())
             open_.append_range(revision->warnings);
+        countFromEdits_ = open_.size();
         if (const auto violations = target_.result())
             open_.append_range(*violations | std::views::transform(&TargetViolation::warning));
         std::erase_if(open_, [&](const Warning& warning) { return dismissed_.contains(warning); });
@@ -43,6 +46,7 @@ private:
 
     const TargetChecker& target_;
     std::vector<Warning> open_;
+    std::size_t countFromEdits_ = 0;
     std::set<Warning> dismissed_;
 };
 

@@ -45,7 +45,7 @@ public:
         connect(&document, &Document::sceneChanged, this, [this] {
             if (!std::exchange(hadErrors_, scene().analysis->hasErrors()) && hadErrors_)
                 emit hasNews();
-            if (doubts_.open().size() > std::exchange(doubtCount_, doubts_.open().size()))
+            if (doubts_.countFromEdits() > std::exchange(doubtCount_, doubts_.countFromEdits()))
                 emit hasNews();
         });
     }

@@ -230,7 +230,7 @@ class Transforms(ABC):
         keep_ports: Keep the inputs and outputs in float32
         keep: Operators, nodes or modules to keep in float32
         overflows: Values that overflowed in a run
-        widen: Nodes to compute in float32, with their weights in float16
+        widen: Nodes with only their weights in float16
         bfloat16: Take bfloat16, which has the range of float32 and fewer digits
         target: The built-in target, or its file, that says which nodes have a kernel
         """

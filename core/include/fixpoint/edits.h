@@ -263,7 +263,7 @@ struct ConvertToFloat16 {
     std::vector<std::string> keep;
     /// Values that overflowed in a run
     std::vector<std::string> overflows;
-    /// Nodes to compute in float32, with their weights in float16
+    /// Nodes with only their weights in float16
     std::vector<std::string> widen;
     /// Take bfloat16, which has the range of float32 and fewer digits
     bool bfloat16 = false;

@@ -26,16 +26,15 @@ struct ConvertToFloat16 {
 
     Parameters parameters()
     {
-        return {
-            takes("keep_ports", &keepPorts, "Keep the inputs and outputs in float32"),
-            takes("keep", &keep, "Operators, nodes or modules to keep in float32"),
-            takes("overflows", &overflows, "Values that overflowed in a run"),
-            takes("widen", &widen, "Nodes to compute in float32, with their weights in float16"),
-            takes("bfloat16", &usesBFloat16,
-                  "Take bfloat16, which has the range of float32 and fewer digits"),
-            takes("target", &target,
-                  "The built-in target, or its file, that says which nodes have a kernel")
-                .labelled("Target")};
+        return {takes("keep_ports", &keepPorts, "Keep the inputs and outputs in float32"),
+                takes("keep", &keep, "Operators, nodes or modules to keep in float32"),
+                takes("overflows", &overflows, "Values that overflowed in a run"),
+                takes("widen", &widen, "Nodes with only their weights in float16"),
+                takes("bfloat16", &usesBFloat16,
+                      "Take bfloat16, which has the range of float32 and fewer digits"),
+                takes("target", &target,
+                      "The built-in target, or its file, that says which nodes have a kernel")
+                    .labelled("Target")};
     }
 
     std::string describe(const Model& before) const;
