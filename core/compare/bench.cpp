@@ -14,6 +14,28 @@
 namespace fixpoint {
 namespace {
 
+/// The follower's sizes in a trial. Where the leader has not computed one of its inputs, they are
+/// those that inference expects, since a run at other sizes would say nothing about that trial.
+Result<Bindings> sizesOfFollower(const Pairing& pairing, const NamedTensors& leading,
+                                 const NamedTensors& known)
+{
+    const Party& follower = pairing.follower();
+    const Model& leader = pairing.leader().types.model();
+    const TypedGraph expected = Inferencer().types(
+        leader, {.bindings = sampleSizes(leader, {}, leading).value_or(Bindings{})});
+    NamedTensors shapes = known;
+    for (const ValuePair& pair : pairing.ports.inputs) {
+        const ValueId input = pairing.inFollower(pair);
+        const auto dims = expected.type(pairing.inLeader(pair)).shape.and_then(numbersOf);
+        if (dims && follower.index().definition(input).isInput())
+            shapes.try_emplace(follower.nameOf(input),
+                               Tensor{.dtype = follower.types.type(input).dtype, .dims = *dims});
+    }
+    const Model& model = follower.types.model();
+    const Result<Bindings> sizes = sampleSizes(model, {}, shapes);
+    return sizes ? sizes : sampleSizes(model, {}, known);
+}
+
 /// What the follower takes from the leader's inputs, or from what that has computed.
 NamedTensors inputsOfFollower(const Pairing& pairing, const NamedTensors& leading,
                               const RunResult& computed)
@@ -34,7 +56,7 @@ NamedTensors inputsOfFollower(const Pairing& pairing, const NamedTensors& leadin
                             [&](ValueId input) { return inputs.contains(follower.nameOf(input)); }))
         return inputs;
     const Model& model = follower.types.model();
-    return sampleSizes(model, {}, inputs)
+    return sizesOfFollower(pairing, leading, inputs)
         .and_then([&](const Bindings& sizes) {
             return sampleInputs(Inferencer().types(model, {.bindings = sizes}), inputs, 1,
                                 {.fill = SampleStyle::Fill::Varied});

@@ -72,6 +72,16 @@ private slots:
             "not known to be always false");
     }
 
+    void aSizeThatTheSourceRejectsIsNotHeldAgainstPreprocessing()
+    {
+        const Model model = modelFrom(R"(g (float[N,3,H,W] x) => (y) <float[4] twice = {1,1,2,2}> {
+            half = MaxPool <kernel_shape = [1,1], strides = [2,2]> (x)
+            back = Resize (half, "", twice)  y = Concat <axis = 1> (x, back) })");
+        const Revision result =
+            checkedEdits(model, R"({"op": "preprocess", "input": "x", "mean": "1"})");
+        QVERIFY(result.checks.at(0)->verdict() == Verdict::Same);
+    }
+
     void refusesOrWarns()
     {
         QFETCH(QString, model);
