@@ -91,8 +91,8 @@ private slots:
             q = MatMul (x, n)  [mild] r = Mul (q, third)  z = Neg (r) })");
         const Revision result = checkedEdits(model, R"({"op": "simplify"})");
         VERIFY_CONTAINS(sentenceOf(result), "Checked.");
-        COMPARE_TEXT(wiringOf(result.model).remove(QRegularExpression(R"(\w+ = |\(.*?\))")),
-                     "MatMul; Mul; Sin; MatMul; Neg");
+        QCOMPARE(wiringOf(result.model).remove(QRegularExpression(R"(\w+ = |\(.*?\))")),
+                 "MatMul; Mul; Sin; MatMul; Neg");
         QCOMPARE(result.lines, {R"({"op":"simplify","skip":["fold factor at scale"]})"});
         // A recovery replays that line without a check.
         COMPARE_TEXT(wiringOf(edited(model, result.lines[0])), wiringOf(result.model));
